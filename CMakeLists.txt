@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.25)
+project(sortie VERSION 1.0.0 LANGUAGES C CXX)
+
+option(SORTIE_DEVELOPER "Build the shell, tests and benchmarks, with warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+
+find_package(Threads REQUIRED)
+find_package(Boost 1.74 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(SORTIE_SYSTEM REQUIRED IMPORTED_TARGET liburing libhwy-contrib libhwy libxxhash libutf8proc)
+
+if(SORTIE_DEVELOPER)
+    add_compile_options(-Wall -Wextra -Wconversion -Werror -Wno-missing-field-initializers)
+endif()
+
+# What every layer is compiled with.
+add_library(sortie_options INTERFACE)
+target_compile_features(sortie_options INTERFACE cxx_std_20)
+target_include_directories(sortie_options INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(sortie_options INTERFACE Boost::headers fmt::fmt PkgConfig::SORTIE_SYSTEM Threads::Threads)
+
+# The engine with its internals visible, for tests and benchmarks.
+add_library(sortie_engine STATIC)
+target_link_libraries(sortie_engine PUBLIC sortie_options)
+
+foreach(layer memory types storage planner executor)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+    if(sources)
+        add_library(sortie_${layer} OBJECT ${sources})
+        target_link_libraries(sortie_${layer} PRIVATE sortie_options)
+        set_target_properties(sortie_${layer} PROPERTIES
+            POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+        target_sources(sortie_engine PRIVATE $<TARGET_OBJECTS:sortie_${layer}>)
+    endif()
+endforeach()
+
+if(SORTIE_DEVELOPER)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,81 @@
+#include "executor/runtime/worker_pool.hpp"
+
+#include <csignal>
+#include <exception>
+
+namespace sortie::engine {
+
+struct WorkerPool::Job {
+    const std::function<void(std::size_t)>& task;
+    std::size_t count;
+    std::size_t started = 0;
+    std::size_t running = 0;
+    std::exception_ptr failure;
+};
+
+WorkerPool::~WorkerPool() {
+    {
+        const std::lock_guard lock(mutex_);
+        stopping_ = true;
+    }
+    job_posted_.notify_all();
+    for (std::thread& thread : threads_) thread.join();
+}
+
+void WorkerPool::run(std::size_t count, const std::function<void(std::size_t)>& task) {
+    if (count == 0) return;
+    if (count == 1) return task(0);
+
+    Job job{task, count};
+    std::unique_lock lock(mutex_);
+    start_workers(count - 1);
+    open_jobs_.push_back(&job);
+    job_posted_.notify_all();
+    while (job.started < job.count) take_task(job, lock);
+    task_done_.wait(lock, [&] { return job.running == 0; });
+    if (job.failure) std::rethrow_exception(job.failure);
+}
+
+void WorkerPool::start_workers(std::size_t count) {
+    if (threads_.size() >= count) return;
+    // Workers inherit a full mask, so that the host's signal handlers run on the host's threads.
+    sigset_t all;
+    sigset_t previous;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    try {
+        while (threads_.size() < count) threads_.emplace_back([this] { work(); });
+    } catch (const std::exception&) {
+        // The system has no more threads to give; those we have do the work.
+    }
+    pthread_sigmask(SIG_SETMASK, &previous, nullptr);
+}
+
+void WorkerPool::work() {
+    std::unique_lock lock(mutex_);
+    while (true) {
+        job_posted_.wait(lock, [&] { return stopping_ || !open_jobs_.empty(); });
+        if (stopping_) return;
+        take_task(*open_jobs_.front(), lock);
+    }
+}
+
+void WorkerPool::take_task(Job& job, std::unique_lock<std::mutex>& lock) {
+    const std::size_t index = job.started++;
+    if (job.started == job.count) std::erase(open_jobs_, &job);
+    if (job.failure) return;
+
+    ++job.running;
+    lock.unlock();
+    std::exception_ptr failure;
+    try {
+        job.task(index);
+    } catch (...) {
+        failure = std::current_exception();
+    }
+    lock.lock();
+    if (!job.failure) job.failure = std::move(failure);
+    if (--job.running == 0) task_done_.notify_all();
+}
+
+}  // namespace sortie::engine

@@ -1,0 +1,149 @@
+#include "memory/block_cache.hpp"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <new>
+
+#include "memory/poison.hpp"
+#include "sortie/error.hpp"
+
+namespace sortie::engine {
+namespace {
+
+constexpr std::size_t kHugePageBytes = 2 * kMiB;
+
+// Eight sizes to each doubling, so that similar requests can reuse each other's blocks.
+std::size_t size_step(std::size_t bytes) { return std::min(std::bit_floor(bytes) / 8, kHugePageBytes); }
+
+std::byte* map_block(std::size_t size) {
+    // The kernel backs only aligned ranges with huge pages: map extra, then cut to the boundary.
+    const std::size_t extra = size >= kHugePageBytes ? kHugePageBytes : 0;
+    void* mapped = mmap(nullptr, size + extra, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapped == MAP_FAILED) return nullptr;
+    auto* start = static_cast<std::byte*>(mapped);
+    if (extra == 0) return start;
+    const std::size_t lead = -reinterpret_cast<std::uintptr_t>(start) % kHugePageBytes;
+    if (lead > 0) munmap(start, lead);
+    munmap(start + lead + size, extra - lead);
+    madvise(start + lead, size, MADV_HUGEPAGE);
+    return start + lead;
+}
+
+void free_block(Block block) {
+    unpoison(block.data, block.size);
+    if (block.size < BlockCache::kSmallestMapped) {
+        ::operator delete(block.data);
+    } else {
+        munmap(block.data, block.size);
+    }
+}
+
+}  // namespace
+
+BlockCache::BlockCache(Budget& budget, std::size_t limit) : budget_(budget), limit_(limit) {
+    budget_.add_reclaimer(*this);
+}
+
+BlockCache::~BlockCache() {
+    budget_.remove_reclaimer(*this);
+    evict_down_to(0, 0);
+}
+
+std::size_t BlockCache::round_up(std::size_t bytes) {
+    if (bytes < kSmallestMapped) return bytes;
+    const std::size_t step = size_step(bytes);
+    return (bytes + step - 1) / step * step;
+}
+
+std::size_t BlockCache::round_down(std::size_t bytes) {
+    return bytes < kSmallestMapped ? bytes : bytes - bytes % size_step(bytes);
+}
+
+Block BlockCache::acquire(std::size_t bytes) {
+    const std::size_t size = round_up(bytes);
+    const bool mapped = size >= kSmallestMapped;
+    if (mapped) {
+        if (const Block block = take_cached(size); block.data != nullptr) return block;
+    }
+    budget_.charge(size);
+    std::byte* data = mapped ? map_block(size) : static_cast<std::byte*>(::operator new(size, std::nothrow));
+    if (data == nullptr) {
+        budget_.release(size);
+        throw Error("53200", fmt::format("out of memory: the system refused {} bytes", size));
+    }
+    return {data, size};
+}
+
+Block BlockCache::take_cached(std::size_t size) {
+    const std::lock_guard lock(mutex_);
+    for (std::size_t i = count_; i-- > 0;) {
+        const Block block = cached_[i];
+        if (block.size != size) continue;
+        std::shift_left(cached_.data() + i, cached_.data() + count_--, 1);
+        cached_bytes_ -= size;
+        unpoison(block.data, size);
+        return block;
+    }
+    return {};
+}
+
+void BlockCache::release(Block block) noexcept {
+    if (block.size >= kSmallestMapped) {
+        const std::lock_guard lock(mutex_);
+        if (block.size <= limit_) {
+            evict_down_to(limit_ - block.size, kSlots - 1);
+            poison(block.data, block.size);
+            cached_[count_++] = block;
+            cached_bytes_ += block.size;
+            return;
+        }
+    }
+    free_block(block);
+    budget_.release(block.size);
+}
+
+Block BlockCache::trim(Block block, std::size_t bytes) noexcept {
+    const std::size_t kept = round_up(std::max(bytes, kSmallestMapped));
+    if (kept >= block.size) return block;
+    unpoison(block.data + kept, block.size - kept);
+    munmap(block.data + kept, block.size - kept);
+    budget_.release(block.size - kept);
+    return {block.data, kept};
+}
+
+std::size_t BlockCache::evict_down_to(std::size_t bytes, std::size_t blocks) noexcept {
+    const std::size_t before = cached_bytes_;
+    while (cached_bytes_ > bytes || count_ > blocks) {
+        free_block(cached_[0]);
+        cached_bytes_ -= cached_[0].size;
+        std::shift_left(cached_.data(), cached_.data() + count_--, 1);
+    }
+    budget_.release(before - cached_bytes_);
+    return before - cached_bytes_;
+}
+
+std::size_t BlockCache::reclaim(std::size_t bytes) noexcept {
+    const std::lock_guard lock(mutex_);
+    return evict_down_to(cached_bytes_ - std::min(bytes, cached_bytes_), kSlots);
+}
+
+void BlockCache::set_limit(std::size_t limit) {
+    const std::lock_guard lock(mutex_);
+    limit_ = limit;
+    evict_down_to(limit, kSlots);
+}
+
+std::size_t BlockCache::limit() const {
+    const std::lock_guard lock(mutex_);
+    return limit_;
+}
+
+std::size_t BlockCache::cached_bytes() const {
+    const std::lock_guard lock(mutex_);
+    return cached_bytes_;
+}
+
+}  // namespace sortie::engine

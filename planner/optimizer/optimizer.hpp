@@ -1,0 +1,12 @@
+#pragma once
+
+#include "planner/plan/plan.hpp"
+#include "planner/plan/settings.hpp"
+
+namespace sortie::engine {
+
+/// Rewrites a bound query into one that the executor can run, with an estimate on every node.
+/// The result does not depend on parameter values, so a prepared statement can keep it.
+void optimize(Query& query, const QuerySettings& settings);
+
+}  // namespace sortie::engine

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace sortie::engine {
+
+enum class SortAllocator : std::uint8_t { kGeneration, kFreeList };
+enum class BlockSizing : std::uint8_t { kPlanner, kDoubling, kFixed };
+
+/// The settings that shape a plan and its execution.
+struct QuerySettings {
+    /// 0 gives each node its share of the memory limit.
+    std::size_t work_mem = 0;
+    std::size_t threads = 1;
+    double row_estimate_scale = 1;
+    SortAllocator sort_allocator = SortAllocator::kGeneration;
+    BlockSizing block_sizing = BlockSizing::kPlanner;
+    bool enable_incremental_sort = true;
+    bool enable_hashagg = true;
+    bool enable_indexscan = true;
+
+    bool operator==(const QuerySettings&) const = default;
+};
+
+}  // namespace sortie::engine

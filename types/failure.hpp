@@ -1,0 +1,96 @@
+#pragma once
+
+// How the engine reports a user's error. A broken invariant is an assert instead.
+
+#include <fmt/core.h>
+#include <string_view>
+
+#include "sortie/error.hpp"
+
+namespace sortie::engine {
+
+/// PostgreSQL's error codes, under its names for them.
+namespace sqlstate {
+using Code = std::string_view;
+inline constexpr Code kFeatureNotSupported = "0A000";
+inline constexpr Code kCardinalityViolation = "21000";
+inline constexpr Code kDataException = "22000";
+inline constexpr Code kStringDataRightTruncation = "22001";
+inline constexpr Code kNumericValueOutOfRange = "22003";
+inline constexpr Code kNullValueNotAllowed = "22004";
+inline constexpr Code kInvalidDatetimeFormat = "22007";
+inline constexpr Code kDatetimeFieldOverflow = "22008";
+inline constexpr Code kSubstringError = "22011";
+inline constexpr Code kDivisionByZero = "22012";
+inline constexpr Code kInvalidPrecedingOrFollowingSize = "22013";
+inline constexpr Code kInvalidArgumentForNtile = "22014";
+inline constexpr Code kInvalidArgumentForNthValue = "22016";
+inline constexpr Code kInvalidArgumentForLog = "2201E";
+inline constexpr Code kInvalidArgumentForPower = "2201F";
+inline constexpr Code kInvalidRowCountInLimit = "2201W";
+inline constexpr Code kInvalidRowCountInOffset = "2201X";
+inline constexpr Code kCharacterNotInRepertoire = "22021";
+inline constexpr Code kInvalidParameterValue = "22023";
+inline constexpr Code kInvalidEscapeSequence = "22025";
+inline constexpr Code kInvalidTextRepresentation = "22P02";
+inline constexpr Code kBadCopyFileFormat = "22P04";
+inline constexpr Code kNotNullViolation = "23502";
+inline constexpr Code kUniqueViolation = "23505";
+inline constexpr Code kActiveSqlTransaction = "25001";
+inline constexpr Code kReadOnlySqlTransaction = "25006";
+inline constexpr Code kInFailedSqlTransaction = "25P02";
+inline constexpr Code kDependentObjectsStillExist = "2BP01";
+inline constexpr Code kExternalRoutineException = "38000";
+inline constexpr Code kSerializationFailure = "40001";
+inline constexpr Code kInsufficientPrivilege = "42501";
+inline constexpr Code kSyntaxError = "42601";
+inline constexpr Code kDuplicateColumn = "42701";
+inline constexpr Code kAmbiguousColumn = "42702";
+inline constexpr Code kUndefinedColumn = "42703";
+inline constexpr Code kUndefinedObject = "42704";
+inline constexpr Code kDuplicateAlias = "42712";
+inline constexpr Code kAmbiguousFunction = "42725";
+inline constexpr Code kGroupingError = "42803";
+inline constexpr Code kDatatypeMismatch = "42804";
+inline constexpr Code kWrongObjectType = "42809";
+inline constexpr Code kCannotCoerce = "42846";
+inline constexpr Code kUndefinedFunction = "42883";
+inline constexpr Code kUndefinedTable = "42P01";
+inline constexpr Code kUndefinedParameter = "42P02";
+inline constexpr Code kDuplicateTable = "42P07";
+inline constexpr Code kInvalidColumnReference = "42P10";
+inline constexpr Code kInvalidTableDefinition = "42P16";
+inline constexpr Code kIndeterminateDatatype = "42P18";
+inline constexpr Code kWindowingError = "42P20";
+inline constexpr Code kDiskFull = "53100";
+inline constexpr Code kOutOfMemory = "53200";
+inline constexpr Code kConfigurationLimitExceeded = "53400";
+inline constexpr Code kProgramLimitExceeded = "54000";
+inline constexpr Code kStatementTooComplex = "54001";
+inline constexpr Code kTooManyColumns = "54011";
+inline constexpr Code kObjectNotInPrerequisiteState = "55000";
+inline constexpr Code kObjectInUse = "55006";
+inline constexpr Code kCantChangeRuntimeParam = "55P02";
+inline constexpr Code kLockNotAvailable = "55P03";
+inline constexpr Code kQueryCanceled = "57014";
+inline constexpr Code kIoError = "58030";
+inline constexpr Code kUndefinedFile = "58P01";
+inline constexpr Code kDataCorrupted = "XX001";
+}  // namespace sqlstate
+
+[[noreturn]] void throw_error(sqlstate::Code code, std::optional<std::size_t> position,
+                              fmt::string_view format, fmt::format_args args);
+
+template <class... Args>
+[[noreturn]] void fail(sqlstate::Code code, fmt::format_string<const Args&...> format, const Args&... args) {
+    throw_error(code, {}, format, fmt::make_format_args(args...));
+}
+
+/// `position` is a byte offset in the SQL text.
+template <class... Args>
+[[noreturn]] void fail_at(std::size_t position, sqlstate::Code code,
+                          fmt::format_string<const Args&...> format, const Args&... args) {
+    throw_error(code, position, format, fmt::make_format_args(args...));
+}
+
+}  // namespace sortie::engine

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "memory/generation_context.hpp"
+#include "types/vector.hpp"
+
+namespace sortie::engine {
+
+struct Function;
+
+/// What a function may know about the statement that calls it.
+struct CallEnvironment {
+    /// now(), as a timestamptz.
+    std::int64_t transaction_start = 0;
+};
+
+/// One call of a scalar function over a batch.
+struct Invocation {
+    const Function& function;
+    std::span<const Vector* const> args;
+    /// The positions to compute. The others must be neither read nor written.
+    Selection rows;
+    /// Already reset. Its type carries the modifiers that a cast must apply.
+    Vector& result;
+    /// For Bytes results, which may also point into the arguments.
+    GenerationContext& arena;
+    const CallEnvironment& environment;
+};
+
+/// What the planner understands about a function. A comparison has two arguments of one form, and
+/// agrees with compare_as().
+enum class Meaning : std::uint8_t {
+    kOpaque,
+    kEqual,
+    kNotEqual,
+    kLess,
+    kLessOrEqual,
+    kGreater,
+    kGreaterOrEqual,
+    kNotDistinct,  // IS NOT DISTINCT FROM
+    kNot,
+    kIsNull,
+    kIsNotNull,
+    kCast,
+    kRelabel,  // a cast that leaves the held value as it is, such as integer to bigint
+};
+
+enum class Volatility : std::uint8_t {
+    kImmutable,
+    kStable,  // the same throughout a statement, like now()
+    kVolatile,
+};
+
+/// One overload of a scalar function, operator or cast. It outlives every plan that points to it.
+struct Function {
+    /// An operator's name is its symbol.
+    std::string_view name;
+    void (*kernel)(const Invocation&) = nullptr;
+    /// A NULL argument gives NULL, and the kernel never sees that row.
+    bool strict = true;
+    Meaning meaning = Meaning::kOpaque;
+    Volatility volatility = Volatility::kImmutable;
+    /// For a kernel with state of its own, such as a function of the host's.
+    void* state = nullptr;
+};
+
+/// The function with this meaning, from kEqual to kIsNotNull. It serves arguments of every type.
+const Function& predicate_function(Meaning meaning);
+
+}  // namespace sortie::engine

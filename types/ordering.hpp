@@ -1,0 +1,62 @@
+#pragma once
+
+// PostgreSQL's order and equality for every form. NULLs are the caller's business.
+
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <string_view>
+
+#include "types/value.hpp"
+
+namespace sortie::engine {
+
+struct Direction {
+    bool descending = false;
+    bool nulls_first = false;
+    bool operator==(const Direction&) const = default;
+    Direction reversed() const { return {!descending, !nulls_first}; }
+};
+
+inline int compare(std::int64_t a, std::int64_t b) { return (a > b) - (a < b); }
+
+/// NaN equals itself and is above everything else; -0 equals 0.
+inline int compare(double a, double b) {
+    if (std::isunordered(a, b)) [[unlikely]]
+        return std::isnan(a) - std::isnan(b);
+    return (a > b) - (a < b);
+}
+
+inline int compare(std::string_view a, std::string_view b) { return a.compare(b); }
+
+/// Element by element, NULLs last.
+int compare_arrays(TypeId element, std::string_view a, std::string_view b);
+
+/// Like compare(), but knows that some bytes are arrays.
+template <class T>
+int compare_as([[maybe_unused]] Type type, T a, T b) {
+    if constexpr (std::is_same_v<T, std::string_view>) {
+        if (type.is_array) [[unlikely]]
+            return compare_arrays(type.id, a, b);
+    }
+    return compare(a, b);
+}
+
+int compare_values(Type type, const Value& a, const Value& b);
+
+inline constexpr std::uint64_t kSignBit = std::uint64_t{1} << 63;
+
+/// An unsigned word that compares exactly as the value does.
+inline std::uint64_t order_prefix(std::int64_t value) { return static_cast<std::uint64_t>(value) ^ kSignBit; }
+
+inline std::uint64_t order_prefix(double value) {
+    if (std::isnan(value)) [[unlikely]]
+        return ~std::uint64_t{0};
+    const auto bits = std::bit_cast<std::int64_t>(value + 0.0);  // adding 0 turns -0 into 0
+    return static_cast<std::uint64_t>(bits) ^ (static_cast<std::uint64_t>(bits >> 63) | kSignBit);
+}
+
+/// Arrays that compare equal hash alike.
+std::uint64_t hash_array(TypeId element, std::string_view array);
+
+}  // namespace sortie::engine

@@ -1,0 +1,145 @@
+#include "types/row_layout.hpp"
+
+#include "types/failure.hpp"
+
+namespace sortie::engine {
+namespace {
+
+template <class Stored, class Held>
+void encode_fixed(const Vector& column, Selection rows, std::byte* const* targets, std::uint32_t offset) {
+    const Held* values = column.data<Held>();
+    if (!column.may_have_nulls()) {
+        for (const RowIndex row : rows) store(*targets++ + offset, static_cast<Stored>(values[row]));
+        return;
+    }
+    for (const RowIndex row : rows) {
+        store(*targets++ + offset, column.is_null(row) ? Stored{} : static_cast<Stored>(values[row]));
+    }
+}
+
+void encode_bytes(const Vector& column, Selection rows, std::byte* const* targets, Field field) {
+    const auto* values = column.data<std::string_view>();
+    for (const RowIndex row : rows) {
+        std::byte* target = *targets++;
+        const std::uint32_t start = field.first_start != 0
+                                        ? field.first_start
+                                        : load<std::uint32_t>(target + field.offset - field.width);
+        const std::size_t size = column.is_null(row) ? 0 : values[row].size();
+        if (size > 0) std::memcpy(target + start, values[row].data(), size);
+        store(target + field.offset, static_cast<std::uint32_t>(start + size));
+    }
+}
+
+void encode_field(const Vector& column, Selection rows, std::byte* const* targets, const Field& field) {
+    const std::uint32_t at = field.offset;
+    switch (field.type.form()) {
+        case Form::kInt:
+            if (field.width == 8) return encode_fixed<std::int64_t, std::int64_t>(column, rows, targets, at);
+            if (field.width == 4) return encode_fixed<std::int32_t, std::int64_t>(column, rows, targets, at);
+            if (field.width == 2) return encode_fixed<std::int16_t, std::int64_t>(column, rows, targets, at);
+            return encode_fixed<std::int8_t, std::int64_t>(column, rows, targets, at);
+        case Form::kFloat:
+            if (field.width == 8) return encode_fixed<double, double>(column, rows, targets, at);
+            return encode_fixed<float, double>(column, rows, targets, at);
+        case Form::kNumeric: return encode_fixed<Numeric, Numeric>(column, rows, targets, at);
+        case Form::kInterval: return encode_fixed<Interval, Interval>(column, rows, targets, at);
+        case Form::kBytes: return encode_bytes(column, rows, targets, field);
+    }
+}
+
+}  // namespace
+
+void Field::decode(std::span<const RowPointer> rows, Vector& out) const {
+    out.reset(rows.size());
+    // NULL bits are only collected here, so that a column without NULLs costs no branch.
+    std::byte null_bits{};
+    with_reader([&](auto read) {
+        auto* values = out.data<decltype(read(nullptr))>();
+        std::byte bits{};
+        for (const std::uint32_t null_byte = index / 8; const RowPointer row : rows) {
+            *values++ = read(row);
+            bits |= row[null_byte];
+        }
+        null_bits = bits;
+    });
+    if ((std::to_integer<unsigned>(null_bits) >> (index % 8) & 1) == 0) return;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        if (is_null(rows[i])) out.set_null(i);
+    }
+}
+
+std::uint32_t stored_width(Type type) {
+    if (type.form() == Form::kBytes) return sizeof(std::uint32_t);
+    switch (type.id) {
+        case TypeId::kBoolean: return 1;
+        case TypeId::kSmallint: return 2;
+        case TypeId::kInteger:
+        case TypeId::kReal:
+        case TypeId::kDate: return 4;
+        case TypeId::kNumeric: return sizeof(Numeric);
+        case TypeId::kInterval: return sizeof(Interval);
+        default: return 8;
+    }
+}
+
+RowLayout::RowLayout(std::span<const Type> types)
+    : fields_(types.size()),
+      null_bytes_(static_cast<std::uint32_t>(std::max<std::size_t>((types.size() + 7) / 8, 1))),
+      fixed_bytes_(null_bytes_) {
+    Field* first_bytes = nullptr;
+    for (const bool bytes_turn : {false, true}) {
+        for (std::uint32_t i = 0; i < types.size(); ++i) {
+            if ((types[i].form() == Form::kBytes) != bytes_turn) continue;
+            fields_[i] = {types[i], i, fixed_bytes_, stored_width(types[i])};
+            fixed_bytes_ += fields_[i].width;
+            if (!bytes_turn) continue;
+            size_offset_ = fields_[i].offset;
+            if (first_bytes == nullptr) first_bytes = &fields_[i];
+        }
+    }
+    if (first_bytes != nullptr) first_bytes->first_start = fixed_bytes_;
+}
+
+bool RowLayout::is_well_formed(std::span<const std::byte> row) const {
+    if (row.size() < fixed_bytes_) return false;
+    std::size_t end = fixed_bytes_;
+    for (const Field& field : fields_) {
+        if (field.type.form() != Form::kBytes) continue;
+        const std::size_t start = std::exchange(end, load<std::uint32_t>(row.data() + field.offset));
+        if (end < start) return false;
+    }
+    return end == row.size();
+}
+
+void RowLayout::measure(std::span<const Vector* const> columns, Selection rows, std::uint32_t* sizes) const {
+    std::fill_n(sizes, rows.size(), fixed_bytes_);
+    for (const Field& field : fields_) {
+        if (field.type.form() != Form::kBytes) continue;
+        const Vector& column = *columns[field.index];
+        const auto* values = column.data<std::string_view>();
+        for (std::size_t i = 0; i < rows.size(); ++i) {
+            const std::size_t size = sizes[i] + (column.is_null(rows[i]) ? 0 : values[rows[i]].size());
+            if (size > kMaxRowBytes)
+                fail(sqlstate::kProgramLimitExceeded, "a row is larger than the limit of 1 GB");
+            sizes[i] = static_cast<std::uint32_t>(size);
+        }
+    }
+}
+
+void RowLayout::encode(std::span<const Vector* const> columns, Selection rows,
+                       std::byte* const* targets) const {
+    for (std::uint32_t at = 0; at < null_bytes_; ++at) {
+        for (std::size_t i = 0; i < rows.size(); ++i) targets[i][at] = std::byte{0};
+    }
+    for (const Field& field : fields_) {
+        const Vector& column = *columns[field.index];
+        encode_field(column, rows, targets, field);
+        if (!column.may_have_nulls()) continue;
+        for (std::size_t i = 0; i < rows.size(); ++i) {
+            targets[i][field.index / 8] |=
+                static_cast<std::byte>(column.is_null(rows[i]) << (field.index % 8));
+        }
+    }
+}
+
+}  // namespace sortie::engine

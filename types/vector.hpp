@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "memory/array.hpp"
+#include "types/value.hpp"
+
+namespace sortie::engine {
+
+/// Enough to hide the cost of a virtual call; few enough for a dozen columns to stay in cache.
+inline constexpr std::size_t kBatchRows = 1024;
+
+/// Positions within a batch, ascending unless stated otherwise.
+using RowIndex = std::uint16_t;
+using Selection = std::span<const RowIndex>;
+
+/// 0, 1, ... count - 1.
+Selection all_rows(std::size_t count);
+
+/// One column of a batch. Bytes values are views: whoever filled the vector keeps them alive.
+/// The value at a NULL position is unspecified.
+class Vector {
+public:
+    Vector(Type type, Context& context) : type_(type), storage_(context) {}
+
+    /// Makes room for `rows` unset values, none of them NULL.
+    void reset(std::size_t rows);
+
+    Type type() const { return type_; }
+    std::size_t size() const { return size_; }
+
+    /// T is the C++ type of the vector's form.
+    template <class T>
+    T* data() {
+        return reinterpret_cast<T*>(storage_.data());
+    }
+    template <class T>
+    const T* data() const {
+        return reinterpret_cast<const T*>(storage_.data());
+    }
+
+    /// False promises that there are none.
+    bool may_have_nulls() const { return nulls_ != nullptr; }
+    bool is_null(std::size_t row) const { return nulls_ != nullptr && nulls_[row]; }
+    void set_null(std::size_t row) {
+        if (nulls_ == nullptr) start_nulls();
+        nulls_[row] = true;
+    }
+
+    Value get(std::size_t row) const;
+    /// These set a position once after reset(). Bytes are not copied.
+    void set(std::size_t row, const Value& value);
+    void set(std::size_t row, Value&&) = delete;
+    void set(std::size_t row, const Vector& source, std::size_t source_row);
+
+    /// Becomes source[rows[0]], source[rows[1]], ...; the rows may be in any order.
+    void gather(const Vector& source, Selection rows);
+    /// Sets each of `rows` to the source's value at the same position.
+    void copy(const Vector& source, Selection rows);
+    /// Becomes `rows` copies of `value`.
+    void fill(const Value& value, std::size_t rows);
+
+private:
+    void start_nulls();
+
+    Type type_;
+    std::size_t size_ = 0;
+    Array<std::byte> storage_;  // the values, then a flag for each
+    bool* nulls_ = nullptr;
+};
+
+}  // namespace sortie::engine
