@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "planner/binder/statement.hpp"
+#include "planner/parser/parser.hpp"
+
+namespace sortie::engine {
+
+class Catalog;
+
+/// A scalar function of the host's. It hides a built-in one with the same name and argument types.
+struct HostFunction {
+    /// Outlives the bound statement.
+    const Function* function;
+    std::vector<Type> arguments;
+    Type result;
+};
+
+/// A table source of the host's, read as `FROM name`. A table or view of that name hides it.
+struct HostSource {
+    std::string name;
+    std::shared_ptr<const RowSource> source;
+};
+
+struct BindEnvironment {
+    const Catalog& catalog;
+    /// For the samples of CSV files, and through it the budget.
+    Context& memory;
+    std::span<const HostFunction> functions;
+    std::span<const HostSource> sources;
+    /// The types of the first parameters, where the caller knows them. The rest, and any that are
+    /// kUnknown, are inferred from their use.
+    std::span<const Type> parameter_types;
+    /// If not, a statement that names a file fails with 42501.
+    bool file_access = true;
+    /// May be empty. A CSV source keeps a copy, and calls it from the thread that reads its rows.
+    std::function<void(const std::string&)> notice;
+};
+
+BoundStatement bind_statement(const ParsedStatement& parsed, const BindEnvironment& environment);
+
+}  // namespace sortie::engine

@@ -1,0 +1,202 @@
+#pragma once
+
+// A statement whose names are resolved and whose types are checked: what a session executes.
+// Whether a name to be created is free, or one to be dropped exists, is left to the session.
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "planner/plan/plan.hpp"
+
+namespace sortie::engine {
+namespace statement {
+
+struct Select {
+    Query query;
+    /// For each of query.root.output.
+    std::vector<std::string> names;
+};
+
+/// The query gives every column of the table, in order and in its type.
+struct Insert {
+    std::shared_ptr<const Table> table;
+    Query query;
+};
+
+/// The query gives the new row as for Insert, then the old row's id. With FROM, an id may come twice.
+struct Update {
+    std::shared_ptr<const Table> table;
+    Query query;
+    /// The positions of the columns that SET names.
+    std::vector<std::size_t> assigned;
+};
+
+/// The query gives only the row's id, once.
+struct Delete {
+    std::shared_ptr<const Table> table;
+    Query query;
+};
+
+struct Truncate {
+    std::vector<std::shared_ptr<const Table>> tables;
+};
+
+struct ColumnDefinition {
+    std::string name;
+    Type type;
+    bool not_null = false;
+    /// Empty if there is no DEFAULT.
+    std::string default_sql;
+};
+
+struct IndexColumn {
+    std::size_t position;
+    Direction direction;
+};
+
+struct IndexDefinition {
+    /// Empty if the statement gives none.
+    std::string name;
+    std::vector<IndexColumn> columns;
+    bool unique = false;
+    bool primary = false;
+};
+
+struct CreateTable {
+    std::string name;
+    bool if_not_exists = false;
+    std::vector<ColumnDefinition> columns;
+    /// PRIMARY KEY and UNIQUE. The columns of a primary key are already not_null.
+    std::vector<IndexDefinition> constraints;
+    /// For CREATE TABLE AS, unless WITH NO DATA: the rows, as for Insert.
+    std::optional<Query> query;
+};
+
+struct CreateIndex {
+    std::shared_ptr<const Table> table;
+    IndexDefinition index;
+    bool if_not_exists = false;
+};
+
+struct CreateView {
+    std::string name;
+    bool or_replace = false;
+    /// The query as written, and a name and type for each of its columns.
+    std::string sql;
+    std::vector<ColumnDefinition> columns;
+    /// The tables and views that it names.
+    std::vector<std::string> dependencies;
+};
+
+enum class ObjectKind : std::uint8_t { kTable, kIndex, kView };
+
+struct Drop {
+    ObjectKind kind;
+    std::vector<std::string> names;
+    bool if_exists = false;
+    bool cascade = false;
+};
+
+/// With PostgreSQL's defaults for the format filled in, and checked against each other.
+struct CopyOptions {
+    enum class Header : std::uint8_t { kNone, kPresent, kMatch };
+
+    /// If not, PostgreSQL's text format.
+    bool csv = false;
+    char delimiter = '\t';
+    char quote = '"';
+    char escape = '"';
+    std::string null = "\\N";
+    Header header = Header::kNone;
+    /// Each has a flag for every column of the file.
+    std::vector<bool> force_quote;
+    std::vector<bool> force_not_null;
+    std::vector<bool> force_null;
+    /// ESCAPE_FORMULAS: a ' goes before text that a spreadsheet would take for a formula.
+    bool escape_formulas = false;
+    /// ENCODING, for COPY FROM: "UTF8", "LATIN1" or "WIN1252".
+    std::string encoding = "UTF8";
+};
+
+struct CopyFrom {
+    std::shared_ptr<const Table> table;
+    /// For each column of the file, its position in the table.
+    std::vector<std::size_t> columns;
+    /// For each column of the table, an expression of its type that reads no column: its DEFAULT,
+    /// or NULL. For use where `columns` leaves it out.
+    std::vector<Expression> defaults;
+    /// Absent for STDIN.
+    std::optional<std::string> path;
+    CopyOptions options;
+};
+
+struct CopyTo {
+    Select select;
+    /// Absent for STDOUT.
+    std::optional<std::string> path;
+    CopyOptions options;
+};
+
+struct Analyze {
+    /// Empty for all.
+    std::vector<std::shared_ptr<const Table>> tables;
+};
+
+struct Vacuum {
+    /// VACUUM INTO 'file'.
+    std::optional<std::string> into;
+    bool analyze = false;
+};
+
+/// CHECK DATABASE.
+struct CheckDatabase {};
+
+/// SET name = value. RESET name and SET name TO DEFAULT have no value. Names are in lower case,
+/// and "all" is as written in RESET ALL and SHOW ALL.
+struct Set {
+    std::string name;
+    std::optional<std::string> value;
+    bool is_reset = false;
+};
+
+struct Show {
+    std::string name;
+};
+
+struct Transaction {
+    enum class Action : std::uint8_t { kBegin, kCommit, kRollback };
+    Action action;
+    bool read_only = false;
+};
+
+struct Explain {
+    std::variant<Select, Insert, Update, Delete> target;
+    bool analyze = false;
+    bool json = false;
+    /// COSTS OFF, TIMING OFF and SUMMARY OFF hide estimates, times of nodes, and total times.
+    bool costs = true;
+    bool timing = true;
+    bool summary = true;
+};
+
+}  // namespace statement
+
+struct BoundStatement {
+    std::variant<statement::Select, statement::Insert, statement::Update, statement::Delete,
+                 statement::Truncate, statement::CreateTable, statement::CreateIndex, statement::CreateView,
+                 statement::Drop, statement::CopyFrom, statement::CopyTo, statement::Analyze,
+                 statement::Vacuum, statement::CheckDatabase, statement::Set, statement::Show,
+                 statement::Transaction, statement::Explain>
+        node;
+    /// For $1, $2, ...: never kUnknown.
+    std::vector<Type> parameter_types;
+    /// It reads a file whose columns were worked out while binding, so bind it again for each run.
+    bool reads_file = false;
+    /// For the syntax and plans of the views that it reads.
+    std::vector<std::shared_ptr<const Reservation>> memory;
+};
+
+}  // namespace sortie::engine

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "memory/budget.hpp"
+
+namespace sortie::engine {
+
+namespace syntax {
+struct Statement;
+}
+
+inline constexpr std::size_t kMaxStatementBytes = 256 * kMiB;
+/// Of expressions and subqueries. Every later pass recurses over the tree, on a stack of 512 kB or more.
+inline constexpr std::size_t kMaxNesting = 200;
+/// Of a table or a result, as in PostgreSQL.
+inline constexpr std::size_t kMaxColumns = 1600;
+inline constexpr std::size_t kMaxParameters = 65535;
+
+/// What a statement needs before it can be bound.
+enum class StatementClass : std::uint8_t {
+    kTransaction,  // BEGIN, COMMIT, ROLLBACK
+    kSetting,      // SET, SHOW, RESET
+    kRead,
+    kWrite,  // ANALYZE and VACUUM too, but not VACUUM INTO
+};
+
+/// Owns all that it needs: the script may go away.
+struct ParsedStatement {
+    std::shared_ptr<const syntax::Statement> tree;
+    StatementClass statement_class;
+    /// The highest n of any $n.
+    std::size_t parameter_count = 0;
+    /// For the tree, and for the plan that will be made from it.
+    std::shared_ptr<const Reservation> memory;
+};
+
+/// Parses the statement at `offset`, and moves `offset` past it and its semicolon. Gives nothing if
+/// only blanks, comments and semicolons remain. Positions in errors, here and when binding, are
+/// offsets in `script`.
+std::optional<ParsedStatement> parse_next(std::string_view script, std::size_t& offset, Budget& budget);
+
+}  // namespace sortie::engine
