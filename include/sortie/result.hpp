@@ -1,0 +1,145 @@
+#pragma once
+
+#include <iterator>
+#include <memory>
+
+#include "sortie/value.hpp"
+
+namespace sortie {
+
+namespace engine {
+class Cursor;
+class RowReader;
+}  // namespace engine
+
+/// One row of a result, or the arguments of a function. It and the views that it gives are valid
+/// until the next row is read.
+class SORTIE_API Row {
+public:
+    std::size_t size() const;
+    bool is_null(std::size_t column) const;
+    bool is_null(std::string_view name) const { return is_null(position_of(name)); }
+
+    /// Columns count from 0. T is one of these, or a std::optional of one where NULL is expected:
+    ///
+    ///   bool                              boolean
+    ///   an integer type                   the integers and whole numerics, if the value fits
+    ///   double, float                     any number
+    ///   std::string_view, std::string     any value, in its text form
+    ///   Bytes, std::vector<std::byte>     bytea or text
+    ///   Date                              date
+    ///   Timestamp                         timestamp, timestamptz or date
+    ///   std::chrono::microseconds         interval, with a month as 30 days
+    ///
+    /// Throws 42804 for another type, 22004 for an unexpected NULL, 22003 if the value does not fit.
+    template <class T>
+    T get(std::size_t column) const {
+        if constexpr (detail::kIsOptional<T>) {
+            return is_null(column) ? T() : T(get<typename T::value_type>(column));
+        } else if constexpr (std::is_same_v<T, bool>) {
+            return get_boolean(column);
+        } else if constexpr (std::is_integral_v<T>) {
+            const std::int64_t value = get_integer(column);
+            if (!std::in_range<T>(value)) throw Error("22003", "the value does not fit the C++ type");
+            return static_cast<T>(value);
+        } else if constexpr (std::is_floating_point_v<T>) {
+            return static_cast<T>(get_double(column));
+        } else if constexpr (std::is_same_v<T, std::string_view> || std::is_same_v<T, std::string>) {
+            return T(get_text(column));
+        } else if constexpr (std::is_same_v<T, Bytes> || std::is_same_v<T, std::vector<std::byte>>) {
+            const Bytes bytes = get_bytes(column);
+            return T(bytes.begin(), bytes.end());
+        } else if constexpr (std::is_convertible_v<T, Date>) {
+            return T(get_date(column));
+        } else if constexpr (requires { typename T::clock; }) {
+            return std::chrono::floor<typename T::duration>(get_timestamp(column));
+        } else {
+            return std::chrono::floor<T>(get_interval(column));
+        }
+    }
+    template <class T>
+    T get(std::string_view name) const {
+        return get<T>(position_of(name));
+    }
+
+private:
+    friend struct detail::Access;
+    friend class Result;
+
+    std::size_t position_of(std::string_view name) const;
+    bool get_boolean(std::size_t column) const;
+    std::int64_t get_integer(std::size_t column) const;
+    double get_double(std::size_t column) const;
+    std::string_view get_text(std::size_t column) const;
+    Bytes get_bytes(std::size_t column) const;
+    Date get_date(std::size_t column) const;
+    Timestamp get_timestamp(std::size_t column) const;
+    std::chrono::microseconds get_interval(std::size_t column) const;
+
+    engine::RowReader* reader_ = nullptr;
+};
+
+/// What a statement gave. Rows are computed as they are read, from a snapshot taken when the
+/// statement began; a statement that returns none has already run. A result may be abandoned
+/// at any point. It counts as part of its Connection for thread safety.
+class SORTIE_API Result {
+public:
+    class Iterator {
+    public:
+        using value_type = Row;
+        using difference_type = std::ptrdiff_t;
+
+        const Row& operator*() const { return result_->row_; }
+        const Row* operator->() const { return &result_->row_; }
+        Iterator& operator++() {
+            if (result_->next() == nullptr) result_ = nullptr;
+            return *this;
+        }
+        void operator++(int) { ++*this; }
+        bool operator==(std::default_sentinel_t) const { return result_ == nullptr; }
+
+    private:
+        friend class Result;
+        Result* result_ = nullptr;
+    };
+
+    Result(Result&&) noexcept;
+    Result& operator=(Result&&) noexcept;
+    ~Result();
+
+    /// True for SELECT, VALUES, SHOW and EXPLAIN, even when there are no rows.
+    bool returns_rows() const;
+    const std::vector<Column>& columns() const;
+
+    /// The next row, or null at the end.
+    const Row* next();
+    /// For one pass with range-for.
+    Iterator begin() {
+        Iterator first;
+        first.result_ = this;
+        return ++first;
+    }
+    std::default_sentinel_t end() const { return {}; }
+
+    /// The first column of the next row. Throws 02000 if there is none.
+    template <class T>
+    T value() {
+        const Row* row = next();
+        if (row == nullptr) throw Error("02000", "the query returned no row");
+        return row->get<T>(0);
+    }
+
+    /// The rows that the statement changed or copied, or that have been read so far.
+    std::uint64_t row_count() const;
+    /// As PostgreSQL's: "INSERT 0 3", "CREATE TABLE". Empty if the text held no statement.
+    std::string command_tag() const;
+
+private:
+    friend struct detail::Access;
+    explicit Result(std::unique_ptr<engine::Cursor> cursor);
+
+    std::unique_ptr<engine::Cursor> cursor_;
+    Row row_;
+};
+
+}  // namespace sortie

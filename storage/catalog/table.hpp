@@ -1,0 +1,98 @@
+#pragma once
+
+// What the planner knows about a table. A change makes a new Table, so a plan's never moves.
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "storage/pager/page.hpp"
+#include "types/ordering.hpp"
+#include "types/row_layout.hpp"
+
+namespace sortie::engine {
+
+inline constexpr std::size_t kMaxTableColumns = 1600;  // as PostgreSQL
+inline constexpr std::size_t kMaxIndexKeys = 32;
+
+struct TableColumn {
+    std::string name;
+    Type type;
+    bool not_null = false;
+    /// The DEFAULT expression as SQL; empty if there is none.
+    std::string default_sql;
+};
+
+struct IndexKey {
+    /// A position in the table.
+    std::size_t column = 0;
+    Direction direction;
+};
+
+/// The numbers are part of the file format.
+enum class IndexOrigin : std::uint8_t { kCreateIndex = 0, kUniqueConstraint = 1, kPrimaryKey = 2 };
+
+/// Entries that agree on every key lie in row id order.
+struct Index {
+    std::string name;
+    std::vector<IndexKey> keys;
+    bool unique = false;
+    IndexOrigin origin = IndexOrigin::kCreateIndex;
+    SegmentId segment = 0;
+};
+
+/// Shares are of all the table's rows. Long Bytes values are cut short in `histogram`.
+struct ColumnStatistics {
+    struct CommonValue {
+        Value value;
+        double share = 0;
+    };
+
+    /// Of a Bytes value, counting a NULL as empty.
+    double average_length = 0;
+    double null_share = 0;
+    /// How many different values there were among TableStatistics::rows, NULL aside.
+    double distinct = 0;
+    /// Most common first.
+    std::vector<CommonValue> common;
+    /// Ascending bounds that cut the other values into equal parts. May be empty.
+    std::vector<Value> histogram;
+    /// Between the order of the values and that of the rows in the table, from -1 to 1.
+    double correlation = 0;
+};
+
+struct TableStatistics {
+    /// How many rows the table had when it was sampled.
+    std::uint64_t rows = 0;
+    std::vector<ColumnStatistics> columns;
+};
+
+struct Table {
+    std::string name;
+    std::vector<TableColumn> columns;
+    RowLayout layout;
+    std::vector<Index> indexes;
+    /// Null until the table is analyzed, which happens by itself once it has a few rows.
+    std::shared_ptr<const TableStatistics> statistics;
+    /// Kept within a twentieth of the truth, so that not every write makes plans stale.
+    std::uint64_t rows = 0;
+    std::uint64_t pages = 0;
+    SegmentId heap = 0;
+    /// Holds the rows that are too long for a page.
+    SegmentId overflow = 0;
+
+    std::vector<Type> types() const;
+};
+
+struct View {
+    std::string name;
+    /// The query.
+    std::string sql;
+    /// The names replace the query's own. The types are those it had when it was created.
+    std::vector<TableColumn> columns;
+    /// The tables and views that the query names.
+    std::vector<std::string> dependencies;
+};
+
+}  // namespace sortie::engine
