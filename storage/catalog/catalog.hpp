@@ -9,7 +9,8 @@ namespace sortie::engine {
 
 /// The schema as one snapshot sees it. A writer changes a copy. Tables, views and indexes share
 /// one space of names.
-struct Catalog {
+class Catalog {
+public:
     std::map<std::string, std::shared_ptr<const Table>, std::less<>> tables;
     std::map<std::string, std::shared_ptr<const View>, std::less<>> views;
 

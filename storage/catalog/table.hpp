@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "storage/pager/page.hpp"
+#include "storage/buffer/page.hpp"
 #include "types/ordering.hpp"
 #include "types/row_layout.hpp"
 
@@ -81,6 +81,8 @@ struct Table {
     SegmentId heap = 0;
     /// Holds the rows that are too long for a page.
     SegmentId overflow = 0;
+    /// Holds what this struct says.
+    SegmentId description = 0;
 
     std::vector<Type> types() const;
 };
@@ -93,6 +95,7 @@ struct View {
     std::vector<TableColumn> columns;
     /// The tables and views that the query names.
     std::vector<std::string> dependencies;
+    SegmentId description = 0;
 };
 
 }  // namespace sortie::engine

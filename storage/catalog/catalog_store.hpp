@@ -1,0 +1,27 @@
+#pragma once
+
+// Keeps the catalog and the file in step. Each table and view has a segment for its description, so
+// a change to one rewrites no other. None of these may be called while a SegmentWriter is open.
+
+#include "storage/catalog/catalog.hpp"
+#include "storage/pager/write_transaction.hpp"
+
+namespace sortie::engine {
+
+std::shared_ptr<const Catalog> load_catalog(const Snapshot& snapshot);
+
+/// Gives a table that has its name and columns the rest of what it needs, but does not save it.
+void give_storage(WriteTransaction& transaction, Table& table);
+/// Adds a table to the catalog, or replaces the one of its name.
+std::shared_ptr<const Table> save_table(WriteTransaction& transaction, Table table);
+void save_view(WriteTransaction& transaction, View view);
+
+/// Frees the table's rows and index entries.
+void empty_table(WriteTransaction& transaction, const Table& table);
+void drop_table(WriteTransaction& transaction, const Table& table);
+void drop_view(WriteTransaction& transaction, const View& view);
+
+/// Brings the catalog's counts of a table's rows and pages up to date, if they have drifted.
+void refresh_counts(WriteTransaction& transaction, const Table& table);
+
+}  // namespace sortie::engine

@@ -1,0 +1,148 @@
+#include "storage/catalog/description.hpp"
+
+#include <algorithm>
+
+// One function for each struct lists its fields, and serves both to write and to read them.
+
+namespace sortie::engine {
+namespace {
+
+void require_sound(bool is_sound) {
+    if (!is_sound) fail_damaged("the description of a table or view is malformed");
+}
+
+struct Encoder {
+    static constexpr bool kReads = false;
+    std::string bytes;
+
+    void raw(const void* data, std::size_t size) { bytes.append(static_cast<const char*>(data), size); }
+};
+
+struct Decoder {
+    static constexpr bool kReads = true;
+    std::string_view bytes;
+
+    void raw(void* data, std::size_t size) {
+        require_sound(size <= bytes.size());
+        bytes.remove_prefix(bytes.copy(static_cast<char*>(data), size));
+    }
+};
+
+template <class Coder>
+class Fields {
+public:
+    explicit Fields(Coder& coder) : coder_(coder) {}
+
+    template <class... T>
+    void operator()(T&... fields) {
+        (code(fields), ...);
+    }
+
+private:
+    template <class T>
+        requires std::is_arithmetic_v<T> || std::is_enum_v<T>
+    void code(T& number) {
+        coder_.raw(&number, sizeof number);
+    }
+    void code(bool& flag) {
+        std::uint8_t byte = flag;
+        code(byte);
+        flag = byte != 0;
+    }
+    template <class Sequence>
+    void code_size(Sequence& sequence) {
+        auto size = static_cast<std::uint32_t>(sequence.size());
+        code(size);
+        require_sound(!Coder::kReads || size <= coder_.bytes.size());
+        sequence.resize(size);
+    }
+    void code(std::string& text) {
+        code_size(text);
+        coder_.raw(text.data(), text.size());
+    }
+    template <class T>
+    void code(std::vector<T>& items) {
+        code_size(items);
+        for (T& item : items) code(item);
+    }
+
+    void code(Type& type) {
+        (*this)(type.id, type.is_array, type.scale, type.precision);
+        require_sound(type.id <= TypeId::kInterval);
+    }
+    /// Of the type that `value_form_` says.
+    void code(Value& value) {
+        with_form(value_form_, [&]<class T>(T) {
+            using Held = std::conditional_t<std::is_same_v<T, std::string_view>, std::string, T>;
+            if (Coder::kReads) value = Held{};
+            if constexpr (std::is_same_v<Held, std::string>) {
+                code(std::get<Held>(value));
+            } else {
+                coder_.raw(&std::get<Held>(value), sizeof(Held));
+            }
+        });
+    }
+    void code(TableColumn& column) { (*this)(column.name, column.type, column.not_null, column.default_sql); }
+    void code(IndexKey& key) { (*this)(key.column, key.direction.descending, key.direction.nulls_first); }
+    void code(Index& index) { (*this)(index.name, index.keys, index.unique, index.origin, index.segment); }
+    void code(ColumnStatistics::CommonValue& common) { (*this)(common.value, common.share); }
+    void code(ColumnStatistics& column) {
+        (*this)(column.average_length, column.null_share, column.distinct, column.correlation, column.common,
+                column.histogram);
+    }
+    void code(View& view) { (*this)(view.name, view.sql, view.columns, view.dependencies); }
+
+    void code(Table& table) {
+        bool is_analyzed = table.statistics != nullptr;
+        (*this)(table.name, table.heap, table.overflow, table.columns, table.indexes, is_analyzed);
+        if (!is_analyzed) return;
+        auto statistics =
+            std::make_shared<TableStatistics>(Coder::kReads ? TableStatistics() : *table.statistics);
+        code(statistics->rows);
+        statistics->columns.resize(table.columns.size());
+        for (std::size_t i = 0; i < table.columns.size(); ++i) {
+            value_form_ = table.columns[i].type.form();
+            code(statistics->columns[i]);
+        }
+        table.statistics = std::move(statistics);
+    }
+
+    Coder& coder_;
+    Form value_form_ = Form::kInt;
+};
+
+template <class Described>
+std::string encode_description(Described described) {
+    Encoder encoder;
+    Fields<Encoder>{encoder}(described);
+    return std::move(encoder.bytes);
+}
+
+template <class Described>
+Described decode_description(std::string_view bytes) {
+    Decoder decoder{bytes};
+    Described described;
+    Fields<Decoder>{decoder}(described);
+    require_sound(decoder.bytes.empty() && described.columns.size() <= kMaxTableColumns);
+    return described;
+}
+
+}  // namespace
+
+std::string describe(const Table& table) { return encode_description(table); }
+std::string describe(const View& view) { return encode_description(view); }
+
+Table table_from_description(std::string_view bytes) {
+    auto table = decode_description<Table>(bytes);
+    for (const Index& index : table.indexes) {
+        require_sound(
+            !index.keys.empty() && index.keys.size() <= kMaxIndexKeys &&
+            std::ranges::all_of(index.keys, [&](IndexKey key) { return key.column < table.columns.size(); }));
+    }
+    table.layout = RowLayout(table.types());
+    return table;
+}
+
+View view_from_description(std::string_view bytes) { return decode_description<View>(bytes); }
+
+}  // namespace sortie::engine

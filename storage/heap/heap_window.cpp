@@ -1,0 +1,61 @@
+#include "storage/heap/heap_window.hpp"
+
+#include "storage/heap/overflow.hpp"
+
+namespace sortie::engine {
+
+HeapWindow::HeapWindow(const Snapshot& snapshot, const Table& table, Context& context)
+    : table_(table),
+      heap_(snapshot.reader(table.heap)),
+      overflow_(snapshot.reader(table.overflow)),
+      buffer_(context),
+      long_rows_(context) {}
+
+void HeapWindow::load_run(PageNumber first, std::size_t count) {
+    clear();
+    std::array<PageRef, kLongestRun> refs;
+    for (PageNumber i = 0; i < count; ++i) {
+        refs[i] = heap_.require(first + i);
+        pins_.push_back(heap_.pool().find(refs[i].place));
+        if (pins_[i]) HeapPage(pins_[i].data()).prefetch();
+    }
+    for (std::size_t i = 0; i < count; i = pages_.size()) {
+        if (pins_[i]) {
+            pages_.push_back(checked_heap_page(pins_[i], table_.heap, table_.layout));
+            continue;
+        }
+        std::size_t stop = i + 1;
+        while (stop < count && !pins_[stop] && refs[stop].place == refs[stop - 1].place + 1) ++stop;
+        read_run(std::span(refs).subspan(i, stop - i), i);
+    }
+}
+
+void HeapWindow::read_run(std::span<const PageRef> refs, std::size_t position) {
+    if (buffer_.empty())
+        buffer_.resize(std::min<std::size_t>(kLongestRun, heap_.segment().pages) * kPageBytes);
+    std::byte* page = buffer_.data() + position * kPageBytes;
+    heap_.pool().file().read(refs, page);
+    for (const PageRef& ref : refs) {
+        pages_.emplace_back(page);
+        pages_.back().check(table_.layout);
+        heap_.pool().offer(ref.place, page, table_.heap, heap_.segment().pages);
+        page += kPageBytes;
+    }
+}
+
+std::optional<HeapPage> HeapWindow::add(PageNumber page) {
+    if (pins_.size() == kMostPages) return {};
+    pins_.push_back(heap_.fetch(page));
+    return pages_.emplace_back(checked_heap_page(pins_.back(), table_.heap, table_.layout));
+}
+
+RowPointer HeapWindow::long_row(RowStub stub) {
+    constexpr std::size_t kBatchBytes = kLongestRun * kPageBytes;
+    // Only an empty buffer may grow, because growing moves the rows that were handed out.
+    if (!long_rows_.empty() && long_rows_.size() + stub.bytes > kBatchBytes) return nullptr;
+    long_rows_.reserve(kBatchBytes);
+    read_long_row(overflow_, stub, table_.layout, long_rows_);
+    return long_rows_.end() - stub.bytes;
+}
+
+}  // namespace sortie::engine

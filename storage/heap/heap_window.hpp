@@ -1,0 +1,58 @@
+#pragma once
+
+// The pages and long rows behind one batch of a scan.
+//
+// A run of pages is pinned where the pool has it. The rest is read into a buffer of the window's own,
+// with one system call for each stretch of neighbours. So a scan of a table larger than memory works
+// in a buffer that stays in the processor's cache, and takes nothing from the pool.
+
+#include <boost/container/static_vector.hpp>
+
+#include "storage/catalog/table.hpp"
+#include "storage/heap/heap_page.hpp"
+#include "storage/pager/snapshot.hpp"
+
+namespace sortie::engine {
+
+class HeapWindow {
+public:
+    static constexpr std::size_t kLongestRun = 16;
+
+    HeapWindow(const Snapshot& snapshot, const Table& table, Context& context);
+
+    /// Lets go of every page and long row.
+    void clear() {
+        pins_.clear();
+        pages_.clear();
+        clear_long_rows();
+    }
+    void clear_long_rows() { long_rows_.clear(); }
+
+    /// Clears the window, then loads up to kLongestRun pages as page(0), page(1), ...
+    void load_run(PageNumber first, std::size_t count);
+    /// Pins one more page, unless the window is full.
+    std::optional<HeapPage> add(PageNumber page);
+    std::size_t size() const { return pages_.size(); }
+    HeapPage page(std::size_t i) const { return pages_[i]; }
+
+    /// The row in a slot that is not deleted. Null for a long row if the window has enough of those.
+    RowPointer row(HeapPage page, std::size_t slot) {
+        return page.is_stub(slot) ? long_row(page.stub(slot)) : page.row(slot);
+    }
+
+private:
+    static constexpr std::size_t kMostPages = 2 * kLongestRun;
+
+    void read_run(std::span<const PageRef> refs, std::size_t position);
+    RowPointer long_row(RowStub stub);
+
+    const Table& table_;
+    SegmentReader heap_;
+    SegmentReader overflow_;
+    boost::container::static_vector<Pin, kMostPages> pins_;
+    boost::container::static_vector<HeapPage, kMostPages> pages_;
+    Array<std::byte> buffer_;
+    Array<std::byte> long_rows_;
+};
+
+}  // namespace sortie::engine

@@ -1,0 +1,137 @@
+#include "storage/heap/heap_writer.hpp"
+
+#include "storage/heap/overflow.hpp"
+
+namespace sortie::engine {
+namespace {
+
+constexpr std::size_t kRoomWorthReusing = kPageBytes / 4;
+
+}  // namespace
+
+HeapWriter::HeapWriter(WriteTransaction& transaction, const Table& table, Context& context)
+    : layout_(table.layout),
+      heap_(transaction, table.heap),
+      overflow_(transaction, table.overflow),
+      long_row_(context) {}
+
+HeapPage HeapWriter::open(OpenPage& open_page, PageNumber number) {
+    if (open_page.number != number) open_page = {number, heap_.modify(number)};
+    return checked_heap_page(open_page.pin, heap_.id(), layout_);
+}
+
+RowId HeapWriter::insert(RowPointer row) {
+    const ConstBytes bytes(row, layout_.size_of(row));
+    Segment& heap = heap_.segment();
+    ++heap.rows;
+    ++heap.changes;
+    heap.bytes += bytes.size();
+    if (bytes.size() <= HeapPage::kLongestRow) return place(bytes, false);
+    const RowStub stub = write_long_row(overflow_, bytes);
+    return place(std::as_bytes(std::span(&stub, 1)), true);
+}
+
+RowId HeapWriter::place(ConstBytes content, bool is_stub) {
+    if (!target_.pin && heap_.segment().pages > 0) open(target_, heap_.segment().anchor);
+    for (;; advance_target(content.size() + HeapPage::kSlotBytes)) {
+        if (!target_.pin) continue;
+        HeapPage page(target_.pin.data());
+        const std::size_t slot = page.vacant_slot(next_slot_);
+        if (!page.put(slot, content, is_stub, layout_)) continue;
+        next_slot_ = slot + 1;
+        return row_id(target_.number, slot);
+    }
+}
+
+void HeapWriter::advance_target(std::size_t needed) {
+    Segment& heap = heap_.segment();
+    PageNumber next = 0;
+    if (target_.pin) {
+        const std::size_t room = HeapPage(target_.pin.data()).room();
+        const bool was_noted = heap_.reader().locate(target_.number).note != 0;
+        if (was_noted)
+            heap_.set_note(target_.number, room < kRoomWorthReusing ? 0 : static_cast<std::uint32_t>(room));
+        next = target_.number + 1;
+        // The last page may have room that no deletion made.
+        for (SegmentReader reader = heap_.reader();
+             next + 1 < heap.pages && reader.locate(next).note < needed;)
+            ++next;
+    }
+    if (next < heap.pages) {
+        open(target_, next);
+    } else {
+        SegmentWriter::NewPage page = heap_.allocate();
+        target_ = {page.number, std::move(page.pin)};
+    }
+    heap.anchor = target_.number;
+    next_slot_ = 0;
+}
+
+HeapPage HeapWriter::open_row(RowId id) {
+    if (edited_.number != page_of(id)) leave_edited_page();
+    const HeapPage page = open(edited_, page_of(id));
+    page.require(slot_of(id));
+    return page;
+}
+
+void HeapWriter::leave_edited_page() {
+    if (!edited_.pin) return;
+    const std::size_t room = HeapPage(edited_.pin.data()).room();
+    if (room < kRoomWorthReusing) return;
+    heap_.set_note(edited_.number, static_cast<std::uint32_t>(room));
+    lowest_roomy_ = std::min(lowest_roomy_, edited_.number);
+}
+
+RowPointer HeapWriter::read(RowId id) {
+    const HeapPage page = open_row(id);
+    if (!page.is_stub(slot_of(id))) return page.row(slot_of(id));
+    SegmentReader overflow = overflow_.reader();
+    long_row_.clear();
+    read_long_row(overflow, page.stub(slot_of(id)), layout_, long_row_);
+    return long_row_.data();
+}
+
+/// Takes a row out of the heap's size, and frees its overflow pages.
+void HeapWriter::forget(HeapPage page, std::size_t slot) {
+    heap_.segment().bytes -= page.is_stub(slot) ? page.stub(slot).bytes : layout_.size_of(page.row(slot));
+    if (page.is_stub(slot)) release_long_row(overflow_, page.stub(slot));
+}
+
+RowId HeapWriter::replace(RowId id, RowPointer row) {
+    const std::size_t slot = slot_of(id);
+    HeapPage page = open_row(id);
+    ConstBytes content(row, layout_.size_of(row));
+    forget(page, slot);
+    ++heap_.segment().changes;
+    heap_.segment().bytes += content.size();
+    if (page.overwrite(slot, content, layout_)) return id;
+
+    const bool is_long = content.size() > HeapPage::kLongestRow;
+    const RowStub stub = is_long ? write_long_row(overflow_, content) : RowStub{};
+    if (is_long) content = std::as_bytes(std::span(&stub, 1));
+    page.erase(slot, layout_);
+    const std::size_t vacant = std::min(slot, page.slots());  // an emptied page has no slots
+    return page.put(vacant, content, is_long, layout_) ? row_id(page_of(id), vacant)
+                                                       : place(content, is_long);
+}
+
+void HeapWriter::erase(RowId id) {
+    HeapPage page = open_row(id);
+    forget(page, slot_of(id));
+    page.erase(slot_of(id), layout_);
+    --heap_.segment().rows;
+    ++heap_.segment().changes;
+}
+
+void HeapWriter::finish() {
+    leave_edited_page();
+    target_ = {};
+    edited_ = {};
+    Segment& heap = heap_.segment();
+    heap.anchor = std::min(heap.anchor, std::exchange(lowest_roomy_, kNoPage));
+    if (heap.rows > 0) return;
+    heap_.clear();
+    overflow_.clear();
+}
+
+}  // namespace sortie::engine

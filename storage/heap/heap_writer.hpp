@@ -1,0 +1,55 @@
+#pragma once
+
+// Adds, replaces and removes the rows of one table.
+//
+// New rows go to the segment's anchor page, and on from there, so a load keeps its order. A page
+// that deletions have emptied by a quarter says so in its note and pulls the anchor back, which is
+// how steady updates come to reuse space.
+
+#include "storage/catalog/table.hpp"
+#include "storage/heap/heap_page.hpp"
+#include "storage/pager/segment_writer.hpp"
+
+namespace sortie::engine {
+
+class HeapWriter {
+public:
+    HeapWriter(WriteTransaction& transaction, const Table& table, Context& context);
+
+    RowId insert(RowPointer row);
+    /// Keeps the row's id if the new one fits its page.
+    RowId replace(RowId id, RowPointer row);
+    void erase(RowId id);
+    /// A row that is about to be replaced or erased. Valid until the next call of any kind.
+    RowPointer read(RowId id);
+
+    /// After the last change.
+    void finish();
+
+private:
+    /// A page that is pinned for changing.
+    struct OpenPage {
+        PageNumber number = kNoPage;
+        Pin pin;
+    };
+
+    HeapPage open(OpenPage& open_page, PageNumber number);
+    HeapPage open_row(RowId id);
+    void leave_edited_page();
+    void advance_target(std::size_t needed);
+    RowId place(ConstBytes content, bool is_stub);
+    void forget(HeapPage page, std::size_t slot);
+
+    const RowLayout& layout_;
+    SegmentWriter heap_;
+    SegmentWriter overflow_;
+    /// Where rows are being added, and where they are being replaced or removed.
+    OpenPage target_;
+    OpenPage edited_;
+    std::size_t next_slot_ = 0;
+    /// The lowest page that has gained room. It becomes the anchor at the end.
+    PageNumber lowest_roomy_ = kNoPage;
+    Array<std::byte> long_row_;
+};
+
+}  // namespace sortie::engine

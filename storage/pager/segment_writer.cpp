@@ -1,0 +1,124 @@
+#include "storage/pager/segment_writer.hpp"
+
+#include <algorithm>
+
+#include "types/row_layout.hpp"
+
+namespace sortie::engine {
+
+/// The page behind `ref`, dirty and seen by no snapshot: itself, a copy, or a new one if there is none.
+Pin SegmentWriter::own(PageRef& ref) {
+    FreeSpace& space = transaction_.free_space();
+    Pin old = ref.place != 0 ? pool_.fetch(ref) : Pin();
+    if (old && space.is_private(ref)) {
+        old.mark_dirty();
+        return old;
+    }
+    const PageRef moved{space.allocate(), ref.note, transaction_.current().epoch};
+    Pin pin = pool_.create(moved.place);
+    store(pin.data(), PageStamp{0, moved.epoch});
+    std::byte* body = pin.data() + sizeof(PageStamp);
+    if (old) {
+        std::memcpy(body, old.data() + sizeof(PageStamp), kPageBodyBytes);
+        space.retire(ref);
+    } else {
+        std::memset(body, 0, kPageBodyBytes);
+    }
+    if (!old || old.is_checked_for(id_)) pin.mark_checked_for(id_);
+    ref = moved;
+    return pin;
+}
+
+SegmentWriter::Slot SegmentWriter::slot_of(PageNumber page) {
+    if (page >= segment_.pages) fail_damaged("a link leads outside its table or index");
+    Slot slot{{}, &segment_.root};
+    for (unsigned level = segment_.depth; level-- > 0;) {
+        slot.map = own(*slot.ref);
+        slot.ref = refs_in(slot.map) + page / pages_per_ref(level) % kRefsPerMapPage;
+    }
+    return slot;
+}
+
+Pin SegmentWriter::modify(PageNumber page) {
+    const Slot slot = slot_of(page);
+    if (slot.ref->place == 0) fail_damaged("a link leads to a released page");
+    return own(*slot.ref);
+}
+
+SegmentWriter::NewPage SegmentWriter::allocate() {
+    const bool reuses = segment_.first_released != kNoPage;
+    if (!reuses && segment_.pages == pages_per_ref(segment_.depth)) {
+        PageRef root;
+        refs_in(own(root))[0] = segment_.root;
+        segment_.root = root;
+        ++segment_.depth;
+    }
+    const PageNumber number = reuses ? segment_.first_released : segment_.pages++;
+    const Slot slot = slot_of(number);
+    if (slot.ref->place != 0) fail_damaged("a page is both used and released");
+    if (reuses) segment_.first_released = std::exchange(slot.ref->note, 0);
+    return {number, own(*slot.ref)};
+}
+
+void SegmentWriter::release(PageNumber page) {
+    const Slot slot = slot_of(page);
+    if (slot.ref->place == 0) fail_damaged("a page is released twice");
+    transaction_.free_space().retire(*slot.ref);
+    *slot.ref = {.note = std::exchange(segment_.first_released, page)};
+}
+
+void SegmentWriter::set_note(PageNumber page, std::uint32_t note) {
+    if (reader().locate(page).note != note) slot_of(page).ref->note = note;
+}
+
+void SegmentWriter::clear() {
+    for_each_page(pool_, segment_, [&](PageRef page) { transaction_.free_space().retire(page); });
+    segment_ = {.kind = segment_.kind};
+}
+
+void SegmentWriter::write_blob(ConstBytes bytes) {
+    if (bytes.size() + kPageBodyBytes <= segment_.pages * kPageBodyBytes) clear();
+    segment_.bytes = bytes.size();
+    for (PageNumber page = 0; !bytes.empty(); ++page) {
+        const ConstBytes part = bytes.first(std::min(bytes.size(), kPageBodyBytes));
+        bytes = bytes.subspan(part.size());
+        const bool exists = page < segment_.pages;
+        if (exists &&
+            std::memcmp(reader().fetch(page).data() + sizeof(PageStamp), part.data(), part.size()) == 0)
+            continue;
+        const Pin pin = exists ? modify(page) : allocate().pin;
+        std::memcpy(pin.data() + sizeof(PageStamp), part.data(), part.size());
+    }
+}
+
+std::string read_blob(SegmentReader reader) {
+    std::string bytes;
+    for (PageNumber page = 0; bytes.size() < reader.segment().bytes; ++page) {
+        const Pin pin = reader.fetch(page);
+        bytes.append(reinterpret_cast<const char*>(pin.data()) + sizeof(PageStamp),
+                     std::min(reader.segment().bytes - bytes.size(), kPageBodyBytes));
+    }
+    return bytes;
+}
+
+bool SegmentWriter::reaches(PageRef top, unsigned depth, Place boundary) const {
+    if (top.place == 0 || top.place >= boundary || depth == 0) return top.place >= boundary;
+    const Pin map = pool_.fetch(top);
+    return std::any_of(refs_in(map), refs_in(map) + kRefsPerMapPage,
+                       [&](PageRef child) { return reaches(child, depth - 1, boundary); });
+}
+
+void SegmentWriter::move_subtree(PageRef& top, unsigned depth, Place boundary, const Interrupt& interrupt) {
+    if (!reaches(top, depth, boundary)) return;
+    interrupt.check();
+    const Pin pin = own(top);
+    if (depth == 0) return;
+    for (PageRef& child : std::span(refs_in(pin), kRefsPerMapPage))
+        move_subtree(child, depth - 1, boundary, interrupt);
+}
+
+void SegmentWriter::move_below(Place boundary, const Interrupt& interrupt) {
+    move_subtree(segment_.root, segment_.depth, boundary, interrupt);
+}
+
+}  // namespace sortie::engine

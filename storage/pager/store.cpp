@@ -1,0 +1,138 @@
+#include "storage/pager/store.hpp"
+
+#include <thread>
+
+#include "storage/pager/segment_writer.hpp"
+
+namespace sortie::engine {
+namespace {
+
+constexpr std::chrono::milliseconds kLockPoll{10};
+// A killed process holds its lock until the kernel has finished with it.
+constexpr std::chrono::milliseconds kFileLockPatience{1000};
+
+}  // namespace
+
+std::unique_ptr<File> open_locked(FileSystem& files, const std::string& path, bool read_only) {
+    std::unique_ptr<File> file = files.open(path, read_only ? OpenMode::kRead : OpenMode::kUpdate);
+    for (auto waited = kLockPoll * 0; !file->try_lock(!read_only); waited += kLockPoll) {
+        if (waited >= kFileLockPatience) {
+            throw Error(sqlstate::kObjectInUse,
+                        fmt::format("database \"{}\" is in use by another process or Database object", path),
+                        {}, "Several may have it open only if all are read-only.");
+        }
+        std::this_thread::sleep_for(kLockPoll);
+    }
+    return file;
+}
+
+Store::Store(PageFile& file, std::string_view path, Context& memory, CatalogLoader load_catalog)
+    : memory_(memory), pool_(file, memory.budget()) {
+    if (!file.is_temporary()) {
+        const FoundHeader found = read_header(file.file(), path);
+        header_ = found.header;
+        stale_copy_ = found.stale_copy;
+    }
+    last_epoch_ = header_.epoch;
+    auto first = std::make_shared<Snapshot>(Snapshot{&pool_, header_.epoch, header_.directory});
+    const std::string directory = read_blob({pool_, first->directory});
+    first->segments.resize(directory.size() / sizeof(Segment));
+    std::ranges::copy(std::string_view(directory).substr(0, first->segments.size() * sizeof(Segment)),
+                      reinterpret_cast<char*>(first->segments.data()));
+    for (const Segment& segment : first->segments) {
+        if (!is_well_formed(segment)) fail_damaged("its directory is malformed");
+    }
+    first->catalog = load_catalog(*first);
+    committed_ = std::move(first);
+}
+
+std::shared_ptr<const Snapshot> Store::snapshot() const {
+    const std::lock_guard lock(mutex_);
+    return committed_;
+}
+
+void Store::take_write_lock(std::chrono::milliseconds patience, const Interrupt& interrupt) {
+    std::unique_lock lock(mutex_);
+    for (std::optional<Interrupt::Clock::time_point> deadline; has_writer_;) {
+        const auto now = Interrupt::Clock::now();
+        if (!deadline) deadline = now + patience;
+        if (now >= *deadline) {
+            throw Error(sqlstate::kLockNotAvailable, "the database is busy: another connection is writing",
+                        {}, "Try again, or raise busy_timeout.");
+        }
+        writer_left_.wait_for(lock, kLockPoll);
+        interrupt.check();
+    }
+    has_writer_ = true;
+}
+
+void Store::drop_write_lock() noexcept {
+    const std::lock_guard lock(mutex_);
+    has_writer_ = false;
+    writer_left_.notify_one();
+}
+
+void Store::prepare_to_write() {
+    if (is_in_doubt_) {
+        fail(sqlstate::kIoError,
+             "the database takes no more writes, because one could not be made durable; close and reopen it");
+    }
+    if (!free_space_) free_space_.emplace(committed_, header_.file_pages, memory_);
+    // Before any place is reused: the stale copy may still reach it.
+    mend_headers();
+    free_space_->collect();
+}
+
+void Store::mend_headers() {
+    if (!stale_copy_) return;
+    File& file = pool_.file().file();
+    // The sound copy may never have been synced, so it is first in line; then neither is at risk.
+    sync();
+    for (const unsigned copy : {*stale_copy_, 1 - *stale_copy_}) {
+        write_header(file, header_, copy);
+        sync();
+    }
+    stale_copy_.reset();
+}
+
+void Store::sync() {
+    is_in_doubt_ = true;
+    pool_.file().file().sync();
+    is_in_doubt_ = false;
+}
+
+void Store::make_durable(const Snapshot& next, const Interrupt& interrupt) {
+    File& file = pool_.file().file();
+    free_space_->for_each_new_run([&](Place first, Place count) {
+        interrupt.check();
+        pool_.flush(first, count);
+    });
+    const FileHeader header{
+        .epoch = next.epoch, .file_pages = free_space_->end(), .directory = next.directory};
+    sync();
+    try {
+        is_in_doubt_ = true;
+        write_header(file, header, 0);
+        sync();
+    } catch (const std::exception& error) {
+        fail("08007", "the outcome of the commit is unknown until the database is reopened: {}",
+             error.what());
+    }
+    header_ = header;
+    try {
+        write_header(file, header, 1);
+    } catch (const std::exception&) {
+        stale_copy_ = 1;  // the commit stands, and the next writer tries again
+    }
+}
+
+void Store::cut_tail() {
+    if (pool_.file().is_temporary() || is_in_doubt_) return;
+    File& file = pool_.file().file();
+    const std::uint64_t needed = std::max(free_space_->end(), header_.file_pages) * kPageBytes;
+    if (file.size() <= needed) return;
+    sync();  // the second header may still promise a longer file
+    file.resize(needed);
+}
+
+}  // namespace sortie::engine

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "storage/pager/store.hpp"
+
+namespace sortie::engine {
+
+/// The one writer's changes since the last commit, which may be far larger than memory. Rolls back
+/// when destroyed without a commit; by then no pin and no snapshot taken from it may be in use.
+/// After any failure, that is all that may be done with it.
+class WriteTransaction {
+public:
+    /// Waits up to `patience` for another writer to finish, then throws 55P03.
+    WriteTransaction(Store& store, std::chrono::milliseconds patience, const Interrupt& interrupt);
+    WriteTransaction(const WriteTransaction&) = delete;
+    ~WriteTransaction();
+
+    /// What the commit before this transaction left.
+    const std::shared_ptr<const Snapshot>& base() const { return base_; }
+    /// Changes under the reader's feet, so it is only for reading between writes.
+    const Snapshot& current() const { return current_; }
+    /// The state now, safe from later writes. No SegmentWriter may be open.
+    std::shared_ptr<const Snapshot> freeze();
+    /// Lets pages that only finished statements could see be changed in place, or reused.
+    void start_statement() { free_space().collect(); }
+
+    /// No SegmentWriter may be open.
+    SegmentId create_segment(SegmentKind kind);
+    void drop_segment(SegmentId id);
+    Segment& change_segment(SegmentId id);
+    void set_catalog(std::shared_ptr<const Catalog> catalog);
+
+    /// Moves pages from the end of the file into free places nearer its start.
+    void move_pages_down(const Interrupt& interrupt);
+    /// Gives the free end of the file back to the file system.
+    void cut_tail() { store_.cut_tail(); }
+
+    void commit(const Interrupt& interrupt);
+
+    FreeSpace& free_space() const { return *store_.free_space_; }
+
+private:
+    void save_directory();
+
+    Store& store_;
+    std::shared_ptr<const Snapshot> base_;
+    Snapshot current_;
+    bool has_changes_ = false;
+};
+
+}  // namespace sortie::engine

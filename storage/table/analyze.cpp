@@ -1,0 +1,239 @@
+#include "storage/table/analyze.hpp"
+
+#include <algorithm>
+#include <random>
+
+#include "memory/generation_context.hpp"
+#include "storage/heap/overflow.hpp"
+#include "types/utf8.hpp"
+
+namespace sortie::engine {
+namespace {
+
+constexpr std::size_t kMostSampledRows = 12000;  // shares come out within about 1% of the table
+constexpr std::size_t kFewestSampledRows = 30;
+constexpr std::size_t kMostSampleBytes = 8 * kMiB;
+constexpr std::size_t kMostCommonValues = 50;
+constexpr std::size_t kHistogramParts = 64;
+constexpr std::size_t kLongestKeptValue = 128;
+
+/// Rows from all over a table, in its order. Long ones are cut short.
+class Sample {
+public:
+    Sample(const Snapshot& snapshot, const Table& table, Context& context)
+        : rows(context),
+          lengths(table.columns.size()),
+          table_(table),
+          heap_(snapshot.reader(table.heap)),
+          overflow_(snapshot.reader(table.overflow)),
+          memory_(&context, {.maximum = 128 * kKiB}) {}
+
+    /// Takes each slot with the same chance, looking only at the pages that a chosen slot falls on.
+    void take(double share, const Interrupt& interrupt) {
+        const Segment& heap = heap_.segment();
+        const double rows_per_page = static_cast<double>(heap.rows) / heap.pages;
+        const double page_share = std::min(share * std::max(rows_per_page, 1.0), 1.0);
+        std::minstd_rand random;
+        const auto chosen = [&](double chance) {
+            return static_cast<double>(random() - 1) < chance * std::minstd_rand::max();
+        };
+        for (PageNumber number = 0; number < heap.pages; ++number) {
+            if (!chosen(page_share)) continue;
+            interrupt.check();
+            const Pin pin = heap_.fetch(number);
+            const HeapPage page = checked_heap_page(pin, table_.heap, table_.layout);
+            for (std::size_t slot = 0; slot < page.slots(); ++slot) {
+                if (!page.is_deleted(slot) && chosen(share / page_share)) add(page, slot);
+            }
+        }
+    }
+
+    Array<RowPointer> rows;
+    /// For each column, the sum of its values' true lengths.
+    std::vector<double> lengths;
+
+private:
+    void add(HeapPage page, std::size_t slot) {
+        const RowLayout& layout = table_.layout;
+        const std::size_t whole = page.is_stub(slot) ? page.stub(slot).bytes : layout.size_of(page.row(slot));
+        const auto size = static_cast<std::uint32_t>(
+            std::clamp(whole, layout.fixed_bytes(), layout.fixed_bytes() + kPageBytes));
+        std::byte* row = memory_.allocate_bytes(size);
+        if (page.is_stub(slot)) {
+            read_start_of_long_row(overflow_, page.stub(slot), {row, size});
+        } else {
+            std::memcpy(row, page.row(slot), size);
+        }
+        auto start = static_cast<std::uint32_t>(layout.fixed_bytes());
+        for (const Field& field : layout.fields()) {
+            if (field.type.form() != Form::kBytes) continue;
+            const std::uint32_t end = std::max(load<std::uint32_t>(row + field.offset), start);
+            lengths[field.index] += end - std::exchange(start, end);
+            store(row + field.offset, std::min(end, size));
+        }
+        rows.push_back(row);
+    }
+
+    const Table& table_;
+    SegmentReader heap_;
+    SegmentReader overflow_;
+    GenerationContext memory_;
+};
+
+/// Haas and Stokes's estimate, from how many values the sample has, and how many of them just once.
+double estimate_distinct(double sampled, double total, double seen, double seen_once) {
+    return std::clamp(sampled * seen / (sampled - seen_once + seen_once * sampled / total), seen,
+                      std::max(total, seen));
+}
+
+/// A column of the sample without its NULLs, in order.
+template <class T>
+class SortedColumn {
+public:
+    template <class Read>
+    SortedColumn(const Field& field, Read read, std::span<const RowPointer> rows, Context& context)
+        : type_(field.type), cells_(context), runs_(context) {
+        cells_.reserve(rows.size());
+        for (const RowPointer row : rows) {
+            if (!field.is_null(row)) cells_.push_back({read(row), static_cast<std::uint32_t>(cells_.size())});
+        }
+        std::sort(cells_.begin(), cells_.end(), [](const Cell& a, const Cell& b) {
+            const int order = compare(a.value, b.value);
+            return order != 0 ? order < 0 : a.position < b.position;
+        });
+        for (std::uint32_t i = 0; i < cells_.size(); ++i) {
+            if (i == 0 || compare(cells_[i - 1].value, cells_[i].value) != 0) runs_.push_back({i, 0});
+            ++runs_.back().count;
+        }
+    }
+
+    void summarize(ColumnStatistics& out, double sampled_rows, double table_rows) {
+        const auto count = static_cast<double>(cells_.size());
+        out.null_share = 1 - count / sampled_rows;
+        if (cells_.empty()) return;
+        const auto seen_once = static_cast<double>(std::ranges::count(runs_, 1U, &Run::count));
+        out.distinct = estimate_distinct(count, table_rows * count / sampled_rows,
+                                         static_cast<double>(runs_.size()), seen_once);
+        // Arrays were sorted by their bytes, which tells only which are equal.
+        if (type_.is_array) return;
+        out.correlation = correlation();
+        take_common(out, sampled_rows);
+        take_histogram(out);
+    }
+
+private:
+    struct Cell {
+        T value;
+        std::uint32_t position;
+    };
+    /// Equal cells.
+    struct Run {
+        std::uint32_t first;
+        std::uint32_t count;
+    };
+
+    // Spearman's rank correlation.
+    double correlation() const {
+        const auto n = static_cast<double>(cells_.size());
+        double squares = 0;
+        for (std::size_t rank = 0; rank < cells_.size(); ++rank) {
+            const double gap = static_cast<double>(rank) - cells_[rank].position;
+            squares += gap * gap;
+        }
+        return n < 2 ? 1 : 1 - 6 * squares / (n * (n * n - 1));
+    }
+
+    bool is_too_long(T value) const {
+        if constexpr (std::is_same_v<T, std::string_view>) return value.size() > kLongestKeptValue;
+        return false;
+    }
+
+    Value kept(T value) const {
+        if constexpr (std::is_same_v<T, std::string_view>) {
+            value = value.substr(0, kLongestKeptValue);
+            return std::string(type_.is(TypeId::kText) ? value.substr(0, valid_utf8_prefix(value)) : value);
+        } else {
+            return value;
+        }
+    }
+
+    /// Keeps every value if there are few, and otherwise those too frequent to be chance.
+    void take_common(ColumnStatistics& out, double sampled_rows) {
+        std::ranges::sort(
+            runs_, [](Run a, Run b) { return a.count != b.count ? a.count > b.count : a.first < b.first; });
+        const double expected = static_cast<double>(cells_.size()) / out.distinct;
+        const double threshold =
+            out.distinct <= kMostCommonValues ? 0 : expected + 4 * std::sqrt(expected) + 2;
+        for (Run& run : runs_) {
+            if (run.count < threshold || out.common.size() == kMostCommonValues) break;
+            if (is_too_long(cells_[run.first].value)) continue;
+            out.common.push_back({kept(cells_[run.first].value), run.count / sampled_rows});
+            for (Cell& cell : cells_.span().subspan(run.first, run.count)) cell.position = kIsCommon;
+        }
+    }
+
+    void take_histogram(ColumnStatistics& out) {
+        const Cell* end = std::remove_if(cells_.begin(), cells_.end(),
+                                         [](const Cell& cell) { return cell.position == kIsCommon; });
+        const auto count = static_cast<std::size_t>(end - cells_.begin());
+        if (count < 2) return;
+        const std::size_t parts = std::min(kHistogramParts, count - 1);
+        for (std::size_t i = 0; i <= parts; ++i)
+            out.histogram.push_back(kept(cells_[i * (count - 1) / parts].value));
+    }
+
+    static constexpr std::uint32_t kIsCommon = ~std::uint32_t{0};
+
+    Type type_;
+    Array<Cell> cells_;
+    Array<Run> runs_;
+};
+
+}  // namespace
+
+std::shared_ptr<const TableStatistics> analyze(const Snapshot& snapshot, const Table& table, Context& context,
+                                               const Interrupt& interrupt) {
+    const Segment& heap = snapshot.segments[table.heap];
+    if (heap.rows == 0) return nullptr;
+    const auto rows = static_cast<double>(heap.rows);
+    const std::size_t fixed = table.layout.fixed_bytes();
+    const std::size_t row_bytes = std::clamp<std::size_t>(heap.bytes / heap.rows, fixed, fixed + kPageBytes);
+    const std::size_t affordable = std::min(context.budget().limit() / 16, kMostSampleBytes) / row_bytes;
+    Sample sample(snapshot, table, context);
+    sample.take(static_cast<double>(std::clamp(affordable, kFewestSampledRows, kMostSampledRows)) / rows,
+                interrupt);
+    if (sample.rows.empty()) return nullptr;
+
+    // The heap knows its exact size. The sample says only how that is shared, as it may miss rare long
+    // values.
+    const double variable_bytes =
+        std::max(static_cast<double>(heap.bytes) / rows - static_cast<double>(fixed), 0.0);
+    double sampled_bytes = 0;
+    for (const Field& field : table.layout.fields()) {
+        if (field.type.form() == Form::kBytes) sampled_bytes += ++sample.lengths[field.index];
+    }
+
+    auto statistics = std::make_shared<TableStatistics>(TableStatistics{heap.rows});
+    for (const Field& field : table.layout.fields()) {
+        interrupt.check();
+        ColumnStatistics& column = statistics->columns.emplace_back();
+        if (sampled_bytes > 0)
+            column.average_length = variable_bytes * sample.lengths[field.index] / sampled_bytes;
+        field.with_reader([&](auto read) {
+            SortedColumn<decltype(read(nullptr))>(field, read, sample.rows.span(), context)
+                .summarize(column, static_cast<double>(sample.rows.size()), rows);
+        });
+    }
+    return statistics;
+}
+
+bool needs_analyzing(const Snapshot& snapshot, const Table& table) {
+    // Updates to a small table would otherwise have it analyzed every few statements.
+    constexpr std::uint64_t kFewestChanges = 500;
+    const Segment& heap = snapshot.segments[table.heap];
+    const std::uint64_t analyzed = table.statistics ? table.statistics->rows : 0;
+    return heap.rows > 2 * analyzed || heap.rows < analyzed / 2 ||
+           heap.changes > kFewestChanges + analyzed / 5;
+}
+
+}  // namespace sortie::engine

@@ -1,0 +1,188 @@
+#include "storage/table/integrity.hpp"
+
+#include "storage/btree/index_key.hpp"
+#include "storage/btree/tree_cursor.hpp"
+#include "storage/catalog/catalog.hpp"
+#include "storage/heap/heap_scan.hpp"
+#include "storage/heap/heap_window.hpp"
+#include "storage/heap/overflow.hpp"
+
+namespace sortie::engine {
+namespace {
+
+/// Enough to tell two sets of index entries apart, whatever their order.
+struct EntryDigest {
+    std::uint64_t count = 0;
+    std::uint64_t sum = 0;
+
+    void add(std::string_view entry) {
+        ++count;
+        sum += checksum(std::as_bytes(std::span(entry)));
+    }
+    bool operator==(const EntryDigest&) const = default;
+};
+
+class Checker {
+public:
+    Checker(const Snapshot& snapshot, Context& context, const Interrupt& interrupt)
+        : snapshot_(snapshot), context_(context), interrupt_(interrupt), page_(context, kPageBytes) {}
+
+    /// Returns whether the step found nothing wrong.
+    bool attempt(std::string_view subject, const std::function<void()>& step) {
+        try {
+            step();
+            return true;
+        } catch (const Error& error) {
+            if (error.sqlstate() != sqlstate::kDataCorrupted) throw;
+            faults.push_back(fmt::format("{}: {}", subject, error.what()));
+            return false;
+        }
+    }
+
+    /// Returns how many of the segment's page numbers are in use.
+    std::size_t check_pages(const Segment& segment) {
+        BufferPool& pool = *snapshot_.pool;
+        for_each_page(pool, segment, [&](PageRef page) {
+            interrupt_.check();
+            // A sound copy in the pool says nothing about the file.
+            const Pin pin = pool.find(page.place);
+            if (!pin || !pin.is_dirty()) pool.file().read({&page, 1}, page_.data());
+        });
+        SegmentReader reader(pool, segment);
+        std::size_t used = 0;
+        for (PageNumber page = 0; page < segment.pages; ++page) used += reader.locate(page).place != 0;
+        std::size_t listed = used;
+        for (PageNumber page = segment.first_released; page != kNoPage && listed <= segment.pages; ++listed) {
+            if (reader.locate(page).place != 0) fail_damaged("a page is both used and released");
+            page = reader.locate(page).note;
+        }
+        if (listed != segment.pages) fail_damaged("the list of released pages is wrong");
+        return used;
+    }
+
+    void check_table(const Table& table) {
+        std::vector<EntryDigest> digests(table.indexes.size());
+        const bool rows_are_sound = attempt(fmt::format("table \"{}\"", table.name), [&] {
+            check_pages(snapshot_.segments[table.description]);
+            check_heap(table);
+            check_rows(table, digests);
+        });
+        for (std::size_t i = 0; i < digests.size(); ++i) {
+            attempt(fmt::format("index \"{}\"", table.indexes[i].name), [&] {
+                if (check_index(table, table.indexes[i]) != digests[i] && rows_are_sound) {
+                    fail_damaged("its entries do not match the table's rows");
+                }
+            });
+        }
+    }
+
+    std::vector<std::string> faults;
+
+private:
+    void check_heap(const Table& table) {
+        SegmentReader heap = snapshot_.reader(table.heap);
+        check_pages(heap.segment());
+        std::size_t overflow_pages = 0;
+        for (PageNumber number = 0; number < heap.segment().pages; ++number) {
+            interrupt_.check();
+            const Pin pin = heap.fetch(number);
+            const HeapPage page(pin.data());
+            page.check(table.layout);
+            for (std::size_t slot = 0; slot < page.slots(); ++slot) {
+                if (page.is_stub(slot)) overflow_pages += pages_of_long_row(page.stub(slot));
+            }
+        }
+        if (check_pages(snapshot_.segments[table.overflow]) != overflow_pages)
+            fail_damaged("pages of long rows are lost");
+    }
+
+    void check_rows(const Table& table, std::span<EntryDigest> digests) {
+        HeapCursor cursor(snapshot_, table);
+        HeapScan scan(cursor, context_, true);
+        std::uint64_t count = 0;
+        std::uint64_t bytes = 0;
+        std::string entry;
+        for (ScannedRows batch; !(batch = scan.next()).rows.empty(); count += batch.rows.size()) {
+            interrupt_.check();
+            for (std::size_t i = 0; i < batch.rows.size(); ++i) {
+                bytes += table.layout.size_of(batch.rows[i]);
+                for (const Field& field : table.layout.fields()) {
+                    if (table.columns[field.index].not_null && field.is_null(batch.rows[i]))
+                        fail_damaged("a NOT NULL column holds NULL");
+                }
+                for (std::size_t k = 0; k < digests.size(); ++k) {
+                    make_index_entry(entry, table, table.indexes[k], batch.rows[i], batch.ids[i]);
+                    digests[k].add(entry);
+                }
+            }
+        }
+        const Segment& heap = snapshot_.segments[table.heap];
+        if (count != heap.rows || bytes != heap.bytes) fail_damaged("its count of rows is wrong");
+    }
+
+    EntryDigest check_index(const Table& table, const Index& index) {
+        std::size_t unvisited = check_pages(snapshot_.segments[index.segment]);
+        TreeCursor walk(snapshot_.reader(index.segment), index.segment);
+        TreeCursor search(snapshot_.reader(index.segment), index.segment);
+        EntryDigest digest;
+        std::string previous;
+        for (bool more = walk.seek({}); more; more = walk.step(false)) {
+            interrupt_.check();
+            // A node above the leaves is met first on the way to its leftmost leaf.
+            --unvisited;
+            for (auto step = walk.path().rbegin(); step != walk.path().rend() && step->child == 0; ++step)
+                --unvisited;
+            const TreeNode leaf = walk.leaf();
+            leaf.check();
+            for (std::size_t i = 0; i < leaf.size(); previous = leaf.entry(i++)) {
+                if (leaf.entry(i) <= previous) fail_damaged("its entries are out of order");
+                if (index.unique && !previous.empty() && keys_of(previous) == keys_of(leaf.entry(i))) {
+                    require_null_key(table, index, row_id_of(leaf.entry(i)));
+                }
+                digest.add(leaf.entry(i));
+            }
+            for (const std::size_t i : {std::size_t{0}, leaf.size() - 1}) {
+                search.seek(leaf.entry(i));
+                if (search.leaf_page() != walk.leaf_page())
+                    fail_damaged("a search misses one of its entries");
+            }
+        }
+        if (unvisited != 0) fail_damaged("some of its pages are lost");
+        return digest;
+    }
+
+    void require_null_key(const Table& table, const Index& index, RowId id) {
+        HeapWindow window(snapshot_, table, context_);
+        const HeapPage page = *window.add(page_of(id));
+        page.require(slot_of(id));
+        std::string entry;
+        if (!make_index_entry(entry, table, index, window.row(page, slot_of(id)), id))
+            fail_damaged("a unique key occurs twice");
+    }
+
+    const Snapshot& snapshot_;
+    Context& context_;
+    const Interrupt& interrupt_;
+    Array<std::byte> page_;
+};
+
+}  // namespace
+
+std::vector<std::string> check_integrity(const Snapshot& snapshot, const FreeSpace* free_space,
+                                         Context& context, const Interrupt& interrupt) {
+    Checker checker(snapshot, context, interrupt);
+    for (const auto& entry : snapshot.catalog->tables) checker.check_table(*entry.second);
+    for (const auto& entry : snapshot.catalog->views) {
+        checker.attempt(fmt::format("view \"{}\"", entry.first),
+                        [&] { checker.check_pages(snapshot.segments[entry.second->description]); });
+    }
+    checker.attempt("file", [&] {
+        checker.check_pages(snapshot.directory);
+        PlaceSet reached = reached_places(snapshot, kMaxPages, context);
+        if (free_space != nullptr && !free_space->agrees_with(reached))
+            fail_damaged("the free pages are not those that nothing reaches");
+    });
+    return std::move(checker.faults);
+}
+
+}  // namespace sortie::engine

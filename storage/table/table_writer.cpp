@@ -1,0 +1,80 @@
+#include "storage/table/table_writer.hpp"
+
+#include "storage/btree/index_key.hpp"
+#include "types/text_form.hpp"
+
+namespace sortie::engine {
+
+std::string describe_key(const Table& table, const Index& index, std::span<const Field> fields,
+                         RowPointer row) {
+    std::string names;
+    std::pmr::string values;
+    for (std::size_t i = 0; i < index.keys.size(); ++i) {
+        names.append(i > 0 ? ", " : "").append(table.columns[index.keys[i].column].name);
+        values.append(i > 0 ? ", " : "");
+        fields[i].with_reader([&](auto read) { append_text(values, fields[i].type, read(row)); });
+    }
+    return fmt::format("({})=({})", names, std::string_view(values));
+}
+
+TableWriter::TableWriter(WriteTransaction& transaction, const Table& table, Context& context)
+    : table_(table), heap_(transaction, table, context) {
+    indexes_.reserve(table.indexes.size());
+    for (const Index& index : table.indexes) indexes_.push_back({&index, {transaction, index.segment}});
+    for (std::size_t i = 0; i < table.columns.size(); ++i) {
+        if (!table.columns[i].not_null) continue;
+        not_null_mask_.resize(i / 8 + 1);
+        not_null_mask_[i / 8] |= std::byte{1} << i % 8;
+    }
+}
+
+void TableWriter::check_not_null(RowPointer row) const {
+    for (std::size_t at = 0; at < not_null_mask_.size(); ++at) {
+        const auto nulls = std::to_integer<unsigned>(row[at] & not_null_mask_[at]);
+        if (nulls == 0) continue;
+        fail(sqlstate::kNotNullViolation,
+             "null value in column \"{}\" of relation \"{}\" violates not-null constraint",
+             table_.columns[at * 8 + static_cast<std::size_t>(std::countr_zero(nulls))].name, table_.name);
+    }
+}
+
+void TableWriter::add_entry(OpenIndex& open, RowPointer row, bool has_null) {
+    const Index& index = *open.index;
+    if (open.tree.insert(entry_, index.unique && !has_null)) return;
+    std::vector<Field> fields(index.keys.size());
+    for (std::size_t i = 0; i < fields.size(); ++i) fields[i] = table_.layout.fields()[index.keys[i].column];
+    throw Error(sqlstate::kUniqueViolation,
+                fmt::format("duplicate key value violates unique constraint \"{}\"", index.name), {},
+                fmt::format("Key {} already exists.", describe_key(table_, index, fields, row)));
+}
+
+void TableWriter::insert(RowPointer row) {
+    check_not_null(row);
+    const RowId id = heap_.insert(row);
+    for (OpenIndex& open : indexes_)
+        add_entry(open, row, make_index_entry(entry_, table_, *open.index, row, id));
+}
+
+void TableWriter::replace(RowId id, RowPointer row) {
+    check_not_null(row);
+    const RowPointer old = indexes_.empty() ? nullptr : heap_.read(id);
+    for (OpenIndex& open : indexes_) make_index_entry(open.old_entry, table_, *open.index, old, id);
+    const RowId new_id = heap_.replace(id, row);
+    for (OpenIndex& open : indexes_) {
+        const bool has_null = make_index_entry(entry_, table_, *open.index, row, new_id);
+        if (entry_ == open.old_entry) continue;
+        open.tree.erase(open.old_entry);
+        add_entry(open, row, has_null);
+    }
+}
+
+void TableWriter::erase(RowId id) {
+    const RowPointer old = indexes_.empty() ? nullptr : heap_.read(id);
+    for (OpenIndex& open : indexes_) {
+        make_index_entry(entry_, table_, *open.index, old, id);
+        open.tree.erase(entry_);
+    }
+    heap_.erase(id);
+}
+
+}  // namespace sortie::engine

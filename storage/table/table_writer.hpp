@@ -1,0 +1,42 @@
+#pragma once
+
+#include "storage/btree/tree_writer.hpp"
+#include "storage/heap/heap_writer.hpp"
+
+namespace sortie::engine {
+
+/// Changes a table's rows, keeping its constraints and its indexes. Rows are in the table's layout.
+/// As in PostgreSQL, a unique key is checked as each row is written.
+class TableWriter {
+public:
+    TableWriter(WriteTransaction& transaction, const Table& table, Context& context);
+
+    void insert(RowPointer row);
+    void replace(RowId id, RowPointer row);
+    void erase(RowId id);
+    /// After the last change.
+    void finish() { heap_.finish(); }
+
+private:
+    struct OpenIndex {
+        const Index* index;
+        TreeWriter tree;
+        std::string old_entry;
+    };
+
+    void check_not_null(RowPointer row) const;
+    void add_entry(OpenIndex& open, RowPointer row, bool has_null);
+
+    const Table& table_;
+    HeapWriter heap_;
+    std::vector<OpenIndex> indexes_;
+    /// The NULL bits that must be clear. Empty if there are none.
+    std::vector<std::byte> not_null_mask_;
+    std::string entry_;
+};
+
+/// "(a, b)=(1, x)", for messages. Key i of the row is fields[i].
+std::string describe_key(const Table& table, const Index& index, std::span<const Field> fields,
+                         RowPointer row);
+
+}  // namespace sortie::engine
