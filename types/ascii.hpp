@@ -1,0 +1,54 @@
+#pragma once
+
+// Character classes that, unlike <cctype>'s, do not depend on the host's locale.
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+
+namespace sortie::engine {
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+constexpr char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + ('a' - 'A')) : c; }
+constexpr char to_upper(char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - ('a' - 'A')) : c; }
+constexpr bool is_letter(char c) { return to_lower(c) != to_upper(c); }
+
+inline constexpr std::string_view kHexDigits = "0123456789abcdef";
+
+/// -1 if `c` is not a hexadecimal digit.
+constexpr int hex_value(char c) { return static_cast<int>(kHexDigits.find(to_lower(c))); }
+
+inline std::string to_lower(std::string_view text) {
+    std::string lower(text);
+    for (char& c : lower) c = to_lower(c);
+    return lower;
+}
+
+inline std::string to_upper(std::string_view text) {
+    std::string upper(text);
+    for (char& c : upper) c = to_upper(c);
+    return upper;
+}
+
+constexpr bool equal_ignoring_case(std::string_view a, std::string_view b) {
+    return std::ranges::equal(a, b, [](char x, char y) { return to_lower(x) == to_lower(y); });
+}
+
+constexpr std::string_view trim_spaces(std::string_view text) {
+    while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+    while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+    return text;
+}
+
+/// Whether `word` is one of the words in `list`, which has single spaces between them.
+constexpr bool is_among(std::string_view word, std::string_view list) {
+    for (std::size_t start = 0; start < list.size();) {
+        const std::size_t end = std::min(list.find(' ', start), list.size());
+        if (list.substr(start, end - start) == word) return true;
+        start = end + 1;
+    }
+    return false;
+}
+
+}  // namespace sortie::engine

@@ -1,0 +1,264 @@
+#include "types/text_form.hpp"
+
+#include <charconv>
+#include <cmath>
+
+#include "types/array_value.hpp"
+#include "types/ascii.hpp"
+#include "types/bytea_text.hpp"
+#include "types/datetime_text.hpp"
+#include "types/failure.hpp"
+#include "types/utf8.hpp"
+
+namespace sortie::engine {
+namespace {
+
+[[noreturn]] void fail_syntax(std::string_view text, Type type) {
+    fail(sqlstate::kInvalidTextRepresentation, "invalid input syntax for type {}: \"{}\"", type_name(type.id),
+         text);
+}
+
+std::int64_t read_boolean(std::string_view text, Type type) {
+    const std::string word = to_lower(trim_spaces(text));
+    if (is_among(word, "t tr tru true y ye yes on 1")) return 1;
+    if (is_among(word, "f fa fal fals false n no of off 0")) return 0;
+    fail_syntax(text, type);
+}
+
+/// With spaces, a plus sign, underscores or a prefix such as 0x. Saturates above 64 bits.
+Int128 read_decorated_integer(std::string_view text, Type type) {
+    std::string_view rest = trim_spaces(text);
+    const bool negative = rest.starts_with('-');
+    if (negative || rest.starts_with('+')) rest.remove_prefix(1);
+    const char prefix = rest.size() > 2 && rest[0] == '0' ? to_lower(rest[1]) : '\0';
+    const int base = prefix == 'x' ? 16 : prefix == 'o' ? 8 : prefix == 'b' ? 2 : 10;
+    if (base != 10) rest.remove_prefix(2);
+    if (rest.empty() || (base == 10 && rest.front() == '_')) fail_syntax(text, type);
+    Int128 value = 0;
+    for (std::size_t at = 0; at < rest.size(); ++at) {
+        if (rest[at] == '_' && at + 1 < rest.size()) ++at;
+        const int digit = hex_value(rest[at]);
+        if (digit < 0 || digit >= base) fail_syntax(text, type);
+        value = std::min(value * base + digit, Int128{1} << 64);
+    }
+    return negative ? -value : value;
+}
+
+template <class Stored>
+std::int64_t read_integer(std::string_view text, Type type) {
+    Stored plain = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), plain);
+    if (error == std::errc{} && end == text.data() + text.size()) [[likely]]
+        return plain;
+    const Int128 value = read_decorated_integer(text, type);
+    if (value != static_cast<Stored>(value)) {
+        fail(sqlstate::kNumericValueOutOfRange, "value \"{}\" is out of range for type {}", text,
+             type_name(type));
+    }
+    return static_cast<Stored>(value);
+}
+
+template <class Stored>
+double read_float(std::string_view text, Type type) {
+    std::string_view number = trim_spaces(text);
+    if (number.starts_with('+') && !number.starts_with("+-")) number.remove_prefix(1);
+    Stored value = 0;
+    const auto [end, error] = std::from_chars(number.data(), number.data() + number.size(), value);
+    if (error == std::errc::invalid_argument || end != number.data() + number.size()) fail_syntax(text, type);
+    if (error != std::errc{})
+        fail(sqlstate::kNumericValueOutOfRange, "\"{}\" is out of range for type {}", text, type_name(type));
+    return value;
+}
+
+Numeric read_numeric(std::string_view text, Type type) {
+    const auto value = parse_numeric(text);
+    if (!value) fail_syntax(text, type);
+    return type.precision < 0 ? *value : constrain(*value, type.precision, type.scale);
+}
+
+std::string_view read_text(std::string_view text, Type type) {
+    if (type.precision < 0) return text;
+    const std::size_t end = character_offset(text, static_cast<std::size_t>(type.precision));
+    if (text.find_first_not_of(' ', end) != std::string_view::npos) {
+        fail(sqlstate::kStringDataRightTruncation, "value too long for type {}", type_name(type));
+    }
+    return text.substr(0, end);
+}
+
+std::int64_t read_datetime(std::string_view text, Type type) { return parse_datetime(text, type); }
+
+Interval read_interval(std::string_view text, Type type) {
+    Interval value = parse_interval(text);
+    value.microseconds = round_microseconds(value.microseconds, type.precision);
+    return value;
+}
+
+void read_array(std::pmr::string& out, std::string_view text, Type element) {
+    const auto reject = [&] {
+        fail(sqlstate::kInvalidTextRepresentation, "malformed array literal: \"{}\"", text);
+    };
+    std::string_view rest = trim_spaces(text);
+    if (rest.starts_with('['))
+        fail(sqlstate::kFeatureNotSupported, "arrays with explicit bounds are not supported");
+    if (rest.size() < 2 || rest.front() != '{' || rest.back() != '}') reject();
+    rest = trim_spaces(rest.substr(1, rest.size() - 2));
+    if (rest.starts_with('{'))
+        fail(sqlstate::kFeatureNotSupported, "multidimensional arrays are not supported");
+    while (!rest.empty()) {
+        const bool quoted = rest.front() == '"';
+        const std::string_view stops = quoted ? "\"" : ",\"{}";
+        std::string item;
+        std::size_t kept = 0;  // up to the last character that is not a bare space
+        std::size_t at = quoted;
+        for (; at < rest.size() && stops.find(rest[at]) == std::string_view::npos; ++at) {
+            const bool escaped = rest[at] == '\\';
+            if (escaped && ++at == rest.size()) reject();
+            item += rest[at];
+            if (quoted || escaped || !is_space(rest[at])) kept = item.size();
+        }
+        if (quoted ? at == rest.size() : kept == 0) reject();
+        item.resize(kept);
+        const bool is_null = equal_ignoring_case(trim_spaces(rest.substr(0, at)), "null");
+        append_value_element(out, is_null ? Value{} : parse_value(item, element));
+        rest = trim_spaces(rest.substr(at + quoted));
+        if (rest.empty()) break;
+        if (rest.front() != ',' || rest.size() == 1) reject();
+        rest = trim_spaces(rest.substr(1));
+    }
+}
+
+/// For the types whose bytes are not those of their text.
+void read_encoded(std::pmr::string& out, std::string_view text, Type type) {
+    if (type.is_array) return read_array(out, text, element_of(type));
+    text.starts_with("\\x") ? decode_hex(out, text.substr(2)) : decode_escape(out, text);
+}
+
+bool is_encoded(Type type) { return type.is_array || type.id == TypeId::kBytea; }
+
+template <auto Read>
+struct ReadWith {
+    static constexpr auto kRead = Read;
+};
+
+template <class Visit>
+auto with_text_reader(TypeId type, Visit visit) {
+    switch (type) {
+        case TypeId::kBoolean: return visit(ReadWith<read_boolean>{});
+        case TypeId::kSmallint: return visit(ReadWith<read_integer<std::int16_t>>{});
+        case TypeId::kInteger: return visit(ReadWith<read_integer<std::int32_t>>{});
+        case TypeId::kBigint: return visit(ReadWith<read_integer<std::int64_t>>{});
+        case TypeId::kReal: return visit(ReadWith<read_float<float>>{});
+        case TypeId::kDouble: return visit(ReadWith<read_float<double>>{});
+        case TypeId::kNumeric: return visit(ReadWith<read_numeric>{});
+        case TypeId::kDate:
+        case TypeId::kTimestamp:
+        case TypeId::kTimestamptz: return visit(ReadWith<read_datetime>{});
+        case TypeId::kInterval: return visit(ReadWith<read_interval>{});
+        default: return visit(ReadWith<read_text>{});
+    }
+}
+
+void append_array_text(std::pmr::string& out, Type element, std::string_view array) {
+    out += '{';
+    std::pmr::string item(out.get_allocator());
+    std::string_view separator;
+    for (ArrayReader reader(element.id, array); reader.next(); item.clear()) {
+        out += std::exchange(separator, ",");
+        if (reader.is_null()) {
+            out += "NULL";
+            continue;
+        }
+        with_form(element.form(), [&]<class T>(T) { append_text(item, element, reader.get<T>()); });
+        const bool quoted = item.empty() || item.find_first_of("\"\\{}, \t\n\r\v\f") != std::string::npos ||
+                            equal_ignoring_case(item, "null");
+        if (quoted) out += '"';
+        for (const char c : item) {
+            if (c == '"' || c == '\\') out += '\\';
+            out += c;
+        }
+        if (quoted) out += '"';
+    }
+    out += '}';
+}
+
+}  // namespace
+
+Value parse_value(std::string_view text, Type type) {
+    if (is_encoded(type)) {
+        std::pmr::string bytes;
+        read_encoded(bytes, text, type);
+        return std::string(bytes);
+    }
+    return with_text_reader(type.id, [&]<class With>(With) -> Value {
+        const auto value = With::kRead(text, type);
+        return std::conditional_t<std::is_same_v<decltype(value), const std::string_view>, std::string,
+                                  decltype(value)>(value);
+    });
+}
+
+TextParser text_parser(Type type) {
+    if (is_encoded(type)) {
+        return [](std::string_view text, Vector& out, std::size_t row, GenerationContext& arena) {
+            std::pmr::string bytes(&arena);
+            read_encoded(bytes, text, out.type());
+            out.data<std::string_view>()[row] = copy_to(arena, bytes);
+        };
+    }
+    return with_text_reader(type.id, []<class With>(With) -> TextParser {
+        return [](std::string_view text, Vector& out, std::size_t row, GenerationContext&) {
+            auto value = With::kRead(text, out.type());
+            out.data<decltype(value)>()[row] = value;
+        };
+    });
+}
+
+void append_text(std::pmr::string& out, const Vector& column, std::size_t row) {
+    with_form(column.type().form(),
+              [&]<class T>(T) { append_text(out, column.type(), column.data<T>()[row]); });
+}
+
+void append_text(std::pmr::string& out, Type type, std::int64_t value) {
+    if (type.id == TypeId::kBoolean) return out.push_back(value != 0 ? 't' : 'f');
+    if (type.id >= TypeId::kDate) return append_datetime(out, type.id, value);
+    std::array<char, 20> text;
+    out += std::string_view(text.data(), std::to_chars(text.begin(), text.end(), value).ptr);
+}
+
+void append_text(std::pmr::string& out, Type type, double value) {
+    if (!std::isfinite(value)) {
+        out += std::isnan(value) ? "NaN" : value > 0 ? "Infinity" : "-Infinity";
+        return;
+    }
+    const bool is_real = type.id == TypeId::kReal;
+    const double size = std::fabs(value);
+    const bool plain = size == 0 || (is_real ? size >= 1e-4F && size < 1e6 : size >= 1e-4 && size < 1e15);
+    const auto format = plain ? std::chars_format::fixed : std::chars_format::scientific;
+    std::array<char, 32> text;
+    out += std::string_view(
+        text.data(), is_real ? std::to_chars(text.begin(), text.end(), static_cast<float>(value), format).ptr
+                             : std::to_chars(text.begin(), text.end(), value, format).ptr);
+}
+
+void append_text(std::pmr::string& out, Type /*type*/, Numeric value) { append_numeric(out, value); }
+void append_text(std::pmr::string& out, Type /*type*/, Interval value) { append_interval(out, value); }
+
+void append_text(std::pmr::string& out, Type type, std::string_view value) {
+    if (type.is_array) return append_array_text(out, element_of(type), value);
+    if (type.id == TypeId::kBytea) return encode_hex(out += "\\x", value);
+    out += value;
+}
+
+std::string to_text(const Value& value, Type type) {
+    if (is_null(value)) return "NULL";
+    std::pmr::string text;
+    with_form(type.form(), [&]<class T>(T) { append_text(text, type, value_as<T>(value)); });
+    return std::string(text);
+}
+
+std::string_view copy_to(GenerationContext& arena, std::string_view bytes) {
+    if (bytes.empty()) return "";
+    char* copy = reinterpret_cast<char*>(arena.allocate_bytes(bytes.size()));
+    return {copy, bytes.copy(copy, bytes.size())};
+}
+
+}  // namespace sortie::engine
