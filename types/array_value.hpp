@@ -32,6 +32,8 @@ public:
     /// Moves to the next element, the first at first. False at the end.
     bool next();
 
+    /// The elements after this one, as an array.
+    std::string_view rest() const { return rest_; }
     bool is_null() const { return is_null_; }
     /// T is the C++ type of the element's form. Bytes point into the array.
     template <class T>

@@ -2,6 +2,7 @@
 
 // The ways of writing bytes as text.
 
+#include <memory_resource>
 #include <string>
 #include <string_view>
 

@@ -1,0 +1,189 @@
+#include "types/functions/casts.hpp"
+
+#include <cmath>
+
+#include "types/calendar.hpp"
+#include "types/failure.hpp"
+#include "types/functions/overload.hpp"
+#include "types/utf8.hpp"
+
+namespace sortie::engine {
+namespace {
+
+/// Numbers are cast implicitly only upwards in this order.
+int number_rank(TypeId type) { return type == TypeId::kNumeric ? 9 : 2 * static_cast<int>(type); }
+
+Numeric constrained(const Invocation& call, Numeric value) {
+    const Type type = call.result.type();
+    return type.precision < 0 ? value : constrain(value, type.precision, type.scale);
+}
+
+double float_to_float(const Invocation& call, double value) {
+    if (call.result.type().id == TypeId::kDouble) return value;
+    const auto narrowed = static_cast<float>(value);
+    if (std::isinf(narrowed) && !std::isinf(value))
+        fail(sqlstate::kNumericValueOutOfRange, "value out of range: overflow");
+    if (narrowed == 0 && value != 0) fail(sqlstate::kNumericValueOutOfRange, "value out of range: underflow");
+    return narrowed;
+}
+
+Int integer_to_integer(const Invocation& call, Int value) {
+    return checked_integer(value, call.result.type().id);
+}
+double integer_to_double(Int value) { return static_cast<double>(value); }
+double integer_to_real(Int value) { return static_cast<float>(value); }
+bool integer_to_boolean(Int value) { return value != 0; }
+Numeric integer_to_numeric(const Invocation& call, Int value) { return constrained(call, {value}); }
+
+Int float_to_integer(const Invocation& call, double value) {
+    constexpr double kBeyondAnyInteger = 1e19;
+    return checked_integer(
+        static_cast<Int128>(std::fabs(value) < kBeyondAnyInteger ? std::rint(value) : kBeyondAnyInteger),
+        call.result.type().id);
+}
+
+Numeric float_to_numeric(const Invocation& call, double value) {
+    const bool is_real = call.args[0]->type().id == TypeId::kReal;
+    return constrained(call, to_numeric(value, is_real ? std::numeric_limits<float>::digits10
+                                                       : std::numeric_limits<double>::digits10));
+}
+
+Int numeric_to_integer(const Invocation& call, Numeric value) {
+    if (!value.is_finite()) {
+        fail(sqlstate::kFeatureNotSupported, "cannot convert {} to {}", value.is_nan() ? "NaN" : "infinity",
+             type_name(call.result.type()));
+    }
+    return checked_integer(round(value, 0).coefficient, call.result.type().id);
+}
+
+double numeric_to_float(const Invocation& call, Numeric value) {
+    return float_to_float(call, to_double(value));
+}
+
+Int round_timestamp(const Invocation& call, Int value) {
+    return round_microseconds(value, call.result.type().precision);
+}
+
+Interval round_interval(const Invocation& call, Interval value) {
+    return {round_timestamp(call, value.microseconds), value.days, value.months};
+}
+
+void relabel(const Invocation& call) { call.result.copy(*call.args[0], call.rows); }
+
+void from_text(const Invocation& call) {
+    const TextParser parse = text_parser(call.result.type());
+    for_each_row<Text>(call, [&](RowIndex row, Text text) { parse(text, call.result, row, call.arena); });
+}
+
+/// An explicit cast to varchar(n) cuts the text short, where an assignment fails.
+template <bool Truncate>
+void any_to_text(const Invocation& call) {
+    const Vector& source = *call.args[0];
+    const Type type = call.result.type();
+    const TextParser check_length = text_parser(type);
+    TextBuffer buffer(&call.arena);
+    for (const RowIndex row : call.rows) {
+        buffer.clear();
+        if (source.type().is(TypeId::kBoolean)) {
+            buffer = source.data<Int>()[row] != 0 ? "true" : "false";
+        } else {
+            append_text(buffer, source, row);
+        }
+        if (Truncate && type.precision >= 0)
+            buffer.resize(character_offset(buffer, static_cast<std::size_t>(type.precision)));
+        check_length(copy_to(call.arena, buffer), call.result, row, call.arena);
+    }
+}
+
+template <Coercion Kind>
+void array_to_array(const Invocation& call) {
+    Vector from(element_of(call.args[0]->type()), call.arena);
+    Vector to(element_of(call.result.type()), call.arena);
+    const Function& cast = cast_function(from.type(), to.type(), Kind);
+    const Vector* const argument = &from;
+    TextBuffer buffer(&call.arena);
+    for_each_row<Text>(call, [&](RowIndex row, Text array) {
+        buffer.clear();
+        for (ArrayReader reader(from.type().id, array); reader.next();) {
+            from.reset(1);
+            to.reset(1);
+            reader.copy_to(from, 0);
+            reader.is_null()
+                ? to.set_null(0)
+                : cast.kernel({cast, {&argument, 1}, all_rows(1), to, call.arena, call.environment});
+            append_element(buffer, to, 0);
+        }
+        store_result(call.result, row, copy_to(call.arena, buffer));
+    });
+}
+
+template <auto F>
+constexpr Function kCastWith{"cast", kernel_of<F>, true, Meaning::kCast};
+constexpr Function kRelabelCast{"cast", relabel, true, Meaning::kRelabel};
+
+const Function& number_cast(Type from, Type to) {
+    if (from.form() == Form::kInt) {
+        if (to.id == TypeId::kBoolean) return kCastWith<integer_to_boolean>;
+        if (to.form() == Form::kInt) return from.id < to.id ? kRelabelCast : kCastWith<integer_to_integer>;
+        if (to.form() == Form::kNumeric) return kCastWith<integer_to_numeric>;
+        return to.id == TypeId::kReal ? kCastWith<integer_to_real> : kCastWith<integer_to_double>;
+    }
+    if (from.form() == Form::kFloat) {
+        if (to.form() == Form::kFloat)
+            return to.id == TypeId::kDouble ? kRelabelCast : kCastWith<float_to_float>;
+        return to.form() == Form::kInt ? kCastWith<float_to_integer> : kCastWith<float_to_numeric>;
+    }
+    if (to.form() == Form::kNumeric) return kCastWith<constrained>;
+    return to.form() == Form::kInt ? kCastWith<numeric_to_integer> : kCastWith<numeric_to_float>;
+}
+
+}  // namespace
+
+bool can_cast(Type from, Type to, Coercion coercion) {
+    if (from.is_array && to.is_array) return can_cast(element_of(from), element_of(to), coercion);
+    if (from.id == TypeId::kUnknown || without_modifiers(from) == without_modifiers(to)) return true;
+    const bool is_assignment = coercion >= Coercion::kAssignment;
+    if (is_number(from) && is_number(to)) return is_assignment || number_rank(from.id) < number_rank(to.id);
+    if (is_datetime(from) && is_datetime(to)) return is_assignment || from.id < to.id;
+    if (to.is(TypeId::kText)) return is_assignment;
+    return coercion == Coercion::kExplicit &&
+           (from.is(TypeId::kText) || (from.is(TypeId::kBoolean) && to.is(TypeId::kInteger)) ||
+            (from.is(TypeId::kInteger) && to.is(TypeId::kBoolean)));
+}
+
+const Function& cast_function(Type from, Type to, Coercion coercion) {
+    const bool is_explicit = coercion == Coercion::kExplicit;
+    if (from == to || without_modifiers(from) == to) return kRelabelCast;
+    if (from.is_array && to.is_array) {
+        return is_explicit ? kCastWith<array_to_array<Coercion::kExplicit>>
+                           : kCastWith<array_to_array<Coercion::kAssignment>>;
+    }
+    if (to.is(TypeId::kText))
+        return is_explicit ? kCastWith<any_to_text<true>> : kCastWith<any_to_text<false>>;
+    if (from.form() == Form::kBytes) return kCastWith<from_text>;
+    if (from.id == TypeId::kInterval) return kCastWith<round_interval>;
+    if (from.id == TypeId::kDate) return kCastWith<date_to_timestamp>;
+    if (to.id == TypeId::kDate) return kCastWith<timestamp_to_date>;
+    if (is_datetime(from)) return to.precision < 0 ? kRelabelCast : kCastWith<round_timestamp>;
+    return number_cast(from, to);
+}
+
+std::optional<Type> common_type(Type a, Type b) {
+    if (a == b || b.id == TypeId::kUnknown) return a == b ? a : without_modifiers(a);
+    if (can_cast(a, b, Coercion::kImplicit)) return without_modifiers(b);
+    if (can_cast(b, a, Coercion::kImplicit)) return without_modifiers(a);
+    return {};
+}
+
+Value call_function(const Function& function, const Value& argument, Type from, Type to, Context& context) {
+    GenerationContext arena(&context);
+    Vector input(from, context);
+    Vector output(to, context);
+    input.fill(argument, 1);
+    output.reset(1);
+    const Vector* const args = &input;
+    function.kernel({function, {&args, 1}, all_rows(1), output, arena, {}});
+    return output.get(0);
+}
+
+}  // namespace sortie::engine

@@ -1,0 +1,133 @@
+#pragma once
+
+// How a built-in function is defined. Write it for one row, over the C++ types of its arguments'
+// forms, and list it in its file's table:
+//
+//     overload("gcd", {kBigint, kBigint}, kBigint, [](Int a, Int b) { return std::gcd(a, b); }),
+//
+// overload() wraps it in the loop over a batch. It may return std::optional, for NULL. It may take
+// a first parameter `const Invocation&`; or `TextBuffer&`, in which case what it appends is its result.
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <span>
+#include <tuple>
+
+#include "types/array_value.hpp"
+#include "types/function.hpp"
+#include "types/text_form.hpp"
+
+namespace sortie::engine {
+
+using Int = std::int64_t;
+using Text = std::string_view;
+using TextBuffer = std::pmr::string;
+
+/// These stand for one element type, the same throughout a call.
+inline constexpr Type kAnyElement = TypeId::kUnknown;
+inline constexpr Type kAnyArray = array_of(kAnyElement);
+
+struct Signature {
+    std::span<const Type> parameters;
+    Type result;
+    /// The last parameter repeats. If it is kAnyElement and the result is not, each may have its own type.
+    bool variadic = false;
+};
+
+struct Overload {
+    Function function;
+    std::array<Type, 7> parameters;
+    Type result;
+    std::uint8_t parameter_count = 0;
+    bool is_variadic = false;
+
+    Signature signature() const { return {{parameters.data(), parameter_count}, result, is_variadic}; }
+
+    constexpr Overload variadic() { return is_variadic = true, *this; }
+    constexpr Overload taking_nulls() { return function.strict = false, *this; }
+    constexpr Overload with(Volatility volatility) { return function.volatility = volatility, *this; }
+};
+
+template <class T>
+void store_result(Vector& result, RowIndex row, T value) {
+    result.data<std::conditional_t<std::is_integral_v<T>, Int, T>>()[row] =
+        static_cast<std::conditional_t<std::is_integral_v<T>, Int, T>>(value);
+}
+
+template <class T>
+void store_result(Vector& result, RowIndex row, std::optional<T> value) {
+    value ? store_result(result, row, *value) : result.set_null(row);
+}
+
+template <class... Args, class Visit>
+void for_each_row(const Invocation& call, Visit visit) {
+    [&]<std::size_t... I>(std::index_sequence<I...>) {
+        [[maybe_unused]] const std::tuple columns{call.args[I]->template data<Args>()...};
+        for (const RowIndex row : call.rows) visit(row, std::get<I>(columns)[row]...);
+    }(std::index_sequence_for<Args...>{});
+}
+
+template <auto F, class Result, class... Args>
+void run_kernel(const Invocation& call, Result (*)(Args...)) {
+    for_each_row<Args...>(call,
+                          [&](RowIndex row, Args... args) { store_result(call.result, row, F(args...)); });
+}
+
+template <auto F, class Result, class... Args>
+void run_kernel(const Invocation& call, Result (*)(const Invocation&, Args...)) {
+    for_each_row<Args...>(
+        call, [&](RowIndex row, Args... args) { store_result(call.result, row, F(call, args...)); });
+}
+
+template <auto F, class... Args>
+void run_kernel(const Invocation& call, void (*)(TextBuffer&, Args...)) {
+    TextBuffer buffer(&call.arena);
+    for_each_row<Args...>(call, [&](RowIndex row, Args... args) {
+        buffer.clear();
+        F(buffer, args...);
+        store_result(call.result, row, copy_to(call.arena, buffer));
+    });
+}
+
+template <auto F>
+void kernel_of(const Invocation& call) {
+    if constexpr (std::is_same_v<decltype(F), void (*)(const Invocation&)>) {
+        F(call);  // it has its own loop
+    } else {
+        run_kernel<F>(call, +F);
+    }
+}
+
+template <auto F>
+constexpr Overload overload(std::string_view name, std::initializer_list<Type> parameters, Type result) {
+    Overload made{{name, kernel_of<F>}, {}, result, static_cast<std::uint8_t>(parameters.size())};
+    std::copy(parameters.begin(), parameters.end(), made.parameters.begin());
+    return made;
+}
+
+template <class Lambda>
+constexpr Overload overload(std::string_view name, std::initializer_list<Type> parameters, Type result,
+                            Lambda) {
+    return overload<Lambda{}>(name, parameters, result);
+}
+
+/// Room for a result of `size` bytes. Throws 54000 if no row could hold it.
+char* allocate_text(const Invocation& call, Int128 size);
+
+/// Throws 22003 if the value is not one of this integer type.
+Int checked_integer(Int128 value, TypeId type);
+
+// Each file's table.
+std::span<const Overload> arithmetic_overloads();
+std::span<const Overload> array_overloads();
+std::span<const Overload> bytea_overloads();
+std::span<const Overload> conditional_overloads();
+std::span<const Overload> date_field_overloads();
+std::span<const Overload> datetime_overloads();
+std::span<const Overload> formatting_overloads();
+std::span<const Overload> maths_overloads();
+std::span<const Overload> pattern_overloads();
+std::span<const Overload> text_overloads();
+
+}  // namespace sortie::engine

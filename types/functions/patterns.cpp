@@ -1,0 +1,76 @@
+// LIKE and ILIKE.
+
+#include "types/ascii.hpp"
+#include "types/failure.hpp"
+#include "types/functions/overload.hpp"
+#include "types/utf8.hpp"
+
+namespace sortie::engine {
+namespace {
+
+enum class LikeMode : std::uint8_t { kExactCase, kAnyCase, kBytes };
+
+/// Only the latest % is ever retried: whatever an earlier one could skip, it can too. So there is no
+/// recursion, and the work is at most the product of the two lengths.
+template <LikeMode Mode>
+bool like_escaped(Text text, Text pattern, Text escape) {
+    const auto width = [](char lead) { return Mode == LikeMode::kBytes ? 1 : character_bytes(lead); };
+    if (!escape.empty() && escape.size() != width(escape.front()))
+        fail(sqlstate::kInvalidEscapeSequence, "invalid escape string");
+    std::size_t in_text = 0;
+    std::size_t in_pattern = 0;
+    std::size_t retry_text = 0;
+    std::size_t retry_pattern = Text::npos;
+    while (in_text < text.size()) {
+        if (in_pattern < pattern.size()) {
+            const bool escaped = !escape.empty() && pattern[in_pattern] == escape[0] &&
+                                 pattern.substr(in_pattern).starts_with(escape);
+            if (escaped && (in_pattern += escape.size()) == pattern.size()) {
+                fail(sqlstate::kInvalidEscapeSequence, "LIKE pattern must not end with escape character");
+            }
+            const char wanted = pattern[in_pattern++];
+            if (wanted == '%' && !escaped) {
+                if (in_pattern == pattern.size()) return true;
+                retry_text = in_text;
+                retry_pattern = in_pattern;
+                continue;
+            }
+            if (wanted == '_' && !escaped) {
+                in_text += width(text[in_text]);
+                continue;
+            }
+            const char found = text[in_text++];
+            if (Mode == LikeMode::kAnyCase ? to_lower(found) == to_lower(wanted) : found == wanted) continue;
+        }
+        if (retry_pattern == Text::npos) return false;
+        in_text = retry_text += width(text[retry_text]);
+        in_pattern = retry_pattern;
+    }
+    return in_pattern == pattern.size() ||
+           (escape != "%" && pattern.find_first_not_of('%', in_pattern) == Text::npos);
+}
+
+template <LikeMode Mode, bool Wanted>
+bool like(Text text, Text pattern) {
+    return like_escaped<Mode>(text, pattern, "\\") == Wanted;
+}
+
+}  // namespace
+
+std::span<const Overload> pattern_overloads() {
+    using enum TypeId;
+    static constexpr Overload kTable[] = {
+        overload<like<LikeMode::kExactCase, true>>("~~", {kText, kText}, kBoolean),
+        overload<like<LikeMode::kExactCase, false>>("!~~", {kText, kText}, kBoolean),
+        overload<like<LikeMode::kAnyCase, true>>("~~*", {kText, kText}, kBoolean),
+        overload<like<LikeMode::kAnyCase, false>>("!~~*", {kText, kText}, kBoolean),
+        overload<like<LikeMode::kBytes, true>>("~~", {kBytea, kBytea}, kBoolean),
+        overload<like<LikeMode::kBytes, false>>("!~~", {kBytea, kBytea}, kBoolean),
+        overload<like_escaped<LikeMode::kExactCase>>("like", {kText, kText, kText}, kBoolean),
+        overload<like_escaped<LikeMode::kAnyCase>>("ilike", {kText, kText, kText}, kBoolean),
+        overload<like_escaped<LikeMode::kBytes>>("like", {kBytea, kBytea, kBytea}, kBoolean),
+    };
+    return kTable;
+}
+
+}  // namespace sortie::engine
