@@ -137,7 +137,7 @@ bool is_encoded(Type type) { return type.is_array || type.id == TypeId::kBytea; 
 
 template <auto Read>
 struct ReadWith {
-    static constexpr auto kRead = Read;
+    static auto read(std::string_view text, Type type) { return Read(text, type); }
 };
 
 template <class Visit>
@@ -190,7 +190,7 @@ Value parse_value(std::string_view text, Type type) {
         return std::string(bytes);
     }
     return with_text_reader(type.id, [&]<class With>(With) -> Value {
-        const auto value = With::kRead(text, type);
+        const auto value = With::read(text, type);
         return std::conditional_t<std::is_same_v<decltype(value), const std::string_view>, std::string,
                                   decltype(value)>(value);
     });
@@ -206,7 +206,7 @@ TextParser text_parser(Type type) {
     }
     return with_text_reader(type.id, []<class With>(With) -> TextParser {
         return [](std::string_view text, Vector& out, std::size_t row, GenerationContext&) {
-            auto value = With::kRead(text, out.type());
+            auto value = With::read(text, out.type());
             out.data<decltype(value)>()[row] = value;
         };
     });

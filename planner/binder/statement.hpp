@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "planner/parser/commands.hpp"
 #include "planner/plan/plan.hpp"
 
 namespace sortie::engine {
@@ -91,15 +92,6 @@ struct CreateView {
     std::vector<std::string> dependencies;
 };
 
-enum class ObjectKind : std::uint8_t { kTable, kIndex, kView };
-
-struct Drop {
-    ObjectKind kind;
-    std::vector<std::string> names;
-    bool if_exists = false;
-    bool cascade = false;
-};
-
 /// With PostgreSQL's defaults for the format filled in, and checked against each other.
 struct CopyOptions {
     enum class Header : std::uint8_t { kNone, kPresent, kMatch };
@@ -143,33 +135,6 @@ struct CopyTo {
 struct Analyze {
     /// Empty for all.
     std::vector<std::shared_ptr<const Table>> tables;
-};
-
-struct Vacuum {
-    /// VACUUM INTO 'file'.
-    std::optional<std::string> into;
-    bool analyze = false;
-};
-
-/// CHECK DATABASE.
-struct CheckDatabase {};
-
-/// SET name = value. RESET name and SET name TO DEFAULT have no value. Names are in lower case,
-/// and "all" is as written in RESET ALL and SHOW ALL.
-struct Set {
-    std::string name;
-    std::optional<std::string> value;
-    bool is_reset = false;
-};
-
-struct Show {
-    std::string name;
-};
-
-struct Transaction {
-    enum class Action : std::uint8_t { kBegin, kCommit, kRollback };
-    Action action;
-    bool read_only = false;
 };
 
 struct Explain {
