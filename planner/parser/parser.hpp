@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "memory/budget.hpp"
 
@@ -42,5 +43,11 @@ struct ParsedStatement {
 /// only blanks, comments and semicolons remain. Positions in errors, here and when binding, are
 /// offsets in `script`.
 std::optional<ParsedStatement> parse_next(std::string_view script, std::size_t& offset, Budget& budget);
+
+/// The length of the text up to and with the semicolon that ends its first statement, if one does.
+std::optional<std::size_t> find_statement_end(std::string_view sql);
+
+/// In lower case, for completion.
+std::vector<std::string_view> all_keywords();
 
 }  // namespace sortie::engine

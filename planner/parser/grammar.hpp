@@ -1,0 +1,122 @@
+#pragma once
+
+// A recursive descent parser: one function for each rule of the grammar, and operators by
+// precedence climbing. It never backs up, so its time is linear in the text.
+
+#include "planner/parser/token_cursor.hpp"
+
+namespace sortie::engine::syntax {
+
+/// PostgreSQL's, from the loosest.
+enum class Precedence : std::uint8_t {
+    kNone,
+    kOr,
+    kAnd,
+    kNot,
+    kIs,
+    kComparison,
+    kMembership,
+    kOtherOperator,
+    kSum,
+    kProduct,
+    kPower,
+    kTimeZone,
+    kSign,
+    kSuffix,
+};
+
+class Grammar : public TokenCursor {
+public:
+    using TokenCursor::TokenCursor;
+
+    Statement statement();
+    std::size_t parameter_count() const { return parameter_count_; }
+
+private:
+    // parse_statement.cpp
+    void data_statement(Statement& out);
+    Insert insert();
+    Modify modify();
+    void assignment(Modify& update);
+    Copy copy();
+    std::vector<Option> options();
+    std::vector<Option> old_copy_options();
+    std::vector<Name> table_names();
+    void maintenance(Statement& out);
+    std::string setting_name();
+    statement::Set set();
+    statement::Transaction transaction();
+
+    // parse_definition.cpp
+    void create(Statement& out);
+    CreateTable create_table();
+    void column_definition(CreateTable& table);
+    bool key_constraint(CreateTable& table, const Name* column);
+    CreateIndex create_index();
+    CreateView create_view(bool or_replace);
+    statement::Drop drop();
+    Type type();
+    Type base_type();
+    Type numeric_modifiers();
+    int seconds_precision();
+
+    // parse_query.cpp
+    bool sees_query() const { return sees_any("select with values table"); }
+    bool sees_more_of_query() const { return sees_any("union intersect except order limit offset fetch"); }
+    /// `first` is its first operand, if that has been read already.
+    std::unique_ptr<Query> query(std::unique_ptr<Query> first = {});
+    std::vector<CommonTable> with_clause();
+    void close_with_clause(std::vector<CommonTable>& tables);
+    std::unique_ptr<Query> set_operations(std::unique_ptr<Query> first, bool only_intersect);
+    std::unique_ptr<Query> simple_query();
+    void select(Select& out);
+    void limits(Query& out);
+    std::vector<SortItem> sort_items();
+    Direction direction();
+    std::vector<FromItem> from_list();
+    FromItem joined_table();
+    void join_onto(FromItem& left, JoinKind kind, bool natural, bool cross);
+    FromItem table();
+    void named_table(FromItem& out);
+    Alias alias();
+    WindowSpec window();
+    FrameEdge frame_edge();
+
+    // parse_expression.cpp
+    /// Takes the operators that bind tighter than `above`.
+    Expr expression(Precedence above = Precedence::kNone);
+    std::vector<Expr> expressions();
+    Precedence next_precedence() const;
+    Expr prefixed();
+    void extend(Expr& left, Precedence precedence);
+    void operator_chain(Expr& left, Precedence precedence);
+    void is_test(Expr& left);
+    void membership(Expr& left);
+    void quantified(Expr& left, std::string op, std::size_t at);
+    void suffix(Expr& left);
+
+    // parse_primary.cpp
+    Expr primary();
+    Expr parenthesized();
+    Expr subquery(Subquery::Kind kind);
+    Expr case_expression();
+    Expr named_expression();
+    Expr keyword_expression();
+    Expr typed_literal();
+    Expr function_call(Name function);
+    bool keyword_arguments(Expr& call);
+    void arguments(Expr& call, CallClauses& clauses);
+    void call_suffixes(CallClauses& clauses);
+
+    /// The WITH queries in scope, and how often each has been named.
+    std::vector<std::pair<std::string, std::size_t>> common_tables_;
+    std::size_t parameter_count_ = 0;
+};
+
+/// Makes `operand` the first argument of a new node, which takes its place.
+void wrap_in(Expr& operand, decltype(Expr::node) node, std::size_t position);
+
+/// SELECT columns FROM table; all of them if none is given.
+std::unique_ptr<Query> query_of_table(Name table, const std::vector<Name>& columns);
+
+}  // namespace sortie::engine::syntax

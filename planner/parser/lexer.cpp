@@ -1,0 +1,206 @@
+#include "planner/parser/lexer.hpp"
+
+#include "types/ascii.hpp"
+#include "types/failure.hpp"
+#include "types/utf8.hpp"
+
+namespace sortie::engine {
+namespace {
+
+bool starts_word(char c) { return is_letter(c) || c == '_' || static_cast<signed char>(c) < 0; }
+bool is_one_of(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
+
+class Lexer {
+public:
+    Lexer(std::string_view sql, std::size_t offset) : sql_(sql), at_(offset) {}
+
+    Token read() {
+        skip_blanks();
+        token_.start = at_;
+        token_.kind = at_ < sql_.size() ? read_text() : Token::Kind::kEnd;
+        token_.end = at_;
+        if (const std::size_t valid = valid_utf8_prefix(token_.text); valid < token_.text.size()) {
+            reject(fmt::format("invalid byte sequence for encoding \"UTF8\": 0x{:02x}",
+                               static_cast<unsigned char>(token_.text[valid])),
+                   sqlstate::kCharacterNotInRepertoire);
+        }
+        return std::move(token_);
+    }
+
+    /// The first thing wrong with the token. It is read to its end regardless.
+    const std::optional<Error>& error() const { return error_; }
+
+private:
+    char peek(std::size_t ahead = 0) const { return at_ + ahead < sql_.size() ? sql_[at_ + ahead] : '\0'; }
+    bool sees(std::string_view text) const { return sql_.substr(at_).starts_with(text); }
+    void take() { token_.text += sql_[at_++]; }
+    void reject(const std::string& what, sqlstate::Code code = sqlstate::kSyntaxError) {
+        if (!error_) error_.emplace(code, what, token_.start);
+    }
+
+    void skip_blanks() {
+        for (std::size_t open_comments = 0;;) {
+            if (sees("/*")) {
+                if (open_comments++ == 0) token_.start = at_;
+                at_ += 2;
+            } else if (open_comments > 0) {
+                if (at_ == sql_.size()) return reject("unterminated /* comment");
+                at_ += sees("*/") ? (--open_comments, 2U) : 1U;
+            } else if (sees("--")) {
+                at_ = std::min(sql_.find_first_of("\r\n", at_), sql_.size());
+            } else if (is_space(peek())) {
+                ++at_;
+            } else {
+                return;
+            }
+        }
+    }
+
+    Token::Kind read_text() {
+        const char first = to_lower(peek());
+        if (is_digit(first) || (first == '.' && is_digit(peek(1)))) return read_number();
+        if (first == '\'' || (is_one_of(first, "en") && peek(1) == '\'')) return read_string();
+        if ((is_one_of(first, "bx") && peek(1) == '\'') ||
+            (first == 'u' && peek(1) == '&' && is_one_of(peek(2), "'\""))) {
+            reject(first == 'u' ? "U& escapes are not supported" : "bit strings are not supported",
+                   sqlstate::kFeatureNotSupported);
+        }
+        if (first == '"') {
+            read_quoted('"', false);
+            if (token_.text.empty()) reject("zero-length delimited identifier");
+            return Token::Kind::kQuotedName;
+        }
+        if (first == '$') return read_dollar();
+        if (starts_word(first)) {
+            while (starts_word(peek()) || is_digit(peek()) || peek() == '$')
+                token_.text += to_lower(sql_[at_++]);
+            return Token::Kind::kWord;
+        }
+        if (is_one_of(first, kOperatorCharacters)) return read_operator();
+        if (sees("::")) take();
+        take();
+        return Token::Kind::kPunctuation;
+    }
+
+    void take_digits() {
+        while (is_digit(peek()) || (peek() == '_' && is_digit(peek(1)) && is_digit(token_.text.back())))
+            take();
+    }
+
+    Token::Kind read_number() {
+        if (peek() == '0' && is_one_of(to_lower(peek(1)), "xob")) {
+            for (take(), take(); hex_value(peek()) >= 0 || peek() == '_';) take();
+        } else {
+            take_digits();
+            if (peek() == '.') take(), take_digits();
+            const std::size_t sign = is_one_of(peek(1), "+-");
+            if (to_lower(peek()) == 'e' && is_digit(peek(1 + sign))) take(), take(), take_digits();
+        }
+        if (starts_word(peek())) reject("trailing junk after numeric literal");
+        return Token::Kind::kNumber;
+    }
+
+    Token::Kind read_string() {
+        const bool has_escapes = to_lower(peek()) == 'e';
+        at_ += peek() != '\'';
+        // Strings with only a line break between them are one.
+        for (;;) {
+            read_quoted('\'', has_escapes);
+            std::size_t gap = 0;
+            while (is_space(peek(gap))) ++gap;
+            if (peek(gap) != '\'' || !is_one_of('\n', sql_.substr(at_, gap))) return Token::Kind::kString;
+            at_ += gap;
+        }
+    }
+
+    void read_quoted(char quote, bool has_escapes) {
+        for (++at_;;) {
+            if (at_ >= sql_.size())
+                return reject(quote == '"' ? "unterminated quoted identifier" : "unterminated quoted string");
+            if (peek() == quote && (++at_, peek() != quote)) return;
+            has_escapes&& peek() == '\\' && at_ + 1 < sql_.size() ? read_escape() : take();
+        }
+    }
+
+    char32_t read_code(int base, int least, int most) {
+        char32_t code = 0;
+        int digits = 0;
+        for (; digits < most && hex_value(peek()) >= 0 && hex_value(peek()) < base; ++digits) {
+            code = code * static_cast<char32_t>(base) + static_cast<char32_t>(hex_value(sql_[at_++]));
+        }
+        if (digits < least) reject("invalid Unicode escape", sqlstate::kInvalidEscapeSequence);
+        return code;
+    }
+
+    void read_escape() {
+        const char letter = sql_[++at_];
+        if (letter >= '0' && letter <= '7')
+            return token_.text.push_back(static_cast<char>(read_code(8, 1, 3)));
+        ++at_;
+        if (letter == 'x' && hex_value(peek()) >= 0)
+            return token_.text.push_back(static_cast<char>(read_code(16, 1, 2)));
+        if (to_lower(letter) != 'u') {
+            const std::size_t control = std::string_view("bfnrtv").find(letter);
+            return token_.text.push_back(control == std::string_view::npos ? letter
+                                                                           : "\b\f\n\r\t\v"[control]);
+        }
+        char32_t code = letter == 'u' ? read_code(16, 4, 4) : read_code(16, 8, 8);
+        if (code >> 10 == 0x36 && sees("\\u")) {  // the first half of a surrogate pair
+            at_ += 2;
+            const char32_t second = read_code(16, 4, 4);
+            if (second >> 10 == 0x37) code = 0x10000 + ((code & 0x3FF) << 10 | (second & 0x3FF));
+        }
+        if (code == 0 || code > 0x10FFFF || code >> 11 == 0x1B) return reject("invalid Unicode escape value");
+        token_.text += encode_utf8(code);
+    }
+
+    Token::Kind read_dollar() {
+        if (is_digit(peek(1))) {
+            for (++at_; is_digit(peek());) take();
+            return Token::Kind::kParameter;
+        }
+        std::size_t length = 1;
+        while (starts_word(peek(length)) || is_digit(peek(length))) ++length;
+        if (peek(length) != '$') return take(), Token::Kind::kPunctuation;
+        const std::string_view tag = sql_.substr(at_, length + 1);
+        const std::size_t close = sql_.find(tag, at_ += tag.size());
+        if (close == std::string_view::npos) reject("unterminated dollar-quoted string");
+        token_.text = sql_.substr(at_, close - at_);
+        at_ = close == std::string_view::npos ? sql_.size() : close + tag.size();
+        return Token::Kind::kString;
+    }
+
+    /// As in PostgreSQL, an operator made of SQL's own characters does not end in a sign: a<-1 is a < -1.
+    Token::Kind read_operator() {
+        constexpr std::size_t kLongestOperator = 63;
+        std::string& text = token_.text;
+        while (text.size() < kLongestOperator && is_one_of(peek(), kOperatorCharacters) && !sees("--") &&
+               !sees("/*"))
+            take();
+        if (text.find_first_not_of("+-*/<>=") == std::string::npos) {
+            for (; text.size() > 1 && is_one_of(text.back(), "+-"); --at_) text.pop_back();
+        }
+        if (text == "!=") text = "<>";
+        return Token::Kind::kOperator;
+    }
+
+    static constexpr std::string_view kOperatorCharacters = "+-*/<>=~!@#%^&|`?";
+
+    std::string_view sql_;
+    std::size_t at_;
+    Token token_;
+    std::optional<Error> error_;
+};
+
+}  // namespace
+
+Token read_token(std::string_view sql, std::size_t offset) {
+    Lexer lexer(sql, offset);
+    Token token = lexer.read();
+    if (lexer.error()) throw Error(*lexer.error());
+    return token;
+}
+
+Token skim_token(std::string_view sql, std::size_t offset) { return Lexer(sql, offset).read(); }
+
+}  // namespace sortie::engine

@@ -1,0 +1,208 @@
+// CREATE, DROP, and the names of types.
+
+#include "planner/parser/grammar.hpp"
+#include "types/ascii.hpp"
+#include "types/failure.hpp"
+#include "types/type_names.hpp"
+
+namespace sortie::engine::syntax {
+
+void Grammar::create(Statement& out) {
+    const bool or_replace = accept("or replace");
+    if (sees_any("temp temporary local global")) unsupported("CREATE TEMPORARY");
+    if (accept("view")) {
+        out.node = create_view(or_replace);
+    } else if (!or_replace && (accept("table") || accept("unlogged table"))) {
+        out.node = create_table();
+    } else if (!or_replace && sees_any("index unique")) {
+        out.node = create_index();
+    } else if (sees_any("aggregate cast collation database domain extension foreign function materialized "
+                        "operator policy "
+                        "procedure publication recursive role rule schema sequence server statistics "
+                        "tablespace trigger type user")) {
+        unsupported("CREATE " + to_upper(token().text) + (sees_any("materialized recursive") ? " VIEW" : ""));
+    } else {
+        syntax_error();
+    }
+}
+
+CreateTable Grammar::create_table() {
+    CreateTable table{.if_not_exists = accept("if not exists")};
+    table.name.name = table_name().text;
+    refuse("partition of, of");
+    TokenCursor ahead = *this;
+    const bool has_only_names =
+        ahead.accept("(") && !ahead.sees(")") && is_among(ahead.next_token().text, ", )");
+    if (has_only_names || sees("as")) {
+        table.name.columns = optional_names();
+        expect("as");
+        table.query = query();
+        table.with_data = accept("with data") || !accept("with no data");
+        return table;
+    }
+    expect("(");
+    if (sees(")")) unsupported("a table without columns");
+    do {
+        refuse("like");
+        if (!key_constraint(table, nullptr)) column_definition(table);
+    } while (accept(","));
+    expect(")");
+    refuse("inherits, partition by, using, with, on commit, tablespace");
+    return table;
+}
+
+void Grammar::column_definition(CreateTable& table) {
+    ColumnDefinition column{name(), type()};
+    for (;;) {
+        refuse("generated, storage, compression");
+        if (key_constraint(table, &column.name) || accept("null")) continue;
+        if (accept("not null")) {
+            column.not_null = true;
+        } else if (!column.default_value && accept("default")) {
+            const std::size_t start = position();
+            column.default_value = expression(Precedence::kIs);
+            column.default_sql = text_since(start);
+        } else if (sees("collate")) {
+            Expr unused;
+            suffix(unused);
+        } else {
+            return table.columns.push_back(std::move(column));
+        }
+    }
+}
+
+/// `column` is null for a constraint that stands by itself.
+bool Grammar::key_constraint(CreateTable& table, const Name* column) {
+    IndexDefinition key{.name = {"", position()}, .unique = true};
+    if (accept("constraint")) key.name = name();
+    refuse("check, references, foreign key, exclude using");
+    key.primary = accept("primary key");
+    if (!key.primary && !accept("unique")) return false;
+    accept("nulls distinct");
+    refuse("nulls not distinct");
+    if (column == nullptr && !sees("(")) syntax_error();
+    for (Name& name : column != nullptr ? std::vector{*column} : optional_names())
+        key.columns.emplace_back(std::move(name), Direction{});
+    accept("not deferrable");
+    refuse("include, with, using index, deferrable, initially");
+    table.constraints.push_back(std::move(key));
+    return true;
+}
+
+CreateIndex Grammar::create_index() {
+    CreateIndex out;
+    out.index.unique = accept("unique");
+    expect("index");
+    refuse("concurrently");
+    out.if_not_exists = accept("if not exists");
+    if (out.if_not_exists || !sees("on")) out.index.name = name();
+    expect("on");
+    out.table = table_name();
+    if (accept("using") && !accept("btree")) unsupported("an index method other than btree");
+    expect("(");
+    do {
+        if (sees("(") || next_token().text == "(") unsupported("an index on an expression");
+        Name column = name();
+        out.index.columns.emplace_back(std::move(column), direction());
+        if (sees_name() || sees("collate")) unsupported("an operator class or collation in an index");
+    } while (accept(","));
+    expect(")");
+    accept("nulls distinct");
+    if (sees("where")) unsupported("a partial index");
+    refuse("include, nulls not distinct, with, tablespace");
+    return out;
+}
+
+CreateView Grammar::create_view(bool or_replace) {
+    CreateView view{{table_name().text, optional_names()}, or_replace};
+    if (sees("with")) unsupported("a view with options");
+    expect("as");
+    const std::size_t start = position();
+    view.query = query();
+    view.sql = text_since(start);
+    if (sees("with")) unsupported("WITH CHECK OPTION");
+    return view;
+}
+
+statement::Drop Grammar::drop() {
+    using enum statement::ObjectKind;
+    if (!sees_any("table index view"))
+        token().kind == Token::Kind::kWord ? unsupported("DROP " + to_upper(token().text)) : syntax_error();
+    statement::Drop out{accept("table") ? kTable : accept("index") ? kIndex : (take(), kView)};
+    refuse("concurrently");
+    out.if_exists = accept("if exists");
+    for (Name& object : table_names()) out.names.push_back(std::move(object.text));
+    out.cascade = !accept("restrict") && accept("cascade");
+    return out;
+}
+
+Type Grammar::type() {
+    Type result = base_type();
+    if (result.is(TypeId::kInterval) && sees_any("year month day hour minute second"))
+        unsupported("restricting an interval's fields");
+    result.is_array = accept("array");
+    while (accept("[")) {
+        if (!sees("]")) integer();
+        expect("]");
+        result.is_array = true;
+    }
+    return result;
+}
+
+Type Grammar::base_type() {
+    constexpr int kLongestVarchar = 10'485'760;
+    const std::size_t at = position();
+    accept("pg_catalog .");
+    const std::string written = accept("double precision")                              ? "float8"
+                                : accept("character varying") || accept("char varying") ? "varchar"
+                                                                                        : name().text;
+    const std::optional<TypeId> id = find_type(written);
+    if (!id) {
+        if (is_unsupported_type(written))
+            fail_at(at, sqlstate::kFeatureNotSupported, "type {} is not supported", written);
+        fail_at(at, sqlstate::kUndefinedObject, "type \"{}\" does not exist", written);
+    }
+    Type result = *id;
+    if (id == TypeId::kNumeric) return numeric_modifiers();
+    if (id >= TypeId::kTimestamp) result.precision = seconds_precision();
+    if (written == "timestamp" && !accept("without time zone") && accept("with time zone"))
+        result.id = TypeId::kTimestamptz;
+    if ((written == "varchar" || written == "float") && accept("(")) {
+        const int size = integer();
+        const int most = written == "float" ? 53 : kLongestVarchar;
+        if (size < 1 || size > most)
+            fail_at(at, sqlstate::kInvalidParameterValue, "size of type {} must be between 1 and {}", written,
+                    most);
+        if (written == "varchar") result.precision = size;
+        if (written == "float" && size <= 24) result.id = TypeId::kReal;
+        expect(")");
+    }
+    return result;
+}
+
+Type Grammar::numeric_modifiers() {
+    Type result = TypeId::kNumeric;
+    const std::size_t at = position();
+    if (!accept("(")) return result;
+    result.precision = integer();
+    const int scale = accept(",") ? integer() : 0;
+    expect(")");
+    if (result.precision < 1)
+        fail_at(at, sqlstate::kInvalidParameterValue, "NUMERIC precision must be at least 1");
+    if (result.precision > kNumericDigits || std::abs(scale) > kNumericDigits) {
+        fail_at(at, sqlstate::kFeatureNotSupported, "a NUMERIC precision or scale above {} is not supported",
+                kNumericDigits);
+    }
+    result.scale = static_cast<std::int16_t>(scale);
+    return result;
+}
+
+int Grammar::seconds_precision() {
+    if (!accept("(")) return -1;
+    if (sees("-")) syntax_error();
+    const int digits = integer();
+    expect(")");
+    return std::min(digits, 6);
+}
+
+}  // namespace sortie::engine::syntax

@@ -1,0 +1,202 @@
+// Operators, and the keywords that act like them.
+
+#include "planner/parser/grammar.hpp"
+#include "types/ascii.hpp"
+
+namespace sortie::engine::syntax {
+
+void wrap_in(Expr& operand, decltype(Expr::node) node, std::size_t position) {
+    Expr outer{position, std::move(node)};
+    outer.args.push_back(std::move(operand));
+    operand = std::move(outer);
+}
+
+Expr Grammar::expression(Precedence above) {
+    Level level(*this);
+    Expr left = prefixed();
+    for (Precedence previous = Precedence::kNone, next; (next = next_precedence()) > above; previous = next) {
+        if (next == Precedence::kComparison && previous == next) syntax_error();
+        extend(left, next);
+        level.wrap();
+    }
+    return left;
+}
+
+std::vector<Expr> Grammar::expressions() {
+    std::vector<Expr> list;
+    do {
+        list.push_back(expression());
+    } while (accept(","));
+    list.shrink_to_fit();
+    return list;
+}
+
+Precedence Grammar::next_precedence() const {
+    const std::string_view text = token().text;
+    switch (token().kind) {
+        case Token::Kind::kPunctuation:
+            return text == "::" || text == "[" ? Precedence::kSuffix : Precedence::kNone;
+        case Token::Kind::kOperator:
+            if (text == "+" || text == "-") return Precedence::kSum;
+            if (is_among(text, "* / %")) return Precedence::kProduct;
+            if (is_among(text, "= <> < <= > >=")) return Precedence::kComparison;
+            return text == "^"    ? Precedence::kPower
+                   : text == "=>" ? Precedence::kNone
+                                  : Precedence::kOtherOperator;
+        case Token::Kind::kWord:
+            if (text == "or") return Precedence::kOr;
+            if (text == "and") return Precedence::kAnd;
+            if (is_among(text, "is isnull notnull")) return Precedence::kIs;
+            if (is_among(text == "not" ? next_token().text : text,
+                         "between in like ilike similar overlaps")) {
+                return Precedence::kMembership;
+            }
+            return text == "collate" || sees("at time") || sees("at local") ? Precedence::kTimeZone
+                                                                            : Precedence::kNone;
+        default: return Precedence::kNone;
+    }
+}
+
+Expr Grammar::prefixed() {
+    const std::size_t at = position();
+    const bool is_not = sees("not");
+    const bool is_sign = sees_any("+ -");
+    if (!is_not && !is_sign && next_precedence() != Precedence::kOtherOperator) return primary();
+    std::string op = take().text;
+    Expr operand = expression(is_not    ? Precedence::kNot
+                              : is_sign ? Precedence::kSign
+                                        : Precedence::kOtherOperator);
+    // The sign joins the number, so that the most negative integer is a literal of its own type.
+    if (auto* number = std::get_if<Literal>(&operand.node);
+        op == "-" && number && number->kind == Literal::Kind::kNumber) {
+        number->text.starts_with('-') ? number->text.erase(0, 1) : number->text.insert(0, 1, '-');
+        operand.position = at;
+    } else if (is_not) {
+        wrap_in(operand, Construct::kNot, at);
+    } else {
+        wrap_in(operand, Operation{{{std::move(op), at}}}, at);
+    }
+    return operand;
+}
+
+void Grammar::extend(Expr& left, Precedence precedence) {
+    switch (precedence) {
+        case Precedence::kOr:
+        case Precedence::kAnd:
+            wrap_in(left, precedence == Precedence::kOr ? Construct::kOr : Construct::kAnd, position());
+            while (accept(precedence == Precedence::kOr ? "or" : "and"))
+                left.args.push_back(expression(precedence));
+            return;
+        case Precedence::kIs: return is_test(left);
+        case Precedence::kMembership: return membership(left);
+        case Precedence::kTimeZone:
+        case Precedence::kSuffix: return suffix(left);
+        default: return operator_chain(left, precedence);
+    }
+}
+
+void Grammar::operator_chain(Expr& left, Precedence precedence) {
+    Name op{"", position()};
+    op.text = take().text;
+    if (sees_any("any some all")) return quantified(left, std::move(op.text), op.position);
+    wrap_in(left, Operation{{op}}, op.position);
+    left.args.push_back(expression(precedence));
+    while (precedence != Precedence::kComparison && next_precedence() == precedence) {
+        std::get<Operation>(left.node).operators.push_back({token().text, position()});
+        take();
+        left.args.push_back(expression(precedence));
+    }
+}
+
+void Grammar::quantified(Expr& left, std::string op, std::size_t at) {
+    wrap_in(left, Quantified{std::move(op), take().text == "all"}, at);
+    if (!sees("(")) syntax_error();
+    left.args.push_back(parenthesized());
+}
+
+void Grammar::is_test(Expr& left) {
+    const std::size_t at = position();
+    if (accept("isnull")) return wrap_in(left, Construct::kIsNull, at);
+    if (accept("notnull") || accept("is not null")) return wrap_in(left, Construct::kIsNotNull, at);
+    expect("is");
+    bool negated = accept("not");
+    refuse("json, normalized, document, nfc, nfd, nfkc, nfkd");
+    if (accept("distinct from")) {
+        wrap_in(left, Construct::kNotDistinct, at);
+        left.args.push_back(expression(Precedence::kIs));
+        negated = !negated;
+    } else {
+        wrap_in(left,
+                accept("null")    ? Construct::kIsNull
+                : accept("true")  ? Construct::kIsTrue
+                : accept("false") ? Construct::kIsFalse
+                                  : (expect("unknown"), Construct::kIsUnknown),
+                at);
+    }
+    if (negated) wrap_in(left, Construct::kNot, at);
+}
+
+void Grammar::membership(Expr& left) {
+    const std::size_t at = position();
+    const bool negated = accept("not");
+    refuse("similar to, overlaps");
+    if (accept("between")) {
+        accept("asymmetric");
+        wrap_in(left, accept("symmetric") ? Construct::kBetweenSymmetric : Construct::kBetween, at);
+        left.args.push_back(expression(Precedence::kMembership));
+        expect("and");
+        left.args.push_back(expression(Precedence::kMembership));
+    } else if (accept("in")) {
+        if (!sees("(")) syntax_error();
+        const std::size_t list_position = position();
+        Expr list = parenthesized();
+        const auto* subquery = list.as<Subquery>();
+        if (subquery != nullptr && subquery->kind == Subquery::Kind::kValue) {
+            wrap_in(left, Quantified{"=", false}, at);
+        } else {
+            wrap_in(left, Construct::kInList, at);
+        }
+        if (list.is(Construct::kRow) && list.position == list_position) {
+            list.args.insert(list.args.begin(), std::move(left.args.front()));
+            left.args = std::move(list.args);
+        } else {
+            left.args.push_back(std::move(list));
+        }
+    } else {
+        if (!sees_any("like ilike")) syntax_error();
+        const std::string keyword = take().text;
+        std::string op = std::string(negated ? "!~~" : "~~") + (keyword == "ilike" ? "*" : "");
+        if (sees_any("any some all")) return quantified(left, std::move(op), at);
+        wrap_in(left, Operation{{{std::move(op), at}}}, at);
+        left.args.push_back(expression(Precedence::kMembership));
+        if (!accept("escape")) return;
+        left.node = FunctionCall{keyword};
+        left.args.push_back(expression(Precedence::kMembership));
+    }
+    if (negated) wrap_in(left, Construct::kNot, at);
+}
+
+void Grammar::suffix(Expr& left) {
+    const std::size_t at = position();
+    const auto end_of_slice = [&](bool is_open, const char* limit) {
+        return is_open ? Expr{at, Literal{Literal::Kind::kNumber, limit}} : expression();
+    };
+    if (accept("::")) return wrap_in(left, Cast{type()}, at);
+    if (accept("[")) {
+        wrap_in(left, Construct::kSubscript, at);
+        left.args.push_back(end_of_slice(sees(":"), "1"));
+        if (accept(":")) left.args.push_back(end_of_slice(sees("]"), "2147483647"));
+        return expect("]");
+    }
+    if (accept("collate")) {
+        if (!is_among(token().text, "C POSIX default ucs_basic")) unsupported("a collation other than \"C\"");
+        take();
+        return;
+    }
+    refuse("at local");
+    expect("at time zone");
+    wrap_in(left, FunctionCall{"timezone"}, at);
+    left.args.insert(left.args.begin(), expression(Precedence::kTimeZone));
+}
+
+}  // namespace sortie::engine::syntax

@@ -1,0 +1,309 @@
+// SELECT, VALUES and set operations, with their clauses.
+
+#include "planner/parser/grammar.hpp"
+#include "types/failure.hpp"
+
+namespace sortie::engine::syntax {
+
+std::unique_ptr<Query> query_of_table(Name table, const std::vector<Name>& columns) {
+    auto query = std::make_unique<Query>();
+    auto& select = std::get<Select>(query->body);
+    query->position = table.position;
+    for (const Name& column : columns)
+        select.targets.push_back({{column.position, ColumnName{"", column.text}}});
+    if (columns.empty()) select.targets.push_back({{table.position, ColumnName{}}});
+    select.from.push_back({table.position, std::move(table)});
+    return query;
+}
+
+std::unique_ptr<Query> Grammar::query(std::unique_ptr<Query> first) {
+    const auto repeated = [&](std::string_view clause) {
+        fail_at(position(), sqlstate::kSyntaxError, "multiple {} clauses not allowed", clause);
+    };
+    std::vector<CommonTable> with = first ? std::vector<CommonTable>() : with_clause();
+    std::unique_ptr<Query> result = set_operations(std::move(first), false);
+    if (sees("order by")) {
+        if (!result->order.empty()) repeated("ORDER BY");
+        expect("order by");
+        result->order = sort_items();
+    }
+    limits(*result);
+    refuse("for update, for share, for no key, for key share");
+    close_with_clause(with);
+    if (!with.empty() && !result->with.empty()) repeated("WITH");
+    if (!with.empty()) result->with = std::move(with);
+    return result;
+}
+
+std::vector<CommonTable> Grammar::with_clause() {
+    constexpr std::size_t kMostInScope = 1000;  // each table name is looked for among them
+    std::vector<CommonTable> tables;
+    refuse("with recursive");
+    if (!accept("with")) return tables;
+    const Level level(*this);
+    do {
+        if (common_tables_.size() == kMostInScope)
+            fail_at(position(), sqlstate::kStatementTooComplex, "more than {} WITH queries", kMostInScope);
+        CommonTable& table = tables.emplace_back(CommonTable{position(), {name().text, optional_names()}});
+        expect("as");
+        if (accept("materialized")) table.materialized = true;
+        if (accept("not materialized")) table.materialized = false;
+        expect("(");
+        if (sees_any("insert update delete merge")) unsupported("changing data inside WITH");
+        table.query = query();
+        expect(")");
+        common_tables_.emplace_back(table.alias.name, 0);
+    } while (accept(","));
+    return tables;
+}
+
+void Grammar::close_with_clause(std::vector<CommonTable>& tables) {
+    for (auto table = tables.rbegin(); table != tables.rend(); ++table, common_tables_.pop_back()) {
+        const std::size_t uses = common_tables_.back().second;
+        table->materialized = uses > 0 && table->materialized.value_or(uses > 1);
+    }
+}
+
+std::unique_ptr<Query> Grammar::set_operations(std::unique_ptr<Query> first, bool only_intersect) {
+    Level level(*this);
+    if (!first) first = simple_query();
+    while (sees_any(only_intersect ? "intersect" : "union intersect except")) {
+        using enum SetOperation::Kind;
+        const std::size_t at = position();
+        const SetOperation::Kind kind = accept("union")    ? kUnion
+                                        : accept("except") ? kExcept
+                                                           : (take(), kIntersect);
+        const bool all = !accept("distinct") && accept("all");
+        auto* chain = std::get_if<SetOperation>(&first->body);
+        if (chain == nullptr || kind != kUnion || chain->kind != kind || chain->all != all ||
+            first->has_clauses()) {
+            auto outer = std::make_unique<Query>();
+            outer->position = at;
+            chain = &outer->body.emplace<SetOperation>(SetOperation{kind, all});
+            chain->operands.push_back(std::exchange(first, std::move(outer)));
+            level.wrap();
+        }
+        chain->operands.push_back(kind == kIntersect ? simple_query() : set_operations({}, true));
+    }
+    return first;
+}
+
+std::unique_ptr<Query> Grammar::simple_query() {
+    if (accept("(")) {
+        auto inner = query();
+        expect(")");
+        return inner;
+    }
+    if (accept("table")) {
+        FromItem item;
+        named_table(item);
+        return query_of_table(std::get<Name>(item.node), {});
+    }
+    auto result = std::make_unique<Query>();
+    result->position = position();
+    if (!accept("values")) return select(std::get<Select>(result->body)), std::move(result);
+    auto& rows = result->body.emplace<Values>().rows;
+    do {
+        expect("(");
+        rows.push_back(expressions());
+        expect(")");
+    } while (accept(","));
+    return result;
+}
+
+void Grammar::select(Select& out) {
+    expect("select");
+    if (accept("distinct on (")) {
+        out.distinct_on = expressions();
+        expect(")");
+    } else {
+        out.distinct = !accept("all") && accept("distinct");
+    }
+    if (!at_statement_end() && !sees_any("from where )")) {
+        do {
+            Target& target =
+                out.targets.emplace_back(Target{sees("*") ? Expr{take().start, ColumnName{}} : expression()});
+            if (accept("as") || sees_name()) target.alias = label().text;
+        } while (accept(","));
+    }
+    if (sees("into")) unsupported("SELECT INTO");
+    if (accept("from")) out.from = from_list();
+    if (accept("where")) out.where = expression();
+    if (accept("group by")) {
+        if (!accept("all")) accept("distinct");
+        do {
+            refuse("grouping sets");
+            if (sees("rollup (") || sees("cube (")) unsupported(sees("cube") ? "CUBE" : "ROLLUP");
+            out.group_by.push_back(accept("( )") ? Expr{position(), Construct::kRow} : expression());
+        } while (accept(","));
+    }
+    if (accept("having")) out.having = expression();
+    if (!accept("window")) return;
+    do {
+        std::string window_name = name().text;
+        expect("as");
+        out.windows.emplace_back(std::move(window_name), window());
+    } while (accept(","));
+}
+
+void Grammar::limits(Query& out) {
+    while (sees_any("limit offset fetch")) {
+        std::optional<Expr>& count = sees("offset") ? out.offset : out.limit;
+        if (count)
+            fail_at(position(), sqlstate::kSyntaxError, "multiple {} clauses not allowed",
+                    sees("offset") ? "OFFSET" : "LIMIT");
+        if (accept("limit")) {
+            count = accept("all") ? Expr{position(), Literal{Literal::Kind::kNull}} : expression();
+        } else if (accept("offset")) {
+            count = expression();
+            if (sees_any("row rows")) take();
+        } else {
+            if (!accept("fetch next")) expect("fetch first");
+            count = sees_any("row rows") ? Expr{position(), Literal{Literal::Kind::kNumber, "1"}}
+                                         : expression(Precedence::kSign);
+            if (!accept("row")) expect("rows");
+            if (sees("with ties") && out.order.empty()) {
+                fail_at(position(), sqlstate::kSyntaxError,
+                        "WITH TIES cannot be specified without ORDER BY clause");
+            }
+            out.with_ties = accept("with ties");
+            if (!out.with_ties) expect("only");
+        }
+    }
+}
+
+std::vector<SortItem> Grammar::sort_items() {
+    std::vector<SortItem> items;
+    do {
+        items.push_back({expression(), direction()});
+    } while (accept(","));
+    return items;
+}
+
+Direction Grammar::direction() {
+    const bool descending = accept("desc") || accept("using >");
+    if (!descending && !accept("using <")) accept("asc");
+    return {descending, accept("nulls first") || (!accept("nulls last") && descending)};
+}
+
+std::vector<FromItem> Grammar::from_list() {
+    std::vector<FromItem> items;
+    do {
+        items.push_back(joined_table());
+    } while (accept(","));
+    return items;
+}
+
+FromItem Grammar::joined_table() {
+    Level level(*this);
+    FromItem left = table();
+    while (sees_any("cross natural join inner left right full")) {
+        const bool cross = accept("cross");
+        const bool natural = !cross && accept("natural");
+        const JoinKind kind = cross             ? JoinKind::kInner
+                              : accept("left")  ? JoinKind::kLeft
+                              : accept("right") ? JoinKind::kRight
+                              : accept("full")  ? JoinKind::kFull
+                                                : JoinKind::kInner;
+        accept(kind == JoinKind::kInner ? "inner" : "outer");
+        join_onto(left, kind, natural, cross);
+        level.wrap();
+    }
+    return left;
+}
+
+void Grammar::join_onto(FromItem& left, JoinKind kind, bool natural, bool cross) {
+    const std::size_t at = position();
+    expect("join");
+    Join join{.kind = kind, .natural = natural};
+    join.sides.push_back(std::move(left));
+    join.sides.push_back(natural || cross ? table() : joined_table());
+    if (!natural && !cross) {
+        if (sees("using (") && accept("using")) {
+            join.using_columns = optional_names();
+            if (sees("as")) unsupported("an alias for USING");
+        } else {
+            expect("on");
+            join.on = expression();
+        }
+    }
+    left = {at, std::move(join)};
+}
+
+FromItem Grammar::table() {
+    refuse("lateral, rows from");
+    FromItem item{position()};
+    if (accept("(")) {
+        if (sees_query()) {
+            item.node = query();
+        } else {
+            item = joined_table();
+            auto* first = std::get_if<std::unique_ptr<Query>>(&item.node);
+            if (!item.alias.name.empty() || (first == nullptr && !std::holds_alternative<Join>(item.node)))
+                syntax_error();
+            if (first != nullptr && sees_more_of_query()) *first = query(std::move(*first));
+        }
+        expect(")");
+    } else if (token().kind == Token::Kind::kString) {
+        Expr path = primary();
+        wrap_in(path, FunctionCall{"read_csv"}, item.position);
+        item.node = TableFunction{std::move(path)};
+    } else if (sees_name() && next_token().text == "(") {
+        item.node = TableFunction{function_call(name()), accept("with ordinality")};
+    } else {
+        named_table(item);
+    }
+    item.alias = alias();
+    refuse("tablesample");
+    return item;
+}
+
+void Grammar::named_table(FromItem& out) {
+    accept("only");
+    out.position = position();
+    const Name& table = out.node.emplace<Name>(table_name());
+    const auto common = std::find_if(common_tables_.rbegin(), common_tables_.rend(),
+                                     [&](const auto& entry) { return entry.first == table.text; });
+    if (common != common_tables_.rend()) ++common->second;
+}
+
+Alias Grammar::alias() {
+    if (!accept("as") && !sees_name()) return {};
+    return {name().text, optional_names()};
+}
+
+WindowSpec Grammar::window() {
+    using enum FrameBound::Kind;
+    WindowSpec spec{position()};
+    expect("(");
+    if (sees_name() && !sees_any("partition rows range groups")) spec.base = name().text;
+    if (accept("partition by")) spec.partition = expressions();
+    if (accept("order by")) spec.order = sort_items();
+    if (sees("groups")) unsupported("a GROUPS frame");
+    if (sees_any("rows range")) {
+        const std::size_t at = position();
+        spec.has_frame = true;
+        spec.range = take().text == "range";
+        const bool has_end = accept("between");
+        spec.start = frame_edge();
+        if (has_end) spec.end = (expect("and"), frame_edge());
+        if (spec.start.kind == kUnboundedFollowing || spec.end.kind == kUnboundedPreceding ||
+            spec.start.kind > spec.end.kind) {
+            fail_at(at, sqlstate::kWindowingError, "a frame cannot end before it starts");
+        }
+        if (!accept("exclude no others")) refuse("exclude");
+    }
+    expect(")");
+    return spec;
+}
+
+FrameEdge Grammar::frame_edge() {
+    using enum FrameBound::Kind;
+    if (accept("unbounded preceding")) return {kUnboundedPreceding};
+    if (accept("unbounded following")) return {kUnboundedFollowing};
+    if (accept("current row")) return {kCurrentRow};
+    Expr offset = expression();
+    return {accept("preceding") ? kPreceding : (expect("following"), kFollowing), std::move(offset)};
+}
+
+}  // namespace sortie::engine::syntax

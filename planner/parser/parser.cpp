@@ -1,0 +1,70 @@
+#include "planner/parser/parser.hpp"
+
+#include "planner/parser/grammar.hpp"
+
+namespace sortie::engine {
+namespace {
+
+StatementClass classify(const syntax::Statement& tree) {
+    if (tree.explain && std::ranges::none_of(*tree.explain, [](const auto& option) {
+            return option.name.text == "analyze";
+        })) {
+        return StatementClass::kRead;
+    }
+    if (std::holds_alternative<statement::Transaction>(tree.node)) return StatementClass::kTransaction;
+    if (std::holds_alternative<statement::Set>(tree.node) ||
+        std::holds_alternative<statement::Show>(tree.node)) {
+        return StatementClass::kSetting;
+    }
+    const auto* copy = std::get_if<syntax::Copy>(&tree.node);
+    const auto* vacuum = std::get_if<statement::Vacuum>(&tree.node);
+    const bool only_reads = std::holds_alternative<std::unique_ptr<syntax::Query>>(tree.node) ||
+                            std::holds_alternative<statement::CheckDatabase>(tree.node) ||
+                            (copy != nullptr && copy->query) || (vacuum != nullptr && vacuum->into);
+    return only_reads ? StatementClass::kRead : StatementClass::kWrite;
+}
+
+}  // namespace
+
+std::optional<ParsedStatement> parse_next(std::string_view script, std::size_t& offset, Budget& budget) {
+    auto memory = std::make_shared<Reservation>(budget);
+    syntax::Grammar grammar(script, offset, *memory);
+    while (grammar.accept(";")) continue;
+    if (grammar.at_statement_end()) {
+        offset = script.size();
+        return {};
+    }
+    auto tree = std::make_shared<const syntax::Statement>(grammar.statement());
+    if (!grammar.at_statement_end()) grammar.syntax_error();
+    offset = grammar.token().end;
+    const StatementClass statement_class = classify(*tree);
+    return ParsedStatement{std::move(tree), statement_class, grammar.parameter_count(), std::move(memory)};
+}
+
+std::optional<std::size_t> find_statement_end(std::string_view sql) {
+    for (Token token = skim_token(sql, 0); token.kind != Token::Kind::kEnd;
+         token = skim_token(sql, token.end)) {
+        if (token.kind == Token::Kind::kPunctuation && token.text == ";") return token.end;
+    }
+    return {};
+}
+
+std::vector<std::string_view> all_keywords() {
+    return {
+        "all",       "analyze",   "and",       "any",       "array",       "as",      "asc",      "begin",
+        "between",   "bigint",    "boolean",   "by",        "bytea",       "cascade", "case",     "cast",
+        "check",     "commit",    "copy",      "create",    "cross",       "current", "database", "date",
+        "default",   "delete",    "desc",      "distinct",  "double",      "drop",    "else",     "end",
+        "except",    "exists",    "explain",   "false",     "fetch",       "filter",  "first",    "following",
+        "from",      "full",      "group",     "having",    "ilike",       "in",      "index",    "inner",
+        "insert",    "integer",   "intersect", "interval",  "into",        "is",      "join",     "key",
+        "last",      "left",      "like",      "limit",     "natural",     "not",     "null",     "nulls",
+        "numeric",   "offset",    "on",        "only",      "or",          "order",   "outer",    "over",
+        "partition", "preceding", "precision", "primary",   "range",       "real",    "reset",    "right",
+        "rollback",  "row",       "rows",      "select",    "set",         "show",    "smallint", "table",
+        "text",      "then",      "ties",      "timestamp", "timestamptz", "true",    "truncate", "unbounded",
+        "union",     "unique",    "update",    "using",     "vacuum",      "values",  "varchar",  "view",
+        "when",      "where",     "window",    "with",      "within"};
+}
+
+}  // namespace sortie::engine

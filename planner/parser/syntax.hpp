@@ -1,0 +1,306 @@
+#pragma once
+
+// A statement as it was written. Nothing here has been looked up, and only casts have a type.
+// Each `position` is a byte offset in the SQL text.
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "planner/parser/commands.hpp"
+#include "planner/plan/plan.hpp"
+
+namespace sortie::engine::syntax {
+
+struct Query;
+struct CallClauses;
+
+struct Name {
+    std::string text;
+    std::size_t position = 0;
+};
+
+struct Literal {
+    enum class Kind : std::uint8_t { kNull, kBoolean, kNumber, kString };
+    Kind kind;
+    std::string text;
+};
+
+struct Parameter {
+    std::size_t index;
+};
+
+/// `table` may be empty. An empty `column` is *.
+struct ColumnName {
+    std::string table;
+    std::string column;
+};
+
+struct Default {};
+
+/// One operator before one argument, or one between each two: a + b - c. A list, and not a tree,
+/// so that its length is not its depth.
+struct Operation {
+    std::vector<Name> operators;
+};
+
+/// The forms that need nothing but their arguments.
+enum class Construct : std::uint8_t {
+    kAnd,
+    kOr,
+    kNot,
+    kIsNull,
+    kIsNotNull,
+    kIsTrue,
+    kIsFalse,
+    kIsUnknown,
+    kNotDistinct,
+    kBetween,
+    kBetweenSymmetric,
+    kInList,        // the operand, then the list
+    kSearchedCase,  // condition, result, ..., the ELSE result
+    kSimpleCase,    // the operand, then as above
+    kRow,
+    kArray,
+    kSubscript,  // the array and an index, or the two ends of a slice
+};
+
+/// x op ANY (y) or x op ALL (y), where y is a subquery or an array.
+struct Quantified {
+    std::string op;
+    bool all;
+};
+
+struct Cast {
+    Type type;
+};
+
+struct FunctionCall {
+    std::string name;
+    /// Null if there are none.
+    std::unique_ptr<CallClauses> clauses;
+};
+
+struct Subquery {
+    enum class Kind : std::uint8_t { kValue, kExists, kArray };
+    Kind kind;
+    std::unique_ptr<Query> query;
+};
+
+struct Expr {
+    std::size_t position = 0;
+    std::variant<Literal, Parameter, ColumnName, Default, Operation, Construct, Quantified, Cast,
+                 FunctionCall, Subquery>
+        node;
+    std::vector<Expr> args;
+
+    template <class Node>
+    const Node* as() const {
+        return std::get_if<Node>(&node);
+    }
+    bool is(Construct construct) const { return as<Construct>() != nullptr && *as<Construct>() == construct; }
+};
+
+struct SortItem {
+    Expr expr;
+    Direction direction;
+};
+
+struct FrameEdge {
+    FrameBound::Kind kind;
+    std::optional<Expr> offset;
+};
+
+struct WindowSpec {
+    std::size_t position = 0;
+    /// The named window that this one builds on; empty if none.
+    std::string base;
+    /// OVER w, as against OVER (w).
+    bool is_only_name = false;
+    std::vector<Expr> partition;
+    std::vector<SortItem> order;
+    bool has_frame = false;
+    bool range = true;
+    FrameEdge start{FrameBound::Kind::kUnboundedPreceding};
+    FrameEdge end{FrameBound::Kind::kCurrentRow};
+};
+
+struct CallClauses {
+    bool star = false;
+    bool distinct = false;
+    bool within_group = false;
+    std::vector<SortItem> order;
+    std::optional<Expr> filter;
+    std::optional<WindowSpec> over;
+    /// For each argument, the name it was given with =>, or nothing. Empty if none has one.
+    std::vector<std::string> argument_names;
+};
+
+struct Alias {
+    /// Empty if there is none.
+    std::string name;
+    std::vector<Name> columns;
+};
+
+struct FromItem;
+
+struct TableFunction {
+    /// A FunctionCall. FROM 'file.csv' is read_csv('file.csv').
+    Expr call;
+    bool ordinality = false;
+};
+
+struct Join {
+    JoinKind kind;
+    std::vector<FromItem> sides;
+    std::optional<Expr> on;
+    std::vector<Name> using_columns;
+    bool natural = false;
+};
+
+struct FromItem {
+    std::size_t position = 0;
+    std::variant<Name, std::unique_ptr<Query>, TableFunction, Join> node;
+    Alias alias;
+};
+
+struct Target {
+    Expr expr;
+    /// Empty if there is none.
+    std::string alias;
+};
+
+struct Select {
+    bool distinct = false;
+    std::vector<Expr> distinct_on;
+    std::vector<Target> targets;
+    std::vector<FromItem> from;
+    std::optional<Expr> where;
+    std::vector<Expr> group_by;
+    std::optional<Expr> having;
+    std::vector<std::pair<std::string, WindowSpec>> windows;
+};
+
+struct Values {
+    std::vector<std::vector<Expr>> rows;
+};
+
+struct SetOperation {
+    enum class Kind : std::uint8_t { kUnion, kIntersect, kExcept };
+    Kind kind;
+    bool all;
+    /// Two, or for UNION more.
+    std::vector<std::unique_ptr<Query>> operands;
+};
+
+struct CommonTable {
+    std::size_t position = 0;
+    Alias alias;
+    std::unique_ptr<Query> query;
+    /// As written, or else whether it is named more than once.
+    std::optional<bool> materialized;
+};
+
+struct Query {
+    std::size_t position = 0;
+    std::vector<CommonTable> with;
+    std::variant<Select, Values, SetOperation> body;
+    std::vector<SortItem> order;
+    std::optional<Expr> limit;
+    std::optional<Expr> offset;
+    bool with_ties = false;
+
+    bool has_clauses() const { return !with.empty() || !order.empty() || limit || offset; }
+};
+
+struct Insert {
+    Name table;
+    std::vector<Name> columns;
+    /// Null for DEFAULT VALUES.
+    std::unique_ptr<Query> source;
+};
+
+/// UPDATE, or without assignments DELETE.
+struct Modify {
+    FromItem table;
+    std::vector<std::pair<Name, Expr>> assignments;
+    std::vector<FromItem> from;
+    std::optional<Expr> where;
+};
+
+struct ColumnDefinition {
+    Name name;
+    Type type;
+    bool not_null = false;
+    std::optional<Expr> default_value;
+    std::string default_sql;
+};
+
+struct IndexDefinition {
+    Name name;
+    std::vector<std::pair<Name, Direction>> columns;
+    bool unique = false;
+    bool primary = false;
+};
+
+struct CreateTable {
+    /// The columns are those of CREATE TABLE AS.
+    Alias name;
+    bool if_not_exists = false;
+    std::vector<ColumnDefinition> columns;
+    std::vector<IndexDefinition> constraints;
+    std::unique_ptr<Query> query;
+    bool with_data = true;
+};
+
+struct CreateIndex {
+    Name table;
+    IndexDefinition index;
+    bool if_not_exists = false;
+};
+
+struct CreateView {
+    Alias name;
+    bool or_replace = false;
+    std::unique_ptr<Query> query;
+    std::string sql;
+};
+
+/// One of COPY's or EXPLAIN's.
+struct Option {
+    Name name;
+    std::optional<std::string> value;
+    std::vector<Name> columns;
+};
+
+struct Copy {
+    Name table;
+    std::vector<Name> columns;
+    /// For COPY TO. A table is given as the query that reads it.
+    std::unique_ptr<Query> query;
+    std::optional<std::string> path;
+    std::vector<Option> options;
+};
+
+struct Truncate {
+    std::vector<Name> tables;
+};
+
+struct Analyze {
+    std::vector<Name> tables;
+};
+
+struct Statement {
+    std::variant<std::unique_ptr<Query>, Insert, Modify, Truncate, CreateTable, CreateIndex, CreateView, Copy,
+                 Analyze, statement::Drop, statement::Vacuum, statement::CheckDatabase, statement::Set,
+                 statement::Show, statement::Transaction>
+        node;
+    /// The WITH before an INSERT, UPDATE or DELETE.
+    std::vector<CommonTable> with;
+    /// Present if the statement is under EXPLAIN.
+    std::optional<std::vector<Option>> explain;
+};
+
+}  // namespace sortie::engine::syntax

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "memory/budget.hpp"
+#include "planner/parser/lexer.hpp"
+#include "planner/parser/syntax.hpp"
+
+namespace sortie::engine {
+
+/// The parser's place in the text, and its limits. Tokens are read on demand, so no list of them is held.
+class TokenCursor {
+public:
+    TokenCursor(std::string_view sql, std::size_t offset, Reservation& memory);
+
+    const Token& token() const { return token_; }
+    std::size_t position() const { return token_.start; }
+    /// From `start` to the end of the last token taken.
+    std::string text_since(std::size_t start) const {
+        return std::string(sql_.substr(start, previous_end_ - start));
+    }
+    bool at_statement_end() const { return token_.kind == Token::Kind::kEnd || sees(";"); }
+
+    Token take();
+    Token next_token() const { return read_token(sql_, token_.end); }
+
+    /// Whether these keywords or symbols come next. Spaces separate them.
+    bool sees(std::string_view words) const;
+    /// Whether the next token is one of these.
+    bool sees_any(std::string_view words) const;
+    bool accept(std::string_view words);
+    void expect(std::string_view words);
+
+    /// A name that is quoted or not reserved.
+    bool sees_name() const;
+    syntax::Name name();
+    /// As name(), but takes reserved words too.
+    syntax::Name label();
+    /// A table's name, which may be in the schema "public".
+    syntax::Name table_name();
+    /// In parentheses; none if no parenthesis comes next.
+    std::vector<syntax::Name> optional_names();
+    std::string string();
+    int integer();
+
+    [[noreturn]] void syntax_error() const;
+    [[noreturn]] void unsupported(std::string_view feature) const;
+    /// Fails with 0A000 if one of these phrases comes next. Commas separate them.
+    void refuse(std::string_view phrases) const;
+
+    /// Counts one level of the tree while it lives.
+    class Level {
+    public:
+        explicit Level(TokenCursor& cursor);
+        Level(const Level&) = delete;
+        ~Level();
+        /// What has been parsed at this level becomes the child of a new node.
+        void wrap();
+
+    private:
+        TokenCursor& cursor_;
+        std::size_t outer_deepest_;
+    };
+
+private:
+    std::string_view sql_;
+    std::size_t start_;
+    Token token_;
+    std::size_t previous_end_ = 0;
+    Reservation& memory_;
+    std::size_t bytes_needed_ = 0;
+    std::size_t depth_ = 0;
+    std::size_t deepest_ = 0;  // within the current level
+};
+
+}  // namespace sortie::engine
