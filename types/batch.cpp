@@ -27,6 +27,11 @@ void Batch::set_size(std::size_t size) {
     std::ranges::fill(columns_, nullptr);
 }
 
+void Batch::set_filled(std::size_t size) {
+    set_size(size);
+    for (std::size_t i = 0; i < columns_.size(); ++i) fill(i);
+}
+
 void Batch::select(Batch& source, Selection rows) {
     if (source.layout_ != nullptr) {
         selected_rows_.clear();

@@ -40,6 +40,8 @@ public:
         columns_[i] = &own_[i];
         return own_[i];
     }
+    /// For an operator that learns the size last: every column is what was put into fill().
+    void set_filled(std::size_t size);
     void lend(std::size_t i, const Vector& vector) { columns_[i] = &vector; }
     /// Becomes the chosen rows of another batch with the same columns, which must outlive the use.
     void select(Batch& source, Selection rows);

@@ -1,39 +1,13 @@
 #pragma once
 
-#include <functional>
 #include <memory>
-#include <span>
 #include <string>
 
+#include "executor/runtime/resources.hpp"
 #include "planner/plan/plan.hpp"
-#include "planner/plan/settings.hpp"
 #include "types/batch.hpp"
-#include "types/interrupt.hpp"
 
 namespace sortie::engine {
-
-class Snapshot;
-class SpillSpace;
-class WorkerPool;
-struct Runtime;
-
-/// What a session lends to one run of a query. All of it outlives the Execution.
-struct Resources {
-    /// The parent of the query's memory.
-    Context& memory;
-    const Snapshot& snapshot;
-    SpillSpace& spill;
-    WorkerPool& workers;
-    const Interrupt& interrupt;
-    const QuerySettings& settings;
-    std::span<const Value> parameters;
-    CallEnvironment environment;
-    /// Called between batches, on the thread that calls next(), with the part of the work done
-    /// so far from 0 to 1. May be null, and may throw.
-    const std::function<void(double)>* progress = nullptr;
-    /// Whether to count and time each node, for EXPLAIN ANALYZE.
-    bool instrument = false;
-};
 
 enum class ExplainFormat : std::uint8_t { kText, kJson };
 
@@ -48,7 +22,7 @@ public:
     /// After an exception the Execution may only be destroyed.
     Batch* next();
 
-    /// The plan, with what has been measured so far if the run is instrumented.
+    /// The plan, with what has been measured if the run is instrumented. Ends the run.
     std::string explain(ExplainFormat format);
 
 private:

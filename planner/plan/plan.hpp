@@ -41,6 +41,10 @@ struct IndexAccess {
     std::optional<Bound> lower;
     std::optional<Bound> upper;
     bool backward = false;
+    /// The columns that `equal` fixes.
+    std::vector<ColumnId> fixed;
+    /// The estimated share of the table that this reads.
+    double selectivity = 1;
 };
 
 struct Scan {
@@ -89,10 +93,14 @@ enum class JoinKind : std::uint8_t {
     kFull,
     kSemi,    // left rows that have a match
     kAnti,    // left rows that have none
-    kSingle,  // the optimizer's: a left join where a second match is an error
     kMark,    // the optimizer's: every left row, and a last column that says whether it has a match
 };
 
+inline bool keeps_left_rows_only(JoinKind kind) {
+    return kind == JoinKind::kSemi || kind == JoinKind::kAnti || kind == JoinKind::kMark;
+}
+
+/// When optimizing ends, both sides are plain columns.
 struct JoinKey {
     Expression left;
     Expression right;
@@ -100,6 +108,7 @@ struct JoinKey {
 };
 
 /// Outputs the columns of both inputs, left first; semi and anti joins only the left's.
+/// The optimizer may then drop or reorder any of them.
 struct Join {
     JoinKind kind = JoinKind::kInner;
     /// Absent for a cross join. The optimizer moves what it can of this into `keys`.
@@ -182,8 +191,8 @@ struct Sort {
     // The optimizer's.
     /// How many leading keys the input is already sorted by. Above 0, this is an incremental sort.
     std::size_t presorted = 0;
-    /// The Limit above reads only its first rows.
-    bool bounded = false;
+    /// Rows that tie must keep the order they came in.
+    bool stable = false;
 };
 
 /// `count` and `offset` are bigints that read no column of the input.
@@ -236,6 +245,8 @@ struct ColumnInfo {
     /// For EXPLAIN. Empty for a computed column, which is shown as its expression.
     std::string name;
     Type type;
+    /// The optimizer's estimate of the average length of a Bytes value.
+    double length = 0;
 };
 
 struct Query {

@@ -1,0 +1,145 @@
+#include "executor/aggregate/accumulator.hpp"
+
+#include <cassert>
+#include <new>
+
+#include "executor/aggregate/aggregate_states.hpp"
+#include "executor/expr/evaluator.hpp"
+
+namespace sortie::engine {
+namespace {
+
+/// Gives a state of aggregate_states.hpp its loops.
+template <class State>
+class AccumulatorOf final : public Accumulator {
+public:
+    explicit AccumulatorOf(states::Signature call) : call_(call) {}
+
+    std::size_t state_bytes() const override {
+        return (sizeof(State) + kStateAlignment - 1) / kStateAlignment * kStateAlignment;
+    }
+    void start(std::byte* state, [[maybe_unused]] std::pmr::memory_resource& memory) const override {
+        if constexpr (std::is_aggregate_v<State>) {
+            new (state) State{};
+        } else {
+            new (state) State(&memory);
+        }
+    }
+    void destroy(std::byte* state) const override { std::destroy_at(&at(state)); }
+
+    void add(std::byte* state, Arguments args, Selection rows) const override {
+        if constexpr (std::is_trivially_copyable_v<State>) {
+            State local = at(state);  // so that it can live in registers
+            add_to([&](RowIndex) -> State& { return local; }, args, rows);
+            at(state) = local;
+        } else {
+            add_to([&](RowIndex) -> State& { return at(state); }, args, rows);
+        }
+    }
+    void add_each(std::byte* const* states, std::size_t offset, Arguments args, Selection rows) const override {
+        add_to([&](RowIndex row) -> State& { return at(states[row] + offset); }, args, rows);
+    }
+    void combine([[maybe_unused]] std::byte* state, [[maybe_unused]] const std::byte* later) const override {
+        if constexpr (requires { &State::combine; }) {
+            at(state).combine(*reinterpret_cast<const State*>(later), call_);
+        } else {
+            assert(false && "this aggregate cannot be combined");
+        }
+    }
+
+    void finish(const std::byte* state, Vector& out, std::size_t row,
+                [[maybe_unused]] GenerationContext& arena) const override {
+        auto result = reinterpret_cast<const State*>(state)->result(call_);
+        using Result = typename decltype(result)::value_type;
+        if (!result) return out.set_null(row);
+        if constexpr (std::is_same_v<Result, std::string_view>) result = copy_bytes(*result, arena);
+        out.data<Result>()[row] = *result;
+    }
+
+private:
+    static State& at(std::byte* state) { return *reinterpret_cast<State*>(state); }
+
+    template <class StateFor>
+    void add_to(StateFor state_for, Arguments args, Selection rows) const {
+        const states::Signature call = call_;
+        if constexpr (std::is_same_v<State, states::Count>) {
+            const bool counts_all = args.empty() || !args[0]->may_have_nulls();
+            for (const RowIndex row : rows) state_for(row).count += counts_all || !args[0]->is_null(row);
+        } else if constexpr (std::is_same_v<State, states::Concatenation>) {
+            for (const RowIndex row : rows) state_for(row).add_row(args, row, call);
+        } else {
+            const auto* values = args[0]->data<typename State::Input>();
+            const bool adds_all = !args[0]->may_have_nulls();
+            for (const RowIndex row : rows) {
+                if (adds_all || !args[0]->is_null(row)) state_for(row).add(values[row], call);
+            }
+        }
+    }
+
+    states::Signature call_;
+};
+
+template <class State>
+std::unique_ptr<Accumulator> accumulator_of(states::Signature call) {
+    return std::make_unique<AccumulatorOf<State>>(call);
+}
+
+std::unique_ptr<Accumulator> sum_accumulator(states::Signature call, Type result) {
+    if (call.argument.form() == Form::kNumeric) return accumulator_of<states::DecimalSum>(call);
+    switch (result.id) {
+        case TypeId::kBigint: return accumulator_of<states::IntegerSum<std::int64_t>>(call);
+        case TypeId::kNumeric: return accumulator_of<states::IntegerSum<Numeric>>(call);
+        case TypeId::kReal: return accumulator_of<states::FloatSum<float>>(call);
+        case TypeId::kDouble: return accumulator_of<states::FloatSum<double>>(call);
+        default: return accumulator_of<states::IntervalSum>(call);
+    }
+}
+
+}  // namespace
+
+std::unique_ptr<Accumulator> make_accumulator(const AggregateCall& call, const Query& query) {
+    const Type argument = call.args.empty() ? Type() : query.columns[call.args[0]].type;
+    const states::Signature signature{call.kind, argument};
+    const Form form = argument.form();
+    switch (call.kind) {
+        case AggregateKind::kCount: return accumulator_of<states::Count>(signature);
+        case AggregateKind::kSum:
+        case AggregateKind::kAvg: return sum_accumulator(signature, call.result);
+        case AggregateKind::kMin:
+        case AggregateKind::kBoolAnd:
+            return with_form(form, [&]<class T>(T) { return accumulator_of<states::Extreme<T, false>>(signature); });
+        case AggregateKind::kMax:
+        case AggregateKind::kBoolOr:
+            return with_form(form, [&]<class T>(T) { return accumulator_of<states::Extreme<T, true>>(signature); });
+        case AggregateKind::kMode:
+            return with_form(form, [&]<class T>(T) { return accumulator_of<states::Mode<T>>(signature); });
+        case AggregateKind::kStringAgg:
+        case AggregateKind::kArrayAgg: return accumulator_of<states::Concatenation>(signature);
+        default:
+            return form == Form::kFloat ? accumulator_of<states::FloatVariance>(signature)
+                                        : accumulator_of<states::DecimalVariance>(signature);
+    }
+}
+
+AggregateState::AggregateState(const Accumulator& accumulator, std::pmr::memory_resource& memory)
+    : accumulator_(accumulator),
+      memory_(memory),
+      bytes_(static_cast<std::byte*>(memory.allocate(accumulator.state_bytes(), Accumulator::kStateAlignment))) {
+    accumulator_.start(bytes_, memory_);
+}
+
+AggregateState::AggregateState(AggregateState&& other) noexcept
+    : accumulator_(other.accumulator_), memory_(other.memory_), bytes_(std::exchange(other.bytes_, nullptr)) {}
+
+AggregateState::~AggregateState() {
+    if (bytes_ == nullptr) return;
+    accumulator_.destroy(bytes_);
+    memory_.deallocate(bytes_, accumulator_.state_bytes(), Accumulator::kStateAlignment);
+}
+
+void AggregateState::restart() {
+    accumulator_.destroy(bytes_);
+    accumulator_.start(bytes_, memory_);
+}
+
+}  // namespace sortie::engine

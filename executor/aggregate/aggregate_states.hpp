@@ -1,0 +1,253 @@
+#pragma once
+
+// Every aggregate's running state. Each has add() for a value that is not NULL, and result(), which
+// is empty for NULL. Those that a sliding window can use have combine() too.
+
+#include <cmath>
+#include <optional>
+#include <string>
+
+#include "planner/plan/plan.hpp"
+#include "types/array_value.hpp"
+#include "types/failure.hpp"
+#include "types/numeric_sum.hpp"
+#include "types/row_layout.hpp"
+
+namespace sortie::engine::states {
+
+/// What a state may know about the call that it serves.
+struct Signature {
+    AggregateKind kind;
+    Type argument;
+
+    bool is_sample() const { return kind == AggregateKind::kVarSamp || kind == AggregateKind::kStddevSamp; }
+    bool is_deviation() const { return kind == AggregateKind::kStddevPop || kind == AggregateKind::kStddevSamp; }
+};
+
+/// A value that outlives its batch.
+template <class T>
+using Kept = std::conditional_t<std::is_same_v<T, std::string_view>, std::pmr::string, T>;
+
+template <class T>
+Kept<T> empty_kept([[maybe_unused]] std::pmr::memory_resource* memory) {
+    if constexpr (std::is_same_v<T, std::string_view>) {
+        return std::pmr::string(memory);
+    } else {
+        return T{};
+    }
+}
+
+inline double checked_sum(double a, double b, double sum) {
+    if (std::isinf(sum) && !std::isinf(a) && !std::isinf(b)) [[unlikely]] {
+        fail(sqlstate::kNumericValueOutOfRange, "value out of range: overflow");
+    }
+    return sum;
+}
+
+struct Count {
+    std::int64_t count = 0;
+
+    void combine(const Count& later, Signature) { count += later.count; }
+    std::optional<std::int64_t> result(Signature) const { return count; }
+};
+
+/// sum and avg. Result is bigint for the sum of smaller integers, and otherwise numeric.
+template <class Result>
+struct IntegerSum {
+    using Input = std::int64_t;
+    Int128 sum = 0;
+    std::int64_t count = 0;
+
+    void add(Input value, Signature call) { combine({value, 1}, call); }
+    void combine(const IntegerSum& later, Signature) {
+        sum += later.sum;
+        count += later.count;
+    }
+    std::optional<Result> result([[maybe_unused]] Signature call) const {
+        if (count == 0) return {};
+        if constexpr (std::is_same_v<Result, Numeric>) {
+            return call.kind == AggregateKind::kSum ? to_numeric(sum) : divide(to_numeric(sum), to_numeric(Int128{count}));
+        } else {
+            if (sum != static_cast<Result>(sum)) fail(sqlstate::kNumericValueOutOfRange, "bigint out of range");
+            return static_cast<Result>(sum);
+        }
+    }
+};
+
+/// sum and avg. Precision is float for the sum of reals.
+template <class Precision>
+struct FloatSum {
+    using Input = double;
+    double sum = -0.0;  // so that a sum of -0 alone stays -0
+    std::int64_t count = 0;
+
+    void add(Input value, Signature call) { combine({value, 1}, call); }
+    void combine(const FloatSum& later, Signature) {
+        sum = checked_sum(sum, later.sum, static_cast<Precision>(sum + later.sum));
+        count += later.count;
+    }
+    std::optional<double> result(Signature call) const {
+        if (count == 0) return {};
+        return call.kind == AggregateKind::kSum ? sum : (sum + 0.0) / static_cast<double>(count);
+    }
+};
+
+struct IntervalSum {
+    using Input = Interval;
+    Interval sum;
+    std::int64_t count = 0;
+
+    void add(Input value, Signature call) { combine({value, 1}, call); }
+    void combine(const IntervalSum& later, Signature) {
+        sum = engine::add(sum, later.sum);
+        count += later.count;
+    }
+    std::optional<Interval> result(Signature call) const {
+        if (count == 0) return {};
+        return call.kind == AggregateKind::kSum ? sum : divide(sum, static_cast<double>(count));
+    }
+};
+
+struct DecimalSum {
+    using Input = Numeric;
+    NumericSum sum;
+    std::int64_t count = 0;
+
+    void add(Input value, Signature) {
+        sum.add(value);
+        ++count;
+    }
+    void combine(const DecimalSum& later, Signature) {
+        sum.combine(later.sum);
+        count += later.count;
+    }
+    std::optional<Numeric> result(Signature call) const {
+        if (count == 0) return {};
+        return call.kind == AggregateKind::kSum ? sum.sum() : sum.average(count);
+    }
+};
+
+struct DecimalVariance {
+    using Input = Numeric;
+    DecimalSum values;
+    NumericSum squares;
+
+    void add(Input value, Signature call) {
+        values.add(value, call);
+        squares.add_square(value);
+    }
+    void combine(const DecimalVariance& later, Signature call) {
+        values.combine(later.values, call);
+        squares.combine(later.squares);
+    }
+    std::optional<Numeric> result(Signature call) const {
+        if (values.count <= call.is_sample()) return {};
+        return call.is_deviation() ? values.sum.standard_deviation(squares, values.count, call.is_sample())
+                                   : values.sum.variance(squares, values.count, call.is_sample());
+    }
+};
+
+/// By the method of Youngs and Cramer, which does not subtract two large sums.
+struct FloatVariance {
+    using Input = double;
+    double count = 0;
+    double sum = 0;
+    double squared_deviations = 0;
+
+    void add(Input value, Signature) {
+        const double before = count++;
+        sum = checked_sum(sum, value, sum + value);
+        const double gap = value * count - sum;
+        if (!std::isfinite(sum)) {
+            squared_deviations = std::nan("");
+        } else if (before > 0) {
+            squared_deviations = checked_sum(0, 0, squared_deviations + gap * gap / (count * before));
+        }
+    }
+    void combine(const FloatVariance& later, Signature) {
+        if (count > 0 && later.count > 0) {
+            const double gap = sum / count - later.sum / later.count;
+            squared_deviations += count * later.count * gap * gap / (count + later.count);
+        }
+        squared_deviations += later.squared_deviations;
+        count += later.count;
+        sum += later.sum;
+    }
+    std::optional<double> result(Signature call) const {
+        const double freedom = count - call.is_sample();
+        if (freedom <= 0) return {};
+        return call.is_deviation() ? std::sqrt(squared_deviations / freedom) : squared_deviations / freedom;
+    }
+};
+
+/// min and max; also bool_and and bool_or, which are the same.
+template <class T, bool IsMax>
+struct Extreme {
+    using Input = T;
+    Kept<T> best;
+    bool found = false;
+
+    explicit Extreme(std::pmr::memory_resource* memory) : best(empty_kept<T>(memory)) {}
+    void add(Input value, Signature call) {
+        if (found) [[likely]] {
+            const int order = compare_as(call.argument, value, T(best));
+            // Of equal values, such as 1.0 and 1.00, PostgreSQL keeps the later.
+            if ((IsMax ? order < 0 : order > 0) || (order == 0 && std::is_same_v<T, std::string_view>)) [[likely]] return;
+        }
+        best = value;
+        found = true;
+    }
+    void combine(const Extreme& later, Signature call) {
+        if (later.found) add(later.best, call);
+    }
+    std::optional<T> result(Signature) const { return found ? std::optional<T>(best) : std::nullopt; }
+};
+
+/// The first of the longest runs in sorted input.
+template <class T>
+struct Mode {
+    using Input = T;
+    Kept<T> current;
+    Kept<T> best;
+    std::int64_t current_count = 0;
+    std::int64_t best_count = 0;
+
+    explicit Mode(std::pmr::memory_resource* memory) : current(empty_kept<T>(memory)), best(empty_kept<T>(memory)) {}
+    void add(Input value, Signature call) {
+        if (current_count == 0 || compare_as(call.argument, value, T(current)) != 0) {
+            current = value;
+            current_count = 0;
+        }
+        if (++current_count <= best_count) return;
+        best = current;
+        best_count = current_count;
+    }
+    std::optional<T> result(Signature) const { return best_count > 0 ? std::optional<T>(best) : std::nullopt; }
+};
+
+/// string_agg and array_agg, which see whole rows: the one has a delimiter, the other keeps NULLs.
+struct Concatenation {
+    std::pmr::string bytes;
+    bool found = false;
+
+    explicit Concatenation(std::pmr::memory_resource* memory) : bytes(memory) {}
+    void add_row(std::span<const Vector* const> args, std::size_t row, Signature call) {
+        if (call.kind == AggregateKind::kArrayAgg) {
+            append_element(bytes, *args[0], row);
+        } else if (args[0]->is_null(row)) {
+            return;
+        } else {
+            if (found && !args[1]->is_null(row)) bytes += args[1]->data<std::string_view>()[row];
+            bytes += args[0]->data<std::string_view>()[row];
+        }
+        found = true;
+        if (bytes.size() > kMaxRowBytes) {
+            fail(sqlstate::kProgramLimitExceeded, "the result of {} is larger than the limit of 1 GB", aggregate_name(call.kind));
+        }
+    }
+    std::optional<std::string_view> result(Signature) const {
+        return found ? std::optional<std::string_view>(bytes) : std::nullopt;
+    }
+};
+
+}  // namespace sortie::engine::states

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <vector>
+
+#include "memory/generation_context.hpp"
+#include "planner/plan/plan.hpp"
+
+namespace sortie::engine {
+
+/// percentile_cont or percentile_disc, for one group at a time. It says which ranks it needs before
+/// the group is sorted, so that the sorter need put only those in place.
+class Percentile {
+public:
+    explicit Percentile(const AggregateCall& call) : call_(call) {}
+
+    /// For a group of `count` values. `fractions` is one number or an array of them.
+    void start(const Value& fractions, std::size_t count);
+    /// Ascending positions among the sorted values.
+    const std::vector<std::size_t>& ranks() const { return ranks_; }
+    /// Takes the next sorted values.
+    void observe(const Vector& values, std::size_t count);
+    void finish(Vector& out, std::size_t row, GenerationContext& arena) const;
+
+private:
+    void want(double fraction, std::size_t count);
+    Value value_at(double place) const;
+
+    const AggregateCall& call_;
+    bool is_null_ = true;
+    /// For each fraction, the rank that it means: between two, for an interpolation.
+    std::vector<std::optional<double>> places_;
+    std::vector<std::size_t> ranks_;
+    std::vector<Value> values_;  // by position in ranks_
+    std::size_t observed_ = 0;
+};
+
+}  // namespace sortie::engine

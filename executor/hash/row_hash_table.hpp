@@ -1,0 +1,63 @@
+#pragma once
+
+#include "executor/runtime/row_packer.hpp"
+#include "memory/generation_context.hpp"
+
+namespace sortie::engine {
+
+using RowHashes = std::array<std::uint64_t, kBatchRows>;
+
+/// Hashes the given columns of every row. Values that compare equal hash alike. Each level of
+/// partitioning uses another seed, so that it splits what the level above kept together.
+void hash_rows(Batch& batch, std::span<const std::size_t> columns, std::uint64_t seed, RowHashes& hashes);
+
+/// Packed rows, chained by hash. Each has some bytes beside it for the owner's use.
+class RowHashTable {
+public:
+    struct alignas(16) Entry {
+        Entry* next;
+        std::uint64_t hash;
+
+        std::byte* extra() { return reinterpret_cast<std::byte*>(this + 1); }
+    };
+
+    /// `key_fields` are positions in the packer's layout. `share` only tunes the block sizes.
+    RowHashTable(const RowPacker& packer, std::vector<std::size_t> key_fields, std::size_t extra_bytes,
+                 Context& parent, std::size_t share);
+
+    /// Copies one row in, with its extra bytes zeroed.
+    Entry* insert(Batch& batch, RowIndex row, std::uint64_t hash);
+    /// Chains entries in the order they were inserted, rather than the latest first.
+    void relink();
+    void clear();
+
+    /// Starts fetching the chains of a whole batch, so that their cache misses overlap.
+    void prefetch(std::span<const std::uint64_t> hashes) const {
+        for (const std::uint64_t hash : hashes) __builtin_prefetch(chain(hash));
+    }
+    Entry* chain(std::uint64_t hash) const { return buckets_[hash & (buckets_.size() - 1)]; }
+    /// The first entry from `entry` on whose keys equal keys[row]. NULLs are equal.
+    Entry* find(Entry* entry, std::uint64_t hash, std::span<const Vector* const> keys, std::size_t row) const {
+        while (entry != nullptr && (entry->hash != hash || !has_keys(row_of(entry), keys, row))) entry = entry->next;
+        return entry;
+    }
+
+    RowPointer row_of(Entry* entry) const { return entry->extra() + extra_bytes_; }
+    std::byte* extra_of(RowPointer row) const { return const_cast<std::byte*>(row) - extra_bytes_; }
+    std::span<Entry* const> entries() const { return entries_.span(); }
+    /// What the table would hold at its peak if it took one more small row.
+    std::size_t bytes_to_grow() const;
+
+private:
+    bool has_keys(RowPointer packed, std::span<const Vector* const> keys, std::size_t row) const;
+
+    const RowPacker& packer_;
+    std::vector<std::size_t> key_fields_;
+    std::size_t extra_bytes_;
+    std::size_t block_bytes_;
+    GenerationContext chunks_;
+    Array<Entry*> entries_;
+    Array<Entry*> buckets_;
+};
+
+}  // namespace sortie::engine

@@ -1,0 +1,138 @@
+// Filter and Project, the operators that evaluate expressions over their input.
+
+#include "executor/expr/evaluator.hpp"
+#include "executor/nodes/operators.hpp"
+#include "planner/plan/traversal.hpp"
+
+namespace sortie::engine {
+namespace {
+
+/// Passes on an operator's batches in smaller pieces, so that an expression that makes a megabyte
+/// of each row is not given a thousand rows at once.
+class Slicer {
+public:
+    Slicer(OperatorPtr input, const Plan& input_plan, Runtime& runtime)
+        : input_(std::move(input)), plan_(input_plan), runtime_(runtime) {}
+
+    Batch* next(std::size_t most) {
+        if (unread_.empty()) {
+            whole_ = input_->next();
+            if (whole_ == nullptr || whole_->size() <= most) return whole_;
+            unread_ = all_rows(whole_->size());
+        }
+        runtime_.interrupt.check();
+        if (!slice_) slice_.emplace(runtime_.types_of(plan_.output), runtime_.context);
+        slice_->select(*whole_, unread_.first(std::min(most, unread_.size())));
+        unread_ = unread_.subspan(slice_->size());
+        return &*slice_;
+    }
+
+private:
+    OperatorPtr input_;
+    const Plan& plan_;
+    Runtime& runtime_;
+    Batch* whole_ = nullptr;
+    Selection unread_;
+    std::optional<Batch> slice_;
+};
+
+class FilterOperator final : public Operator {
+public:
+    FilterOperator(const Plan& plan, OperatorPtr input, Runtime& runtime)
+        : input_(std::move(input), plan.inputs[0], runtime),
+          condition_({&plan.as<Filter>()->condition, 1}, plan.output, runtime),
+          output_(runtime.types_of(plan.output), runtime.context) {}
+
+    Batch* next() override {
+        while (Batch* batch = input_.next(condition_.rows_that_fit())) {
+            condition_.start(*batch);
+            const Selection kept = condition_.filter(0, all_rows(batch->size()));
+            if (kept.size() == batch->size()) return batch;
+            if (kept.empty()) continue;
+            output_.select(*batch, kept);
+            return &output_;
+        }
+        return nullptr;
+    }
+
+private:
+    Slicer input_;
+    Evaluator condition_;
+    Batch output_;
+};
+
+class ProjectOperator final : public Operator {
+public:
+    ProjectOperator(const Plan& plan, OperatorPtr input, Runtime& runtime)
+        : input_(std::move(input), plan.inputs[0], runtime),
+          expressions_(plan.as<Project>()->expressions, plan.inputs[0].output, runtime),
+          output_(runtime.types_of(plan.output), runtime.context) {}
+
+    Batch* next() override {
+        Batch* batch = input_.next(expressions_.rows_that_fit());
+        if (batch == nullptr) return nullptr;
+        expressions_.start(*batch);
+        output_.set_size(batch->size());
+        for (std::size_t i = 0; i < output_.column_count(); ++i) {
+            output_.lend(i, expressions_.evaluate(i, all_rows(batch->size())));
+        }
+        return &output_;
+    }
+
+private:
+    Slicer input_;
+    Evaluator expressions_;
+    Batch output_;
+};
+
+/// A Project that only picks columns. Packed rows stay packed.
+class PickOperator final : public Operator {
+public:
+    PickOperator(const Plan& plan, std::vector<std::size_t> picked, OperatorPtr input, Runtime& runtime)
+        : input_(std::move(input)),
+          picked_(std::move(picked)),
+          fields_(picked_.size()),
+          output_(runtime.types_of(plan.output), runtime.context) {}
+
+    Batch* next() override {
+        Batch* batch = input_->next();
+        if (batch == nullptr) return nullptr;
+        if (batch->layout() != nullptr) {
+            for (std::size_t i = 0; i < picked_.size(); ++i) fields_[i] = batch->fields()[picked_[i]];
+            output_.set_rows(batch->rows(), *batch->layout(), fields_);
+        } else {
+            output_.set_size(batch->size());
+            for (std::size_t i = 0; i < picked_.size(); ++i) output_.lend(i, batch->column(picked_[i]));
+        }
+        return &output_;
+    }
+
+private:
+    OperatorPtr input_;
+    std::vector<std::size_t> picked_;
+    std::vector<std::size_t> fields_;
+    Batch output_;
+};
+
+}  // namespace
+
+OperatorPtr make_filter(const Plan& plan, OperatorPtr input, Runtime& runtime) {
+    return std::make_unique<FilterOperator>(plan, std::move(input), runtime);
+}
+
+OperatorPtr make_project(const Plan& plan, OperatorPtr input, Runtime& runtime) {
+    const std::vector<ColumnId>& available = plan.inputs[0].output;
+    std::vector<std::size_t> picked;
+    bool is_renaming = plan.output.size() == available.size();
+    for (const Expression& expression : plan.as<Project>()->expressions) {
+        const auto* column = expression.as<ColumnRef>();
+        const std::size_t position = column ? position_of(available, column->id) : available.size();
+        if (position == available.size()) return std::make_unique<ProjectOperator>(plan, std::move(input), runtime);
+        is_renaming = is_renaming && position == picked.size();
+        picked.push_back(position);
+    }
+    if (is_renaming) return input;
+    return std::make_unique<PickOperator>(plan, std::move(picked), std::move(input), runtime);
+}
+
+}  // namespace sortie::engine

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace sortie::engine {
+
+/// One node as EXPLAIN shows it. Text and JSON are two spellings of this.
+struct ExplainNode {
+    struct Property {
+        std::string name;
+        std::variant<double, std::string, std::vector<std::string>> value;
+        /// In text, the properties with one number share a line. 0 is a line of its own, and
+        /// -1 is for those that the heading shows.
+        int line = 0;
+    };
+
+    /// The first line in text.
+    std::string heading;
+    std::vector<Property> properties;
+    std::vector<ExplainNode> children;
+};
+
+std::string to_text(const ExplainNode& root);
+std::string to_json(const ExplainNode& root);
+
+}  // namespace sortie::engine

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "planner/plan/settings.hpp"
+#include "types/function.hpp"
+#include "types/interrupt.hpp"
+
+namespace sortie::engine {
+
+class Snapshot;
+class SpillSpace;
+class WorkerPool;
+
+/// What a session lends to one run of a query. All of it outlives the Execution.
+struct Resources {
+    /// The parent of the query's memory.
+    Context& memory;
+    const Snapshot& snapshot;
+    SpillSpace& spill;
+    WorkerPool& workers;
+    const Interrupt& interrupt;
+    const QuerySettings& settings;
+    std::span<const Value> parameters;
+    CallEnvironment environment;
+    /// Called between batches, on the thread that calls next(), with the part of the work done
+    /// so far from 0 to 1. May be null, and may throw.
+    const std::function<void(double)>* progress = nullptr;
+    /// Whether to count and time each node, for EXPLAIN ANALYZE.
+    bool instrument = false;
+};
+
+}  // namespace sortie::engine

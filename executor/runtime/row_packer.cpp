@@ -1,0 +1,55 @@
+#include "executor/runtime/row_packer.hpp"
+
+#include <boost/container/small_vector.hpp>
+#include <numeric>
+
+namespace sortie::engine {
+namespace {
+
+auto vectors_at(Batch& batch, std::span<const std::size_t> columns) {
+    boost::container::small_vector<const Vector*, 16> vectors;
+    for (const std::size_t column : columns) vectors.push_back(&batch.column(column));
+    return vectors;
+}
+
+}  // namespace
+
+std::vector<std::size_t> first_columns(std::size_t count) {
+    std::vector<std::size_t> columns(count);
+    std::iota(columns.begin(), columns.end(), 0);
+    return columns;
+}
+
+RowPacker::RowPacker(std::span<const Type> types, std::vector<std::size_t> columns)
+    : columns_(std::move(columns)), fields_(first_columns(columns_.size())) {
+    for (const std::size_t column : columns_) types_.push_back(types[column]);
+    layout_ = RowLayout(types_);
+}
+
+bool RowPacker::is_packed_already(const Batch& batch) const {
+    return batch.layout() != nullptr && batch.layout()->fields().size() == columns_.size() &&
+           std::ranges::equal(columns_, fields_, {}, [&](std::size_t column) { return batch.fields()[column]; });
+}
+
+void RowPacker::measure(Batch& batch, Selection rows, std::uint32_t* sizes) const {
+    if (layout_.is_fixed()) {
+        std::fill_n(sizes, rows.size(), static_cast<std::uint32_t>(layout_.fixed_bytes()));
+    } else if (is_packed_already(batch)) {
+        for (const RowIndex row : rows) *sizes++ = static_cast<std::uint32_t>(layout_.size_of(batch.rows()[row]));
+    } else {
+        const auto vectors = vectors_at(batch, columns_);
+        layout_.measure({vectors.data(), vectors.size()}, rows, sizes);
+    }
+}
+
+void RowPacker::pack(Batch& batch, Selection rows, const std::uint32_t* sizes, std::byte* const* targets) const {
+    if (is_packed_already(batch)) {
+        const RowPointer* sources = batch.rows().data();
+        for (const RowIndex row : rows) std::memcpy(*targets++, sources[row], *sizes++);
+    } else {
+        const auto vectors = vectors_at(batch, columns_);
+        layout_.encode({vectors.data(), vectors.size()}, rows, targets);
+    }
+}
+
+}  // namespace sortie::engine

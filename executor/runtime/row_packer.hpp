@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "types/batch.hpp"
+
+namespace sortie::engine {
+
+using RowSizes = std::array<std::uint32_t, kBatchRows>;
+
+/// 0, 1, ... count - 1.
+std::vector<std::size_t> first_columns(std::size_t count);
+
+/// Turns some columns of a batch into packed rows. If the batch already is such rows, as when a
+/// whole table is sorted, their bytes are copied and nothing is decoded.
+class RowPacker {
+public:
+    /// `types` are those of the batch's columns.
+    RowPacker(std::span<const Type> types, std::vector<std::size_t> columns);
+    explicit RowPacker(std::span<const Type> types) : RowPacker(types, first_columns(types.size())) {}
+
+    const RowLayout& layout() const { return layout_; }
+    const std::vector<Type>& types() const { return types_; }
+
+    void measure(Batch& batch, Selection rows, std::uint32_t* sizes) const;
+    /// Writes rows[i], which measured sizes[i], to targets[i].
+    void pack(Batch& batch, Selection rows, const std::uint32_t* sizes, std::byte* const* targets) const;
+    /// Makes `batch`, which has types(), present rows packed by this packer.
+    void present(std::span<const RowPointer> rows, Batch& batch) const { batch.set_rows(rows, layout_, fields_); }
+
+private:
+    bool is_packed_already(const Batch& batch) const;
+
+    std::vector<std::size_t> columns_;
+    std::vector<std::size_t> fields_;
+    std::vector<Type> types_;
+    RowLayout layout_;
+};
+
+}  // namespace sortie::engine

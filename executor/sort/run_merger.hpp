@@ -1,0 +1,55 @@
+#pragma once
+
+// Merges sorted runs, a round of thousands of rows at a time.
+//
+// The textbook merge keeps a tree of losers and pays log(runs) unpredictable comparisons for every
+// row, each of which starts again at the keys' first byte. Here each run shows a window of its next
+// rows. The smallest of the windows' last rows is the *bound*: nothing still on disk comes before it.
+// So all rows up to the bound can be taken at once, and put in order by the same narrowed-key sort
+// that made the runs, on data that fits in cache.
+//
+//   run 1  | 1  4  7 | 9 ...       the bound is 6:
+//   run 2  | 2  3  6 | 8 ...       take 1 4, 2 3 6 and 5,
+//   run 3  | 5  9 12 | ...         and sort those
+//
+// Rows equal to the bound are taken only from its own run and earlier ones, so the merge is stable.
+
+#include <deque>
+
+#include "executor/sort/key_sort.hpp"
+#include "executor/spill/spill_stream.hpp"
+
+namespace sortie::engine {
+
+struct Run {
+    SpilledRows rows;
+    /// How many merges its rows have been through.
+    std::size_t merges = 0;
+};
+
+class RunMerger {
+public:
+    /// How many runs `memory` can merge at once; at least 2.
+    static std::size_t fan_in(std::size_t memory, std::size_t largest_row);
+    /// The most memory that merging this many runs has a use for.
+    static std::size_t useful_memory(std::size_t runs, std::size_t largest_row);
+
+    /// The runs must outlive the merger.
+    RunMerger(std::span<const Run> runs, const RowLayout& layout, const RowOrder& order, IoQueue& queue,
+              Context& context, std::size_t memory, const Crew& crew);
+
+    /// The next rows in order, valid until the next call; none at the end.
+    std::span<const RowPointer> next_round();
+
+private:
+    const RowOrder& order_;
+    Crew crew_;
+    std::deque<SpillReader> readers_;
+    std::vector<std::span<const RowPointer>> windows_;
+    Array<RowPointer> round_;
+    Array<Word> scratch_;
+};
+
+std::size_t largest_row(std::span<const Run> runs);
+
+}  // namespace sortie::engine

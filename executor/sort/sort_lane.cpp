@@ -1,0 +1,185 @@
+#include "executor/sort/sort_lane.hpp"
+
+namespace sortie::engine {
+namespace {
+
+// A top-N sort collects at least this many rows between two prunings, so that each is worth its cost.
+constexpr std::size_t kFewestRowsPerPruning = 256;
+// Beyond this many runs, their descriptions would themselves be a burden; some are merged early.
+constexpr std::size_t kMostRunsKept = 1024;
+
+std::size_t rows_before_pruning(std::size_t survivors) {
+    return survivors + std::max(survivors, kFewestRowsPerPruning);
+}
+
+bool is_key_only(const SortTask& task) {
+    return !task.bound && task.columns.size() == 1 && task.keys.size() == 1 &&
+           sorts_without_rows(task.input[task.columns[0]]);
+}
+
+}  // namespace
+
+SortMemoryPlan plan_lane_memory(const SortTask& task, const QuerySettings& settings) {
+    double rows = task.expected_rows / static_cast<double>(task.lanes);
+    if (task.bound) rows = std::min(rows, static_cast<double>(rows_before_pruning(*task.bound)));
+    const double width = is_key_only(task) ? sizeof(Word) : task.expected_width;
+    return plan_sort_memory(rows, width, task.share / task.lanes, settings.block_sizing);
+}
+
+SortLane::SortLane(const SortTask& task, const RowPacker& packer, const RowOrder& order, Context& parent,
+                   Runtime& runtime)
+    : task_(task),
+      packer_(packer),
+      order_(order),
+      crew_(runtime.crew(task.lanes == 1 ? runtime.settings.threads : 1)),
+      context_(&parent),
+      space_(parent.budget(), task.share / task.lanes),
+      area_(runtime.spill) {
+    const SortMemoryPlan plan = plan_lane_memory(task, runtime.settings);
+    if (is_key_only(task)) {
+        keys_.emplace(task.keys[0].direction, space_, context_, plan);
+        return;
+    }
+    // A top-N sort frees its losers in no order, which a generation context could not reuse.
+    rows_.emplace(packer, space_, context_, plan, task.bound ? SortAllocator::kFreeList : runtime.settings.sort_allocator);
+    if (!task.bound) return;
+    std::vector<std::size_t> key_columns;
+    key_columns.reserve(task.keys.size());
+    for (const KeyColumn& key : task.keys) key_columns.push_back(task.columns[key.column]);
+    threshold_.emplace(order, std::move(key_columns), task.with_ties, context_);
+}
+
+void SortLane::add(Batch& batch, Selection rows) {
+    if (threshold_) rows = threshold_->contenders(batch, rows);
+    while (!rows.empty()) {
+        const std::size_t held = rows_ ? rows_->rows().size() : 0;
+        const std::size_t most = task_.bound ? rows_before_pruning(std::max(*task_.bound, rows_after_bounding_)) - held : rows.size();
+        const Selection offered = rows.first(std::min(most, rows.size()));
+        const std::size_t taken = keys_ ? keys_->add(batch.column(task_.columns[0]), offered) : rows_->add(batch, offered);
+        rows = rows.subspan(taken);
+        if (rows.empty()) return;
+
+        // The buffer is full. Pruning is enough if it frees a good part.
+        if (task_.bound && held + taken > *task_.bound) {
+            sort_and_bound();
+            rows = threshold_->contenders(batch, rows);
+            if (taken == offered.size() || rows_after_bounding_ < (held + taken) * 7 / 8) continue;
+        }
+        spill();
+        merge_newest_runs();
+    }
+}
+
+void SortLane::sort_and_bound() {
+    rows_->make_room_to_sort();
+    const std::span<RowPointer> rows = rows_->rows().span();
+    sort_rows(rows, order_, context_, crew_);
+    if (!task_.bound || rows.size() < *task_.bound) return;
+    const RowPointer last = rows[*task_.bound - 1];
+    std::size_t kept = *task_.bound;
+    while (task_.with_ties && kept < rows.size() && order_.compare_rows(rows[kept], last) == 0) ++kept;
+    threshold_->set(last);
+    rows_->truncate(kept);
+    rows_after_bounding_ = kept;
+}
+
+void SortLane::spill() {
+    if (rows_) sort_and_bound();
+    SpillWriter writer(area_, context_, space_.write_buffer_bytes());
+    if (rows_) {
+        const std::span<const RowPointer> rows = rows_->rows().span();
+        crew_.alone().for_slices(rows.size(), [&](std::size_t begin, std::size_t end) {
+            writer.add(rows.subspan(begin, end - begin), packer_.layout());
+        });
+        rows_->clear();
+        rows_after_bounding_ = 0;
+    } else {
+        write_keys(writer);
+        keys_->clear();
+    }
+    if (SpilledRows written = writer.finish(); written.rows > 0) {
+        runs_.push_back({std::move(written)});
+        ++runs_written_;
+    }
+}
+
+// On disk, lone keys are ordinary rows, so that there is only one merge.
+void SortLane::write_keys(SpillWriter& writer) {
+    Array<Word> sorted(context_, keys_->words().size());
+    sort_words(keys_->words().span(), sorted.span(), crew_);
+    keys_->words().release();
+
+    SortedKeys keys{sorted.span(), keys_->nulls(), task_.keys[0].direction};
+    Vector values(packer_.types()[0], context_);
+    const std::size_t width = packer_.layout().fixed_bytes();
+    const Array<std::byte> packed(context_, kBatchRows * width);
+    std::array<std::byte*, kBatchRows> rows;
+    for (std::size_t i = 0; i < kBatchRows; ++i) rows[i] = &packed[i * width];
+    while (const std::size_t count = keys.next(values)) {
+        crew_.interrupt.check();
+        packer_.layout().encode(std::array<const Vector*, 1>{&values}, all_rows(count), rows.data());
+        for (std::size_t i = 0; i < count; ++i) writer.add(rows[i], width);
+    }
+}
+
+void SortLane::release_buffer() {
+    if (rows_) rows_->release();
+    if (keys_) keys_->words().release();
+}
+
+void SortLane::spill_and_release() {
+    spill();
+    release_buffer();
+    space_.allowance().shrink_to(0);
+}
+
+// Merging only runs of one generation keeps the total work at n log n.
+void SortLane::merge_newest_runs() {
+    while (runs_.size() > kMostRunsKept) {
+        const std::size_t count = RunMerger::fan_in(space_.physical_room(), largest_row(runs_));
+        const std::size_t first = runs_.size() - count;
+        if (runs_[first].merges != runs_.back().merges) return;
+        release_buffer();
+        merge(runs_, first, count, space_.allowance().granted());
+    }
+}
+
+void SortLane::merge(std::vector<Run>& runs, std::size_t first, std::size_t count, std::size_t memory) {
+    const std::span<Run> inputs = std::span(runs).subspan(first, count);
+    const std::size_t buffer_bytes = BlockCache::round_down(std::min(memory / 32, 256 * kKiB));
+    Run merged{{}, std::ranges::max(inputs, {}, &Run::merges).merges + 1};
+    {
+        SpillWriter writer(area_, context_, buffer_bytes);
+        RunMerger merger(inputs, packer_.layout(), order_, area_.queue(), context_, memory - 2 * buffer_bytes, crew_);
+        const bool stops_early = task_.bound && !task_.with_ties;
+        for (std::size_t written = 0; !stops_early || written < *task_.bound;) {
+            const std::span<const RowPointer> round = merger.next_round();
+            if (round.empty()) break;
+            writer.add(round, packer_.layout());
+            written += round.size();
+        }
+        merged.rows = writer.finish();
+    }
+    for (const Run& run : inputs) run.rows.release();
+    inputs[0] = std::move(merged);
+    const auto rest = runs.begin() + static_cast<std::ptrdiff_t>(first) + 1;
+    runs.erase(rest, rest + static_cast<std::ptrdiff_t>(count) - 1);
+}
+
+void SortLane::reset() {
+    if (rows_) rows_->clear();
+    if (keys_) keys_->clear();
+    if (threshold_) threshold_->clear();
+    rows_after_bounding_ = 0;
+    runs_.clear();
+    area_.discard();
+}
+
+void SortLane::report(MemoryReport& report) const {
+    if (rows_) rows_->report(report);
+    if (keys_) keys_->report(report);
+    report.spilled_bytes += area_.bytes_written;
+    report.runs += runs_written_;
+}
+
+}  // namespace sortie::engine

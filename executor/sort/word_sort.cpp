@@ -1,0 +1,238 @@
+#include "executor/sort/word_sort.hpp"
+
+#include <hwy/contrib/sort/vqsort.h>
+#include <array>
+#include <bit>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+namespace sortie::engine {
+namespace {
+
+constexpr std::size_t kInsertionLimit = 24;     // below this, counting costs more than it saves
+constexpr std::size_t kInCacheLimit = 16384;    // the words, their copy and their counts fit in L2
+constexpr int kDealBits = 10;                   // more buckets than this thrash the TLB
+constexpr int kMostPasses = 4;                  // words still bunched after this many are left to quicksort
+constexpr std::size_t kLargestShare = 1 << 20;  // bounds the time between checks for an interrupt
+constexpr std::size_t kDealBuckets = std::size_t{1} << kDealBits;
+
+/// Maps words onto buckets by the high bits of their distance from the smallest.
+struct Spread {
+    Word low = ~Word{0};
+    Word high = 0;
+    int shift = 0;
+
+    void include(std::span<const Word> words) {
+        Word smallest = low;
+        Word largest = high;
+        for (const Word word : words) {
+            smallest = std::min(smallest, word);
+            largest = std::max(largest, word);
+        }
+        low = smallest;
+        high = largest;
+    }
+    void divide(int bits) { shift = std::max(static_cast<int>(std::bit_width(high - low)) - bits, 0); }
+    std::size_t bucket(Word word) const { return (word - low) >> shift; }
+    std::size_t buckets() const { return bucket(high) + 1; }
+};
+
+// Insertion sort, from one array to another or in place. The largest word so far rides in a
+// register, so swapping two neighbours, the usual case, takes no branch.
+void insert_each(std::span<const Word> words, Word* sorted) {
+    if (words.empty()) return;
+    Word largest = words[0];
+    for (std::size_t i = 1; i < words.size(); ++i) {
+        const Word next = words[i];
+        const Word smaller = next < largest ? next : largest;
+        largest ^= next ^ smaller;
+        std::size_t place = i - 1;
+        for (; place > 0 && sorted[place - 1] > smaller; --place) sorted[place] = sorted[place - 1];
+        sorted[place] = smaller;
+    }
+    sorted[words.size() - 1] = largest;
+}
+
+void quicksort(std::span<Word> words) {
+    const hwy::Sorter sorter;
+    sorter(words.data(), words.size(), hwy::SortAscending());
+}
+
+void sort_into(std::span<Word> words, std::span<Word> sorted, const Crew& crew, int passes);
+
+void sort_bunch(std::span<Word> bunch, Word* scratch, const Crew& crew, int passes) {
+    if (std::ranges::is_sorted(bunch)) return;
+    if (passes >= kMostPasses && bunch.size() <= kLargestShare) return quicksort(bunch);
+    std::ranges::copy(bunch, scratch);
+    sort_into({scratch, bunch.size()}, bunch, crew, passes);
+}
+
+/// Returns whether some bucket is too full for insertion sort.
+[[gnu::noinline]] bool place_nearly(std::span<const Word> words, Word* placed, Spread spread) {
+    std::array<std::uint16_t, kInCacheLimit> next;
+    const std::size_t buckets = spread.buckets();
+    std::fill_n(next.begin(), buckets, 0);
+    for (const Word word : words) ++next[spread.bucket(word)];
+    unsigned start = 0;
+    unsigned fullest = 0;
+    for (std::size_t i = 0; i < buckets; ++i) {
+        fullest = std::max<unsigned>(fullest, next[i]);
+        start += std::exchange(next[i], static_cast<std::uint16_t>(start));
+    }
+    for (const Word word : words) placed[next[spread.bucket(word)]++] = word;
+    return fullest > kInsertionLimit;
+}
+
+void sort_in_cache(std::span<Word> words, std::span<Word> sorted, const Crew& crew, int passes) {
+    Spread spread;
+    spread.include(words);
+    spread.divide(static_cast<int>(std::bit_width(words.size() - 1)));
+    if (place_nearly(words, sorted.data(), spread)) {
+        for (std::size_t begin = 0; begin + kInsertionLimit < sorted.size(); ++begin) {
+            const std::size_t bucket = spread.bucket(sorted[begin]);
+            std::size_t end = begin + kInsertionLimit;
+            if (spread.bucket(sorted[end]) != bucket) continue;
+            while (end < sorted.size() && spread.bucket(sorted[end]) == bucket) ++end;
+            sort_bunch(sorted.subspan(begin, end - begin), words.data(), crew, passes + 1);
+            begin = end - 1;
+        }
+    }
+    insert_each(sorted, sorted.data());
+}
+
+using BucketCounts = std::array<std::size_t, kDealBuckets>;
+
+/// Deals the shares into `dealt`, keeping their order within a bucket. Returns where each bucket ends.
+std::vector<std::size_t> deal(std::span<const std::span<Word>> shares, Word* dealt, const Crew& crew) {
+    Spread spread;
+    std::mutex mutex;
+    std::size_t total = 0;
+    crew.for_each(shares.size(), [&](std::size_t share) {
+        Spread own;
+        own.include(shares[share]);
+        const std::lock_guard lock(mutex);
+        spread.include(std::array{own.low, own.high});
+        total += shares[share].size();
+    });
+    spread.divide(std::min(kDealBits, static_cast<int>(std::bit_width(total / 1024)) + 1));
+
+    std::vector<BucketCounts> next(shares.size());
+    crew.for_each(shares.size(), [&, spread](std::size_t share) {
+        const Spread local = spread;
+        for (auto& counts = next[share]; const Word word : shares[share]) ++counts[local.bucket(word)];
+    });
+    std::vector<std::size_t> ends(spread.buckets());
+    std::size_t start = 0;
+    for (std::size_t bucket = 0; bucket < ends.size(); ++bucket) {
+        for (BucketCounts& counts : next) start += std::exchange(counts[bucket], start);
+        ends[bucket] = start;
+    }
+    crew.for_each(shares.size(), [&, spread](std::size_t share) {
+        const Spread local = spread;
+        for (auto& places = next[share]; const Word word : shares[share]) {
+            Word* place = dealt + places[local.bucket(word)]++;
+            *place = word;
+            __builtin_prefetch(place + 8, 1);
+        }
+    });
+    return ends;
+}
+
+void sort_dealing(std::span<const std::span<Word>> pieces, std::span<Word> sorted, const Crew& all, int passes) {
+    const Crew crew = all.for_rows(sorted.size());
+    const std::size_t share_size = std::min(sorted.size() / crew.threads + 1, kLargestShare);
+    std::vector<std::span<Word>> shares;
+    for (const std::span<Word> piece : pieces) {
+        for (std::size_t at = 0; at < piece.size(); at += share_size) {
+            shares.push_back(piece.subspan(at, std::min(share_size, piece.size() - at)));
+        }
+    }
+    const std::vector<std::size_t> ends = deal(shares, sorted.data(), crew);
+    const auto bucket = [&](std::size_t i) { return sorted.first(ends[i]).subspan(i == 0 ? 0 : ends[i - 1]); };
+
+    // The pieces are now free. Each thread reuses one part as scratch, which so stays in its cache.
+    const std::span<Word> scratch = *std::ranges::max_element(pieces, {}, &std::span<Word>::size);
+    const std::size_t part = scratch.size() / crew.threads;
+    std::atomic<std::size_t> next = 0;
+    crew.for_each(crew.threads, [&](std::size_t thread) {
+        for (std::size_t i = next++; i < ends.size(); i = next++) {
+            crew.interrupt.check();
+            if (bucket(i).size() <= part) sort_bunch(bucket(i), &scratch[thread * part], crew.alone(), passes + 1);
+        }
+    });
+    for (std::size_t i = 0; i < ends.size(); ++i) {
+        const std::span<Word> large = bucket(i);
+        if (large.size() <= part || std::ranges::is_sorted(large)) continue;
+        if (large.size() <= kLargestShare && (large.size() <= kInCacheLimit || passes >= kMostPasses)) {
+            quicksort(large);
+            continue;
+        }
+        std::vector<std::span<Word>> moved;
+        for (std::size_t at = 0; at < large.size(); at += moved.back().size()) {
+            const std::span<Word> piece = pieces[moved.size()];
+            moved.push_back(piece.first(std::min(piece.size(), large.size() - at)));
+            std::copy_n(&large[at], moved.back().size(), piece.begin());
+        }
+        sort_dealing(moved, large, crew, passes + 1);
+    }
+}
+
+void sort_into(std::span<Word> words, std::span<Word> sorted, const Crew& crew, int passes) {
+    if (words.size() <= kInsertionLimit) return insert_each(words, sorted.data());
+    if (words.size() <= kInCacheLimit) return sort_in_cache(words, sorted, crew, passes);
+    sort_dealing({&words, 1}, sorted, crew, passes);
+}
+
+/// Moves the words that satisfy `goes_left` to the front, without a branch to mispredict.
+template <class Predicate>
+std::size_t partition_words(std::span<Word> words, Predicate goes_left) {
+    std::size_t left = 0;
+    for (Word& slot : words) {
+        const Word word = slot;
+        slot = words[left];
+        words[left] = word;
+        left += goes_left(word);
+    }
+    return left;
+}
+
+void select_from(std::span<Word> words, std::size_t base, std::span<const std::size_t> ranks, int depth_left,
+                 const Interrupt& interrupt) {
+    if (ranks.empty()) return;
+    if (words.size() <= kInsertionLimit) return insert_each(words, words.data());
+    if (depth_left == 0) return quicksort(words);
+    interrupt.check();
+
+    // A pivot from a sorted sample, near the middle rank, leaves that rank near the edge of its side.
+    std::array<Word, kInsertionLimit - 1> sample;
+    for (std::size_t i = 0; i < sample.size(); ++i) sample[i] = words[i * words.size() / sample.size()];
+    insert_each(sample, sample.data());
+    const std::size_t place = (ranks[ranks.size() / 2] - base) * sample.size() / words.size();
+    const Word pivot = sample[place < sample.size() / 2 ? place + 1 : place - 1];
+
+    const std::size_t below = partition_words(words, [=](Word word) { return word < pivot; });
+    std::size_t above = below;
+    if (below == 0) above = partition_words(words, [=](Word word) { return word == pivot; });
+    select_from(words.first(below), base, {ranks.begin(), std::ranges::lower_bound(ranks, base + below)},
+                depth_left - 1, interrupt);
+    select_from(words.subspan(above), base + above, {std::ranges::lower_bound(ranks, base + above), ranks.end()},
+                depth_left - 1, interrupt);
+}
+
+}  // namespace
+
+void sort_words(std::span<Word> words, std::span<Word> sorted, const Crew& crew) {
+    sort_into(words, sorted, crew, 0);
+}
+
+void sort_words(std::span<const std::span<Word>> pieces, std::span<Word> sorted, const Crew& crew) {
+    if (pieces.size() == 1) return sort_into(pieces[0], sorted, crew, 0);
+    if (!sorted.empty()) sort_dealing(pieces, sorted, crew, 0);
+}
+
+void select_words(std::span<Word> words, std::span<const std::size_t> ranks, const Interrupt& interrupt) {
+    select_from(words, 0, ranks, 2 * static_cast<int>(std::bit_width(words.size())), interrupt);
+}
+
+}  // namespace sortie::engine

@@ -1,0 +1,29 @@
+#pragma once
+
+// Sorts 64-bit words. Every sort in the engine ends here.
+//
+// The words have been narrowed, so their high bits say roughly where each belongs. One counting pass
+// puts each word near its place, and insertion sort finishes the job in nearly linear time. A large
+// input is first dealt into buckets that fit the cache, and the buckets are shared among threads.
+// Words that stay bunched after that go to Highway's vector quicksort, which does not care how they
+// are spread.
+
+#include <cstdint>
+#include <span>
+
+#include "executor/runtime/crew.hpp"
+
+namespace sortie::engine {
+
+using Word = std::uint64_t;
+
+/// Leaves the sorted words in `sorted`, which has their total size, and garbage in `pieces`.
+void sort_words(std::span<const std::span<Word>> pieces, std::span<Word> sorted, const Crew& crew);
+
+/// The same for one piece.
+void sort_words(std::span<Word> words, std::span<Word> sorted, const Crew& crew);
+
+/// Rearranges `words` just enough that each of `ranks` (ascending) holds what a sort would put there.
+void select_words(std::span<Word> words, std::span<const std::size_t> ranks, const Interrupt& interrupt);
+
+}  // namespace sortie::engine

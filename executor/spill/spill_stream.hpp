@@ -1,0 +1,132 @@
+#pragma once
+
+// Packed rows written to a temporary file and read back in order.
+//
+// On disk they are simply back to back, since a row knows its own size. Writer and reader each have
+// two buffers: while the kernel works on one, we work on the other.
+
+#include <optional>
+#include <vector>
+
+#include "storage/spill/io_queue.hpp"
+#include "types/row_layout.hpp"
+
+namespace sortie::engine {
+
+/// One thread's temporary file and I/O queue. The file is created when first needed.
+class SpillArea {
+public:
+    explicit SpillArea(SpillSpace& space) : space_(space), queue_(space) {}
+
+    SpillFile& file() { return file_ ? *file_ : file_.emplace(space_); }
+    IoQueue& queue() { return queue_; }
+    /// Ends the life of all rows spilled so far.
+    void discard() { file_.reset(); }
+
+    std::size_t bytes_written = 0;
+
+private:
+    SpillSpace& space_;
+    std::optional<SpillFile> file_;
+    IoQueue queue_;
+};
+
+/// Where a stream of rows lies.
+struct SpilledRows {
+    struct Extent {
+        std::uint64_t offset;
+        std::uint64_t bytes;
+    };
+
+    SpillFile* file = nullptr;
+    std::vector<Extent> extents;
+    std::size_t rows = 0;
+    std::size_t bytes = 0;
+    std::size_t largest_row = 0;
+
+    /// Gives the disk space back.
+    void release() const;
+};
+
+/// Two buffers, and the transfer in flight on the one that is not being used.
+class DoubleBuffer {
+public:
+    DoubleBuffer(IoQueue& queue, Context& context, std::size_t bytes)
+        : queue(queue), ours(context, bytes), kernels(context, bytes) {}
+    DoubleBuffer(const DoubleBuffer&) = delete;
+    ~DoubleBuffer() {
+        if (transfer) queue.abandon(*transfer);
+    }
+
+    /// Waits for the transfer, if any, and exchanges the buffers.
+    void swap() {
+        if (transfer) queue.wait(*std::exchange(transfer, std::nullopt));
+        std::swap(ours, kernels);
+    }
+
+    IoQueue& queue;
+    Array<std::byte> ours;
+    Array<std::byte> kernels;
+    std::optional<IoQueue::Ticket> transfer;
+};
+
+class SpillWriter {
+public:
+    /// Holds twice `buffer_bytes`.
+    SpillWriter(SpillArea& area, Context& context, std::size_t buffer_bytes);
+
+    void add(RowPointer row, std::size_t size) {
+        ++written_.rows;
+        written_.largest_row = std::max(written_.largest_row, size);
+        if (size > buffers_.ours.size() - used_) [[unlikely]] return add_across_buffers({row, size});
+        std::memcpy(buffers_.ours.data() + used_, row, size);
+        used_ += size;
+    }
+    void add(std::span<const RowPointer> rows, const RowLayout& layout);
+    /// Waits until everything is written.
+    SpilledRows finish();
+
+private:
+    void add_across_buffers(std::span<const std::byte> row);
+    void flush();
+
+    SpillArea& area_;
+    DoubleBuffer buffers_;
+    std::size_t used_ = 0;
+    SpilledRows written_;
+};
+
+/// Shows a sliding window of a stream's rows.
+class SpillReader {
+public:
+    /// Holds twice `buffer_bytes`, and one row. `rows` must outlive the reader.
+    SpillReader(const SpilledRows& rows, const RowLayout& layout, IoQueue& queue, Context& context,
+                std::size_t buffer_bytes, std::size_t window_rows);
+
+    /// The first rows not yet consumed: at least one until the end, and at most `window_rows`.
+    /// Ends the life of consumed rows.
+    std::span<const RowPointer> window();
+    void consume(std::size_t rows) { consumed_ += rows; }
+    /// Whether the last window reached the end of the stream.
+    bool is_last_window() const { return unparsed_rows_ == 0; }
+
+private:
+    void read_ahead();
+    void next_buffer();
+    void join_split_row();
+
+    const SpilledRows& source_;
+    const RowLayout& layout_;
+    DoubleBuffer buffers_;
+    std::size_t extent_ = 0;
+    std::size_t extent_bytes_read_ = 0;
+    std::size_t bytes_ahead_ = 0;
+    std::span<const std::byte> unparsed_;
+    std::size_t unparsed_rows_;
+    Array<std::byte> joined_row_;
+    Array<RowPointer> window_;
+    std::size_t window_size_ = 0;
+    std::size_t consumed_ = 0;
+};
+
+}  // namespace sortie::engine

@@ -1,0 +1,116 @@
+#include "planner/optimizer/column_pruning.hpp"
+
+#include <algorithm>
+
+namespace sortie::engine {
+namespace {
+
+/// Drops the unneeded among the output columns from `first` on, and their counterparts in `items`.
+template <class Item>
+void drop_unneeded(Plan& plan, std::size_t first, std::vector<Item>& items, const ColumnSet& needed) {
+    std::vector<Item> kept;
+    std::vector<ColumnId> output;
+    for (std::size_t i = 0; i < plan.output.size(); ++i) {
+        const bool has_item = i >= first && i - first < items.size();
+        if (has_item && !needed.contains(plan.output[i])) continue;
+        output.push_back(plan.output[i]);
+        if (has_item) kept.push_back(std::move(items[i - first]));
+    }
+    items = std::move(kept);
+    plan.output = std::move(output);
+}
+
+std::vector<ColumnId> needed_among(std::span<const ColumnId> columns, const ColumnSet& needed) {
+    std::vector<ColumnId> kept;
+    std::ranges::copy_if(columns, std::back_inserter(kept), [&](ColumnId id) { return needed.contains(id); });
+    return kept;
+}
+
+/// Removes a Project that changes nothing, and merges one with a Project below that only renames.
+void tidy_project(Plan& plan) {
+    if (!plan.as<Project>()) return;
+    std::vector<Expression>& expressions = plan.as<Project>()->expressions;
+    Plan& input = plan.inputs[0];
+    const auto is_column = [](const Expression& expression) { return expression.as<ColumnRef>() != nullptr; };
+    if (input.as<Project>() && std::ranges::all_of(input.as<Project>()->expressions, is_column) &&
+        std::ranges::none_of(expressions, has_subquery)) {
+        const Substitutions definitions = definitions_of(input);
+        for (Expression& expression : expressions) substitute(expression, definitions);
+        remove_top(input);
+    }
+    const auto keeps_id = [](const Expression& expression, ColumnId id) { return expression.as<ColumnRef>() && expression.as<ColumnRef>()->id == id; };
+    if (plan.output == input.output && std::ranges::equal(expressions, plan.output, keeps_id)) remove_top(plan);
+}
+
+void prune(Plan& plan, ColumnSet needed, const Query& query);
+
+void prune_to_exactly(Plan& plan, const std::vector<ColumnId>& columns, const Query& query) {
+    prune(plan, set_of(columns), query);
+    project_to(plan, columns, query);
+    tidy_project(plan);
+}
+
+void drop_own_columns(Plan& plan, const ColumnSet& needed) {
+    if (auto* scan = plan.as<Scan>()) {
+        drop_unneeded(plan, 0, scan->fields, needed);
+    } else if (auto* source = plan.as<SourceScan>()) {
+        drop_unneeded(plan, 0, source->fields, needed);
+    } else if (auto* shared = plan.as<SharedScan>()) {
+        drop_unneeded(plan, 0, shared->fields, needed);
+    } else if (auto* project = plan.as<Project>()) {
+        drop_unneeded(plan, 0, project->expressions, needed);
+    } else if (auto* aggregate = plan.as<Aggregate>()) {
+        drop_unneeded(plan, aggregate->groups.size(), aggregate->calls, needed);
+    } else if (auto* window = plan.as<Window>()) {
+        drop_unneeded(plan, plan.output.size() - window->calls.size(), window->calls, needed);
+    } else if (auto* join = plan.as<Join>()) {
+        const std::size_t mark_count = join->kind == JoinKind::kMark ? 1 : 0;
+        std::vector<ColumnId> others(plan.output.begin(), plan.output.end() - static_cast<std::ptrdiff_t>(mark_count));
+        drop_unneeded(plan, 0, others, needed);
+    }
+}
+
+void prune_append(Plan& plan, const ColumnSet& needed, const Query& query) {
+    const std::vector<std::size_t> positions = positions_of(plan.output, needed_among(plan.output, needed));
+    for (Plan& input : plan.inputs) {
+        std::vector<ColumnId> columns;
+        columns.reserve(positions.size());
+        for (const std::size_t position : positions) columns.push_back(input.output[position]);
+        prune_to_exactly(input, columns, query);
+    }
+    plan.output = needed_among(plan.output, needed);
+}
+
+// Afterwards the plan outputs the needed columns, and perhaps others.
+void prune(Plan& plan, ColumnSet needed, const Query& query) {
+    if (plan.as<Append>()) return prune_append(plan, needed, query);
+    drop_own_columns(plan, needed);
+    if (plan.inputs.empty()) return;
+    const std::size_t window_calls = plan.as<Window>() ? plan.as<Window>()->calls.size() : 0;
+    if (plan.as<Window>() && window_calls == 0) {
+        remove_top(plan);
+        return prune(plan, std::move(needed), query);
+    }
+
+    if (plan.as<Project>() || plan.as<Aggregate>()) needed.clear();
+    needed.merge(columns_read(plan));
+    // Nodes that copy their input's rows get nothing they do not need.
+    const bool copies_rows = !plan.as<Project>() && !plan.as<Filter>() && !plan.as<Limit>() && !plan.as<Unique>();
+    for (Plan& input : plan.inputs) {
+        prune(input, needed, query);
+        if (!copies_rows) continue;
+        project_to(input, needed_among(input.output, needed), query);
+        tidy_project(input);
+    }
+
+    if (plan.as<Project>()) return tidy_project(plan);
+    if (plan.as<Aggregate>() || plan.as<Join>()) return;
+    plan.output.erase(plan.output.begin(), plan.output.end() - static_cast<std::ptrdiff_t>(window_calls));
+    plan.output.insert(plan.output.begin(), plan.inputs[0].output.begin(), plan.inputs[0].output.end());
+}
+
+}  // namespace
+
+void prune_columns(Plan& plan, const Query& query) { prune_to_exactly(plan, std::vector(plan.output), query); }
+
+}  // namespace sortie::engine

@@ -1,0 +1,59 @@
+#include "planner/optimizer/constant_folding.hpp"
+
+#include "planner/plan/traversal.hpp"
+#include "sortie/error.hpp"
+
+namespace sortie::engine {
+namespace {
+
+// A plan should stay small, so larger results are computed when the query runs, inside its limit.
+constexpr std::size_t kFoldingMemory = 64 * kKiB;
+constexpr std::size_t kLongestFoldedText = kKiB;
+
+std::optional<Value> call_on_constants(const Expression& call, const Function& function) {
+    Budget budget(kFoldingMemory);
+    BlockCache cache(budget, 0);
+    Context context(cache);
+    GenerationContext arena(&context, {kKiB, kKiB, 8 * kKiB});
+    std::vector<Vector> args;
+    args.reserve(call.args.size());
+    std::vector<const Vector*> pointers;
+    try {
+        for (const Expression& arg : call.args) {
+            const Value& value = arg.as<Constant>()->value;
+            if (function.strict && is_null(value)) return Value();
+            pointers.push_back(&args.emplace_back(arg.type, context));
+            args.back().fill(value, 1);
+        }
+        Vector result(call.type, context);
+        result.reset(1);
+        function.kernel({function, pointers, all_rows(1), result, arena, {}});
+        const bool is_long = call.type.form() == Form::kBytes && !result.is_null(0) &&
+                             result.data<std::string_view>()->size() > kLongestFoldedText;
+        return is_long ? std::nullopt : std::optional(result.get(0));
+    } catch (const Error&) {
+        return {};
+    }
+}
+
+void fold_expression(Expression& expression) {
+    bool has_constant_args = true;
+    for (Expression& arg : expression.args) {
+        fold_expression(arg);
+        has_constant_args = has_constant_args && arg.as<Constant>();
+    }
+    const auto* call = expression.as<Call>();
+    if (!call || !has_constant_args || call->function->volatility != Volatility::kImmutable) return;
+    if (std::optional<Value> value = call_on_constants(expression, *call->function)) {
+        expression = {expression.type, Constant{std::move(*value)}};
+    }
+}
+
+}  // namespace
+
+void fold_constants(Plan& plan) {
+    for_each_expression(plan, fold_expression);
+    for (Plan& input : plan.inputs) fold_constants(input);
+}
+
+}  // namespace sortie::engine

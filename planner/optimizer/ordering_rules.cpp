@@ -1,0 +1,109 @@
+#include "planner/optimizer/ordering_rules.hpp"
+
+#include <algorithm>
+
+namespace sortie::engine {
+namespace {
+
+/// The leading keys whose columns are among these.
+Ordering prefix_within(Ordering order, std::span<const ColumnId> columns) {
+    const auto is_missing = [&](const SortKey& key) { return position_of(columns, key.column) == columns.size(); };
+    order.erase(std::ranges::find_if(order, is_missing), order.end());
+    return order;
+}
+
+Ordering order_above_project(const Plan& project) {
+    const std::vector<Expression>& expressions = project.as<Project>()->expressions;
+    Ordering order;
+    for (const SortKey& key : significant_keys(project.inputs[0].order, fixed_columns(project.inputs[0]))) {
+        const auto copy = std::ranges::find(expressions, std::optional(key.column), plain_column);
+        if (copy == expressions.end()) break;
+        order.push_back({project.output[static_cast<std::size_t>(copy - expressions.begin())], key.direction});
+    }
+    return order;
+}
+
+Ordering order_of_source(const Plan& plan, const SourceScan& scan) {
+    Ordering order;
+    for (const RowSource::OrderKey& key : scan.source->order(known_values(scan.args))) {
+        const auto field = std::ranges::find(scan.fields, key.column);
+        if (field == scan.fields.end()) break;
+        order.push_back({plan.output[static_cast<std::size_t>(field - scan.fields.begin())], key.direction});
+    }
+    return order;
+}
+
+}  // namespace
+
+ColumnSet columns_fixed_by(std::span<const Expression> conjuncts, std::span<const ColumnId> columns) {
+    const ColumnSet available = set_of(columns);
+    ColumnSet fixed;
+    for (const Expression& conjunct : conjuncts) {
+        if (conjunct.as<And>()) fixed.merge(columns_fixed_by(conjunct.args, columns));
+        const std::optional<Comparison> comparison = as_comparison(conjunct, available);
+        if (comparison && (comparison->meaning == Meaning::kEqual || comparison->meaning == Meaning::kNotDistinct)) {
+            fixed.insert(comparison->column);
+        } else if (meaning_of(conjunct) == Meaning::kIsNull && plain_column(conjunct.args[0])) {
+            fixed.insert(*plain_column(conjunct.args[0]));
+        }
+    }
+    return fixed;
+}
+
+ColumnSet fixed_columns(const Plan& plan) {
+    if (const auto* scan = plan.as<Scan>(); scan && scan->access) return set_of(scan->access->fixed);
+    if (plan.inputs.size() != 1 || plan.as<Append>()) return {};
+    ColumnSet fixed = fixed_columns(plan.inputs[0]);
+    if (const auto* filter = plan.as<Filter>()) fixed.merge(columns_fixed_by({&filter->condition, 1}, plan.output));
+    if (const auto* project = plan.as<Project>()) {
+        for (std::size_t i = 0; i < plan.output.size(); ++i) {
+            const std::optional<ColumnId> column = plain_column(project->expressions[i]);
+            if (project->expressions[i].as<Constant>() || (column && fixed.contains(*column))) fixed.insert(plan.output[i]);
+        }
+    }
+    return fixed;
+}
+
+Ordering significant_keys(const Ordering& keys, ColumnSet fixed) {
+    Ordering significant;
+    for (const SortKey& key : keys) {
+        if (fixed.insert(key.column).second) significant.push_back(key);
+    }
+    return significant;
+}
+
+std::size_t shared_prefix(const Ordering& a, const Ordering& b) {
+    return static_cast<std::size_t>(std::ranges::mismatch(a, b).in1 - a.begin());
+}
+
+Ordering grouping_order(std::span<const ColumnId> columns, const Ordering& preferred) {
+    Ordering order = prefix_within(preferred, columns);
+    for (const ColumnId id : columns) order.push_back({id, {}});
+    return significant_keys(order, {});
+}
+
+Ordering delivered_order(const Plan& plan) {
+    if (const auto* sort = plan.as<Sort>()) return sort->keys;
+    if (const auto* source = plan.as<SourceScan>()) return order_of_source(plan, *source);
+    if (plan.as<Scan>()) return plan.order;
+    if (plan.as<Project>()) return order_above_project(plan);
+    const bool shuffles = plan.as<Append>() || (plan.as<Join>() && !plan.as<Join>()->lookup) ||
+                          (plan.as<Aggregate>() && plan.as<Aggregate>()->hashed);
+    if (plan.inputs.empty() || shuffles) return {};
+    const ColumnSet fixed = plan.as<Filter>() ? fixed_columns(plan) : fixed_columns(plan.inputs[0]);
+    return prefix_within(significant_keys(plan.inputs[0].order, fixed), plan.output);
+}
+
+Ordering order_below_project(const Plan& project, const Ordering& order) {
+    Ordering below;
+    for (const SortKey& key : order) {
+        const Expression& expression = project.as<Project>()->expressions[position_of(project.output, key.column)];
+        if (expression.as<Constant>()) continue;
+        const std::optional<ColumnId> column = plain_column(expression);
+        if (!column || position_of(project.inputs[0].output, *column) == project.inputs[0].output.size()) break;
+        below.push_back({*column, key.direction});
+    }
+    return below;
+}
+
+}  // namespace sortie::engine

@@ -1,0 +1,39 @@
+#pragma once
+
+// Questions about plans and expressions that do not depend on what kind of node is asked.
+
+#include <boost/container/flat_set.hpp>
+#include <functional>
+#include <span>
+
+#include "planner/plan/plan.hpp"
+
+namespace sortie::engine {
+
+using ColumnSet = boost::container::flat_set<ColumnId>;
+
+inline ColumnSet set_of(std::span<const ColumnId> columns) { return {columns.begin(), columns.end()}; }
+bool overlaps(const ColumnSet& a, const ColumnSet& b);
+/// Where `id` stands in `columns`; their count if it is not there.
+std::size_t position_of(std::span<const ColumnId> columns, ColumnId id);
+std::vector<std::size_t> positions_of(std::span<const ColumnId> columns, std::span<const ColumnId> ids);
+std::vector<ColumnId> columns_of(const Ordering& keys);
+
+/// The node's own expressions, not its inputs'. Values that are all literals are passed over.
+void for_each_expression(Plan& plan, const std::function<void(Expression&)>& visit);
+void for_each_expression(const Plan& plan, const std::function<void(const Expression&)>& visit);
+
+/// Whether `test` holds for the expression or any part of it, not looking into subqueries' plans.
+bool any_part(const Expression& expression, const std::function<bool(const Expression&)>& test);
+bool has_subquery(const Expression& expression);
+/// Whether evaluating it twice might give two answers. Looks into subqueries.
+bool is_volatile(const Expression& expression);
+
+/// The columns that must be supplied to evaluate it, including those its subqueries read.
+ColumnSet columns_read(const Expression& expression);
+/// The columns that the node itself reads, from its inputs or from outside.
+ColumnSet columns_read(const Plan& plan);
+/// The columns of enclosing queries that the plan reads.
+ColumnSet outer_columns(const Plan& plan);
+
+}  // namespace sortie::engine
