@@ -1,0 +1,153 @@
+#!/usr/bin/env python3
+"""Runs the workload on sortie and its peers, checks the answers, and prints the times."""
+
+import argparse
+import contextlib
+import re
+import statistics
+import subprocess
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import report
+from answers import ordered_rows_hash, same_values
+from dataset import DEFAULT_WORKLOAD, Dataset, read_queries
+from shells import ROOT, DuckDB, QueryFailed, Shell, Sortie, SQLite
+
+sys.path.insert(0, str(ROOT / "scripts"))
+from postgres_server import postgres_server
+
+PEERS = ["DuckDB", "PostgreSQL", "SQLite"]
+LIMIT_MB = 64
+
+
+@dataclass
+class QuerySet:
+    name: str
+    title: str
+    queries: dict[str, str]
+    is_limited: bool = False
+    ratios: dict[str, float] = field(default_factory=dict)
+
+
+def query_sets(data: Dataset) -> list[QuerySet]:
+    def matching(pattern: str) -> dict[str, str]:
+        return {name: query for name, query in data.queries().items() if re.match(pattern, name)}
+
+    return [
+        QuerySet("small", "10,000 rows", matching("small_")),
+        QuerySet("memory", f"{data.rows:,} rows in memory", matching("(?!small_)")),
+        QuerySet("limited", f"Under a {LIMIT_MB} MB limit", matching("sort_|incremental|agg_"), is_limited=True),
+        QuerySet("shapes", "Other shapes", read_queries(ROOT / "benchmarks/shapes.sql")),
+    ]
+
+
+class Benchmark:
+    def __init__(self, options: argparse.Namespace, data: Dataset, stack: contextlib.ExitStack) -> None:
+        self.options = options
+        self.data = data
+        self.programs = Path(subprocess.check_output(ROOT / "scripts/install-peers", text=True).strip())
+        if "PostgreSQL" in options.peers:
+            settings = {"shared_buffers": "2GB", "max_parallel_workers_per_gather": str(options.threads - 1)}
+            self.psql = [*stack.enter_context(postgres_server(settings)).psql_command(), "-qAt"]
+            with Shell("PostgreSQL", self.psql) as shell:
+                data.load(shell, "\\copy {table} FROM '{file}' (FORMAT csv)")
+                shell.run("VACUUM FREEZE;")
+
+    def open(self, engine: str, is_limited: bool) -> Shell:
+        megabytes, threads = LIMIT_MB if is_limited else self.options.memory_mb, self.options.threads
+        if engine == "PostgreSQL":
+            return Shell(engine, self.psql, f"SET work_mem = '{megabytes}MB';")
+        file = self.data.database(engine, self.programs)
+        if engine == "DuckDB":
+            return DuckDB(self.programs, file, f"SET threads = {threads}; SET memory_limit = '{megabytes}MiB';")
+        if engine == "SQLite":
+            return SQLite(self.programs, file, f"PRAGMA threads = {threads}; PRAGMA cache_size = -{megabytes * 1024};")
+        return Sortie(file, "--threads", str(threads), "--memory-limit", f"{megabytes}MB")
+
+    def best_times(self, shells: list[Shell], query: str) -> dict[str, float]:
+        """The engines take turns, so that a noisy moment hurts them alike. One that fails has no time."""
+        texts, best, spent = {}, {}, {}
+        for shell in shells:
+            texts[shell] = shell.prepare(query)
+            try:
+                answer, spent[shell] = shell.timed(texts[shell])
+            except QueryFailed as failure:
+                if isinstance(shell, Sortie):
+                    raise
+                print(failure, file=sys.stderr)
+                continue
+            best[shell.name] = spent[shell]
+            keeps_offset = " OFFSET 1)" in texts[shell]
+            if not same_values(shells[0].run(query if keeps_offset else query.replace(" OFFSET 1)", ")")), answer):
+                sys.exit(f"{shell.name} and sortie disagree on {query}")
+        for _ in range(self.options.rounds):
+            for shell in (shell for shell in spent if spent[shell] < self.options.seconds):
+                repeats = min(max(int(0.05 / best[shell.name]), 1), 100)
+                seconds = shell.seconds(texts[shell], repeats)
+                spent[shell] += seconds * repeats
+                best[shell.name] = min(best[shell.name], seconds)
+        return best
+
+    def check_order(self, shells: list[Shell], query: str) -> None:
+        scratch = self.data.path("ordered.csv")
+        checked = [shell for shell in shells if shell.name in ("sortie", "PostgreSQL")]
+        if len({ordered_rows_hash(shell, query, scratch) for shell in checked}) > 1:
+            sys.exit(f"PostgreSQL and sortie order the rows differently in {query}")
+
+    def run(self, queries: QuerySet) -> str:
+        engines = ["sortie", *self.options.peers]
+        rows = []
+        with contextlib.ExitStack() as stack:
+            shells = [stack.enter_context(self.open(engine, queries.is_limited)) for engine in engines]
+            for name, query in queries.queries.items():
+                if not re.search(self.options.only, name):
+                    continue
+                times = self.best_times(shells, query)
+                if "PostgreSQL" in engines and not self.options.skip_order_check:
+                    self.check_order(shells, query)
+                cells = [report.milliseconds(times[engine]) if engine in times else "fails" for engine in engines]
+                ours = times.pop("sortie")
+                if times:
+                    queries.ratios[name] = min(times.values()) / ours
+                rows.append([name, *cells, f"{queries.ratios[name]:.1f}x" if times else ""])
+                print(*rows[-1], sep="\t", file=sys.stderr)
+            peak = shells[0].peak_rss_mb()
+        ratios = list(queries.ratios.values()) or [1]
+        return (
+            report.table(["query", *(f"{engine} ms" for engine in engines), "against the fastest"], rows)
+            + f"\nGeometric mean {statistics.geometric_mean(ratios):.2f}x, worst {min(ratios):.2f}x."
+            + (f" sortie's peak RSS was {peak:.0f} MB.\n" if queries.is_limited else "\n")
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
+    parser.add_argument("--workload", type=Path, default=DEFAULT_WORKLOAD, help="has tables.sql and queries.sql")
+    parser.add_argument("--rows", type=int, default=5_000_000, help="in the large table")
+    parser.add_argument("--threads", type=int, default=2, help="for every engine")
+    parser.add_argument("--memory-mb", type=int, default=8192, help="for every engine, where there is no limit")
+    parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS, help="to compare with")
+    parser.add_argument("--sets", nargs="*", default=["small", "memory", "limited", "shapes"], help="to run")
+    parser.add_argument("--only", default="", help="a pattern for the names of the queries to run")
+    parser.add_argument("--rounds", type=int, default=9, help="at most, after the first")
+    parser.add_argument("--seconds", type=float, default=3, help="an engine stops repeating a query after this long")
+    parser.add_argument("--skip-order-check", action="store_true", help="which takes longer than the timing")
+    parser.add_argument("--publish", nargs="?", const="", metavar="SUFFIX", help="write docs/performance.md")
+    options = parser.parse_args()
+
+    subprocess.run([ROOT / "scripts/build", "release", "sortie_shell"], check=True)
+    data = Dataset(options.workload, options.rows)
+    chosen = [queries for queries in query_sets(data) if queries.name in options.sets]
+    with contextlib.ExitStack() as stack:
+        benchmark = Benchmark(options, data, stack)
+        for queries in chosen:
+            report.show(queries.name + (options.publish or ""), benchmark.run(queries), options.publish is not None)
+    if options.publish == "":
+        report.show("hardware", f"Measured on {report.hardware()}.\n", publish=True)
+        (ROOT / "docs/speed.svg").write_text(report.chart({queries.title: queries.ratios for queries in chosen}))
+
+
+if __name__ == "__main__":
+    main()
