@@ -36,7 +36,8 @@ public:
             add_to([&](RowIndex) -> State& { return at(state); }, args, rows);
         }
     }
-    void add_each(std::byte* const* states, std::size_t offset, Arguments args, Selection rows) const override {
+    void add_each(std::byte* const* states, std::size_t offset, Arguments args,
+                  Selection rows) const override {
         add_to([&](RowIndex row) -> State& { return at(states[row] + offset); }, args, rows);
     }
     void combine([[maybe_unused]] std::byte* state, [[maybe_unused]] const std::byte* later) const override {
@@ -107,10 +108,12 @@ std::unique_ptr<Accumulator> make_accumulator(const AggregateCall& call, const Q
         case AggregateKind::kAvg: return sum_accumulator(signature, call.result);
         case AggregateKind::kMin:
         case AggregateKind::kBoolAnd:
-            return with_form(form, [&]<class T>(T) { return accumulator_of<states::Extreme<T, false>>(signature); });
+            return with_form(
+                form, [&]<class T>(T) { return accumulator_of<states::Extreme<T, false>>(signature); });
         case AggregateKind::kMax:
         case AggregateKind::kBoolOr:
-            return with_form(form, [&]<class T>(T) { return accumulator_of<states::Extreme<T, true>>(signature); });
+            return with_form(form,
+                             [&]<class T>(T) { return accumulator_of<states::Extreme<T, true>>(signature); });
         case AggregateKind::kMode:
             return with_form(form, [&]<class T>(T) { return accumulator_of<states::Mode<T>>(signature); });
         case AggregateKind::kStringAgg:
@@ -124,12 +127,15 @@ std::unique_ptr<Accumulator> make_accumulator(const AggregateCall& call, const Q
 AggregateState::AggregateState(const Accumulator& accumulator, std::pmr::memory_resource& memory)
     : accumulator_(accumulator),
       memory_(memory),
-      bytes_(static_cast<std::byte*>(memory.allocate(accumulator.state_bytes(), Accumulator::kStateAlignment))) {
+      bytes_(
+          static_cast<std::byte*>(memory.allocate(accumulator.state_bytes(), Accumulator::kStateAlignment))) {
     accumulator_.start(bytes_, memory_);
 }
 
 AggregateState::AggregateState(AggregateState&& other) noexcept
-    : accumulator_(other.accumulator_), memory_(other.memory_), bytes_(std::exchange(other.bytes_, nullptr)) {}
+    : accumulator_(other.accumulator_),
+      memory_(other.memory_),
+      bytes_(std::exchange(other.bytes_, nullptr)) {}
 
 AggregateState::~AggregateState() {
     if (bytes_ == nullptr) return;

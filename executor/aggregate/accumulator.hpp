@@ -26,12 +26,14 @@ public:
 
     virtual void add(std::byte* state, Arguments args, Selection rows) const = 0;
     /// Adds each row to the state at states[row] + offset.
-    virtual void add_each(std::byte* const* states, std::size_t offset, Arguments args, Selection rows) const = 0;
+    virtual void add_each(std::byte* const* states, std::size_t offset, Arguments args,
+                          Selection rows) const = 0;
     /// Adds the rows that `later` has seen. Not for string_agg, array_agg or mode.
     virtual void combine(std::byte* state, const std::byte* later) const = 0;
 
     /// Sets out[row], with bytes from `arena`. The state can go on afterwards.
-    virtual void finish(const std::byte* state, Vector& out, std::size_t row, GenerationContext& arena) const = 0;
+    virtual void finish(const std::byte* state, Vector& out, std::size_t row,
+                        GenerationContext& arena) const = 0;
 };
 
 /// For any aggregate but the percentiles.

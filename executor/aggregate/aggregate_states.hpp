@@ -21,7 +21,9 @@ struct Signature {
     Type argument;
 
     bool is_sample() const { return kind == AggregateKind::kVarSamp || kind == AggregateKind::kStddevSamp; }
-    bool is_deviation() const { return kind == AggregateKind::kStddevPop || kind == AggregateKind::kStddevSamp; }
+    bool is_deviation() const {
+        return kind == AggregateKind::kStddevPop || kind == AggregateKind::kStddevSamp;
+    }
 };
 
 /// A value that outlives its batch.
@@ -66,9 +68,11 @@ struct IntegerSum {
     std::optional<Result> result([[maybe_unused]] Signature call) const {
         if (count == 0) return {};
         if constexpr (std::is_same_v<Result, Numeric>) {
-            return call.kind == AggregateKind::kSum ? to_numeric(sum) : divide(to_numeric(sum), to_numeric(Int128{count}));
+            return call.kind == AggregateKind::kSum ? to_numeric(sum)
+                                                    : divide(to_numeric(sum), to_numeric(Int128{count}));
         } else {
-            if (sum != static_cast<Result>(sum)) fail(sqlstate::kNumericValueOutOfRange, "bigint out of range");
+            if (sum != static_cast<Result>(sum))
+                fail(sqlstate::kNumericValueOutOfRange, "bigint out of range");
             return static_cast<Result>(sum);
         }
     }
@@ -192,7 +196,9 @@ struct Extreme {
         if (found) [[likely]] {
             const int order = compare_as(call.argument, value, T(best));
             // Of equal values, such as 1.0 and 1.00, PostgreSQL keeps the later.
-            if ((IsMax ? order < 0 : order > 0) || (order == 0 && std::is_same_v<T, std::string_view>)) [[likely]] return;
+            if ((IsMax ? order < 0 : order > 0) || (order == 0 && std::is_same_v<T, std::string_view>))
+                [[likely]]
+                return;
         }
         best = value;
         found = true;
@@ -212,7 +218,8 @@ struct Mode {
     std::int64_t current_count = 0;
     std::int64_t best_count = 0;
 
-    explicit Mode(std::pmr::memory_resource* memory) : current(empty_kept<T>(memory)), best(empty_kept<T>(memory)) {}
+    explicit Mode(std::pmr::memory_resource* memory)
+        : current(empty_kept<T>(memory)), best(empty_kept<T>(memory)) {}
     void add(Input value, Signature call) {
         if (current_count == 0 || compare_as(call.argument, value, T(current)) != 0) {
             current = value;
@@ -222,7 +229,9 @@ struct Mode {
         best = current;
         best_count = current_count;
     }
-    std::optional<T> result(Signature) const { return best_count > 0 ? std::optional<T>(best) : std::nullopt; }
+    std::optional<T> result(Signature) const {
+        return best_count > 0 ? std::optional<T>(best) : std::nullopt;
+    }
 };
 
 /// string_agg and array_agg, which see whole rows: the one has a delimiter, the other keeps NULLs.
@@ -242,7 +251,8 @@ struct Concatenation {
         }
         found = true;
         if (bytes.size() > kMaxRowBytes) {
-            fail(sqlstate::kProgramLimitExceeded, "the result of {} is larger than the limit of 1 GB", aggregate_name(call.kind));
+            fail(sqlstate::kProgramLimitExceeded, "the result of {} is larger than the limit of 1 GB",
+                 aggregate_name(call.kind));
         }
     }
     std::optional<std::string_view> result(Signature) const {

@@ -40,7 +40,8 @@ void GroupCalls::add_sort(const GroupSort& sort, std::size_t sort_count) {
     FeedRule admitted;
     if (sort.filter) admitted.filter = position_of(input, *sort.filter);
     if (sort.required) admitted.required = position_of(input, *sort.required);
-    sorts_.emplace_back(sort, admitted, group_sort_task(plan_, sort, sort_count, runtime_), sorts_context_, runtime_);
+    sorts_.emplace_back(sort, admitted, group_sort_task(plan_, sort, sort_count, runtime_), sorts_context_,
+                        runtime_);
     for (const std::size_t index : sort.calls) {
         FeedRule rule{positions_of(sort.columns, aggregate_.calls[index].args)};
         if (aggregate_.calls[index].distinct) rule.distinct = rule.args;
@@ -79,7 +80,7 @@ void GroupCalls::finish(Batch& output, std::size_t row, GenerationContext& arena
     for (RunningSort& sort : sorts_) {
         if (sort.rows > 0 || sort.plan.required) drain(sort, output, row);
     }
-    for (std::size_t column = aggregate_.groups.size(); RunningCall& call : calls_) {
+    for (std::size_t column = aggregate_.groups.size(); RunningCall & call : calls_) {
         Vector& out = output.fill(column++);
         if (call.percentile) {
             call.percentile->finish(out, row, arena);
@@ -108,7 +109,9 @@ void GroupCalls::drain(RunningSort& sort, Batch& output, std::size_t row) {
         sort.sorter.finish_for({ranks_.begin(), std::ranges::unique(ranks_).begin()});
     }
 
-    const std::size_t last_needed = needs_every_row ? sort.rows : ranks_.empty() ? 0 : std::ranges::max(ranks_) + 1;
+    const std::size_t last_needed = needs_every_row  ? sort.rows
+                                    : ranks_.empty() ? 0
+                                                     : std::ranges::max(ranks_) + 1;
     for (std::size_t read = 0; read < last_needed;) {
         Batch& batch = *sort.sorter.next();
         read += batch.size();
@@ -130,7 +133,8 @@ Value GroupCalls::fraction_of(std::size_t call, Batch& output, std::size_t row) 
     std::optional<Value>& constant = calls_[call].constant_fraction;
     if (constant) return *constant;
     const Expression& fraction = *aggregate_.calls[call].fraction;
-    if (!overlaps(columns_read(fraction), set_of(aggregate_.groups))) return constant.emplace(evaluate_once(fraction, runtime_));
+    if (!overlaps(columns_read(fraction), set_of(aggregate_.groups)))
+        return constant.emplace(evaluate_once(fraction, runtime_));
     for (std::size_t i = 0; i < aggregate_.groups.size(); ++i) {
         runtime_.outer_values[aggregate_.groups[i]] = output.fill(i).get(row);
     }

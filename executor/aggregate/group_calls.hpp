@@ -39,7 +39,9 @@ private:
     };
     struct RunningSort {
         RunningSort(GroupSort planned, FeedRule rule, SortTask task, Context& context, Runtime& runtime)
-            : plan(std::move(planned)), input(std::move(rule), runtime.context), sorter(std::move(task), context, runtime) {}
+            : plan(std::move(planned)),
+              input(std::move(rule), runtime.context),
+              sorter(std::move(task), context, runtime) {}
 
         GroupSort plan;
         RowFeed input;

@@ -12,8 +12,9 @@ bool needs_sort(const AggregateCall& call, const Ordering& presorted) {
 }
 
 bool can_share(const GroupSort& sort, const AggregateCall& call) {
-    const bool same_rows = sort.required ? call.kind != AggregateKind::kArrayAgg && call.args[0] == *sort.required
-                                         : !is_percentile(call);
+    const bool same_rows = sort.required
+                               ? call.kind != AggregateKind::kArrayAgg && call.args[0] == *sort.required
+                               : !is_percentile(call);
     return same_rows && sort.filter == call.filter &&
            (starts_with(sort.order, call.order) || starts_with(call.order, sort.order));
 }
@@ -36,10 +37,14 @@ std::vector<GroupSort> plan_group_sorts(const Aggregate& aggregate) {
     for (const bool percentiles : {true, false}) {
         for (std::size_t index = 0; index < aggregate.calls.size(); ++index) {
             const AggregateCall& call = aggregate.calls[index];
-            if (is_percentile(call) != percentiles || call.order.empty() || !needs_sort(call, aggregate.presorted)) continue;
-            auto sort = std::ranges::find_if(sorts, [&](const GroupSort& other) { return can_share(other, call); });
+            if (is_percentile(call) != percentiles || call.order.empty() ||
+                !needs_sort(call, aggregate.presorted))
+                continue;
+            auto sort =
+                std::ranges::find_if(sorts, [&](const GroupSort& other) { return can_share(other, call); });
             if (sort == sorts.end()) {
-                sort = sorts.insert(sort, {call.order, call.filter, percentiles ? std::optional(call.args[0]) : std::nullopt});
+                sort = sorts.insert(sort, {call.order, call.filter,
+                                           percentiles ? std::optional(call.args[0]) : std::nullopt});
             }
             share(*sort, call, index);
         }
@@ -47,10 +52,12 @@ std::vector<GroupSort> plan_group_sorts(const Aggregate& aggregate) {
     return sorts;
 }
 
-SortTask group_sort_task(const Plan& plan, const GroupSort& sort, std::size_t sort_count, const Runtime& runtime) {
+SortTask group_sort_task(const Plan& plan, const GroupSort& sort, std::size_t sort_count,
+                         const Runtime& runtime) {
     const std::vector<ColumnId>& input = plan.inputs[0].output;
     SortTask task{runtime.types_of(input), positions_of(input, sort.columns)};
-    for (const SortKey& key : sort.order) task.keys.push_back({position_of(sort.columns, key.column), key.direction});
+    for (const SortKey& key : sort.order)
+        task.keys.push_back({position_of(sort.columns, key.column), key.direction});
     task.expected_rows = rows_per_sort(plan);
     task.expected_width = row_width(runtime.query, sort.columns);
     task.share = std::max(runtime.node_share / sort_count, Allowance::kMinimum);

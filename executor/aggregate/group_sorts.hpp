@@ -18,6 +18,7 @@ struct GroupSort {
 std::vector<GroupSort> plan_group_sorts(const Aggregate& aggregate);
 
 /// `sort_count` sorts divide the node's share.
-SortTask group_sort_task(const Plan& plan, const GroupSort& sort, std::size_t sort_count, const Runtime& runtime);
+SortTask group_sort_task(const Plan& plan, const GroupSort& sort, std::size_t sort_count,
+                         const Runtime& runtime);
 
 }  // namespace sortie::engine

@@ -47,7 +47,8 @@ void Percentile::observe(const Vector& values, std::size_t count) {
 }
 
 Value Percentile::value_at(double place) const {
-    const auto below = values_.begin() + (std::ranges::lower_bound(ranks_, static_cast<std::size_t>(place)) - ranks_.begin());
+    const auto below = values_.begin() +
+                       (std::ranges::lower_bound(ranks_, static_cast<std::size_t>(place)) - ranks_.begin());
     const double weight = place - std::floor(place);
     if (weight == 0) return *below;
     if (const auto* low = std::get_if<Interval>(&*below)) {
@@ -61,7 +62,8 @@ void Percentile::finish(Vector& out, std::size_t row, GenerationContext& arena) 
     if (is_null_) return out.set_null(row);
     if (!call_.fraction->type.is_array) return set_copy(out, row, value_at(*places_[0]), arena);
     std::pmr::string array(&arena);
-    for (const std::optional<double>& place : places_) append_value_element(array, place ? value_at(*place) : Value());
+    for (const std::optional<double>& place : places_)
+        append_value_element(array, place ? value_at(*place) : Value());
     out.data<std::string_view>()[row] = copy_bytes(array, arena);
 }
 

@@ -20,7 +20,8 @@ void RowFeed::start(Batch& batch) {
     if (filter != nullptr || (required != nullptr && required->may_have_nulls())) {
         kept_.clear();
         for (const RowIndex row : rows_) {
-            if (filter != nullptr && (filter->is_null(row) || filter->data<std::int64_t>()[row] == 0)) continue;
+            if (filter != nullptr && (filter->is_null(row) || filter->data<std::int64_t>()[row] == 0))
+                continue;
             if (required == nullptr || !required->is_null(row)) kept_.push_back(row);
         }
         rows_ = kept_.span();
@@ -30,7 +31,8 @@ void RowFeed::start(Batch& batch) {
 
 Selection RowFeed::rows_between(std::size_t begin, std::size_t end) const {
     if (keeps_all_) return rows_.subspan(begin, end - begin);
-    return {std::lower_bound(rows_.begin(), rows_.end(), begin), std::lower_bound(rows_.begin(), rows_.end(), end)};
+    return {std::lower_bound(rows_.begin(), rows_.end(), begin),
+            std::lower_bound(rows_.begin(), rows_.end(), end)};
 }
 
 }  // namespace sortie::engine

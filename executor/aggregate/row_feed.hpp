@@ -24,7 +24,8 @@ FeedRule feed_rule(const AggregateCall& call, std::span<const ColumnId> input);
 /// Applies a rule once for each batch, so that each of its many small groups costs little.
 class RowFeed {
 public:
-    RowFeed(FeedRule rule, Context& context) : rule_(std::move(rule)), repeats_(rule_.distinct), kept_(context) {}
+    RowFeed(FeedRule rule, Context& context)
+        : rule_(std::move(rule)), repeats_(rule_.distinct), kept_(context) {}
 
     void start(Batch& batch);
     /// Begins a new stream, whose first row repeats nothing.

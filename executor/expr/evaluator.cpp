@@ -42,7 +42,8 @@ struct Evaluator::Step {
     Array<RowIndex> chosen;
 };
 
-Evaluator::Evaluator(std::span<const Expression> expressions, std::span<const ColumnId> input, Runtime& runtime)
+Evaluator::Evaluator(std::span<const Expression> expressions, std::span<const ColumnId> input,
+                     Runtime& runtime)
     : runtime_(runtime), input_(input), arena_(&runtime.context, kArenaBlocks) {
     roots_.reserve(expressions.size());
     for (const Expression& expression : expressions) roots_.push_back(compile(expression));
@@ -117,8 +118,10 @@ Selection Evaluator::run_filter(Step& step, Selection rows) {
         return rows;
     }
     const Vector& truth = run(step, rows);
-    if (truth.may_have_nulls()) return keep_rows(rows, step.chosen, [&](RowIndex row) { return is_true_at(truth, row); });
-    return keep_rows(rows, step.chosen, [values = truth.data<std::int64_t>()](RowIndex row) { return values[row] != 0; });
+    if (truth.may_have_nulls())
+        return keep_rows(rows, step.chosen, [&](RowIndex row) { return is_true_at(truth, row); });
+    return keep_rows(rows, step.chosen,
+                     [values = truth.data<std::int64_t>()](RowIndex row) { return values[row] != 0; });
 }
 
 const Vector& Evaluator::run(Step& step, Selection rows) {
@@ -193,7 +196,8 @@ void Evaluator::run_logic(Step& step, bool decisive, Selection rows) {
 void Evaluator::run_case(Step& step, Selection rows) {
     for (std::size_t arm = 0; arm + 1 < step.args.size(); arm += 2) {
         const Vector& condition = run(step.args[arm], rows);
-        const Selection chosen = keep_rows(rows, step.chosen, [&](RowIndex row) { return is_true_at(condition, row); });
+        const Selection chosen =
+            keep_rows(rows, step.chosen, [&](RowIndex row) { return is_true_at(condition, row); });
         rows = keep_rows(rows, step.pending, [&](RowIndex row) { return !is_true_at(condition, row); });
         step.result.copy(run(step.args[arm + 1], chosen), chosen);
     }
@@ -203,7 +207,8 @@ void Evaluator::run_case(Step& step, Selection rows) {
 void Evaluator::run_coalesce(Step& step, Selection rows) {
     for (Step& arg : step.args) {
         const Vector& value = run(arg, rows);
-        step.result.copy(value, keep_rows(rows, step.chosen, [&](RowIndex row) { return !value.is_null(row); }));
+        step.result.copy(value,
+                         keep_rows(rows, step.chosen, [&](RowIndex row) { return !value.is_null(row); }));
         rows = keep_rows(rows, step.pending, [&](RowIndex row) { return value.is_null(row); });
     }
     for (const RowIndex row : rows) step.result.set_null(row);
@@ -214,8 +219,9 @@ void Evaluator::run_in_list(Step& step, const InList& list, Selection rows) {
     with_form(operand.type().form(), [&]<class T>(T) {
         const auto precedes = [&](T a, T b) { return compare_as(operand.type(), a, b) < 0; };
         for (const RowIndex row : rows) {
-            const bool found = !operand.is_null(row) &&
-                               std::ranges::binary_search(*list.values, operand.data<T>()[row], precedes, value_as<T>);
+            const bool found =
+                !operand.is_null(row) &&
+                std::ranges::binary_search(*list.values, operand.data<T>()[row], precedes, value_as<T>);
             step.result.data<std::int64_t>()[row] = found;
             if (!found && (list.has_null || operand.is_null(row))) step.result.set_null(row);
         }
@@ -260,7 +266,8 @@ void set_copy(Vector& out, std::size_t row, const Value& value, GenerationContex
     }
 }
 
-void set_copy(Vector& out, std::size_t row, const Vector& source, std::size_t source_row, GenerationContext& arena) {
+void set_copy(Vector& out, std::size_t row, const Vector& source, std::size_t source_row,
+              GenerationContext& arena) {
     out.set(row, source, source_row);
     if (out.type().form() != Form::kBytes || out.is_null(row)) return;
     std::string_view& bytes = out.data<std::string_view>()[row];

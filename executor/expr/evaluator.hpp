@@ -61,6 +61,7 @@ Value evaluate_once(const Expression& expression, Runtime& runtime);
 std::string_view copy_bytes(std::string_view bytes, GenerationContext& arena);
 /// Sets out[row] to a value whose bytes, if it has any, are copied to the arena.
 void set_copy(Vector& out, std::size_t row, const Value& value, GenerationContext& arena);
-void set_copy(Vector& out, std::size_t row, const Vector& source, std::size_t source_row, GenerationContext& arena);
+void set_copy(Vector& out, std::size_t row, const Vector& source, std::size_t source_row,
+              GenerationContext& arena);
 
 }  // namespace sortie::engine

@@ -10,7 +10,8 @@ Value only_value(Operator& rows) {
     if (batch == nullptr) return {};
     Value value = batch->column(0).get(0);
     if (batch->size() > 1 || rows.next() != nullptr) {
-        fail(sqlstate::kCardinalityViolation, "more than one row returned by a subquery used as an expression");
+        fail(sqlstate::kCardinalityViolation,
+             "more than one row returned by a subquery used as an expression");
     }
     return value;
 }

@@ -20,14 +20,16 @@ std::vector<ColumnId> columns_tested(const Plan& plan, std::span<const Expressio
     for (const Expression& test : tests) read.merge(columns_read(test));
     std::vector<ColumnId> columns;
     for (const Plan& input : plan.inputs) {
-        std::ranges::copy_if(input.output, std::back_inserter(columns), [&](ColumnId id) { return read.contains(id); });
+        std::ranges::copy_if(input.output, std::back_inserter(columns),
+                             [&](ColumnId id) { return read.contains(id); });
     }
     return columns;
 }
 
 }  // namespace
 
-PairBatch::PairBatch(std::vector<ColumnId> columns, const Plan& join, const RowLayout& right_layout, Runtime& runtime)
+PairBatch::PairBatch(std::vector<ColumnId> columns, const Plan& join, const RowLayout& right_layout,
+                     Runtime& runtime)
     : columns_(std::move(columns)),
       left_positions_(positions_of(join.inputs[0].output, columns_)),
       right_positions_(positions_of(join.inputs[1].output, columns_)),
@@ -56,7 +58,8 @@ bool has_null_key(const Join& join, std::span<const Vector* const> keys, std::si
     return false;
 }
 
-JoinProbe::JoinProbe(const Plan& plan, const RowHashTable& table, const RowLayout& right_layout, Runtime& runtime)
+JoinProbe::JoinProbe(const Plan& plan, const RowHashTable& table, const RowLayout& right_layout,
+                     Runtime& runtime)
     : join_(*plan.as<Join>()),
       table_(table),
       needs_one_match_(keeps_left_rows_only(join_.kind)),
@@ -66,7 +69,8 @@ JoinProbe::JoinProbe(const Plan& plan, const RowHashTable& table, const RowLayou
       left_rows_(runtime.context),
       right_rows_(runtime.context) {}
 
-void JoinProbe::start(Batch& left, std::span<const std::size_t> key_columns, std::uint64_t seed, std::span<Match> matches) {
+void JoinProbe::start(Batch& left, std::span<const std::size_t> key_columns, std::uint64_t seed,
+                      std::span<Match> matches) {
     left_ = &left;
     matches_ = matches;
     keys_.clear();

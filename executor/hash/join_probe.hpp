@@ -11,7 +11,8 @@ enum class Match : std::uint8_t { kNone, kUnknown, kFound };
 /// Builds some of a join's columns from pairs of a left row and a packed right row.
 class PairBatch {
 public:
-    PairBatch(std::vector<ColumnId> columns, const Plan& join, const RowLayout& right_layout, Runtime& runtime);
+    PairBatch(std::vector<ColumnId> columns, const Plan& join, const RowLayout& right_layout,
+              Runtime& runtime);
 
     /// A side with no rows gives NULLs. A column of neither side is left for the caller to fill.
     Batch& assemble(Batch* left, Selection left_rows, std::span<const RowPointer> right_rows);
@@ -33,7 +34,8 @@ public:
     JoinProbe(const Plan& plan, const RowHashTable& table, const RowLayout& right_layout, Runtime& runtime);
 
     /// `matches` holds what is known of each row so far, and is brought up to date.
-    void start(Batch& left, std::span<const std::size_t> key_columns, std::uint64_t seed, std::span<Match> matches);
+    void start(Batch& left, std::span<const std::size_t> key_columns, std::uint64_t seed,
+               std::span<Match> matches);
     bool is_done() const { return row_ == matches_.size(); }
     /// Finds more pairs that meet the join's condition; perhaps none.
     void advance();

@@ -16,8 +16,8 @@ std::size_t PartitionWriter::fan_out(std::size_t share) {
     return std::clamp<std::size_t>(share / 4 / (2 * partition_buffer_bytes(share)), 2, kMostPartitions);
 }
 
-PartitionWriter::PartitionWriter(const RowPacker& packer, SpillArea& area, Context& context, std::size_t share,
-                                 std::size_t partitions)
+PartitionWriter::PartitionWriter(const RowPacker& packer, SpillArea& area, Context& context,
+                                 std::size_t share, std::size_t partitions)
     : packer_(packer), packed_(context, kPackedAtOnce) {
     while (writers_.size() < partitions) writers_.emplace_back(area, context, partition_buffer_bytes(share));
 }
@@ -29,7 +29,8 @@ void PartitionWriter::add(Batch& batch, Selection rows, const RowHashes& hashes)
     for (std::size_t begin = 0, end = 0; begin < rows.size(); begin = end) {
         packed_.clear();
         packed_.reserve(sizes[begin]);
-        for (std::size_t used = 0; end < rows.size() && used + sizes[end] <= packed_.capacity(); used += sizes[end++]) {
+        for (std::size_t used = 0; end < rows.size() && used + sizes[end] <= packed_.capacity();
+             used += sizes[end++]) {
             targets[end] = packed_.data() + used;
         }
         packer_.pack(batch, rows.subspan(begin, end - begin), &sizes[begin], &targets[begin]);

@@ -16,7 +16,8 @@ public:
     /// How many partitions a node with this share writes at once. Their buffers take a quarter of it.
     static std::size_t fan_out(std::size_t share);
 
-    PartitionWriter(const RowPacker& packer, SpillArea& area, Context& context, std::size_t share, std::size_t partitions);
+    PartitionWriter(const RowPacker& packer, SpillArea& area, Context& context, std::size_t share,
+                    std::size_t partitions);
 
     void add(Batch& batch, Selection rows, const RowHashes& hashes);
     /// For a row that the packer has packed already.
@@ -32,7 +33,8 @@ private:
 /// Reads a partition back.
 class PartitionReader final : public Operator {
 public:
-    PartitionReader(SpilledRows rows, const RowPacker& packer, SpillArea& area, Context& context, Runtime& runtime);
+    PartitionReader(SpilledRows rows, const RowPacker& packer, SpillArea& area, Context& context,
+                    Runtime& runtime);
     Batch* next() override;
 
 private:

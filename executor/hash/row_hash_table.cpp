@@ -35,15 +35,16 @@ void hash_rows(Batch& batch, std::span<const std::size_t> columns, std::uint64_t
         const Vector& column = batch.column(position);
         with_form(column.type().form(), [&]<class T>(T) {
             for (std::size_t row = 0; row < batch.size(); ++row) {
-                const std::uint64_t own = column.is_null(row) ? kGoldenRatio : hash_of(column.type(), column.data<T>()[row]);
+                const std::uint64_t own =
+                    column.is_null(row) ? kGoldenRatio : hash_of(column.type(), column.data<T>()[row]);
                 hashes[row] = fold(fold(hashes[row] ^ own));
             }
         });
     }
 }
 
-RowHashTable::RowHashTable(const RowPacker& packer, std::vector<std::size_t> key_fields, std::size_t extra_bytes,
-                           Context& parent, std::size_t share)
+RowHashTable::RowHashTable(const RowPacker& packer, std::vector<std::size_t> key_fields,
+                           std::size_t extra_bytes, Context& parent, std::size_t share)
     : packer_(packer),
       key_fields_(std::move(key_fields)),
       extra_bytes_(extra_bytes),
@@ -63,7 +64,8 @@ RowHashTable::Entry* RowHashTable::insert(Batch& batch, RowIndex row, std::uint6
     std::uint32_t size = 0;
     packer_.measure(batch, {&row, 1}, &size);
     Entry*& head = buckets_[hash & (buckets_.size() - 1)];
-    auto* entry = new (chunks_.allocate(sizeof(Entry) + extra_bytes_ + size, alignof(Entry))) Entry{head, hash};
+    auto* entry =
+        new (chunks_.allocate(sizeof(Entry) + extra_bytes_ + size, alignof(Entry))) Entry{head, hash};
     std::byte* target = std::fill_n(entry->extra(), extra_bytes_, std::byte{0});
     packer_.pack(batch, {&row, 1}, &size, &target);
     entries_.push_back(entry);
@@ -87,7 +89,8 @@ void RowHashTable::clear() {
 
 std::size_t RowHashTable::bytes_to_grow() const {
     const std::size_t arrays = entries_.bytes() + buckets_.bytes();
-    return chunks_.bytes() + std::min(chunks_.bytes(), block_bytes_) + (entries_.size() == buckets_.size() ? 5 * arrays / 2 : arrays);
+    return chunks_.bytes() + std::min(chunks_.bytes(), block_bytes_) +
+           (entries_.size() == buckets_.size() ? 5 * arrays / 2 : arrays);
 }
 
 bool RowHashTable::has_keys(RowPointer packed, std::span<const Vector* const> keys, std::size_t row) const {

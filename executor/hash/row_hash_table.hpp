@@ -37,8 +37,10 @@ public:
     }
     Entry* chain(std::uint64_t hash) const { return buckets_[hash & (buckets_.size() - 1)]; }
     /// The first entry from `entry` on whose keys equal keys[row]. NULLs are equal.
-    Entry* find(Entry* entry, std::uint64_t hash, std::span<const Vector* const> keys, std::size_t row) const {
-        while (entry != nullptr && (entry->hash != hash || !has_keys(row_of(entry), keys, row))) entry = entry->next;
+    Entry* find(Entry* entry, std::uint64_t hash, std::span<const Vector* const> keys,
+                std::size_t row) const {
+        while (entry != nullptr && (entry->hash != hash || !has_keys(row_of(entry), keys, row)))
+            entry = entry->next;
         return entry;
     }
 

@@ -25,6 +25,8 @@ private:
 
 }  // namespace
 
-OperatorPtr make_append(const Plan& plan, Runtime& runtime) { return std::make_unique<AppendOperator>(plan, runtime); }
+OperatorPtr make_append(const Plan& plan, Runtime& runtime) {
+    return std::make_unique<AppendOperator>(plan, runtime);
+}
 
 }  // namespace sortie::engine

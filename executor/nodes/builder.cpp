@@ -11,7 +11,10 @@ namespace {
 class MeasuredOperator final : public Operator {
 public:
     MeasuredOperator(OperatorPtr inner, const Plan& plan, std::size_t lanes, Runtime& runtime)
-        : inner_(std::move(inner)), packer_(runtime.types_of(plan.output)), total_(runtime.measurements[&plan]), lanes_(lanes) {}
+        : inner_(std::move(inner)),
+          packer_(runtime.types_of(plan.output)),
+          total_(runtime.measurements[&plan]),
+          lanes_(lanes) {}
 
     // Lanes run on several threads but are destroyed on one, so the totals are added up here.
     ~MeasuredOperator() override {
@@ -82,10 +85,12 @@ struct Builder {
     OperatorPtr operator()(const Append&) const { return make_append(plan, runtime); }
 
     OperatorPtr operator()(const Join& join) const {
-        return join.lookup ? make_lookup_join(plan, input(), runtime) : make_hash_join(plan, input(0), input(1), runtime);
+        return join.lookup ? make_lookup_join(plan, input(), runtime)
+                           : make_hash_join(plan, input(0), input(1), runtime);
     }
     OperatorPtr operator()(const Aggregate& aggregate) const {
-        return aggregate.hashed ? make_hash_aggregate(plan, input(), runtime) : make_group_aggregate(plan, input(), runtime);
+        return aggregate.hashed ? make_hash_aggregate(plan, input(), runtime)
+                                : make_group_aggregate(plan, input(), runtime);
     }
     OperatorPtr operator()(const Limit& limit) const {
         const RowLimit rows = evaluate_limit(limit, runtime);
@@ -96,7 +101,8 @@ struct Builder {
         if (sort.presorted > 0) return make_incremental_sort(plan, std::move(task), input(), runtime);
         std::shared_ptr<HeapCursor> cursor;
         std::vector<OperatorPtr> lanes;
-        while (lanes.size() < task.lanes) lanes.push_back(build_for(plan.inputs[0], {{}, task.lanes, &cursor}, runtime));
+        while (lanes.size() < task.lanes)
+            lanes.push_back(build_for(plan.inputs[0], {{}, task.lanes, &cursor}, runtime));
         return make_sort(plan, std::move(task), std::move(lanes), runtime);
     }
 };

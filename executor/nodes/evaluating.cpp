@@ -127,7 +127,8 @@ OperatorPtr make_project(const Plan& plan, OperatorPtr input, Runtime& runtime) 
     for (const Expression& expression : plan.as<Project>()->expressions) {
         const auto* column = expression.as<ColumnRef>();
         const std::size_t position = column ? position_of(available, column->id) : available.size();
-        if (position == available.size()) return std::make_unique<ProjectOperator>(plan, std::move(input), runtime);
+        if (position == available.size())
+            return std::make_unique<ProjectOperator>(plan, std::move(input), runtime);
         is_renaming = is_renaming && position == picked.size();
         picked.push_back(position);
     }

@@ -49,7 +49,8 @@ std::size_t share_of_each(std::size_t nodes, const Resources& resources) {
 
 struct Execution::State {
     State(const Query& query, const Resources& resources, std::size_t nodes)
-        : admission(resources.memory.budget(), kBaseQueryMemory + nodes * kBaseNodeMemory, [&] { resources.interrupt.check(); }),
+        : admission(resources.memory.budget(), kBaseQueryMemory + nodes * kBaseNodeMemory,
+                    [&] { resources.interrupt.check(); }),
           runtime(query, resources, share_of_each(nodes, resources), build_operator) {}
 
     Admission admission;

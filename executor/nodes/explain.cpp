@@ -58,12 +58,15 @@ struct NodeDescriber {
         add("Scan Direction", std::string(access.backward ? "Backward" : "Forward"), kInHeading);
         std::string condition;
         const auto append = [&](std::size_t key, std::string_view sign, const Expression& value) {
-            condition += fmt::format("{}({} {} {})", condition.empty() ? "" : " AND ", table.columns[access.index->keys[key].column].name,
-                                     sign, printer.expression(value));
+            condition += fmt::format("{}({} {} {})", condition.empty() ? "" : " AND ",
+                                     table.columns[access.index->keys[key].column].name, sign,
+                                     printer.expression(value));
         };
         for (std::size_t key = 0; key < access.equal.size(); ++key) append(key, "=", access.equal[key]);
-        if (access.lower) append(access.equal.size(), access.lower->inclusive ? ">=" : ">", access.lower->value);
-        if (access.upper) append(access.equal.size(), access.upper->inclusive ? "<=" : "<", access.upper->value);
+        if (access.lower)
+            append(access.equal.size(), access.lower->inclusive ? ">=" : ">", access.lower->value);
+        if (access.upper)
+            append(access.equal.size(), access.upper->inclusive ? "<=" : "<", access.upper->value);
         if (!condition.empty()) add("Index Cond", condition);
     }
     void operator()(const SourceScan& scan) const {
@@ -85,11 +88,13 @@ struct NodeDescriber {
     void operator()(const Join& join) const {
         const std::string kind = kJoinKindNames[static_cast<std::size_t>(join.kind)];
         set_type(join.keys.empty() ? "Nested Loop" : "Hash Join");
-        if (join.kind != JoinKind::kInner) node.heading = (join.keys.empty() ? "Nested Loop " : "Hash ") + kind + " Join";
+        if (join.kind != JoinKind::kInner)
+            node.heading = (join.keys.empty() ? "Nested Loop " : "Hash ") + kind + " Join";
         add("Join Type", kind, kInHeading);
         Conjuncts keys;
         for (const JoinKey& key : join.keys) {
-            keys.push_back(predicate_call(key.nulls_match ? Meaning::kNotDistinct : Meaning::kEqual, {key.left, key.right}));
+            keys.push_back(predicate_call(key.nulls_match ? Meaning::kNotDistinct : Meaning::kEqual,
+                                          {key.left, key.right}));
         }
         if (!keys.empty()) add("Hash Cond", printer.expression(*join_conjuncts(keys)));
         if (join.condition) add("Join Filter", printer.expression(*join.condition));
@@ -110,19 +115,27 @@ struct NodeDescriber {
     }
     void operator()(const Aggregate& aggregate) const {
         set_type(is_ordered(aggregate) ? "Ordered Aggregate" : "Aggregate");
-        add("Strategy", std::string(aggregate.hashed ? "Hashed" : aggregate.groups.empty() ? "Plain" : "Sorted"), kInHeading);
-        if (!is_ordered(aggregate) && !aggregate.groups.empty()) node.heading = aggregate.hashed ? "HashAggregate" : "GroupAggregate";
+        add("Strategy",
+            std::string(aggregate.hashed           ? "Hashed"
+                        : aggregate.groups.empty() ? "Plain"
+                                                   : "Sorted"),
+            kInHeading);
+        if (!is_ordered(aggregate) && !aggregate.groups.empty())
+            node.heading = aggregate.hashed ? "HashAggregate" : "GroupAggregate";
         add_columns("Group Key", aggregate.groups);
         if (aggregate.hashed) add_memory();
         if (!is_ordered(aggregate)) return;
         const std::vector<GroupSort> sorts = plan_group_sorts(aggregate);
         add_keys("Presorted Key", aggregate.presorted);
-        for (std::size_t i = 0; i < sorts.size(); ++i) add_keys(i == 0 ? "Sort Key" : fmt::format("Sort Key {}", i + 1), sorts[i].order);
-        add_sort(sorts.empty() ? std::nullopt : std::optional(group_sort_task(plan, sorts[0], sorts.size(), runtime)));
+        for (std::size_t i = 0; i < sorts.size(); ++i)
+            add_keys(i == 0 ? "Sort Key" : fmt::format("Sort Key {}", i + 1), sorts[i].order);
+        add_sort(sorts.empty() ? std::nullopt
+                               : std::optional(group_sort_task(plan, sorts[0], sorts.size(), runtime)));
     }
 
     void add_sort(const std::optional<SortTask>& task) const {
-        const BlockSizes blocks = task ? plan_lane_memory(*task, runtime.settings).blocks : BlockSizes{0, 0, 0};
+        const BlockSizes blocks =
+            task ? plan_lane_memory(*task, runtime.settings).blocks : BlockSizes{0, 0, 0};
         const MemoryReport& report = runtime.measurements[&plan].memory;
         if (report.sorts > 0) {
             const char* method = report.runs > 0 ? "external merge" : report.is_top_n ? "top-N" : "in memory";
@@ -190,7 +203,8 @@ private:
     /// Only where that takes no evaluating, which EXPLAIN alone must not do.
     SortBound bound_of(const Plan& plan) {
         bool is_known = plan.as<Limit>() != nullptr;
-        for_each_expression(plan, [&](const Expression& part) { is_known = is_known && part.as<Constant>(); });
+        for_each_expression(plan,
+                            [&](const Expression& part) { is_known = is_known && part.as<Constant>(); });
         return is_known ? bound_below(plan, evaluate_limit(*plan.as<Limit>(), runtime_)) : SortBound();
     }
 
@@ -214,11 +228,14 @@ private:
         const NodeMeasurements& measured = runtime_.measurements[&counted];
         const double loops = std::max(std::round(measured.loops), 1.0);
         const double actual_rows = std::round(static_cast<double>(measured.rows) / loops);
-        const std::size_t actual_width = (measured.bytes + measured.rows / 2) / std::max<std::size_t>(measured.rows, 1);
-        const double milliseconds = std::chrono::duration<double, std::milli>(runtime_.measurements[&timed].time).count() / loops;
-        out.node.heading += measured.loops == 0 ? " (never executed)"
-                                                : fmt::format(" (actual time={:.3f} rows={:.0f} width={} loops={:.0f})",
-                                                              milliseconds, actual_rows, actual_width, loops);
+        const std::size_t actual_width =
+            (measured.bytes + measured.rows / 2) / std::max<std::size_t>(measured.rows, 1);
+        const double milliseconds =
+            std::chrono::duration<double, std::milli>(runtime_.measurements[&timed].time).count() / loops;
+        out.node.heading += measured.loops == 0
+                                ? " (never executed)"
+                                : fmt::format(" (actual time={:.3f} rows={:.0f} width={} loops={:.0f})",
+                                              milliseconds, actual_rows, actual_width, loops);
         out.add("Actual Total Time", milliseconds, kInHeading);
         out.add("Actual Rows", actual_rows, kInHeading);
         out.add("Actual Width", actual_width, kInHeading);

@@ -6,20 +6,24 @@
 namespace sortie::engine {
 namespace {
 
-std::string number_text(double number) { return fmt::format("{:.{}f}", number, number == std::floor(number) ? 0 : 3); }
+std::string number_text(double number) {
+    return fmt::format("{:.{}f}", number, number == std::floor(number) ? 0 : 3);
+}
 
 std::string json_string(const std::string& text) {
     std::string quoted = "\"";
     for (const char letter : text) {
         if (letter == '"' || letter == '\\') quoted += '\\';
-        quoted += static_cast<unsigned char>(letter) < ' ' ? fmt::format("\\u{:04x}", int{letter}) : std::string(1, letter);
+        quoted += static_cast<unsigned char>(letter) < ' ' ? fmt::format("\\u{:04x}", int{letter})
+                                                           : std::string(1, letter);
     }
     return quoted + '"';
 }
 
 std::string value_text(const ExplainNode::Property& property, bool as_json) {
     if (const auto* number = std::get_if<double>(&property.value)) return number_text(*number);
-    if (const auto* text = std::get_if<std::string>(&property.value)) return as_json ? json_string(*text) : *text;
+    if (const auto* text = std::get_if<std::string>(&property.value))
+        return as_json ? json_string(*text) : *text;
     std::string items;
     for (const std::string& item : std::get<std::vector<std::string>>(property.value)) {
         items += (items.empty() ? "" : ", ") + (as_json ? json_string(item) : item);

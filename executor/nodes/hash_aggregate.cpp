@@ -59,7 +59,8 @@ private:
         std::vector<HashedCall> calls;
         for (const AggregateCall& call : plan.as<Aggregate>()->calls) {
             calls.push_back({make_accumulator(call, runtime_.query),
-                             RowFeed(feed_rule(call, plan.inputs[0].output), runtime_.context), state_bytes_});
+                             RowFeed(feed_rule(call, plan.inputs[0].output), runtime_.context),
+                             state_bytes_});
             state_bytes_ += calls.back().accumulator->state_bytes();
         }
         return calls;
@@ -71,7 +72,8 @@ private:
         grown_states_.reset();
         if (pending_.empty()) return false;
         depth_ = pending_.back().depth;
-        input_ = std::make_unique<PartitionReader>(std::move(pending_.back().rows), input_packer_, area_, context_, runtime_);
+        input_ = std::make_unique<PartitionReader>(std::move(pending_.back().rows), input_packer_, area_,
+                                                   context_, runtime_);
         pending_.pop_back();
         return true;
     }
@@ -103,7 +105,8 @@ private:
                 if (has_room()) {
                     entry = start_group(batch, row, hashes[row]);
                 } else {
-                    overflow.emplace(input_packer_, area_, context_, allowance_.granted(), PartitionWriter::fan_out(allowance_.granted()));
+                    overflow.emplace(input_packer_, area_, context_, allowance_.granted(),
+                                     PartitionWriter::fan_out(allowance_.granted()));
                 }
             }
             states[row] = entry ? entry->extra() : nullptr;
@@ -116,7 +119,9 @@ private:
             Selection rows = call.feed.rows();
             std::array<RowIndex, kBatchRows> housed;
             if (homeless_count > 0) {
-                rows = {housed.begin(), std::ranges::copy_if(rows, housed.begin(), [&](RowIndex row) { return states[row]; }).out};
+                rows = {housed.begin(), std::ranges::copy_if(rows, housed.begin(), [&](RowIndex row) {
+                                            return states[row];
+                                        }).out};
             }
             call.accumulator->add_each(states.data(), call.offset, call.feed.args(), rows);
         }
@@ -130,23 +135,27 @@ private:
 
     RowHashTable::Entry* start_group(Batch& batch, RowIndex row, std::uint64_t hash) {
         RowHashTable::Entry* entry = table_.insert(batch, row, hash);
-        for (const HashedCall& call : calls_) call.accumulator->start(entry->extra() + call.offset, grown_states_);
+        for (const HashedCall& call : calls_)
+            call.accumulator->start(entry->extra() + call.offset, grown_states_);
         return entry;
     }
 
     Batch* finish_groups() {
         const std::size_t most = std::min(unread_.size(), kBatchRows);
         arena_.reset();
-        for (std::size_t i = key_columns_.size(); i < output_.column_count(); ++i) output_.fill(i).reset(most);
+        for (std::size_t i = key_columns_.size(); i < output_.column_count(); ++i)
+            output_.fill(i).reset(most);
         std::array<RowPointer, kBatchRows> keys;
         std::size_t row = 0;
         for (; row < most && arena_.bytes() < kBytesPerBatch; ++row) {
             keys[row] = table_.row_of(unread_[row]);
             for (std::size_t column = key_columns_.size(); const HashedCall& call : calls_) {
-                call.accumulator->finish(unread_[row]->extra() + call.offset, output_.fill(column++), row, arena_);
+                call.accumulator->finish(unread_[row]->extra() + call.offset, output_.fill(column++), row,
+                                         arena_);
             }
         }
-        for (const Field& field : key_packer_.layout().fields()) field.decode({keys.data(), row}, output_.fill(field.index));
+        for (const Field& field : key_packer_.layout().fields())
+            field.decode({keys.data(), row}, output_.fill(field.index));
         unread_ = unread_.subspan(row);
         output_.set_filled(row);
         return &output_;

@@ -17,7 +17,8 @@ namespace {
 std::vector<std::size_t> key_positions(const Plan& plan, std::size_t side) {
     std::vector<std::size_t> positions;
     for (const JoinKey& key : plan.as<Join>()->keys) {
-        positions.push_back(position_of(plan.inputs[side].output, (side == 0 ? key.left : key.right).as<ColumnRef>()->id));
+        positions.push_back(
+            position_of(plan.inputs[side].output, (side == 0 ? key.left : key.right).as<ColumnRef>()->id));
     }
     return positions;
 }
@@ -33,7 +34,8 @@ public:
           allowance_(context_.budget(), runtime.node_share),
           area_(runtime.spill),
           left_{RowPacker(runtime.types_of(plan.inputs[0].output)), key_positions(plan, 0), std::move(left)},
-          right_{RowPacker(runtime.types_of(plan.inputs[1].output)), key_positions(plan, 1), std::move(right)},
+          right_{RowPacker(runtime.types_of(plan.inputs[1].output)), key_positions(plan, 1),
+                 std::move(right)},
           table_(right_.packer, right_.keys, keeps_right_ ? 1 : 0, context_, allowance_.cap()),
           probe_(plan, table_, right_.packer.layout(), runtime),
           remembered_(context_),
@@ -87,7 +89,8 @@ private:
         table_.relink();
         if (pair_.depth > 0) left_.rows = read_back(pair_.left, left_);
         left_position_ = 0;
-        const bool needs_left = !table_.entries().empty() || (keeps_left_ && join_.kind != JoinKind::kSemi) || !remembered_.empty();
+        const bool needs_left = !table_.entries().empty() || (keeps_left_ && join_.kind != JoinKind::kSemi) ||
+                                !remembered_.empty();
         phase_ = needs_left ? Phase::kReadLeft : Phase::kUnmatchedRight;
     }
 
@@ -103,7 +106,9 @@ private:
         for (const std::size_t column : right_.keys) right_keys_.push_back(&right_batch_->column(column));
         unloaded_ = all_rows(right_batch_->size());
         right_has_rows_ = true;
-        right_has_null_ |= join_.null_aware && std::ranges::any_of(unloaded_, [&](RowIndex row) { return right_keys_[0]->is_null(row); });
+        right_has_null_ |= join_.null_aware && std::ranges::any_of(unloaded_, [&](RowIndex row) {
+                               return right_keys_[0]->is_null(row);
+                           });
         return true;
     }
 
@@ -116,7 +121,8 @@ private:
 
     void split() {
         const std::size_t count = right_.keys.empty() ? 1 : PartitionWriter::fan_out(allowance_.granted());
-        std::optional<PartitionWriter> writer(std::in_place, right_.packer, area_, context_, allowance_.granted(), count);
+        std::optional<PartitionWriter> writer(std::in_place, right_.packer, area_, context_,
+                                              allowance_.granted(), count);
         for (RowHashTable::Entry* entry : table_.entries()) writer->add(table_.row_of(entry), entry->hash);
         table_.clear();
         do {
@@ -165,7 +171,8 @@ private:
         if (left_batch_ == nullptr) return;
         for (std::size_t row = 0; row < left_batch_->size(); ++row) {
             const std::size_t at = left_position_ + row;
-            matches_[row] = remembered_.empty() ? Match::kNone : static_cast<Match>(remembered_[at / 4] >> (at % 4 * 2) & 3);
+            matches_[row] = remembered_.empty() ? Match::kNone
+                                                : static_cast<Match>(remembered_[at / 4] >> (at % 4 * 2) & 3);
         }
         probe_.start(*left_batch_, left_.keys, pair_.depth, {matches_.data(), left_batch_->size()});
     }
@@ -184,7 +191,8 @@ private:
         for (std::size_t row = 0; row < left_batch_->size(); ++row) {
             const std::size_t shift = (left_position_ + row) % 4 * 2;
             std::uint8_t& bits = remembered_[(left_position_ + row) / 4];
-            bits = static_cast<std::uint8_t>((bits & ~(3U << shift)) | static_cast<unsigned>(matches_[row]) << shift);
+            bits = static_cast<std::uint8_t>((bits & ~(3U << shift)) | static_cast<unsigned>(matches_[row])
+                                                                           << shift);
         }
     }
 
@@ -199,8 +207,11 @@ private:
         if (join_.kind == JoinKind::kMark) return &marked_left_rows();
 
         std::array<RowIndex, kBatchRows> rows;
-        const auto is_output = [&](RowIndex row) { return (matches_[row] == Match::kFound) == (join_.kind == JoinKind::kSemi); };
-        const Selection settled{rows.begin(), std::ranges::copy_if(all_rows(left_batch_->size()), rows.begin(), is_output).out};
+        const auto is_output = [&](RowIndex row) {
+            return (matches_[row] == Match::kFound) == (join_.kind == JoinKind::kSemi);
+        };
+        const Selection settled{
+            rows.begin(), std::ranges::copy_if(all_rows(left_batch_->size()), rows.begin(), is_output).out};
         return settled.empty() ? nullptr : &output_.assemble(left_batch_, settled, {});
     }
 
@@ -210,9 +221,11 @@ private:
         marks.reset(batch.size());
         for (std::size_t row = 0; row < batch.size(); ++row) {
             const bool compared_with_null =
-                join_.null_aware && (right_has_null_ || (right_has_rows_ && left_batch_->column(left_.keys[0]).is_null(row)));
+                join_.null_aware &&
+                (right_has_null_ || (right_has_rows_ && left_batch_->column(left_.keys[0]).is_null(row)));
             marks.data<std::int64_t>()[row] = matches_[row] == Match::kFound;
-            if (matches_[row] == Match::kUnknown || (matches_[row] == Match::kNone && compared_with_null)) marks.set_null(row);
+            if (matches_[row] == Match::kUnknown || (matches_[row] == Match::kNone && compared_with_null))
+                marks.set_null(row);
         }
         return batch;
     }
@@ -220,8 +233,10 @@ private:
     Batch* unmatched_right_rows() {
         std::array<RowPointer, kBatchRows> rows;
         std::size_t count = 0;
-        for (; keeps_right_ && !unchecked_.empty() && count < kBatchRows; unchecked_ = unchecked_.subspan(1)) {
-            if (unchecked_.front()->extra()[0] == std::byte{0}) rows[count++] = table_.row_of(unchecked_.front());
+        for (; keeps_right_ && !unchecked_.empty() && count < kBatchRows;
+             unchecked_ = unchecked_.subspan(1)) {
+            if (unchecked_.front()->extra()[0] == std::byte{0})
+                rows[count++] = table_.row_of(unchecked_.front());
         }
         if (count > 0) return &output_.assemble(nullptr, {}, {rows.data(), count});
         phase_ = Phase::kFillTable;

@@ -34,8 +34,9 @@ public:
         // A tie cannot reach into the next group, so WITH TIES stops here too.
         if (still_wanted_ == 0) return nullptr;
         sorter_.reset(still_wanted_);
-        const std::size_t rows = chunker_.next_chunk(std::min(fewest_rows_, still_wanted_.value_or(fewest_rows_)),
-                                                     [&](Batch& batch, Selection taken) { sorter_.add(batch, taken); });
+        const std::size_t rows =
+            chunker_.next_chunk(std::min(fewest_rows_, still_wanted_.value_or(fewest_rows_)),
+                                [&](Batch& batch, Selection taken) { sorter_.add(batch, taken); });
         if (rows == 0) return nullptr;
         if (still_wanted_) *still_wanted_ -= std::min(rows, *still_wanted_);
         sorter_.finish();

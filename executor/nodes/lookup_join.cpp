@@ -18,7 +18,8 @@ public:
           right_positions_(positions_of(right_plan_.output, plan.output)),
           output_(runtime.types_of(plan.output), runtime.context) {
         for (const ColumnId id : outer_columns(right_plan_)) {
-            if (const std::size_t at = position_of(left_columns_, id); at < left_columns_.size()) passed_.push_back(at);
+            if (const std::size_t at = position_of(left_columns_, id); at < left_columns_.size())
+                passed_.push_back(at);
         }
     }
 
@@ -29,7 +30,8 @@ public:
             if (matches == nullptr || keeps_left_rows_only(kind_)) right_.reset();
             if (matches != nullptr && kind_ == JoinKind::kSemi) return join_with(nullptr);
             if (matches != nullptr && kind_ != JoinKind::kAnti) return join_with(matches);
-            if (matches == nullptr && !had_match && (kind_ == JoinKind::kLeft || kind_ == JoinKind::kAnti)) return join_with(nullptr);
+            if (matches == nullptr && !had_match && (kind_ == JoinKind::kLeft || kind_ == JoinKind::kAnti))
+                return join_with(nullptr);
         }
         return nullptr;
     }
@@ -41,7 +43,8 @@ private:
             row_ = 0;
             if (batch_ == nullptr) return false;
         }
-        for (const std::size_t at : passed_) runtime_.outer_values[left_columns_[at]] = batch_->column(at).get(row_);
+        for (const std::size_t at : passed_)
+            runtime_.outer_values[left_columns_[at]] = batch_->column(at).get(row_);
         right_ = runtime_.build(right_plan_, runtime_);
         has_match_ = false;
         return true;

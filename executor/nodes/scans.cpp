@@ -74,7 +74,9 @@ public:
           scan_(runtime.snapshot, *scan.table, *scan.access->index, runtime.context, scan.with_row_id),
           rows_(plan, runtime) {
         const auto evaluate_bound = [&](const std::optional<IndexAccess::Bound>& bound) {
-            return bound ? std::optional<IndexRange::Bound>({evaluate_once(bound->value, runtime), bound->inclusive}) : std::nullopt;
+            return bound ? std::optional<IndexRange::Bound>(
+                               {evaluate_once(bound->value, runtime), bound->inclusive})
+                         : std::nullopt;
         };
         const IndexAccess& access = *scan.access;
         const std::vector<Value> equal = evaluate_each(access.equal, runtime);
@@ -128,7 +130,9 @@ private:
 class SharedScanOperator final : public Operator {
 public:
     SharedScanOperator(const Plan& plan, Runtime& runtime)
-        : scan_(*plan.as<SharedScan>()), runtime_(runtime), batch_(runtime.types_of(plan.output), runtime.context) {}
+        : scan_(*plan.as<SharedScan>()),
+          runtime_(runtime),
+          batch_(runtime.types_of(plan.output), runtime.context) {}
 
     Batch* next() override {
         runtime_.interrupt.check();
@@ -208,6 +212,8 @@ OperatorPtr make_shared_scan(const Plan& plan, Runtime& runtime) {
     return std::make_unique<SharedScanOperator>(plan, runtime);
 }
 
-OperatorPtr make_values(const Plan& plan, Runtime& runtime) { return std::make_unique<ValuesOperator>(plan, runtime); }
+OperatorPtr make_values(const Plan& plan, Runtime& runtime) {
+    return std::make_unique<ValuesOperator>(plan, runtime);
+}
 
 }  // namespace sortie::engine

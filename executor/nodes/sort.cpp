@@ -6,14 +6,17 @@
 namespace sortie::engine {
 namespace {
 
-constexpr std::size_t kPagesPerLane = 256;         // 2 MB: less is read before a thread wakes
-constexpr std::size_t kMemoryPerLane = 4 * kMiB;   // less makes runs too short to merge in one pass
-constexpr std::size_t kLargestBound = 1 << 20;     // beyond this, pruning costs more than sorting everything
+constexpr std::size_t kPagesPerLane = 256;        // 2 MB: less is read before a thread wakes
+constexpr std::size_t kMemoryPerLane = 4 * kMiB;  // less makes runs too short to merge in one pass
+constexpr std::size_t kLargestBound = 1 << 20;    // beyond this, pruning costs more than sorting everything
 
 class SortOperator final : public Operator {
 public:
     SortOperator(const Plan& plan, SortTask task, std::vector<OperatorPtr> inputs, Runtime& runtime)
-        : plan_(plan), runtime_(runtime), inputs_(std::move(inputs)), sorter_(std::move(task), runtime.context, runtime) {}
+        : plan_(plan),
+          runtime_(runtime),
+          inputs_(std::move(inputs)),
+          sorter_(std::move(task), runtime.context, runtime) {}
 
     Batch* next() override {
         if (!inputs_.empty()) sort_input();
@@ -48,7 +51,8 @@ private:
 
 bool needs_its_own_thread(const Expression& part) {
     const auto* call = part.as<Call>();
-    return part.as<Subquery>() || (call && (call->function->state || call->function->volatility == Volatility::kVolatile));
+    return part.as<Subquery>() ||
+           (call && (call->function->state || call->function->volatility == Volatility::kVolatile));
 }
 
 /// How many pages the plan reads, if it is a table scan whose filters and projections any thread may run.
@@ -76,14 +80,16 @@ SortBound bound_below(const Plan& limit_plan, RowLimit limit) {
 SortTask sort_task(const Plan& plan, SortBound bound, const Runtime& runtime) {
     const Sort& sort = *plan.as<Sort>();
     SortTask task{runtime.types_of(plan.output), first_columns(plan.output.size())};
-    for (const SortKey& key : sort.keys) task.keys.push_back({position_of(plan.output, key.column), key.direction});
+    for (const SortKey& key : sort.keys)
+        task.keys.push_back({position_of(plan.output, key.column), key.direction});
     if (bound.rows && *bound.rows <= kLargestBound) task.bound = bound.rows;
     task.with_ties = bound.with_ties;
     task.expected_rows = rows_per_sort(plan);
     task.expected_width = plan.estimate.width;
     task.share = runtime.node_share;
     if (sort.presorted == 0 && !sort.stable) {
-        const std::size_t useful = std::min(divisible_pages(plan.inputs[0]) / kPagesPerLane, task.share / kMemoryPerLane);
+        const std::size_t useful =
+            std::min(divisible_pages(plan.inputs[0]) / kPagesPerLane, task.share / kMemoryPerLane);
         task.lanes = std::clamp<std::size_t>(useful, 1, runtime.settings.threads);
     }
     return task;

@@ -38,7 +38,7 @@ public:
         arena_.reset();
         output_.set_size(current_.size());
         for (std::size_t i = 0; i < mark_column_; ++i) output_.lend(i, current_.column(i));
-        for (std::size_t column = mark_column_; WindowFunction& function : functions_) {
+        for (std::size_t column = mark_column_; WindowFunction & function : functions_) {
             function.compute(current_, places_.span(), output_.fill(column++), arena_);
         }
         batch_rows_ = arena_.bytes() == 0 ? kBatchRows : next_batch_rows(current_.size(), arena_.bytes());
@@ -48,7 +48,8 @@ public:
     void report(MemoryReport& report) const override { store_.report(report); }
 
 private:
-    WindowOperator(const Plan& plan, const Window& window, std::span<const ColumnId> columns, OperatorPtr input, Runtime& runtime)
+    WindowOperator(const Plan& plan, const Window& window, std::span<const ColumnId> columns,
+                   OperatorPtr input, Runtime& runtime)
         : interrupt_(runtime.interrupt),
           mark_column_(columns.size()),
           fewest_rows_(static_cast<std::size_t>(std::clamp(
@@ -64,14 +65,16 @@ private:
           places_(runtime.context),
           arena_(&runtime.context, kArenaBlocks),
           output_(runtime.types_of(plan.output), runtime.context) {
-        for (const WindowCall& call : window.calls) functions_.emplace_back(window, call, columns, store_, runtime);
+        for (const WindowCall& call : window.calls)
+            functions_.emplace_back(window, call, columns, store_, runtime);
     }
 
     bool read_partitions() {
         store_.clear();
         position_ = 0;
         place_ = {};
-        for (RowStore::Cursor* cursor : {&current_cursor_, &partition_cursor_, &peer_cursor_}) cursor->forget();
+        for (RowStore::Cursor* cursor : {&current_cursor_, &partition_cursor_, &peer_cursor_})
+            cursor->forget();
         for (WindowFunction& function : functions_) function.restart();
         return 0 < chunker_.next_chunk(fewest_rows_, [&](Batch& batch, Selection rows) {
             if (rows.front() == 0) mark(batch);

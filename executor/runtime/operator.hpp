@@ -46,7 +46,8 @@ inline constexpr BlockSizes kArenaBlocks{4 * kKiB, 32 * kKiB, 64 * kKiB};
 /// How many rows its next batch should have, if the last `rows` made `bytes`.
 inline std::size_t next_batch_rows(std::size_t rows, std::size_t bytes) {
     constexpr std::size_t kFastestGrowth = 8;
-    return std::clamp<std::size_t>(rows * kBytesPerBatch / std::max(bytes, kBytesPerBatch / kFastestGrowth), 1, kBatchRows);
+    return std::clamp<std::size_t>(rows * kBytesPerBatch / std::max(bytes, kBytesPerBatch / kFastestGrowth),
+                                   1, kBatchRows);
 }
 
 }  // namespace sortie::engine

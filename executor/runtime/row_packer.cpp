@@ -28,21 +28,24 @@ RowPacker::RowPacker(std::span<const Type> types, std::vector<std::size_t> colum
 
 bool RowPacker::is_packed_already(const Batch& batch) const {
     return batch.layout() != nullptr && batch.layout()->fields().size() == columns_.size() &&
-           std::ranges::equal(columns_, fields_, {}, [&](std::size_t column) { return batch.fields()[column]; });
+           std::ranges::equal(columns_, fields_, {},
+                              [&](std::size_t column) { return batch.fields()[column]; });
 }
 
 void RowPacker::measure(Batch& batch, Selection rows, std::uint32_t* sizes) const {
     if (layout_.is_fixed()) {
         std::fill_n(sizes, rows.size(), static_cast<std::uint32_t>(layout_.fixed_bytes()));
     } else if (is_packed_already(batch)) {
-        for (const RowIndex row : rows) *sizes++ = static_cast<std::uint32_t>(layout_.size_of(batch.rows()[row]));
+        for (const RowIndex row : rows)
+            *sizes++ = static_cast<std::uint32_t>(layout_.size_of(batch.rows()[row]));
     } else {
         const auto vectors = vectors_at(batch, columns_);
         layout_.measure({vectors.data(), vectors.size()}, rows, sizes);
     }
 }
 
-void RowPacker::pack(Batch& batch, Selection rows, const std::uint32_t* sizes, std::byte* const* targets) const {
+void RowPacker::pack(Batch& batch, Selection rows, const std::uint32_t* sizes,
+                     std::byte* const* targets) const {
     if (is_packed_already(batch)) {
         const RowPointer* sources = batch.rows().data();
         for (const RowIndex row : rows) std::memcpy(*targets++, sources[row], *sizes++);

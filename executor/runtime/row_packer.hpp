@@ -27,7 +27,9 @@ public:
     /// Writes rows[i], which measured sizes[i], to targets[i].
     void pack(Batch& batch, Selection rows, const std::uint32_t* sizes, std::byte* const* targets) const;
     /// Makes `batch`, which has types(), present rows packed by this packer.
-    void present(std::span<const RowPointer> rows, Batch& batch) const { batch.set_rows(rows, layout_, fields_); }
+    void present(std::span<const RowPointer> rows, Batch& batch) const {
+        batch.set_rows(rows, layout_, fields_);
+    }
 
 private:
     bool is_packed_already(const Batch& batch) const;

@@ -27,7 +27,11 @@ struct NodeMeasurements {
 struct Runtime : Resources {
     Runtime(const Query& running, const Resources& lent, std::size_t share,
             OperatorPtr (*builder)(const Plan&, Runtime&))
-        : Resources(lent), query(running), context(&lent.memory), node_share(share), build(builder),
+        : Resources(lent),
+          query(running),
+          context(&lent.memory),
+          node_share(share),
+          build(builder),
           meter(running, lent.progress) {}
 
     const Query& query;

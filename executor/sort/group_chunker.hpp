@@ -19,7 +19,8 @@ public:
         std::size_t taken = 0;
         while (has_rows()) {
             const std::size_t earliest_cut = position_ + fewest_rows - std::min(taken, fewest_rows);
-            const auto cut = std::ranges::lower_bound(starts_, earliest_cut, {}, [](RowIndex row) { return std::size_t{row}; });
+            const auto cut = std::ranges::lower_bound(starts_, earliest_cut, {},
+                                                      [](RowIndex row) { return std::size_t{row}; });
             const std::size_t end = cut == starts_.end() ? batch_->size() : *cut;
             if (end > position_) take(*batch_, all_rows(end).subspan(position_));
             taken += end - std::exchange(position_, end);

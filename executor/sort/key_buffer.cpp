@@ -43,12 +43,14 @@ std::size_t KeyBuffer::add(const Vector& column, Selection rows) {
     const std::size_t most = BlockCache::round_down(room / 2) / sizeof(Word);
     rows = rows.first(std::min(rows.size(), most - std::min(most, words_.size())));
     if (words_.size() + rows.size() > words_.capacity()) {
-        words_.reserve(std::min(std::max({words_.size() + rows.size(), planned, 2 * words_.capacity()}), most));
+        words_.reserve(
+            std::min(std::max({words_.size() + rows.size(), planned, 2 * words_.capacity()}), most));
         ++arrays_.blocks_allocated;
         arrays_.block_bytes += words_.bytes();
     }
     const auto encode = column.type().form() == Form::kInt ? encode_keys<std::int64_t> : encode_keys<double>;
-    const auto added = static_cast<std::size_t>(encode(column, rows, flip_for(direction_), words_.end()) - words_.end());
+    const auto added =
+        static_cast<std::size_t>(encode(column, rows, flip_for(direction_), words_.end()) - words_.end());
     words_.resize(words_.size() + added);
     nulls_ += rows.size() - added;
     arrays_.row_bytes = std::max(arrays_.row_bytes, words_.size() * sizeof(Word));

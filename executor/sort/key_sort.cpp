@@ -9,9 +9,9 @@
 namespace sortie::engine {
 namespace {
 
-constexpr std::size_t kFewRows = 6;             // cheaper to compare than to narrow
-constexpr std::size_t kTextBytesPerWord = 7;    // the eighth holds how many are left
-constexpr std::size_t kRowsAhead = 16;          // how far prefetching must lead to hide a miss
+constexpr std::size_t kFewRows = 6;           // cheaper to compare than to narrow
+constexpr std::size_t kTextBytesPerWord = 7;  // the eighth holds how many are left
+constexpr std::size_t kRowsAhead = 16;        // how far prefetching must lead to hide a miss
 constexpr std::size_t kComparesPerCheck = 1 << 16;
 
 /// A place in the sequence of a row's key words.
@@ -98,7 +98,8 @@ private:
             if (range.has_null && !tied.at.past_null_flag) {
                 next = tied.at;
                 next.past_null_flag = true;
-                range = scan(tied, key.field, [&](RowPointer row, bool&) { return Word{key.field.is_null(row)}; });
+                range = scan(tied, key.field,
+                             [&](RowPointer row, bool&) { return Word{key.field.is_null(row)}; });
                 descending = key.direction.nulls_first;
             }
             const int width = static_cast<int>(std::bit_width(range.high - range.low));
@@ -138,7 +139,9 @@ private:
             return {0, 0};
         }
         // A NULL borrows another row's word, so that it does not widen the range.
-        const auto or_present = [field, other = *present](RowPointer row) { return field.is_null(row) ? other : row; };
+        const auto or_present = [field, other = *present](RowPointer row) {
+            return field.is_null(row) ? other : row;
+        };
         return field.with_reader([&](auto read) {
             using T = decltype(read(nullptr));
             WordRange range;
@@ -169,7 +172,8 @@ private:
         WordRange all;
         std::mutex mutex;
         crew_.for_slices(tied.count, [&](std::size_t begin, std::size_t end) {
-            const WordRange range = scan_slice({tied.rows + begin, end - begin}, tied.words + begin, field, word_of);
+            const WordRange range =
+                scan_slice({tied.rows + begin, end - begin}, tied.words + begin, field, word_of);
             std::unique_lock lock(mutex, std::defer_lock);
             if (crew_.threads > 1) lock.lock();
             all.include(range);
@@ -192,19 +196,22 @@ private:
     }
 
     /// Where the rows' texts stop agreeing with `model`; they are known to agree before `offset`.
-    std::size_t common_prefix(const TiedRows& tied, Field field, std::string_view model, std::size_t offset) const {
+    std::size_t common_prefix(const TiedRows& tied, Field field, std::string_view model,
+                              std::size_t offset) const {
         std::atomic<std::size_t> shared = std::max(model.size(), offset);
         crew_.for_slices(tied.count, [&](std::size_t begin, std::size_t end) {
             std::size_t length = shared;
             for (std::size_t i = begin; i < end && length > offset; ++i) {
-                if (i + kRowsAhead < end) __builtin_prefetch(tied.rows[i + kRowsAhead] + field.offset + offset);
+                if (i + kRowsAhead < end)
+                    __builtin_prefetch(tied.rows[i + kRowsAhead] + field.offset + offset);
                 if (field.is_null(tied.rows[i])) continue;
                 const std::string_view text = field.bytes(tied.rows[i]);
                 length = std::clamp(text.size(), offset, length);
                 const char* own = text.data() + std::min(offset, text.size());
                 if (std::memcmp(own, model.data() + offset, length - offset) == 0) continue;
-                length = offset + static_cast<std::size_t>(
-                                      std::mismatch(own, text.data() + length, model.data() + offset).first - own);
+                length =
+                    offset + static_cast<std::size_t>(
+                                 std::mismatch(own, text.data() + length, model.data() + offset).first - own);
             }
             for (std::size_t seen = shared; length < seen && !shared.compare_exchange_weak(seen, length);) {
             }
@@ -226,7 +233,9 @@ private:
     }
 
     TiedRows sort_ties(const TiedRows& tied, int number_bits) const {
-        const auto ties = [=](std::size_t a, std::size_t b) { return (tied.words[a] ^ tied.words[b]) >> number_bits == 0; };
+        const auto ties = [=](std::size_t a, std::size_t b) {
+            return (tied.words[a] ^ tied.words[b]) >> number_bits == 0;
+        };
         // Threads take stretches that begin where a group does. These are found first, because
         // sorting a group overwrites its words.
         boost::container::small_vector<std::size_t, 2> starts{0};

@@ -8,7 +8,9 @@ constexpr std::size_t kOverheadPerRow = sizeof(RowPointer) + kScratchBytesPerRow
 constexpr std::size_t kRowsSortedOnStack = 256;  // so that a small group allocates nothing
 
 std::size_t taken_by(const GenerationContext&, std::size_t bytes) { return bytes; }
-std::size_t taken_by(const FreeListContext&, std::size_t bytes) { return FreeListContext::chunk_bytes(bytes); }
+std::size_t taken_by(const FreeListContext&, std::size_t bytes) {
+    return FreeListContext::chunk_bytes(bytes);
+}
 
 std::size_t minus(std::size_t a, std::size_t b) { return a - std::min(a, b); }
 
@@ -38,7 +40,8 @@ std::size_t RowBuffer::add_to(Chunks& chunks, Batch& batch, Selection rows) {
     for (std::size_t i = 0; i < count; ++i) bytes += taken_by(chunks, sizes[i]);
 
     const auto needed = [&] { return bytes + kOverheadPerRow * (rows_.size() + count); };
-    const std::size_t room = space_.room_for(std::max(needed(), plan_.blocks.initial + kOverheadPerRow * plan_.rows));
+    const std::size_t room =
+        space_.room_for(std::max(needed(), plan_.blocks.initial + kOverheadPerRow * plan_.rows));
     // A free list can fill up with chunks of sizes that no longer come.
     if (!rows_.empty() && chunks.bytes() > space_.physical_room()) return 0;
     while (needed() > room && count > (rows_.empty() ? 1 : 0)) bytes -= taken_by(chunks, sizes[--count]);
@@ -48,7 +51,8 @@ std::size_t RowBuffer::add_to(Chunks& chunks, Batch& batch, Selection rows) {
     const std::size_t total = rows_.size() + count;
     const std::size_t width = bytes / total + 1;
     reserve_pointers(total, total + minus(room, needed()) / (width + kOverheadPerRow));
-    const std::size_t left = minus(space_.physical_room(), chunks.bytes() + (bytes - row_bytes_) + kOverheadPerRow * total);
+    const std::size_t left =
+        minus(space_.physical_room(), chunks.bytes() + (bytes - row_bytes_) + kOverheadPerRow * total);
     std::size_t largest_block = (bytes - row_bytes_) + left / (width + kOverheadPerRow) * width;
 
     auto** targets = const_cast<std::byte**>(rows_.end());
@@ -72,7 +76,8 @@ void RowBuffer::reserve_pointers(std::size_t count, std::size_t most) {
 }
 
 void RowBuffer::make_room_to_sort() {
-    if (context_.bytes() + BlockCache::round_up(rows_.size() * kScratchBytesPerRow) <= space_.physical_room()) return;
+    if (context_.bytes() + BlockCache::round_up(rows_.size() * kScratchBytesPerRow) <= space_.physical_room())
+        return;
     trim();
     rows_.shrink_to_fit();
 }

@@ -21,21 +21,24 @@ std::size_t largest_row(std::span<const Run> runs) {
 
 std::size_t RunMerger::fan_in(std::size_t memory, std::size_t largest_row) {
     const std::size_t smallest_buffer = std::clamp(memory / 512, 2 * kKiB, 32 * kKiB);
-    return std::clamp<std::size_t>(memory / (kPartsPerRun * smallest_buffer + largest_row), 2, kMostRunsAtOnce);
+    return std::clamp<std::size_t>(memory / (kPartsPerRun * smallest_buffer + largest_row), 2,
+                                   kMostRunsAtOnce);
 }
 
 std::size_t RunMerger::useful_memory(std::size_t runs, std::size_t largest_row) {
     return runs * (kPartsPerRun * kLargestReadBuffer + largest_row);
 }
 
-RunMerger::RunMerger(std::span<const Run> runs, const RowLayout& layout, const RowOrder& order, IoQueue& queue,
-                     Context& context, std::size_t memory, const Crew& crew)
+RunMerger::RunMerger(std::span<const Run> runs, const RowLayout& layout, const RowOrder& order,
+                     IoQueue& queue, Context& context, std::size_t memory, const Crew& crew)
     : order_(order), crew_(crew), windows_(runs.size()), round_(context), scratch_(context) {
     const std::size_t per_run = memory / runs.size();
     const std::size_t part = (per_run - std::min(largest_row(runs), per_run)) / kPartsPerRun;
     const std::size_t buffer_bytes = BlockCache::round_down(std::clamp(part, kKiB, kLargestReadBuffer));
-    const std::size_t window_rows = std::min(buffer_bytes * 7 / 8 / kWindowBytesPerRow, kRoundRows / runs.size());
-    for (const Run& run : runs) readers_.emplace_back(run.rows, layout, queue, context, buffer_bytes, window_rows);
+    const std::size_t window_rows =
+        std::min(buffer_bytes * 7 / 8 / kWindowBytesPerRow, kRoundRows / runs.size());
+    for (const Run& run : runs)
+        readers_.emplace_back(run.rows, layout, queue, context, buffer_bytes, window_rows);
     round_.reserve(window_rows * runs.size());
     scratch_.resize(window_rows * runs.size() * kScratchWordsPerRow);
 }
@@ -59,7 +62,9 @@ std::span<const RowPointer> RunMerger::next_round() {
         std::span<const RowPointer> taken = windows_[run];
         if (bound != nullptr && run != bound_run && !taken.empty()) {
             const int largest_order = run < bound_run ? 0 : -1;
-            const auto is_due = [&](RowPointer row) { return order_.compare_rows(row, bound) <= largest_order; };
+            const auto is_due = [&](RowPointer row) {
+                return order_.compare_rows(row, bound) <= largest_order;
+            };
             if (!is_due(taken.front())) continue;
             taken = {taken.begin(), std::ranges::partition_point(taken, is_due)};
         }

@@ -41,7 +41,8 @@ SortLane::SortLane(const SortTask& task, const RowPacker& packer, const RowOrder
         return;
     }
     // A top-N sort frees its losers in no order, which a generation context could not reuse.
-    rows_.emplace(packer, space_, context_, plan, task.bound ? SortAllocator::kFreeList : runtime.settings.sort_allocator);
+    rows_.emplace(packer, space_, context_, plan,
+                  task.bound ? SortAllocator::kFreeList : runtime.settings.sort_allocator);
     if (!task.bound) return;
     std::vector<std::size_t> key_columns;
     key_columns.reserve(task.keys.size());
@@ -53,9 +54,12 @@ void SortLane::add(Batch& batch, Selection rows) {
     if (threshold_) rows = threshold_->contenders(batch, rows);
     while (!rows.empty()) {
         const std::size_t held = rows_ ? rows_->rows().size() : 0;
-        const std::size_t most = task_.bound ? rows_before_pruning(std::max(*task_.bound, rows_after_bounding_)) - held : rows.size();
+        const std::size_t most =
+            task_.bound ? rows_before_pruning(std::max(*task_.bound, rows_after_bounding_)) - held
+                        : rows.size();
         const Selection offered = rows.first(std::min(most, rows.size()));
-        const std::size_t taken = keys_ ? keys_->add(batch.column(task_.columns[0]), offered) : rows_->add(batch, offered);
+        const std::size_t taken =
+            keys_ ? keys_->add(batch.column(task_.columns[0]), offered) : rows_->add(batch, offered);
         rows = rows.subspan(taken);
         if (rows.empty()) return;
 
@@ -150,7 +154,8 @@ void SortLane::merge(std::vector<Run>& runs, std::size_t first, std::size_t coun
     Run merged{{}, std::ranges::max(inputs, {}, &Run::merges).merges + 1};
     {
         SpillWriter writer(area_, context_, buffer_bytes);
-        RunMerger merger(inputs, packer_.layout(), order_, area_.queue(), context_, memory - 2 * buffer_bytes, crew_);
+        RunMerger merger(inputs, packer_.layout(), order_, area_.queue(), context_, memory - 2 * buffer_bytes,
+                         crew_);
         const bool stops_early = task_.bound && !task_.with_ties;
         for (std::size_t written = 0; !stops_early || written < *task_.bound;) {
             const std::span<const RowPointer> round = merger.next_round();

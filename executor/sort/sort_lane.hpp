@@ -34,7 +34,8 @@ SortMemoryPlan plan_lane_memory(const SortTask& task, const QuerySettings& setti
 /// One thread's part of a sort: it collects rows, and writes a sorted run whenever its memory is full.
 class SortLane {
 public:
-    SortLane(const SortTask& task, const RowPacker& packer, const RowOrder& order, Context& parent, Runtime& runtime);
+    SortLane(const SortTask& task, const RowPacker& packer, const RowOrder& order, Context& parent,
+             Runtime& runtime);
 
     void add(Batch& batch, Selection rows);
     /// Writes what is in memory as a last run, and gives the memory back.

@@ -12,7 +12,8 @@ Sorter::Sorter(SortTask task, Context& parent, Runtime& runtime)
       sorted_words_(context_),
       merge_allowance_(parent.budget(), task_.share),
       output_(packer_.types(), runtime.context) {
-    for (std::size_t lane = 0; lane < task_.lanes; ++lane) lanes_.emplace_back(task_, packer_, order_, context_, runtime);
+    for (std::size_t lane = 0; lane < task_.lanes; ++lane)
+        lanes_.emplace_back(task_, packer_, order_, context_, runtime);
 }
 
 bool Sorter::has_spilled() {

@@ -16,7 +16,8 @@ void split_at(const Vector& column, Selection rows, const Value& limit, Directio
     for (const RowIndex row : rows) {
         if constexpr (std::is_arithmetic_v<T>) {
             // The usual case, in one comparison. A NaN fails it and is looked at below.
-            if (!has_nulls && (direction.descending ? values[row] < bound : values[row] > bound)) [[likely]] continue;
+            if (!has_nulls && (direction.descending ? values[row] < bound : values[row] > bound)) [[likely]]
+                continue;
         }
         const int order = has_nulls && (column.is_null(row) || is_null(limit))
                               ? compare_nulls(column.is_null(row), is_null(limit), direction)
@@ -28,8 +29,13 @@ void split_at(const Vector& column, Selection rows, const Value& limit, Directio
 
 }  // namespace
 
-Threshold::Threshold(const RowOrder& order, std::vector<std::size_t> columns, bool keeps_ties, Context& context)
-    : order_(order), columns_(std::move(columns)), keeps_ties_(keeps_ties), context_(context), contenders_(context) {}
+Threshold::Threshold(const RowOrder& order, std::vector<std::size_t> columns, bool keeps_ties,
+                     Context& context)
+    : order_(order),
+      columns_(std::move(columns)),
+      keeps_ties_(keeps_ties),
+      context_(context),
+      contenders_(context) {}
 
 void Threshold::set(RowPointer row) {
     values_.clear();

@@ -139,7 +139,8 @@ std::vector<std::size_t> deal(std::span<const std::span<Word>> shares, Word* dea
     return ends;
 }
 
-void sort_dealing(std::span<const std::span<Word>> pieces, std::span<Word> sorted, const Crew& all, int passes) {
+void sort_dealing(std::span<const std::span<Word>> pieces, std::span<Word> sorted, const Crew& all,
+                  int passes) {
     const Crew crew = all.for_rows(sorted.size());
     const std::size_t share_size = std::min(sorted.size() / crew.threads + 1, kLargestShare);
     std::vector<std::span<Word>> shares;
@@ -149,7 +150,9 @@ void sort_dealing(std::span<const std::span<Word>> pieces, std::span<Word> sorte
         }
     }
     const std::vector<std::size_t> ends = deal(shares, sorted.data(), crew);
-    const auto bucket = [&](std::size_t i) { return sorted.first(ends[i]).subspan(i == 0 ? 0 : ends[i - 1]); };
+    const auto bucket = [&](std::size_t i) {
+        return sorted.first(ends[i]).subspan(i == 0 ? 0 : ends[i - 1]);
+    };
 
     // The pieces are now free. Each thread reuses one part as scratch, which so stays in its cache.
     const std::span<Word> scratch = *std::ranges::max_element(pieces, {}, &std::span<Word>::size);
@@ -158,7 +161,8 @@ void sort_dealing(std::span<const std::span<Word>> pieces, std::span<Word> sorte
     crew.for_each(crew.threads, [&](std::size_t thread) {
         for (std::size_t i = next++; i < ends.size(); i = next++) {
             crew.interrupt.check();
-            if (bucket(i).size() <= part) sort_bunch(bucket(i), &scratch[thread * part], crew.alone(), passes + 1);
+            if (bucket(i).size() <= part)
+                sort_bunch(bucket(i), &scratch[thread * part], crew.alone(), passes + 1);
         }
     });
     for (std::size_t i = 0; i < ends.size(); ++i) {
@@ -216,8 +220,8 @@ void select_from(std::span<Word> words, std::size_t base, std::span<const std::s
     if (below == 0) above = partition_words(words, [=](Word word) { return word == pivot; });
     select_from(words.first(below), base, {ranks.begin(), std::ranges::lower_bound(ranks, base + below)},
                 depth_left - 1, interrupt);
-    select_from(words.subspan(above), base + above, {std::ranges::lower_bound(ranks, base + above), ranks.end()},
-                depth_left - 1, interrupt);
+    select_from(words.subspan(above), base + above,
+                {std::ranges::lower_bound(ranks, base + above), ranks.end()}, depth_left - 1, interrupt);
 }
 
 }  // namespace

@@ -16,7 +16,8 @@ RowStore::RowStore(std::span<const Type> types, Runtime& runtime)
       allowance_(context_.budget(), runtime.node_share),
       packer_(types),
       page_bytes_(page_bytes_for(allowance_.cap())),
-      chunks_(&context_, {std::min(page_bytes_, 32 * kKiB), page_bytes_, std::min(allowance_.cap() / 8, 8 * kMiB)}),
+      chunks_(&context_,
+              {std::min(page_bytes_, 32 * kKiB), page_bytes_, std::min(allowance_.cap() / 8, 8 * kMiB)}),
       rows_(context_),
       area_(runtime.spill),
       pages_(context_) {}
@@ -76,7 +77,10 @@ void RowStore::report(MemoryReport& report) const {
 }
 
 RowStore::Cursor::Cursor(RowStore& store)
-    : store_(store), page_(store.packer_.types(), store.context_), bytes_(store.context_), rows_(store.context_) {}
+    : store_(store),
+      page_(store.packer_.types(), store.context_),
+      bytes_(store.context_),
+      rows_(store.context_) {}
 
 void RowStore::Cursor::load(std::size_t position) {
     if (position >= store_.spilled_rows_) {

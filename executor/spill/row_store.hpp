@@ -17,7 +17,8 @@ public:
 
         /// Makes page() hold the row, and returns where in the page it is.
         std::size_t seek(std::size_t position) {
-            if (position - first_ >= page_.size()) [[unlikely]] load(position);
+            if (position - first_ >= page_.size()) [[unlikely]]
+                load(position);
             return position - first_;
         }
         Batch& page() { return page_; }

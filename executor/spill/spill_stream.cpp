@@ -3,7 +3,7 @@
 namespace sortie::engine {
 namespace {
 
-constexpr std::size_t kWriteRowsAhead = 16;        // sorted rows lie scattered; this hides the misses
+constexpr std::size_t kWriteRowsAhead = 16;          // sorted rows lie scattered; this hides the misses
 constexpr std::size_t kSmallestRelease = 16 * kKiB;  // less is not worth a system call
 
 }  // namespace
@@ -43,7 +43,8 @@ void SpillWriter::flush() {
     const std::size_t bytes = std::exchange(used_, 0);
     const std::uint64_t offset = written_.file->reserve(bytes);
     auto& extents = written_.extents;
-    if (extents.empty() || extents.back().offset + extents.back().bytes != offset) extents.push_back({offset, 0});
+    if (extents.empty() || extents.back().offset + extents.back().bytes != offset)
+        extents.push_back({offset, 0});
     extents.back().bytes += bytes;
     written_.bytes += bytes;
     area_.bytes_written += bytes;

@@ -78,7 +78,8 @@ public:
     void add(RowPointer row, std::size_t size) {
         ++written_.rows;
         written_.largest_row = std::max(written_.largest_row, size);
-        if (size > buffers_.ours.size() - used_) [[unlikely]] return add_across_buffers({row, size});
+        if (size > buffers_.ours.size() - used_) [[unlikely]]
+            return add_across_buffers({row, size});
         std::memcpy(buffers_.ours.data() + used_, row, size);
         used_ += size;
     }

@@ -11,8 +11,12 @@ Value checked_offset(const Expression& offset, bool is_range, bool is_end, Runti
     Value value = evaluate_once(offset, runtime);
     const char* edge = is_end ? "ending" : "starting";
     if (is_null(value)) fail(sqlstate::kNullValueNotAllowed, "frame {} offset must not be null", edge);
-    if (with_form(offset.type.form(), [&]<class T>(T zero) { return compare(value_as<T>(value), zero) >= 0; })) return value;
-    if (is_range) fail(sqlstate::kInvalidPrecedingOrFollowingSize, "invalid preceding or following size in window function");
+    if (with_form(offset.type.form(),
+                  [&]<class T>(T zero) { return compare(value_as<T>(value), zero) >= 0; }))
+        return value;
+    if (is_range)
+        fail(sqlstate::kInvalidPrecedingOrFollowingSize,
+             "invalid preceding or following size in window function");
     fail(sqlstate::kInvalidPrecedingOrFollowingSize, "frame {} offset must not be negative", edge);
 }
 
@@ -20,7 +24,10 @@ Value checked_offset(const Expression& offset, bool is_range, bool is_end, Runti
 
 FrameEdge::FrameEdge(const Window& window, const Frame& frame, bool is_end, std::span<const ColumnId> columns,
                      RowStore& store, Runtime& runtime)
-    : kind_((is_end ? frame.end : frame.start).kind), is_range_(frame.range), is_end_(is_end), cursor_(store) {
+    : kind_((is_end ? frame.end : frame.start).kind),
+      is_range_(frame.range),
+      is_end_(is_end),
+      cursor_(store) {
     const FrameBound& bound = is_end ? frame.end : frame.start;
     if (!bound.offset) return;
     const Value offset = checked_offset(*bound.offset, is_range_, is_end, runtime);
@@ -54,7 +61,8 @@ std::size_t FrameEdge::find_by_value(const RowPlace& place, const Vector& moved_
             const std::size_t at = cursor_.seek(edge_);
             const Vector& keys = cursor_.page().column(key_column_);
             const int order = keys.is_null(at) ? compare_nulls(true, false, direction_)
-                                               : compare(keys.data<T>()[at], moved_keys.data<T>()[row]) * (direction_.descending ? -1 : 1);
+                                               : compare(keys.data<T>()[at], moved_keys.data<T>()[row]) *
+                                                     (direction_.descending ? -1 : 1);
             if (is_end_ ? order > 0 : order >= 0) break;
         }
         return edge_;

@@ -26,8 +26,8 @@ struct RowPlace {
 class FrameEdge {
 public:
     /// `columns` are the store's.
-    FrameEdge(const Window& window, const Frame& frame, bool is_end, std::span<const ColumnId> columns, RowStore& store,
-              Runtime& runtime);
+    FrameEdge(const Window& window, const Frame& frame, bool is_end, std::span<const ColumnId> columns,
+              RowStore& store, Runtime& runtime);
 
     /// The row is current[row].
     std::size_t find(const RowPlace& place, Batch& current, std::size_t row);

@@ -10,8 +10,8 @@ constexpr std::size_t kSmallFrameRows = 32;
 
 }  // namespace
 
-SlidingAggregate::SlidingAggregate(const AggregateCall& call, std::span<const ColumnId> columns, RowStore& store,
-                                   Runtime& runtime)
+SlidingAggregate::SlidingAggregate(const AggregateCall& call, std::span<const ColumnId> columns,
+                                   RowStore& store, Runtime& runtime)
     : accumulator_(make_accumulator(call, runtime.query)),
       can_combine_(!concatenates(call)),
       interrupt_(runtime.interrupt),
@@ -67,7 +67,8 @@ void SlidingAggregate::start_at(std::size_t position) {
 void SlidingAggregate::move_pivot(std::size_t frame_begin) {
     const std::size_t pivot = tail_rows_.end;
     start_at(pivot);
-    stride_ = std::max(static_cast<std::size_t>(std::sqrt(static_cast<double>(pivot - frame_begin))), kSmallFrameRows);
+    stride_ = std::max(static_cast<std::size_t>(std::sqrt(static_cast<double>(pivot - frame_begin))),
+                       kSmallFrameRows);
     for (std::size_t end = pivot; end - frame_begin > stride_; end -= stride_) {
         interrupt_.check();
         push_suffix(checkpoints_, {end - stride_, end});
@@ -93,7 +94,8 @@ const AggregateState& SlidingAggregate::suffix_from(std::size_t position) {
 void SlidingAggregate::push_suffix(std::pmr::vector<AggregateState>& stack, RowRange rows) {
     AggregateState state(*accumulator_, memory_);
     leaving_.add(rows, state);
-    if (const auto& later = suffixes_.empty() ? checkpoints_ : suffixes_; !later.empty()) state.combine(later.back());
+    if (const auto& later = suffixes_.empty() ? checkpoints_ : suffixes_; !later.empty())
+        state.combine(later.back());
     stack.push_back(std::move(state));
 }
 

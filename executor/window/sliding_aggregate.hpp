@@ -21,7 +21,8 @@ namespace sortie::engine {
 
 class SlidingAggregate {
 public:
-    SlidingAggregate(const AggregateCall& call, std::span<const ColumnId> columns, RowStore& store, Runtime& runtime);
+    SlidingAggregate(const AggregateCall& call, std::span<const ColumnId> columns, RowStore& store,
+                     Runtime& runtime);
 
     /// Neither edge of `frame` may be before that of the last one.
     void compute(RowRange frame, Vector& out, std::size_t row, GenerationContext& arena);

@@ -5,8 +5,8 @@
 
 namespace sortie::engine {
 
-WindowFunction::WindowFunction(const Window& window, const WindowCall& call, std::span<const ColumnId> columns,
-                               RowStore& store, Runtime& runtime)
+WindowFunction::WindowFunction(const Window& window, const WindowCall& call,
+                               std::span<const ColumnId> columns, RowStore& store, Runtime& runtime)
     : kind_(call.kind),
       args_(positions_of(columns, call.call.args)),
       frame_begin_(window, call.frame, false, columns, store, runtime),
@@ -15,7 +15,8 @@ WindowFunction::WindowFunction(const Window& window, const WindowCall& call, std
     if (kind_ == WindowKind::kAggregate) aggregate_.emplace(call.call, columns, store, runtime);
 }
 
-void WindowFunction::compute(Batch& current, std::span<const RowPlace> places, Vector& out, GenerationContext& arena) {
+void WindowFunction::compute(Batch& current, std::span<const RowPlace> places, Vector& out,
+                             GenerationContext& arena) {
     out.reset(places.size());
     switch (kind_) {
         case WindowKind::kNtile: return ntile(current, places, out);
@@ -31,19 +32,23 @@ void WindowFunction::compute(Batch& current, std::span<const RowPlace> places, V
 
 void WindowFunction::rank(std::span<const RowPlace> places, Vector& out) const {
     const auto count = [&](auto of) {
-        std::ranges::transform(places, out.data<std::int64_t>(), [&](const RowPlace& at) { return static_cast<std::int64_t>(of(at)); });
+        std::ranges::transform(places, out.data<std::int64_t>(),
+                               [&](const RowPlace& at) { return static_cast<std::int64_t>(of(at)); });
     };
     const auto ratio = [](std::size_t part, std::size_t whole) {
         return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
     };
     switch (kind_) {
-        case WindowKind::kRowNumber: return count([](const RowPlace& at) { return at.position - at.partition.begin + 1; });
-        case WindowKind::kRank: return count([](const RowPlace& at) { return at.peers.begin - at.partition.begin + 1; });
+        case WindowKind::kRowNumber:
+            return count([](const RowPlace& at) { return at.position - at.partition.begin + 1; });
+        case WindowKind::kRank:
+            return count([](const RowPlace& at) { return at.peers.begin - at.partition.begin + 1; });
         case WindowKind::kDenseRank: return count([](const RowPlace& at) { return at.dense_rank; });
         default:
             std::ranges::transform(places, out.data<double>(), [&](const RowPlace& at) {
-                return kind_ == WindowKind::kCumeDist ? ratio(at.peers.end - at.partition.begin, at.partition.size())
-                                                      : ratio(at.peers.begin - at.partition.begin, at.partition.size() - 1);
+                return kind_ == WindowKind::kCumeDist
+                           ? ratio(at.peers.end - at.partition.begin, at.partition.size())
+                           : ratio(at.peers.begin - at.partition.begin, at.partition.size() - 1);
             });
     }
 }
@@ -56,7 +61,8 @@ void WindowFunction::ntile(Batch& current, std::span<const RowPlace> places, Vec
             out.set_null(row);
             continue;
         }
-        if (*tiles_ <= 0) fail(sqlstate::kInvalidArgumentForNtile, "argument of ntile must be greater than zero");
+        if (*tiles_ <= 0)
+            fail(sqlstate::kInvalidArgumentForNtile, "argument of ntile must be greater than zero");
         // The first tiles take one row more than the others.
         const std::size_t size = places[row].partition.size() / static_cast<std::size_t>(*tiles_);
         const std::size_t larger = places[row].partition.size() % static_cast<std::size_t>(*tiles_);
@@ -65,12 +71,14 @@ void WindowFunction::ntile(Batch& current, std::span<const RowPlace> places, Vec
     }
 }
 
-void WindowFunction::shift(Batch& current, std::span<const RowPlace> places, Vector& out, GenerationContext& arena) {
+void WindowFunction::shift(Batch& current, std::span<const RowPlace> places, Vector& out,
+                           GenerationContext& arena) {
     for (std::size_t row = 0; row < places.size(); ++row) {
         const std::optional<std::int64_t> offset = args_.size() > 1 ? integer_argument(1, current, row) : 1;
         // A position before 0 wraps round, and so is outside the partition too.
         const auto distance = static_cast<std::size_t>(offset.value_or(0));
-        const std::size_t position = places[row].position + (kind_ == WindowKind::kLead ? distance : -distance);
+        const std::size_t position =
+            places[row].position + (kind_ == WindowKind::kLead ? distance : -distance);
         if (offset && position - places[row].partition.begin < places[row].partition.size()) {
             fetch(position, out, row, arena);
         } else if (offset && args_.size() > 2) {
@@ -81,7 +89,8 @@ void WindowFunction::shift(Batch& current, std::span<const RowPlace> places, Vec
     }
 }
 
-void WindowFunction::over_frames(Batch& current, std::span<const RowPlace> places, Vector& out, GenerationContext& arena) {
+void WindowFunction::over_frames(Batch& current, std::span<const RowPlace> places, Vector& out,
+                                 GenerationContext& arena) {
     RowRange previous;
     for (std::size_t row = 0; row < places.size(); ++row) {
         const std::size_t begin = frame_begin_.find(places[row], current, row);
@@ -94,12 +103,15 @@ void WindowFunction::over_frames(Batch& current, std::span<const RowPlace> place
             aggregate_->compute(frame, out, row, arena);
             continue;
         }
-        const std::optional<std::int64_t> nth = kind_ == WindowKind::kNthValue ? integer_argument(1, current, row) : 1;
-        if (nth && *nth <= 0) fail(sqlstate::kInvalidArgumentForNthValue, "argument of nth_value must be greater than zero");
+        const std::optional<std::int64_t> nth =
+            kind_ == WindowKind::kNthValue ? integer_argument(1, current, row) : 1;
+        if (nth && *nth <= 0)
+            fail(sqlstate::kInvalidArgumentForNthValue, "argument of nth_value must be greater than zero");
         if (!nth || static_cast<std::size_t>(*nth) > frame.size()) {
             out.set_null(row);
         } else {
-            fetch((kind_ == WindowKind::kLastValue ? frame.end : begin + static_cast<std::size_t>(*nth)) - 1, out, row, arena);
+            fetch((kind_ == WindowKind::kLastValue ? frame.end : begin + static_cast<std::size_t>(*nth)) - 1,
+                  out, row, arena);
         }
     }
 }
@@ -109,7 +121,8 @@ void WindowFunction::fetch(std::size_t position, Vector& out, std::size_t row, G
     set_copy(out, row, cursor_.page().column(args_[0]), at, arena);
 }
 
-std::optional<std::int64_t> WindowFunction::integer_argument(std::size_t which, Batch& current, std::size_t row) const {
+std::optional<std::int64_t> WindowFunction::integer_argument(std::size_t which, Batch& current,
+                                                             std::size_t row) const {
     const Vector& column = current.column(args_[which]);
     return column.is_null(row) ? std::nullopt : std::optional(column.data<std::int64_t>()[row]);
 }

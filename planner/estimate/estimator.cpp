@@ -19,7 +19,8 @@ constexpr std::size_t kValuesSampled = 100;
 double counted_rows(const std::optional<Expression>& count, double if_absent, double input_rows) {
     const auto* constant = count ? count->as<Constant>() : nullptr;
     if (!count || (constant && is_null(constant->value))) return if_absent;
-    return constant ? static_cast<double>(std::get<std::int64_t>(constant->value)) : input_rows * kUnknownLimitShare;
+    return constant ? static_cast<double>(std::get<std::int64_t>(constant->value))
+                    : input_rows * kUnknownLimitShare;
 }
 
 }  // namespace
@@ -43,7 +44,8 @@ double Estimator::estimate_rows(Plan& plan) {
     if (plan.as<Append>()) return append_rows(plan);
     if (const auto* scan = plan.as<SharedScan>()) {
         const Plan& shared = query_.shared[scan->index];
-        for (std::size_t i = 0; i < plan.output.size(); ++i) describe_as(plan.output[i], shared.output[scan->fields[i]]);
+        for (std::size_t i = 0; i < plan.output.size(); ++i)
+            describe_as(plan.output[i], shared.output[scan->fields[i]]);
         return shared.estimate.rows;
     }
 
@@ -58,10 +60,13 @@ double Estimator::estimate_rows(Plan& plan) {
             describe(plan.output[i], facts_of(project->expressions[i]), length_of(project->expressions[i]));
         }
     } else if (const auto* sort = plan.as<Sort>()) {
-        plan.estimate.groups = count_groups(std::span<const ColumnId>(columns_of(sort->keys)).first(sort->presorted), rows);
+        plan.estimate.groups =
+            count_groups(std::span<const ColumnId>(columns_of(sort->keys)).first(sort->presorted), rows);
     } else if (const auto* window = plan.as<Window>()) {
-        for (std::size_t column = plan.output.size() - window->calls.size(); const WindowCall& call : window->calls) {
-            describe(plan.output[column++], {}, call.call.args.empty() ? 0 : query_.columns[call.call.args[0]].length);
+        for (std::size_t column = plan.output.size() - window->calls.size();
+             const WindowCall& call : window->calls) {
+            describe(plan.output[column++], {},
+                     call.call.args.empty() ? 0 : query_.columns[call.call.args[0]].length);
         }
     }
     return rows;
@@ -80,7 +85,8 @@ double Estimator::scan_rows(const Plan& plan, const Scan& scan) {
             facts = {column.distinct * growth, column.null_share, &column};
         }
         for (const Index& index : table.indexes) {
-            if (index.unique && index.keys.size() == 1 && index.keys[0].column == scan.fields[i]) facts.distinct = rows;
+            if (index.unique && index.keys.size() == 1 && index.keys[0].column == scan.fields[i])
+                facts.distinct = rows;
         }
         describe(plan.output[i], facts, facts.statistics ? facts.statistics->average_length : kUnknownLength);
     }
@@ -91,7 +97,8 @@ double Estimator::source_rows(const Plan& plan, const SourceScan& scan) {
     const double rows = scan.source->estimate_rows(known_values(scan.args)).value_or(kUnknownSourceRows);
     const std::vector<RowSource::Column> columns = scan.source->columns();
     for (std::size_t i = 0; i < scan.fields.size(); ++i) {
-        describe(plan.output[i], {columns.size() == 1 ? rows : 0}, columns[scan.fields[i]].average_length.value_or(kUnknownLength));
+        describe(plan.output[i], {columns.size() == 1 ? rows : 0},
+                 columns[scan.fields[i]].average_length.value_or(kUnknownLength));
     }
     return rows;
 }
@@ -101,7 +108,8 @@ double Estimator::values_rows(const Plan& plan, const Values& values) {
     const auto sample = std::span(*values.rows).first(std::min(values.rows->size(), kValuesSampled));
     for (std::size_t i = 0; i < plan.output.size(); ++i) {
         double length = 0;
-        for (const std::vector<Expression>& row : sample) length += length_of(row[i]) / static_cast<double>(sample.size());
+        for (const std::vector<Expression>& row : sample)
+            length += length_of(row[i]) / static_cast<double>(sample.size());
         describe(plan.output[i], {rows}, length);
     }
     return rows;
@@ -132,7 +140,8 @@ double Estimator::aggregate_rows(Plan& plan, const Aggregate& aggregate) {
         double length = 0;
         for (const ColumnId arg : call.args) length += query_.columns[arg].length;
         if (call.kind == AggregateKind::kArrayAgg) length = row_width(query_, call.args);
-        describe(plan.output[column++], {}, concatenates(call) ? length * rows / plan.estimate.groups : length);
+        describe(plan.output[column++], {},
+                 concatenates(call) ? length * rows / plan.estimate.groups : length);
     }
     return plan.estimate.groups;
 }
@@ -158,19 +167,23 @@ void Estimator::describe(ColumnId id, ColumnFacts facts, double length) {
     query_.columns[id].length = query_.columns[id].type.form() == Form::kBytes ? length : 0;
 }
 
-void Estimator::describe_as(ColumnId id, ColumnId other) { describe(id, facts_of(other), query_.columns[other].length); }
+void Estimator::describe_as(ColumnId id, ColumnId other) {
+    describe(id, facts_of(other), query_.columns[other].length);
+}
 
 ColumnFacts Estimator::facts_of(const Expression& expression) const {
     if (const std::optional<ColumnId> column = plain_column(expression)) return facts_of(*column);
     if (expression.as<Constant>()) return {1};
     // A function has at most as many results as its arguments have combinations.
     double distinct = expression.args.empty() || is_volatile(expression) ? 0 : 1;
-    for (const Expression& arg : expression.args) distinct = std::min(distinct * facts_of(arg).distinct, kMostRows);
+    for (const Expression& arg : expression.args)
+        distinct = std::min(distinct * facts_of(arg).distinct, kMostRows);
     if (expression.type.is(TypeId::kBoolean)) distinct = 2;
     const auto* call = expression.as<Call>();
     if (call && call->function->name == "%" && expression.args[1].as<Constant>()) {
         const auto* modulus = std::get_if<std::int64_t>(&expression.args[1].as<Constant>()->value);
-        if (modulus) distinct = std::min(distinct > 0 ? distinct : kMostRows, std::abs(static_cast<double>(*modulus)));
+        if (modulus)
+            distinct = std::min(distinct > 0 ? distinct : kMostRows, std::abs(static_cast<double>(*modulus)));
     }
     return {distinct};
 }
@@ -179,7 +192,8 @@ double Estimator::length_of(const Expression& expression) const {
     if (expression.type.form() != Form::kBytes) return 0;
     if (const auto* column = expression.as<ColumnRef>()) return query_.columns[column->id].length;
     if (const auto* constant = expression.as<Constant>()) {
-        return is_null(constant->value) ? 0 : static_cast<double>(std::get<std::string>(constant->value).size());
+        return is_null(constant->value) ? 0
+                                        : static_cast<double>(std::get<std::string>(constant->value).size());
     }
     const std::string_view name = expression.as<Call>() ? expression.as<Call>()->function->name : "";
     double total = 0;
@@ -203,7 +217,8 @@ double Estimator::count_groups(std::span<const ColumnId> columns, double rows) c
     double groups = 1;
     for (const ColumnId id : columns) {
         const ColumnFacts facts = facts_of(id);
-        groups = std::min(rows, groups * (facts.distinct > 0 ? facts.distinct + (facts.null_share > 0) : kUnknownGroups));
+        groups = std::min(
+            rows, groups * (facts.distinct > 0 ? facts.distinct + (facts.null_share > 0) : kUnknownGroups));
     }
     return std::max(groups, 1.0);
 }

@@ -22,7 +22,8 @@ struct ColumnFacts {
 
 class Estimator {
 public:
-    Estimator(Query& query, const QuerySettings& settings) : query_(query), scale_(settings.row_estimate_scale) {}
+    Estimator(Query& query, const QuerySettings& settings)
+        : query_(query), scale_(settings.row_estimate_scale) {}
 
     /// Sets the node's estimate from those of its inputs.
     void estimate_node(Plan& plan);

@@ -52,12 +52,15 @@ double share_below(const ColumnStatistics& column, Type type, const Value& value
     const auto above = std::ranges::partition_point(bounds, is_below);
     if (above == bounds.begin()) return below;
     if (above == bounds.end()) return below + uncommon;
-    const double parts = static_cast<double>(above - bounds.begin() - 1) + position_between(above[-1], value, *above);
+    const double parts =
+        static_cast<double>(above - bounds.begin() - 1) + position_between(above[-1], value, *above);
     return below + uncommon * parts / static_cast<double>(bounds.size() - 1);
 }
 
 bool is_upper_bound(Meaning meaning) { return meaning == Meaning::kLess || meaning == Meaning::kLessOrEqual; }
-bool is_lower_bound(Meaning meaning) { return meaning == Meaning::kGreater || meaning == Meaning::kGreaterOrEqual; }
+bool is_lower_bound(Meaning meaning) {
+    return meaning == Meaning::kGreater || meaning == Meaning::kGreaterOrEqual;
+}
 
 std::optional<Comparison> bound_by_constant(const Expression& condition) {
     if (!is_upper_bound(meaning_of(condition)) && !is_lower_bound(meaning_of(condition))) return {};
@@ -71,7 +74,9 @@ std::optional<Comparison> bound_by_constant(const Expression& condition) {
 double Estimator::equality_selectivity(const Expression& a, const Expression& b) const {
     if (const auto* constant = b.as<Constant>()) return share_equal(facts_of(a), a.type, &constant->value);
     if (a.as<Constant>()) return equality_selectivity(b, a);
-    return share_equal(std::max(facts_of(a), facts_of(b), [](auto x, auto y) { return x.distinct < y.distinct; }), a.type, nullptr);
+    return share_equal(
+        std::max(facts_of(a), facts_of(b), [](auto x, auto y) { return x.distinct < y.distinct; }), a.type,
+        nullptr);
 }
 
 // Two bounds on one column are not independent: what they exclude adds up.
@@ -108,16 +113,20 @@ double Estimator::selectivity(const Expression& condition) const {
     }
     if (const auto* list = condition.as<InList>()) {
         double share = 0;
-        for (const Value& value : *list->values) share += share_equal(facts_of(args[0]), args[0].type, &value);
+        for (const Value& value : *list->values)
+            share += share_equal(facts_of(args[0]), args[0].type, &value);
         return std::min(share, 1.0);
     }
     if (condition.as<ColumnRef>() && facts_of(condition).statistics) {
         return equality_selectivity(condition, integer_constant(TypeId::kBoolean, 1));
     }
-    if (const std::optional<Comparison> bound = bound_by_constant(condition); bound && facts_of(bound->column).statistics) {
+    if (const std::optional<Comparison> bound = bound_by_constant(condition);
+        bound && facts_of(bound->column).statistics) {
         const ColumnStatistics& column = *facts_of(bound->column).statistics;
-        const bool includes_value = bound->meaning == Meaning::kLessOrEqual || bound->meaning == Meaning::kGreater;
-        const double below = share_below(column, bound->value->type, bound->value->as<Constant>()->value, includes_value);
+        const bool includes_value =
+            bound->meaning == Meaning::kLessOrEqual || bound->meaning == Meaning::kGreater;
+        const double below =
+            share_below(column, bound->value->type, bound->value->as<Constant>()->value, includes_value);
         return std::clamp(is_upper_bound(bound->meaning) ? below : 1 - column.null_share - below, 0.0, 1.0);
     }
     switch (const Meaning meaning = meaning_of(condition)) {
@@ -125,9 +134,12 @@ double Estimator::selectivity(const Expression& condition) const {
         case Meaning::kNotDistinct: return equality_selectivity(args[0], args[1]);
         case Meaning::kNotEqual: return 1 - equality_selectivity(args[0], args[1]);
         case Meaning::kNot: return 1 - selectivity(args[0]);
-        case Meaning::kIsNull: return facts_of(args[0]).statistics ? facts_of(args[0]).null_share : kUnknownEquality;
+        case Meaning::kIsNull:
+            return facts_of(args[0]).statistics ? facts_of(args[0]).null_share : kUnknownEquality;
         case Meaning::kIsNotNull: return 1 - facts_of(args[0]).null_share;
-        default: return is_upper_bound(meaning) || is_lower_bound(meaning) ? kUnknownInequality : kUnknownCondition;
+        default:
+            return is_upper_bound(meaning) || is_lower_bound(meaning) ? kUnknownInequality
+                                                                      : kUnknownCondition;
     }
 }
 

@@ -9,9 +9,9 @@ namespace sortie::engine {
 namespace {
 
 // Costs are for each row, as multiples of reading it in a heap scan.
-constexpr double kIndexRowCost = 1.5;        // when the rows lie in the index's order
-constexpr double kCachedJumpCost = 2;        // more when they do not, in a table that fits the CPU's cache
-constexpr double kJumpCost = 25;             // and in one that does not
+constexpr double kIndexRowCost = 1.5;  // when the rows lie in the index's order
+constexpr double kCachedJumpCost = 2;  // more when they do not, in a table that fits the CPU's cache
+constexpr double kJumpCost = 25;       // and in one that does not
 constexpr double kSortCost = 5;
 constexpr double kIncrementalSortCost = 3;
 constexpr double kTopNCost = 0.5;
@@ -38,10 +38,13 @@ public:
           table_rows_(std::max(plan.estimate.rows, kFewestRowsAssumed)),
           result_rows_(std::max(table_rows_ * share_of(conjuncts), 1.0)) {}
 
-    Path heap_path() const { return {{}, {}, std::vector<bool>(conjuncts_.size()), total_cost(table_rows_, {})}; }
+    Path heap_path() const {
+        return {{}, {}, std::vector<bool>(conjuncts_.size()), total_cost(table_rows_, {})};
+    }
 
     Path index_path(const Index& index, bool backward) const {
-        Path path{IndexAccess{.index = &index, .backward = backward}, {}, std::vector<bool>(conjuncts_.size())};
+        Path path{
+            IndexAccess{.index = &index, .backward = backward}, {}, std::vector<bool>(conjuncts_.size())};
         match_conjuncts(path);
         Conjuncts used;
         for (std::size_t i = 0; i < conjuncts_.size(); ++i) {
@@ -79,7 +82,9 @@ private:
             const auto take = [&](Meaning meaning, Meaning or_equal) -> std::optional<IndexAccess::Bound> {
                 for (std::size_t i = 0; i < conjuncts_.size(); ++i) {
                     const std::optional<Comparison> found = as_comparison(conjuncts_[i], columns);
-                    if (!found || found->column != column_for(key) || (found->meaning != meaning && found->meaning != or_equal)) continue;
+                    if (!found || found->column != column_for(key) ||
+                        (found->meaning != meaning && found->meaning != or_equal))
+                        continue;
                     path.settled[i] = true;
                     return IndexAccess::Bound{*found->value, found->meaning == or_equal};
                 }
@@ -98,10 +103,12 @@ private:
 
     double row_cost(const Index& index) const {
         const Table& table = *scan_.table;
-        double correlation = table.statistics ? table.statistics->columns[index.keys[0].column].correlation : 0;
+        double correlation =
+            table.statistics ? table.statistics->columns[index.keys[0].column].correlation : 0;
         // Later keys shuffle the rows within each value of the first.
         if (index.keys.size() > 1) correlation *= 0.95;
-        return kIndexRowCost + (1 - correlation * correlation) * (table.pages <= kCachedPages ? kCachedJumpCost : kJumpCost);
+        return kIndexRowCost +
+               (1 - correlation * correlation) * (table.pages <= kCachedPages ? kCachedJumpCost : kJumpCost);
     }
 
     /// The cost of reading, plus that of the sort that would still be needed, for the rows wished for.
@@ -112,7 +119,8 @@ private:
         if (presorted == 0) return reading + result_rows_ * kTopNCost + wanted * kSortCost;
         const std::vector<ColumnId> prefix = columns_of(wish_.order);
         const double group = result_rows_ / estimator_.count_groups({prefix.data(), presorted}, result_rows_);
-        return (reading + result_rows_ * kIncrementalSortCost) * std::min((wanted + group) / result_rows_, 1.0);
+        return (reading + result_rows_ * kIncrementalSortCost) *
+               std::min((wanted + group) / result_rows_, 1.0);
     }
 
     const Plan& plan_;
@@ -127,14 +135,16 @@ private:
 
 }  // namespace
 
-double choose_access_path(Plan& scan, Conjuncts conjuncts, const Wish& wish, bool may_use_indexes, Estimator& estimator) {
+double choose_access_path(Plan& scan, Conjuncts conjuncts, const Wish& wish, bool may_use_indexes,
+                          Estimator& estimator) {
     estimator.estimate_node(scan);
     const PathChooser chooser(scan, conjuncts, wish, estimator);
     Path best = chooser.heap_path();
     for (const Index& index : scan.as<Scan>()->table->indexes) {
         for (const bool backward : {false, true}) {
             if (!may_use_indexes || (backward && wish.order.empty())) continue;
-            if (Path path = chooser.index_path(index, backward); path.cost < best.cost) best = std::move(path);
+            if (Path path = chooser.index_path(index, backward); path.cost < best.cost)
+                best = std::move(path);
         }
     }
     scan.as<Scan>()->access = std::move(best.access);

@@ -16,6 +16,7 @@ struct Wish {
 
 /// Makes `scan` read the rows that meet the conjuncts, with a Filter above it for those that an
 /// index does not settle, and sets estimates and order. Returns the cost, in rows of a heap scan.
-double choose_access_path(Plan& scan, Conjuncts conjuncts, const Wish& wish, bool may_use_indexes, Estimator& estimator);
+double choose_access_path(Plan& scan, Conjuncts conjuncts, const Wish& wish, bool may_use_indexes,
+                          Estimator& estimator);
 
 }  // namespace sortie::engine

@@ -38,8 +38,11 @@ void tidy_project(Plan& plan) {
         for (Expression& expression : expressions) substitute(expression, definitions);
         remove_top(input);
     }
-    const auto keeps_id = [](const Expression& expression, ColumnId id) { return expression.as<ColumnRef>() && expression.as<ColumnRef>()->id == id; };
-    if (plan.output == input.output && std::ranges::equal(expressions, plan.output, keeps_id)) remove_top(plan);
+    const auto keeps_id = [](const Expression& expression, ColumnId id) {
+        return expression.as<ColumnRef>() && expression.as<ColumnRef>()->id == id;
+    };
+    if (plan.output == input.output && std::ranges::equal(expressions, plan.output, keeps_id))
+        remove_top(plan);
 }
 
 void prune(Plan& plan, ColumnSet needed, const Query& query);
@@ -65,7 +68,8 @@ void drop_own_columns(Plan& plan, const ColumnSet& needed) {
         drop_unneeded(plan, plan.output.size() - window->calls.size(), window->calls, needed);
     } else if (auto* join = plan.as<Join>()) {
         const std::size_t mark_count = join->kind == JoinKind::kMark ? 1 : 0;
-        std::vector<ColumnId> others(plan.output.begin(), plan.output.end() - static_cast<std::ptrdiff_t>(mark_count));
+        std::vector<ColumnId> others(plan.output.begin(),
+                                     plan.output.end() - static_cast<std::ptrdiff_t>(mark_count));
         drop_unneeded(plan, 0, others, needed);
     }
 }
@@ -95,7 +99,8 @@ void prune(Plan& plan, ColumnSet needed, const Query& query) {
     if (plan.as<Project>() || plan.as<Aggregate>()) needed.clear();
     needed.merge(columns_read(plan));
     // Nodes that copy their input's rows get nothing they do not need.
-    const bool copies_rows = !plan.as<Project>() && !plan.as<Filter>() && !plan.as<Limit>() && !plan.as<Unique>();
+    const bool copies_rows =
+        !plan.as<Project>() && !plan.as<Filter>() && !plan.as<Limit>() && !plan.as<Unique>();
     for (Plan& input : plan.inputs) {
         prune(input, needed, query);
         if (!copies_rows) continue;
@@ -111,6 +116,8 @@ void prune(Plan& plan, ColumnSet needed, const Query& query) {
 
 }  // namespace
 
-void prune_columns(Plan& plan, const Query& query) { prune_to_exactly(plan, std::vector(plan.output), query); }
+void prune_columns(Plan& plan, const Query& query) {
+    prune_to_exactly(plan, std::vector(plan.output), query);
+}
 
 }  // namespace sortie::engine

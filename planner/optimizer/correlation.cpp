@@ -7,7 +7,8 @@ namespace {
 
 bool is_first_row_only(const Limit& limit) {
     const auto* count = limit.count ? limit.count->as<Constant>() : nullptr;
-    return count && !is_null(count->value) && std::get<std::int64_t>(count->value) == 1 && !limit.offset && limit.ties.empty();
+    return count && !is_null(count->value) && std::get<std::int64_t>(count->value) == 1 && !limit.offset &&
+           limit.ties.empty();
 }
 
 class Lifter {
@@ -26,7 +27,8 @@ public:
         }
         if (plan.as<Join>()) return lift_from_join(plan, lifted);
         if (plan.as<Limit>()) return lift_from_limit(plan, lifted);
-        if (plan.inputs.size() != 1 || overlaps(columns_read(plan), outer_) || !lift(plan.inputs[0], lifted)) return false;
+        if (plan.inputs.size() != 1 || overlaps(columns_read(plan), outer_) || !lift(plan.inputs[0], lifted))
+            return false;
 
         if (plan.as<Sort>()) {
             plan.output = plan.inputs[0].output;
@@ -62,7 +64,8 @@ private:
         Join& join = *plan.as<Join>();
         const bool is_inner = join.kind == JoinKind::kInner;
         const bool is_left_only = join.kind != JoinKind::kRight && join.kind != JoinKind::kFull &&
-                                  !overlaps(columns_read(plan), outer_) && !overlaps(outer_columns(plan.inputs[1]), outer_);
+                                  !overlaps(columns_read(plan), outer_) &&
+                                  !overlaps(outer_columns(plan.inputs[1]), outer_);
         if (!is_inner && !is_left_only) return false;
         plan.output.clear();
         for (Plan& input : plan.inputs) {
@@ -121,7 +124,8 @@ std::vector<ColumnId> LiftedConditions::key_columns() const {
 std::optional<Expression> LiftedConditions::condition() const {
     Conjuncts all;
     for (const JoinKey& key : keys) {
-        all.push_back(predicate_call(key.nulls_match ? Meaning::kNotDistinct : Meaning::kEqual, {key.left, key.right}));
+        all.push_back(
+            predicate_call(key.nulls_match ? Meaning::kNotDistinct : Meaning::kEqual, {key.left, key.right}));
     }
     all.insert(all.end(), others.begin(), others.end());
     return join_conjuncts(std::move(all));

@@ -23,11 +23,13 @@ Conjuncts take_if(Conjuncts& conjuncts, const Test& test) {
 }
 
 /// Takes the conjuncts that read nothing of `all` but `allowed`.
-Conjuncts take_within(Conjuncts& conjuncts, std::span<const ColumnId> allowed, std::span<const ColumnId> all) {
+Conjuncts take_within(Conjuncts& conjuncts, std::span<const ColumnId> allowed,
+                      std::span<const ColumnId> all) {
     if (conjuncts.empty()) return {};
     ColumnSet forbidden = set_of(all);
     for (const ColumnId id : allowed) forbidden.erase(id);
-    return take_if(conjuncts, [&](const Expression& conjunct) { return !overlaps(columns_read(conjunct), forbidden); });
+    return take_if(conjuncts,
+                   [&](const Expression& conjunct) { return !overlaps(columns_read(conjunct), forbidden); });
 }
 
 /// Whether the expression is NULL whenever all of `columns` are.
@@ -35,13 +37,15 @@ bool is_null_with(const Expression& expression, const ColumnSet& columns) {
     if (const auto* column = expression.as<ColumnRef>()) return columns.contains(column->id);
     const auto* call = expression.as<Call>();
     return (expression.as<InList>() || (call && call->function->strict)) &&
-           std::ranges::any_of(expression.args, [&](const Expression& arg) { return is_null_with(arg, columns); });
+           std::ranges::any_of(expression.args,
+                               [&](const Expression& arg) { return is_null_with(arg, columns); });
 }
 
 bool rejects_null_rows(const Conjuncts& conjuncts, const Plan& side) {
     const ColumnSet columns = set_of(side.output);
     return std::ranges::any_of(conjuncts, [&](const Expression& conjunct) {
-        return is_null_with(meaning_of(conjunct) == Meaning::kIsNotNull ? conjunct.args[0] : conjunct, columns);
+        return is_null_with(meaning_of(conjunct) == Meaning::kIsNotNull ? conjunct.args[0] : conjunct,
+                            columns);
     });
 }
 
@@ -77,10 +81,12 @@ private:
     static Conjuncts take_passing(const Plan& plan, Conjuncts& conjuncts) {
         if (conjuncts.empty() || plan.as<Limit>()) return {};
         if (plan.as<Sort>()) return std::exchange(conjuncts, {});
-        if (const auto* window = plan.as<Window>()) return take_within(conjuncts, window->partition, plan.output);
+        if (const auto* window = plan.as<Window>())
+            return take_within(conjuncts, window->partition, plan.output);
         if (const auto* unique = plan.as<Unique>()) return take_within(conjuncts, unique->keys, plan.output);
         if (const auto* aggregate = plan.as<Aggregate>()) {
-            return aggregate->groups.empty() ? Conjuncts() : take_within(conjuncts, aggregate->groups, plan.output);
+            return aggregate->groups.empty() ? Conjuncts()
+                                             : take_within(conjuncts, aggregate->groups, plan.output);
         }
         return take_inlined(conjuncts, definitions_of(plan));
     }
@@ -90,8 +96,9 @@ private:
         return take_if(conjuncts, [&](Expression& conjunct) {
             Expression inlined = conjunct;
             substitute(inlined, definitions);
-            const bool can_move = !has_subquery(inlined) && !is_volatile(inlined) &&
-                                  count_parts(inlined) <= std::max(count_parts(conjunct), kLargestInlinedCondition);
+            const bool can_move =
+                !has_subquery(inlined) && !is_volatile(inlined) &&
+                count_parts(inlined) <= std::max(count_parts(conjunct), kLargestInlinedCondition);
             // What follows a conjunct that stays may rely on it, unless it cannot fail.
             is_blocked = is_blocked || !can_move;
             if (!can_move || (is_blocked && can_fail(inlined))) return false;
@@ -107,7 +114,8 @@ private:
     }
 
     void push_into_append(Plan& plan, Conjuncts& conjuncts) {
-        const Conjuncts passing = take_if(conjuncts, [](const Expression& conjunct) { return !has_subquery(conjunct); });
+        const Conjuncts passing =
+            take_if(conjuncts, [](const Expression& conjunct) { return !has_subquery(conjunct); });
         for (Plan& input : plan.inputs) {
             Substitutions renamed;
             for (std::size_t i = 0; i < plan.output.size() && !passing.empty(); ++i) {
@@ -125,7 +133,8 @@ private:
         if (kind == JoinKind::kInner || keeps_left_rows_only(kind)) return;
         const bool keeps_left = kind != JoinKind::kRight && !rejects_null_rows(conjuncts, plan.inputs[1]);
         const bool keeps_right = kind != JoinKind::kLeft && !rejects_null_rows(conjuncts, plan.inputs[0]);
-        kind = keeps_left ? (keeps_right ? JoinKind::kFull : JoinKind::kLeft) : (keeps_right ? JoinKind::kRight : JoinKind::kInner);
+        kind = keeps_left ? (keeps_right ? JoinKind::kFull : JoinKind::kLeft)
+                          : (keeps_right ? JoinKind::kRight : JoinKind::kInner);
     }
 
     void push_into_outer_join(Plan& plan, Conjuncts& conjuncts) {
@@ -137,7 +146,9 @@ private:
         const std::size_t kept_side = join.kind == JoinKind::kRight ? 1 : 0;
         for (const std::size_t side : {0U, 1U}) {
             Plan& input = plan.inputs[side];
-            push(input, join.kind == JoinKind::kFull ? Conjuncts() : take_within(side == kept_side ? conjuncts : on, input.output, all));
+            push(input, join.kind == JoinKind::kFull
+                            ? Conjuncts()
+                            : take_within(side == kept_side ? conjuncts : on, input.output, all));
         }
         join.condition = join_conjuncts(std::move(on));
     }
@@ -159,7 +170,8 @@ private:
             estimator_.estimate_tree(relation);
         }
         // Subqueries stay in a Filter, where they can become joins themselves.
-        Conjuncts joining = take_if(conjuncts, [](const Expression& conjunct) { return !has_subquery(conjunct); });
+        Conjuncts joining =
+            take_if(conjuncts, [](const Expression& conjunct) { return !has_subquery(conjunct); });
         plan = order_joins(std::move(relations), std::move(joining), estimator_);
         plan.output = output;
         filter_by(plan, std::move(conjuncts));
@@ -171,6 +183,8 @@ private:
 
 }  // namespace
 
-void push_filters_down(Plan& plan, Query& query, Estimator& estimator) { Pushdown(query, estimator).push(plan, {}); }
+void push_filters_down(Plan& plan, Query& query, Estimator& estimator) {
+    Pushdown(query, estimator).push(plan, {});
+}
 
 }  // namespace sortie::engine

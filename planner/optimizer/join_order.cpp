@@ -12,7 +12,8 @@ struct JoinEdge {
     std::vector<std::size_t> waiting_for;
 };
 
-std::vector<JoinEdge> find_edges(std::span<const Plan> relations, Conjuncts conjuncts, const Estimator& estimator) {
+std::vector<JoinEdge> find_edges(std::span<const Plan> relations, Conjuncts conjuncts,
+                                 const Estimator& estimator) {
     std::map<ColumnId, std::size_t> relation_of;
     for (std::size_t relation = 0; relation < relations.size(); ++relation) {
         for (const ColumnId id : relations[relation].output) relation_of[id] = relation;
@@ -29,8 +30,10 @@ std::vector<JoinEdge> find_edges(std::span<const Plan> relations, Conjuncts conj
     return edges;
 }
 
-std::size_t best_next(std::span<const Plan> relations, std::span<const std::size_t> unjoined, std::span<const JoinEdge> edges) {
-    // Compared as pairs: whether joining it would be a cross product, then the rows it gives for each row so far.
+std::size_t best_next(std::span<const Plan> relations, std::span<const std::size_t> unjoined,
+                      std::span<const JoinEdge> edges) {
+    // Compared as pairs: whether joining it would be a cross product, then the rows it gives for each row so
+    // far.
     std::vector<std::pair<bool, double>> costs(relations.size());
     for (const std::size_t relation : unjoined) costs[relation] = {true, relations[relation].estimate.rows};
     for (const JoinEdge& edge : edges) {

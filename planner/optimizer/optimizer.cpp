@@ -11,7 +11,8 @@ namespace {
 
 class Optimizer {
 public:
-    Optimizer(Query& query, const QuerySettings& settings) : query_(query), settings_(settings), estimator_(query, settings) {}
+    Optimizer(Query& query, const QuerySettings& settings)
+        : query_(query), settings_(settings), estimator_(query, settings) {}
 
     void optimize_plan(Plan& plan) {
         rewrite(plan);

@@ -7,7 +7,9 @@ namespace {
 
 /// The leading keys whose columns are among these.
 Ordering prefix_within(Ordering order, std::span<const ColumnId> columns) {
-    const auto is_missing = [&](const SortKey& key) { return position_of(columns, key.column) == columns.size(); };
+    const auto is_missing = [&](const SortKey& key) {
+        return position_of(columns, key.column) == columns.size();
+    };
     order.erase(std::ranges::find_if(order, is_missing), order.end());
     return order;
 }
@@ -18,7 +20,8 @@ Ordering order_above_project(const Plan& project) {
     for (const SortKey& key : significant_keys(project.inputs[0].order, fixed_columns(project.inputs[0]))) {
         const auto copy = std::ranges::find(expressions, std::optional(key.column), plain_column);
         if (copy == expressions.end()) break;
-        order.push_back({project.output[static_cast<std::size_t>(copy - expressions.begin())], key.direction});
+        order.push_back(
+            {project.output[static_cast<std::size_t>(copy - expressions.begin())], key.direction});
     }
     return order;
 }
@@ -41,7 +44,8 @@ ColumnSet columns_fixed_by(std::span<const Expression> conjuncts, std::span<cons
     for (const Expression& conjunct : conjuncts) {
         if (conjunct.as<And>()) fixed.merge(columns_fixed_by(conjunct.args, columns));
         const std::optional<Comparison> comparison = as_comparison(conjunct, available);
-        if (comparison && (comparison->meaning == Meaning::kEqual || comparison->meaning == Meaning::kNotDistinct)) {
+        if (comparison &&
+            (comparison->meaning == Meaning::kEqual || comparison->meaning == Meaning::kNotDistinct)) {
             fixed.insert(comparison->column);
         } else if (meaning_of(conjunct) == Meaning::kIsNull && plain_column(conjunct.args[0])) {
             fixed.insert(*plain_column(conjunct.args[0]));
@@ -54,11 +58,13 @@ ColumnSet fixed_columns(const Plan& plan) {
     if (const auto* scan = plan.as<Scan>(); scan && scan->access) return set_of(scan->access->fixed);
     if (plan.inputs.size() != 1 || plan.as<Append>()) return {};
     ColumnSet fixed = fixed_columns(plan.inputs[0]);
-    if (const auto* filter = plan.as<Filter>()) fixed.merge(columns_fixed_by({&filter->condition, 1}, plan.output));
+    if (const auto* filter = plan.as<Filter>())
+        fixed.merge(columns_fixed_by({&filter->condition, 1}, plan.output));
     if (const auto* project = plan.as<Project>()) {
         for (std::size_t i = 0; i < plan.output.size(); ++i) {
             const std::optional<ColumnId> column = plain_column(project->expressions[i]);
-            if (project->expressions[i].as<Constant>() || (column && fixed.contains(*column))) fixed.insert(plan.output[i]);
+            if (project->expressions[i].as<Constant>() || (column && fixed.contains(*column)))
+                fixed.insert(plan.output[i]);
         }
     }
     return fixed;
@@ -97,10 +103,12 @@ Ordering delivered_order(const Plan& plan) {
 Ordering order_below_project(const Plan& project, const Ordering& order) {
     Ordering below;
     for (const SortKey& key : order) {
-        const Expression& expression = project.as<Project>()->expressions[position_of(project.output, key.column)];
+        const Expression& expression =
+            project.as<Project>()->expressions[position_of(project.output, key.column)];
         if (expression.as<Constant>()) continue;
         const std::optional<ColumnId> column = plain_column(expression);
-        if (!column || position_of(project.inputs[0].output, *column) == project.inputs[0].output.size()) break;
+        if (!column || position_of(project.inputs[0].output, *column) == project.inputs[0].output.size())
+            break;
         below.push_back({*column, key.direction});
     }
     return below;

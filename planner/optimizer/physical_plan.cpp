@@ -21,7 +21,8 @@ std::optional<double> rows_read_by(const Limit& limit) {
     for (const std::optional<Expression>* part : {&limit.count, &limit.offset}) {
         const auto* constant = *part ? (*part)->as<Constant>() : nullptr;
         if (constant && is_null(constant->value) && part == &limit.count) return {};
-        if (constant && !is_null(constant->value)) rows += static_cast<double>(std::get<std::int64_t>(constant->value));
+        if (constant && !is_null(constant->value))
+            rows += static_cast<double>(std::get<std::int64_t>(constant->value));
         if (*part && !constant) rows += kUnknownRows;
     }
     return std::max(rows, 1.0);
@@ -77,7 +78,8 @@ private:
         if (auto* filter = plan.as<Filter>()) {
             Conjuncts own;
             split_conjuncts(std::move(filter->condition), own);
-            conjuncts.insert(conjuncts.begin(), std::move_iterator(own.begin()), std::move_iterator(own.end()));
+            conjuncts.insert(conjuncts.begin(), std::move_iterator(own.begin()),
+                             std::move_iterator(own.end()));
             remove_top(plan);
         }
         return choose_access_path(plan, std::move(conjuncts), wish, settings_.enable_indexscan, estimator_);
@@ -116,13 +118,15 @@ private:
     void choose_aggregate(Plan& plan, const Wish& wish) {
         Aggregate& aggregate = *plan.as<Aggregate>();
         Plan& input = plan.inputs[0];
-        const bool shows_input_order = std::ranges::any_of(
-            aggregate.calls, [](const AggregateCall& call) { return concatenates(call) && call.order.empty(); });
+        const bool shows_input_order = std::ranges::any_of(aggregate.calls, [](const AggregateCall& call) {
+            return concatenates(call) && call.order.empty();
+        });
         // States that grow with their group cannot be left in a hash table that has run out of memory.
         const bool can_hash = settings_.enable_hashagg && !is_ordered(aggregate) && !shows_input_order;
 
         Wish below;
-        if (!can_hash || (wish.rows && !aggregate.groups.empty())) below.order = grouping_order(aggregate.groups, wish.order);
+        if (!can_hash || (wish.rows && !aggregate.groups.empty()))
+            below.order = grouping_order(aggregate.groups, wish.order);
         if (can_hash) below.rows = aggregate.groups.empty() ? std::nullopt : wish.rows;
         if (!can_hash && !shows_input_order && !aggregate.groups.empty() && wish.rows) below.rows = wish.rows;
         choose(input, below);
@@ -133,15 +137,16 @@ private:
         const std::size_t presorted = shared_prefix(arriving, order);
         aggregate.hashed = can_hash && presorted < order.size();
         if (aggregate.hashed) return;
-        ensure_order(input, presorted > 0 ? order : grouping_order(aggregate.groups, wish.order), shows_input_order);
+        ensure_order(input, presorted > 0 ? order : grouping_order(aggregate.groups, wish.order),
+                     shows_input_order);
 
         ColumnSet constant_in_group = set_of(aggregate.groups);
         constant_in_group.insert(fixed.begin(), fixed.end());
         aggregate.presorted = significant_keys(input.order, constant_in_group);
         // DISTINCT is indifferent to direction.
         for (AggregateCall& call : aggregate.calls) {
-            if (call.distinct && !concatenates(call) && call.order.size() == 1 && !aggregate.presorted.empty() &&
-                aggregate.presorted[0].column == call.order[0].column) {
+            if (call.distinct && !concatenates(call) && call.order.size() == 1 &&
+                !aggregate.presorted.empty() && aggregate.presorted[0].column == call.order[0].column) {
                 call.order[0] = aggregate.presorted[0];
             }
         }
@@ -180,7 +185,8 @@ private:
             make_column(key.right, plan.inputs[1]);
         }
         const auto bytes = [](const Plan& input) { return input.estimate.rows * input.estimate.width; };
-        if (!keeps_left_rows_only(join.kind) && bytes(plan.inputs[0]) < bytes(plan.inputs[1])) swap_sides(plan);
+        if (!keeps_left_rows_only(join.kind) && bytes(plan.inputs[0]) < bytes(plan.inputs[1]))
+            swap_sides(plan);
     }
 
     void make_column(Expression& key, Plan& input) {
@@ -200,8 +206,11 @@ private:
     /// Makes the join look up each left row in an index, if that beats reading the right input once.
     bool choose_lookup(Plan& plan) {
         Join& join = *plan.as<Join>();
-        const bool can_look_up = join.kind != JoinKind::kRight && join.kind != JoinKind::kFull && join.kind != JoinKind::kMark;
-        if (!can_look_up || !join.condition || has_subquery(*join.condition) || !find_scan_under_projects(plan.inputs[1])) return false;
+        const bool can_look_up =
+            join.kind != JoinKind::kRight && join.kind != JoinKind::kFull && join.kind != JoinKind::kMark;
+        if (!can_look_up || !join.condition || has_subquery(*join.condition) ||
+            !find_scan_under_projects(plan.inputs[1]))
+            return false;
 
         Plan right = plan.inputs[1];
         Expression condition = *join.condition;
@@ -217,7 +226,8 @@ private:
         Conjuncts conjuncts;
         split_conjuncts(std::move(condition), conjuncts);
         const double each = choose_scan(*scan, std::move(conjuncts), {}) + kLookupCost;
-        const bool uses_index = (scan->as<Scan>() ? scan : scan->inputs.data())->as<Scan>()->access.has_value();
+        const bool uses_index =
+            (scan->as<Scan>() ? scan : scan->inputs.data())->as<Scan>()->access.has_value();
         if (!uses_index || plan.inputs[0].estimate.rows * each >= read_once) return false;
 
         for (; !projects.empty(); projects.pop_back()) finish(*projects.back());

@@ -8,12 +8,14 @@
 namespace sortie::engine {
 namespace {
 
-constexpr Function kTooManyRows{
-    .name = "more_than_one_row",
-    .kernel = [](const Invocation&) {
-        fail(sqlstate::kCardinalityViolation, "more than one row returned by a subquery used as an expression");
-    },
-    .volatility = Volatility::kStable};
+constexpr Function kTooManyRows{.name = "more_than_one_row",
+                                .kernel =
+                                    [](const Invocation&) {
+                                        fail(
+                                            sqlstate::kCardinalityViolation,
+                                            "more than one row returned by a subquery used as an expression");
+                                    },
+                                .volatility = Volatility::kStable};
 
 // Each join deepens the plan, and so the stack of everything that walks it.
 constexpr std::size_t kMostJoinsPerNode = 32;
@@ -24,7 +26,8 @@ void strip_for_exists(Plan& plan) {
         const auto* count = limit.count ? limit.count->as<Constant>() : nullptr;
         return !limit.offset && count && (is_null(count->value) || std::get<std::int64_t>(count->value) > 0);
     };
-    while (plan.as<Project>() || plan.as<Sort>() || plan.as<Unique>() || (plan.as<Limit>() && keeps_a_row(*plan.as<Limit>()))) {
+    while (plan.as<Project>() || plan.as<Sort>() || plan.as<Unique>() ||
+           (plan.as<Limit>() && keeps_a_row(*plan.as<Limit>()))) {
         remove_top(plan);
     }
 }
@@ -40,11 +43,14 @@ public:
         const bool is_negated = meaning_of(conjunct) == Meaning::kNot;
         const Expression& test = is_negated ? conjunct.args[0] : conjunct;
         const auto* subquery = test.as<Subquery>();
-        if (!subquery || subquery->kind == Subquery::Kind::kScalar || (is_negated && subquery->kind == Subquery::Kind::kAny)) return false;
+        if (!subquery || subquery->kind == Subquery::Kind::kScalar ||
+            (is_negated && subquery->kind == Subquery::Kind::kAny))
+            return false;
         std::optional<Lifted> lifted = lift_test(test);
         if (!lifted) return false;
         lifted->conditions.others.insert(lifted->conditions.others.end(), test.args.begin(), test.args.end());
-        join(std::move(lifted->plan), {is_negated ? JoinKind::kAnti : JoinKind::kSemi, lifted->conditions.condition()});
+        join(std::move(lifted->plan),
+             {is_negated ? JoinKind::kAnti : JoinKind::kSemi, lifted->conditions.condition()});
         return true;
     }
 
@@ -52,8 +58,9 @@ public:
     /// evaluated for every row, so that nothing which might fail may be moved into a join.
     void replace_subqueries(Expression& expression, bool is_guarded = false) {
         if (const auto* subquery = expression.as<Subquery>()) {
-            std::optional<Expression> replacement =
-                subquery->kind == Subquery::Kind::kScalar ? join_scalar(expression, is_guarded) : join_mark(expression, is_guarded);
+            std::optional<Expression> replacement = subquery->kind == Subquery::Kind::kScalar
+                                                        ? join_scalar(expression, is_guarded)
+                                                        : join_mark(expression, is_guarded);
             if (replacement) expression = std::move(*replacement);
         } else if (auto* let = expression.as<Let>(); let && has_subquery(expression.args[1])) {
             replace_subqueries(expression.args[0], is_guarded);
@@ -61,7 +68,8 @@ public:
             replace_subqueries(expression.args[1], is_guarded);
         } else {
             for (Expression& arg : expression.args) {
-                replace_subqueries(arg, is_guarded || (!expression.as<Call>() && &arg != expression.args.data()));
+                replace_subqueries(arg,
+                                   is_guarded || (!expression.as<Call>() && &arg != expression.args.data()));
             }
         }
     }
@@ -76,7 +84,8 @@ private:
 
     bool can_join(const Expression& subquery) const {
         const ColumnSet read = columns_read(subquery);
-        return joins_ < kMostJoinsPerNode && overlaps(read, set_of(rows_.output)) && !overlaps(read, bound_) && !is_volatile(subquery);
+        return joins_ < kMostJoinsPerNode && overlaps(read, set_of(rows_.output)) &&
+               !overlaps(read, bound_) && !is_volatile(subquery);
     }
 
     std::optional<Lifted> lift(Plan plan) {
@@ -104,23 +113,29 @@ private:
         if (!lifted) return {};
         Join how{JoinKind::kMark, lifted->conditions.condition()};
         if (!test.args.empty()) how.mark_test = test.args[0];
-        if (is_guarded && ((how.condition && can_fail(*how.condition)) || (how.mark_test && fails_on_outer_rows(*how.mark_test)))) return {};
+        if (is_guarded && ((how.condition && can_fail(*how.condition)) ||
+                           (how.mark_test && fails_on_outer_rows(*how.mark_test))))
+            return {};
         if (!how.condition && how.mark_test) {
-            const std::optional<JoinKey> key = as_join_key(*how.mark_test, set_of(rows_.output), set_of(lifted->plan.output));
+            const std::optional<JoinKey> key =
+                as_join_key(*how.mark_test, set_of(rows_.output), set_of(lifted->plan.output));
             if (key && !key->nulls_match) how = {.kind = JoinKind::kMark, .keys = {*key}, .null_aware = true};
         }
         join(std::move(lifted->plan), std::move(how));
         return reference_to(rows_.output.emplace_back(query_.add_column("mark", TypeId::kBoolean)), query_);
     }
 
-    static bool fails_on_outer_rows(const Expression& test) { return can_fail(test.args.size() == 2 ? test.args[0] : test); }
+    static bool fails_on_outer_rows(const Expression& test) {
+        return can_fail(test.args.size() == 2 ? test.args[0] : test);
+    }
 
     std::optional<Expression> join_scalar(const Expression& subquery, bool is_guarded) {
         if (!can_join(subquery)) return {};
         // The select list moves out, because for an outer row with no match it is computed from NULLs.
         Plan plan = *subquery.as<Subquery>()->plan;
         Expression value = reference_to(plan.output[0], query_);
-        for (; plan.as<Project>() && !has_subquery(value); remove_top(plan)) substitute(value, definitions_of(plan));
+        for (; plan.as<Project>() && !has_subquery(value); remove_top(plan))
+            substitute(value, definitions_of(plan));
         if (has_subquery(value)) return {};
 
         const bool has_one_row = plan.as<Aggregate>() && plan.as<Aggregate>()->groups.empty();
@@ -148,17 +163,26 @@ private:
         for (const ColumnId id : columns_read(value)) {
             if (position_of(plan.output, id) == plan.output.size()) continue;
             aggregate.calls.push_back({AggregateKind::kMin, query_.columns[id].type, {id}});
-            picked.emplace(id, reference_to(output.emplace_back(query_.add_column("", query_.columns[id].type)), query_));
+            picked.emplace(
+                id,
+                reference_to(output.emplace_back(query_.add_column("", query_.columns[id].type)), query_));
         }
         put_above(plan, std::move(aggregate));
         plan.output = output;
         substitute(value, picked);
 
         const auto count_is = [&](Meaning meaning) {
-            return predicate_call(meaning, {reference_to(output[0], query_), integer_constant(TypeId::kBigint, 1)});
+            return predicate_call(meaning,
+                                  {reference_to(output[0], query_), integer_constant(TypeId::kBigint, 1)});
         };
         const Type type = value.type;
-        return {type, Case{}, {count_is(Meaning::kEqual), std::move(value), count_is(Meaning::kGreater), {type, Call{&kTooManyRows}}, {type, Constant{}}}};
+        return {type,
+                Case{},
+                {count_is(Meaning::kEqual),
+                 std::move(value),
+                 count_is(Meaning::kGreater),
+                 {type, Call{&kTooManyRows}},
+                 {type, Constant{}}}};
     }
 
     /// Every other aggregate of no rows is NULL, which is what the left join gives.
@@ -168,7 +192,9 @@ private:
         for (std::size_t i = 0; i < aggregate.calls.size(); ++i) {
             if (aggregate.calls[i].kind != AggregateKind::kCount) continue;
             const ColumnId id = plan.output[aggregate.groups.size() + i];
-            counts.emplace(id, Expression{TypeId::kBigint, Coalesce{}, {reference_to(id, query_), integer_constant(TypeId::kBigint, 0)}});
+            counts.emplace(id, Expression{TypeId::kBigint,
+                                          Coalesce{},
+                                          {reference_to(id, query_), integer_constant(TypeId::kBigint, 0)}});
         }
         substitute(value, counts);
     }
@@ -206,7 +232,8 @@ std::size_t join_filter_subqueries(Plan& plan, Query& query, const std::function
 }
 
 bool is_sorted_on_request(const Plan& plan) {
-    if (plan.as<Project>() || plan.as<Filter>() || plan.as<Limit>() || plan.as<Unique>()) return is_sorted_on_request(plan.inputs[0]);
+    if (plan.as<Project>() || plan.as<Filter>() || plan.as<Limit>() || plan.as<Unique>())
+        return is_sorted_on_request(plan.inputs[0]);
     return plan.as<Sort>() != nullptr;
 }
 
@@ -220,7 +247,8 @@ ColumnId number_rows(Plan& plan, Query& query) {
 void turn_subqueries_into_joins(Plan& plan, Query& query, const std::function<void(Plan&)>& rewrite) {
     for (Plan& input : plan.inputs) turn_subqueries_into_joins(input, query, rewrite);
     bool has_subqueries = false;
-    for_each_expression(std::as_const(plan), [&](const Expression& expression) { has_subqueries |= has_subquery(expression); });
+    for_each_expression(std::as_const(plan),
+                        [&](const Expression& expression) { has_subqueries |= has_subquery(expression); });
     if (!has_subqueries || !(plan.as<Project>() || plan.as<Filter>())) return;
 
     // A hash join that spills loses the order of its rows, so they are numbered and put back in it.

@@ -17,7 +17,8 @@ inline bool concatenates(const AggregateCall& call) {
 
 /// Whether this is the node that EXPLAIN calls Ordered Aggregate.
 inline bool is_ordered(const Aggregate& aggregate) {
-    return std::ranges::any_of(aggregate.calls, [](const AggregateCall& call) { return !call.order.empty(); });
+    return std::ranges::any_of(aggregate.calls,
+                               [](const AggregateCall& call) { return !call.order.empty(); });
 }
 
 inline bool starts_with(const Ordering& order, const Ordering& prefix) {

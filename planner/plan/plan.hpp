@@ -91,9 +91,9 @@ enum class JoinKind : std::uint8_t {
     kLeft,
     kRight,
     kFull,
-    kSemi,    // left rows that have a match
-    kAnti,    // left rows that have none
-    kMark,    // the optimizer's: every left row, and a last column that says whether it has a match
+    kSemi,  // left rows that have a match
+    kAnti,  // left rows that have none
+    kMark,  // the optimizer's: every left row, and a last column that says whether it has a match
 };
 
 inline bool keeps_left_rows_only(JoinKind kind) {

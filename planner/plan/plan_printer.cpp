@@ -13,9 +13,11 @@ constexpr std::size_t kLongestDefinition = 200;
 constexpr std::size_t kListItemsShown = 10;
 
 std::string literal(const Value& value, Type type) {
-    if (type.is(TypeId::kBoolean) && !is_null(value)) return std::get<std::int64_t>(value) != 0 ? "true" : "false";
+    if (type.is(TypeId::kBoolean) && !is_null(value))
+        return std::get<std::int64_t>(value) != 0 ? "true" : "false";
     std::string text = to_text(value, type);
-    if (is_null(value) || (!type.is_array && type.id >= TypeId::kSmallint && type.id <= TypeId::kNumeric)) return text;
+    if (is_null(value) || (!type.is_array && type.id >= TypeId::kSmallint && type.id <= TypeId::kNumeric))
+        return text;
     std::string quoted = "'";
     for (const char letter : text) quoted.append(letter == '\'' ? 2 : 1, letter);
     return quoted + "'";
@@ -25,7 +27,8 @@ std::string literal(const Value& value, Type type) {
 
 void PlanPrinter::learn_columns(const Plan& plan) {
     const auto learn = [&](std::size_t position, std::string text) {
-        computed_.try_emplace(plan.output[position], text.size() > kLongestDefinition ? "(...)" : std::move(text));
+        computed_.try_emplace(plan.output[position],
+                              text.size() > kLongestDefinition ? "(...)" : std::move(text));
     };
     if (const auto* project = plan.as<Project>()) {
         for (std::size_t i = 0; i < plan.output.size(); ++i) learn(i, expression(project->expressions[i]));
@@ -35,7 +38,9 @@ void PlanPrinter::learn_columns(const Plan& plan) {
         }
     } else if (const auto* window = plan.as<Window>()) {
         for (std::size_t at = plan.inputs[0].output.size(); const WindowCall& own : window->calls) {
-            learn(at++, call(own.kind == WindowKind::kAggregate ? aggregate_name(own.call.kind) : window_function_name(own.kind), own.call));
+            learn(at++, call(own.kind == WindowKind::kAggregate ? aggregate_name(own.call.kind)
+                                                                : window_function_name(own.kind),
+                             own.call));
         }
     }
 }
@@ -48,7 +53,8 @@ std::string PlanPrinter::column(ColumnId id) const {
 
 std::string PlanPrinter::key(const SortKey& key) const {
     std::string text = column(key.column) + (key.direction.descending ? " DESC" : "");
-    if (key.direction.nulls_first != key.direction.descending) text += key.direction.nulls_first ? " NULLS FIRST" : " NULLS LAST";
+    if (key.direction.nulls_first != key.direction.descending)
+        text += key.direction.nulls_first ? " NULLS FIRST" : " NULLS LAST";
     return text;
 }
 
@@ -56,7 +62,8 @@ std::string PlanPrinter::call(std::string_view name, const AggregateCall& call) 
     std::string text = call.distinct ? "DISTINCT " : "";
     for (const ColumnId& arg : call.args) text += (&arg == call.args.data() ? "" : ", ") + column(arg);
     if (name == "count" && call.args.empty()) text = "*";
-    for (const SortKey& own : call.order) text += (&own == call.order.data() ? " ORDER BY " : ", ") + key(own);
+    for (const SortKey& own : call.order)
+        text += (&own == call.order.data() ? " ORDER BY " : ", ") + key(own);
     return fmt::format("{}({})", name, text);
 }
 
@@ -74,10 +81,12 @@ std::string PlanPrinter::expression(const Expression& shown) const {
     if (const auto* constant = shown.as<Constant>()) return literal(constant->value, shown.type);
     if (const std::optional<ColumnId> id = plain_column(shown)) return column(*id);
     if (const auto* parameter = shown.as<Parameter>()) return fmt::format("${}", parameter->index + 1);
-    if (const auto* let = shown.as<Let>()) return fmt::format("({} WHERE {} := {})", expression(args[1]), column(let->id), expression(args[0]));
+    if (const auto* let = shown.as<Let>())
+        return fmt::format("({} WHERE {} := {})", expression(args[1]), column(let->id), expression(args[0]));
     if (shown.as<And>() || shown.as<Or>()) return "(" + list(args, shown.as<And>() ? " AND " : " OR ") + ")";
     if (shown.as<Coalesce>()) return "COALESCE(" + list(args, ", ") + ")";
-    if (shown.as<Subquery>()) return args.empty() ? "(SubPlan)" : "(ANY " + expression(args[0]) + " OF SubPlan)";
+    if (shown.as<Subquery>())
+        return args.empty() ? "(SubPlan)" : "(ANY " + expression(args[0]) + " OF SubPlan)";
     if (shown.as<Case>()) {
         std::string text = "CASE";
         for (std::size_t i = 0; i + 1 < args.size(); i += 2) text += " WHEN " + list({&args[i], 2}, " THEN ");
@@ -86,7 +95,8 @@ std::string PlanPrinter::expression(const Expression& shown) const {
     if (const auto* in = shown.as<InList>()) {
         std::string items;
         for (std::size_t i = 0; i < in->values->size() && i <= kListItemsShown; ++i) {
-            items += (i > 0 ? ", " : "") + (i < kListItemsShown ? literal((*in->values)[i], args[0].type) : "...");
+            items +=
+                (i > 0 ? ", " : "") + (i < kListItemsShown ? literal((*in->values)[i], args[0].type) : "...");
         }
         return fmt::format("({} IN ({}))", expression(args[0]), items);
     }
@@ -100,7 +110,8 @@ std::string PlanPrinter::expression(const Expression& shown) const {
         case Meaning::kNotDistinct: return "(" + list(args, " IS NOT DISTINCT FROM ") + ")";
         default: break;
     }
-    if (args.size() != 2 || name.empty() || (name[0] >= 'A' && name[0] <= 'z' && name[0] != '^')) return fmt::format("{}({})", name, list(args, ", "));
+    if (args.size() != 2 || name.empty() || (name[0] >= 'A' && name[0] <= 'z' && name[0] != '^'))
+        return fmt::format("{}({})", name, list(args, ", "));
     return "(" + list(args, fmt::format(" {} ", name)) + ")";
 }
 

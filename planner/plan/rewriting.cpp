@@ -38,7 +38,8 @@ std::optional<ColumnId> plain_column(const Expression& expression) {
 
 bool can_fail(const Expression& expression) {
     return any_part(expression, [](const Expression& part) {
-        return part.as<Subquery>() || (part.as<Call>() && (meaning_of(part) == Meaning::kOpaque || meaning_of(part) == Meaning::kCast));
+        return part.as<Subquery>() || (part.as<Call>() && (meaning_of(part) == Meaning::kOpaque ||
+                                                           meaning_of(part) == Meaning::kCast));
     });
 }
 
@@ -54,7 +55,8 @@ void split_conjuncts(Expression condition, Conjuncts& parts) {
     const auto* constant = condition.as<Constant>();
     if (condition.as<And>()) {
         for (Expression& part : condition.args) split_conjuncts(std::move(part), parts);
-    } else if (constant == nullptr || is_null(constant->value) || std::get<std::int64_t>(constant->value) == 0) {
+    } else if (constant == nullptr || is_null(constant->value) ||
+               std::get<std::int64_t>(constant->value) == 0) {
         parts.push_back(std::move(condition));
     }
 }
@@ -74,7 +76,8 @@ std::optional<Expression> join_conjuncts(Conjuncts parts) {
 void substitute(Expression& expression, const Substitutions& substitutions) {
     for (Expression& arg : expression.args) substitute(arg, substitutions);
     const auto* column = expression.as<ColumnRef>();
-    if (const auto found = column ? substitutions.find(column->id) : substitutions.end(); found != substitutions.end()) {
+    if (const auto found = column ? substitutions.find(column->id) : substitutions.end();
+        found != substitutions.end()) {
         expression = found->second;
     }
 }
@@ -93,22 +96,28 @@ std::optional<Comparison> as_comparison(const Expression& expression, const Colu
     for (const std::size_t side : {0U, 1U}) {
         const std::optional<ColumnId> column = plain_column(expression.args[side]);
         const Expression& value = expression.args[1 - side];
-        if (!column || !columns.contains(*column) || overlaps(columns_read(value), columns) || is_volatile(value)) continue;
+        if (!column || !columns.contains(*column) || overlaps(columns_read(value), columns) ||
+            is_volatile(value))
+            continue;
         return Comparison{*column, side == 0 ? meaning : mirrored(meaning), &value};
     }
     return {};
 }
 
-std::optional<JoinKey> as_join_key(const Expression& expression, const ColumnSet& left, const ColumnSet& right) {
+std::optional<JoinKey> as_join_key(const Expression& expression, const ColumnSet& left,
+                                   const ColumnSet& right) {
     const Meaning meaning = meaning_of(expression);
-    if ((meaning != Meaning::kEqual && meaning != Meaning::kNotDistinct) || is_volatile(expression)) return {};
+    if ((meaning != Meaning::kEqual && meaning != Meaning::kNotDistinct) || is_volatile(expression))
+        return {};
     const auto reads_only = [](const Expression& side, const ColumnSet& own, const ColumnSet& other) {
         const ColumnSet read = columns_read(side);
         return overlaps(read, own) && !overlaps(read, other);
     };
     for (const std::size_t side : {0U, 1U}) {
-        if (reads_only(expression.args[side], left, right) && reads_only(expression.args[1 - side], right, left)) {
-            return JoinKey{expression.args[side], expression.args[1 - side], meaning == Meaning::kNotDistinct};
+        if (reads_only(expression.args[side], left, right) &&
+            reads_only(expression.args[1 - side], right, left)) {
+            return JoinKey{expression.args[side], expression.args[1 - side],
+                           meaning == Meaning::kNotDistinct};
         }
     }
     return {};

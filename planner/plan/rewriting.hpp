@@ -43,7 +43,8 @@ struct Comparison {
 /// If the expression compares one of `columns` with something that is the same for all their rows.
 std::optional<Comparison> as_comparison(const Expression& expression, const ColumnSet& columns);
 /// If it equates something of `left`'s with something of `right`'s.
-std::optional<JoinKey> as_join_key(const Expression& expression, const ColumnSet& left, const ColumnSet& right);
+std::optional<JoinKey> as_join_key(const Expression& expression, const ColumnSet& left,
+                                   const ColumnSet& right);
 
 // Each of these puts a node on top of `plan`, in place.
 

@@ -8,7 +8,8 @@ namespace {
 bool reads_anything(const Values& values) {
     const auto reads = [](const Expression& part) { return part.as<ColumnRef>() || part.as<Subquery>(); };
     return std::ranges::any_of(*values.rows, [&](const std::vector<Expression>& row) {
-        return std::ranges::any_of(row, [&](const Expression& cell) { return !cell.as<Constant>() && any_part(cell, reads); });
+        return std::ranges::any_of(
+            row, [&](const Expression& cell) { return !cell.as<Constant>() && any_part(cell, reads); });
     });
 }
 
@@ -50,7 +51,8 @@ void visit_expressions(AnyPlan& plan, const Visit& visit) {
 
 bool is_volatile(const Plan& plan) {
     bool found = std::ranges::any_of(plan.inputs, [](const Plan& input) { return is_volatile(input); });
-    for_each_expression(plan, [&](const Expression& expression) { found = found || is_volatile(expression); });
+    for_each_expression(plan,
+                        [&](const Expression& expression) { found = found || is_volatile(expression); });
     return found;
 }
 

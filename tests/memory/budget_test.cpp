@@ -47,7 +47,8 @@ TEST_CASE("allowances share the workspace, and each keeps its minimum") {
 TEST_CASE("a query waits for its minimum, and can be interrupted while it does") {
     Budget budget(8 * kMiB);
     const Admission running(budget, 3 * kMiB, [] {});
-    CHECK_THROWS_AS(Admission(budget, 3 * kMiB, [] { throw std::domain_error("cancelled"); }), std::domain_error);
+    CHECK_THROWS_AS(Admission(budget, 3 * kMiB, [] { throw std::domain_error("cancelled"); }),
+                    std::domain_error);
 }
 
 }  // namespace sortie::engine

@@ -84,7 +84,8 @@ TEMPLATE_TEST_CASE("chunks never overlap, in any order of frees", "", Generation
             if (random() % 8 == 0) continue;
             std::swap(live[random() % live.size()], live.back());
             const std::span<char> chunk = live.back();
-            REQUIRE(std::string_view(chunk.data(), chunk.size()).find_first_not_of(static_cast<char>(chunk.size())) == std::string_view::npos);
+            REQUIRE(std::string_view(chunk.data(), chunk.size())
+                        .find_first_not_of(static_cast<char>(chunk.size())) == std::string_view::npos);
             context.deallocate(chunk.data(), chunk.size());
             live.pop_back();
         }
