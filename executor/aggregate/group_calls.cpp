@@ -6,7 +6,7 @@
 
 namespace sortie::engine {
 
-GroupCalls::GroupCalls(const Plan& plan, Runtime& runtime)
+GroupCalls::GroupCalls(const Plan& plan, std::size_t share, Runtime& runtime)
     : plan_(plan),
       aggregate_(*plan.as<Aggregate>()),
       runtime_(runtime),
@@ -14,7 +14,7 @@ GroupCalls::GroupCalls(const Plan& plan, Runtime& runtime)
       states_(&runtime.context, {kKiB, 8 * kKiB, 64 * kKiB}),
       calls_(aggregate_.calls.size()) {
     const std::vector<GroupSort> sorts = plan_group_sorts(aggregate_);
-    for (const GroupSort& sort : sorts) add_sort(sort, sorts.size());
+    for (const GroupSort& sort : sorts) add_sort(sort, share / sorts.size());
 
     const std::vector<ColumnId>& input = plan.inputs[0].output;
     for (std::size_t i = 0; i < calls_.size(); ++i) {
@@ -35,12 +35,12 @@ GroupCalls::GroupCalls(const Plan& plan, Runtime& runtime)
     }
 }
 
-void GroupCalls::add_sort(const GroupSort& sort, std::size_t sort_count) {
+void GroupCalls::add_sort(const GroupSort& sort, std::size_t share) {
     const std::vector<ColumnId>& input = plan_.inputs[0].output;
     FeedRule admitted;
     if (sort.filter) admitted.filter = position_of(input, *sort.filter);
     if (sort.required) admitted.required = position_of(input, *sort.required);
-    sorts_.emplace_back(sort, admitted, group_sort_task(plan_, sort, sort_count, runtime_), sorts_context_,
+    sorts_.emplace_back(sort, admitted, group_sort_task(plan_, sort, share, runtime_), sorts_context_,
                         runtime_);
     for (const std::size_t index : sort.calls) {
         FeedRule rule{positions_of(sort.columns, aggregate_.calls[index].args)};

@@ -17,7 +17,7 @@ namespace sortie::engine {
 
 class GroupCalls {
 public:
-    GroupCalls(const Plan& plan, Runtime& runtime);
+    GroupCalls(const Plan& plan, std::size_t share, Runtime& runtime);
 
     /// Moves to the next batch of input.
     void start(Batch& batch);
@@ -49,7 +49,7 @@ private:
         std::size_t rows = 0;
     };
 
-    void add_sort(const GroupSort& sort, std::size_t sort_count);
+    void add_sort(const GroupSort& sort, std::size_t share);
     void drain(RunningSort& sort, Batch& output, std::size_t row);
     Value fraction_of(std::size_t call, Batch& output, std::size_t row);
 

@@ -52,15 +52,14 @@ std::vector<GroupSort> plan_group_sorts(const Aggregate& aggregate) {
     return sorts;
 }
 
-SortTask group_sort_task(const Plan& plan, const GroupSort& sort, std::size_t sort_count,
-                         const Runtime& runtime) {
+SortTask group_sort_task(const Plan& plan, const GroupSort& sort, std::size_t share, const Runtime& runtime) {
     const std::vector<ColumnId>& input = plan.inputs[0].output;
     SortTask task{runtime.types_of(input), positions_of(input, sort.columns)};
     for (const SortKey& key : sort.order)
         task.keys.push_back({position_of(sort.columns, key.column), key.direction});
     task.expected_rows = rows_per_sort(plan);
     task.expected_width = row_width(runtime.query, sort.columns);
-    task.share = std::max(runtime.node_share / sort_count, Allowance::kMinimum);
+    task.share = std::max(share, Allowance::kMinimum);
     return task;
 }
 

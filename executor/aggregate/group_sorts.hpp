@@ -17,8 +17,6 @@ struct GroupSort {
 /// The fewest sorts that serve the calls. Calls whose order the input already has need none.
 std::vector<GroupSort> plan_group_sorts(const Aggregate& aggregate);
 
-/// `sort_count` sorts divide the node's share.
-SortTask group_sort_task(const Plan& plan, const GroupSort& sort, std::size_t sort_count,
-                         const Runtime& runtime);
+SortTask group_sort_task(const Plan& plan, const GroupSort& sort, std::size_t share, const Runtime& runtime);
 
 }  // namespace sortie::engine

@@ -1,7 +1,9 @@
 #include "executor/nodes/builder.hpp"
 
 #include "executor/nodes/operators.hpp"
+#include "executor/nodes/partitioned_sort.hpp"
 #include "executor/sort/sort_lane.hpp"
+#include "planner/plan/divisibility.hpp"
 #include "storage/heap/heap_scan.hpp"
 
 namespace sortie::engine {
@@ -22,7 +24,9 @@ public:
         total_.rows += rows_;
         total_.bytes += bytes_;
         total_.time += time_ / lanes_;
+        const std::size_t other_lanes = lanes_ > 1 ? std::exchange(total_.memory.peak_bytes, 0) : 0;
         inner_->report(total_.memory);
+        total_.memory.peak_bytes += other_lanes;
     }
 
     Batch* next() override {
@@ -49,16 +53,58 @@ private:
     std::chrono::nanoseconds time_{};
 };
 
-/// What a node tells the nodes below it. Only Filter and Project pass it on.
+/// What a node tells the nodes below it.
 struct Request {
     /// From a Limit, for a Sort.
     SortBound bound;
-    /// From a Sort, for a Scan: it is one of several that share this cursor.
+    /// The node is one of this many copies, which divide a scan or a partitioned sort between them.
     std::size_t lanes = 1;
     std::shared_ptr<HeapCursor>* cursor = nullptr;
+    PartitionedSort* partitions = nullptr;
 };
 
 OperatorPtr build_for(const Plan& plan, const Request& request, Runtime& runtime);
+
+std::vector<OperatorPtr> build_lanes(const Plan& plan, const Request& request, Runtime& runtime) {
+    std::vector<OperatorPtr> lanes;
+    while (lanes.size() < request.lanes) lanes.push_back(build_for(plan, request, runtime));
+    return lanes;
+}
+
+std::vector<OperatorPtr> build_scans(const Plan& plan, std::size_t lanes, Runtime& runtime) {
+    std::shared_ptr<HeapCursor> cursor;
+    return build_lanes(plan, {.lanes = lanes, .cursor = &cursor}, runtime);
+}
+
+/// The partitioned sort whose threads can also run this node and all between.
+const Plan* partitioned_sort_under(const Plan& plan, const Runtime& runtime) {
+    if (plan.as<Aggregate>() || plan.as<Window>()) {
+        return partitioned_lanes(plan.inputs[0], runtime) > 0 ? plan.inputs.data() : nullptr;
+    }
+    const Plan* sort =
+        plan.as<Filter>() || plan.as<Project>() ? partitioned_sort_under(plan.inputs[0], runtime) : nullptr;
+    return sort && runs_on_any_thread(plan) ? sort : nullptr;
+}
+
+OperatorPtr build_over_partitions(const Plan& top, const Plan& sort, Runtime& runtime) {
+    SortTask task = sort_task(sort, {}, runtime);
+    const std::size_t count = task.lanes;
+    const auto partitions = std::make_shared<PartitionedSort>(
+        sort, std::move(task), build_scans(sort.inputs[0], count, runtime), runtime);
+    std::vector<OperatorPtr> lanes =
+        build_lanes(top, {.lanes = count, .partitions = partitions.get()}, runtime);
+    if (count == 1) return std::move(lanes[0]);
+
+    const auto scatter = [partitions, &top, &sort, &runtime] {
+        const auto start = std::chrono::steady_clock::now();
+        partitions->scatter();
+        for (const Plan* plan = &top; runtime.instrument && plan != sort.inputs.data();
+             plan = plan->inputs.data()) {
+            runtime.measurements[plan].time += std::chrono::steady_clock::now() - start;
+        }
+    };
+    return make_gather(top, std::move(lanes), scatter, runtime);
+}
 
 struct Builder {
     const Plan& plan;
@@ -66,6 +112,7 @@ struct Builder {
     Runtime& runtime;
 
     OperatorPtr input(std::size_t which = 0) const { return build_for(plan.inputs[which], {}, runtime); }
+    OperatorPtr sorted_input() const { return request.partitions ? passing_on() : input(); }
     OperatorPtr passing_on() const { return build_for(plan.inputs[0], request, runtime); }
 
     OperatorPtr operator()(const Scan& scan) const {
@@ -80,7 +127,7 @@ struct Builder {
     OperatorPtr operator()(const Values&) const { return make_values(plan, runtime); }
     OperatorPtr operator()(const Filter&) const { return make_filter(plan, passing_on(), runtime); }
     OperatorPtr operator()(const Project&) const { return make_project(plan, passing_on(), runtime); }
-    OperatorPtr operator()(const Window&) const { return make_window(plan, input(), runtime); }
+    OperatorPtr operator()(const Window&) const { return make_window(plan, sorted_input(), runtime); }
     OperatorPtr operator()(const Unique&) const { return make_unique(plan, input(), runtime); }
     OperatorPtr operator()(const Append&) const { return make_append(plan, runtime); }
 
@@ -90,24 +137,25 @@ struct Builder {
     }
     OperatorPtr operator()(const Aggregate& aggregate) const {
         return aggregate.hashed ? make_hash_aggregate(plan, input(), runtime)
-                                : make_group_aggregate(plan, input(), runtime);
+                                : make_group_aggregate(plan, sorted_input(), runtime);
     }
     OperatorPtr operator()(const Limit& limit) const {
         const RowLimit rows = evaluate_limit(limit, runtime);
         return make_limit(plan, rows, build_for(plan.inputs[0], {bound_below(plan, rows)}, runtime), runtime);
     }
     OperatorPtr operator()(const Sort& sort) const {
+        if (request.partitions) return request.partitions->make_reader();
         SortTask task = sort_task(plan, request.bound, runtime);
         if (sort.presorted > 0) return make_incremental_sort(plan, std::move(task), input(), runtime);
-        std::shared_ptr<HeapCursor> cursor;
-        std::vector<OperatorPtr> lanes;
-        while (lanes.size() < task.lanes)
-            lanes.push_back(build_for(plan.inputs[0], {{}, task.lanes, &cursor}, runtime));
+        std::vector<OperatorPtr> lanes = build_scans(plan.inputs[0], task.lanes, runtime);
         return make_sort(plan, std::move(task), std::move(lanes), runtime);
     }
 };
 
 OperatorPtr build_for(const Plan& plan, const Request& request, Runtime& runtime) {
+    if (const Plan* sort = request.partitions ? nullptr : partitioned_sort_under(plan, runtime)) {
+        return build_over_partitions(plan, *sort, runtime);
+    }
     OperatorPtr built = std::visit(Builder{plan, request, runtime}, plan.node);
     if (!runtime.instrument) return built;
     return std::make_unique<MeasuredOperator>(std::move(built), plan, request.lanes, runtime);

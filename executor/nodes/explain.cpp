@@ -2,6 +2,7 @@
 
 #include "executor/aggregate/group_sorts.hpp"
 #include "executor/nodes/operators.hpp"
+#include "executor/nodes/partitioned_sort.hpp"
 #include "planner/plan/aggregate_order.hpp"
 #include "planner/plan/plan_printer.hpp"
 #include "planner/plan/rewriting.hpp"
@@ -111,6 +112,7 @@ struct NodeDescriber {
         set_type(sort.presorted > 0 ? "Incremental Sort" : "Sort");
         add_keys("Sort Key", sort.keys);
         add_keys("Presorted Key", std::span(sort.keys).first(sort.presorted));
+        add_keys("Grouped By", std::span(sort.keys).first(sort.group_keys));
         add_sort(sort_task(plan, bound, runtime));
     }
     void operator()(const Aggregate& aggregate) const {
@@ -129,8 +131,10 @@ struct NodeDescriber {
         add_keys("Presorted Key", aggregate.presorted);
         for (std::size_t i = 0; i < sorts.size(); ++i)
             add_keys(i == 0 ? "Sort Key" : fmt::format("Sort Key {}", i + 1), sorts[i].order);
-        add_sort(sorts.empty() ? std::nullopt
-                               : std::optional(group_sort_task(plan, sorts[0], sorts.size(), runtime)));
+        add_sort(sorts.empty()
+                     ? std::nullopt
+                     : std::optional(group_sort_task(
+                           plan, sorts[0], share_of_each_lane(plan, runtime) / sorts.size(), runtime)));
     }
 
     void add_sort(const std::optional<SortTask>& task) const {
@@ -138,7 +142,10 @@ struct NodeDescriber {
             task ? plan_lane_memory(*task, runtime.settings).blocks : BlockSizes{0, 0, 0};
         const MemoryReport& report = runtime.measurements[&plan].memory;
         if (report.sorts > 0) {
-            const char* method = report.runs > 0 ? "external merge" : report.is_top_n ? "top-N" : "in memory";
+            const char* method = report.partitions > 0 ? "hash partitions"
+                                 : report.runs > 0     ? "external merge"
+                                 : report.is_top_n     ? "top-N"
+                                                       : "in memory";
             add("Sort Method", fmt::format("{}{}", method, report.is_key_only ? ", keys only" : ""));
         }
         add("Initial Block Bytes", blocks.initial, kBlocksLine);
@@ -148,6 +155,7 @@ struct NodeDescriber {
         add("Block Bytes", report.block_bytes, kInHeading);
         add("Sorts", report.sorts, kInHeading);
         add("Threads", report.threads, kMemoryLine);
+        if (report.partitions > 0) add("Partitions", report.partitions, kMemoryLine);
         add("Row Bytes", report.row_bytes, kMemoryLine);
         add_memory();
         add("Runs", report.runs, report.runs > 0 ? kSpillLine : kInHeading);

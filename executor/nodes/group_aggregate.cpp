@@ -3,6 +3,7 @@
 #include "executor/aggregate/group_calls.hpp"
 #include "executor/expr/evaluator.hpp"
 #include "executor/nodes/operators.hpp"
+#include "executor/nodes/partitioned_sort.hpp"
 #include "planner/plan/traversal.hpp"
 
 namespace sortie::engine {
@@ -14,7 +15,7 @@ public:
         : input_(std::move(input)),
           key_columns_(positions_of(plan.inputs[0].output, plan.as<Aggregate>()->groups)),
           boundaries_(key_columns_),
-          calls_(plan, runtime),
+          calls_(plan, share_of_each_lane(plan, runtime), runtime),
           arena_(&runtime.context, kArenaBlocks),
           output_(runtime.types_of(plan.output), runtime.context) {}
 

@@ -14,16 +14,10 @@ namespace {
 constexpr double kRowsWorthASort = 256;
 constexpr double kPartOfShare = 8;  // collecting small groups must not be what causes a spill
 
-std::vector<std::size_t> leading_columns(const SortTask& task, std::size_t count) {
-    std::vector<std::size_t> columns;
-    for (const KeyColumn& key : std::span(task.keys).first(count)) columns.push_back(key.column);
-    return columns;
-}
-
 class IncrementalSortOperator final : public Operator {
 public:
     IncrementalSortOperator(const Plan& plan, SortTask task, OperatorPtr input, Runtime& runtime)
-        : chunker_(std::move(input), leading_columns(task, plan.as<Sort>()->presorted)),
+        : chunker_(std::move(input), task.leading_columns(plan.as<Sort>()->presorted)),
           fewest_rows_(static_cast<std::size_t>(std::clamp(
               static_cast<double>(task.share) / kPartOfShare / task.expected_width, 1.0, kRowsWorthASort))),
           still_wanted_(task.bound),

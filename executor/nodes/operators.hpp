@@ -21,6 +21,11 @@ OperatorPtr make_values(const Plan& plan, Runtime& runtime);
 OperatorPtr make_filter(const Plan& plan, OperatorPtr input, Runtime& runtime);
 OperatorPtr make_project(const Plan& plan, OperatorPtr input, Runtime& runtime);
 
+// gather.cpp
+/// `prepare` is called once, before the inputs run side by side.
+OperatorPtr make_gather(const Plan& plan, std::vector<OperatorPtr> inputs, std::function<void()> prepare,
+                        Runtime& runtime);
+
 // limit.cpp
 struct RowLimit {
     std::size_t offset = 0;

@@ -150,7 +150,7 @@ private:
         std::shared_ptr<RowStore>& rows = runtime_.shared_rows[scan_.index];
         if (rows) return *rows;
         const Plan& plan = runtime_.query.shared[scan_.index];
-        rows = std::make_shared<RowStore>(runtime_.types_of(plan.output), runtime_);
+        rows = std::make_shared<RowStore>(runtime_.types_of(plan.output), runtime_.node_share, runtime_);
         const OperatorPtr source = runtime_.build(plan, runtime_);
         while (Batch* batch = source->next()) rows->add(*batch, all_rows(batch->size()));
         return *rows;

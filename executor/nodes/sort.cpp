@@ -1,12 +1,13 @@
 #include "executor/nodes/operators.hpp"
+#include "executor/nodes/partitioned_sort.hpp"
+#include "executor/runtime/drain.hpp"
 #include "executor/sort/sorter.hpp"
+#include "planner/plan/divisibility.hpp"
 #include "planner/plan/traversal.hpp"
-#include "storage/catalog/table.hpp"
 
 namespace sortie::engine {
 namespace {
 
-constexpr std::size_t kPagesPerLane = 256;        // 2 MB: less is read before a thread wakes
 constexpr std::size_t kMemoryPerLane = 4 * kMiB;  // less makes runs too short to merge in one pass
 constexpr std::size_t kLargestBound = 1 << 20;    // beyond this, pruning costs more than sorting everything
 
@@ -28,18 +29,9 @@ public:
 
 private:
     void sort_input() {
-        std::atomic<bool> has_failed = false;
-        runtime_.workers.run(inputs_.size(), [&](std::size_t lane) {
-            try {
-                for (Batch* batch = nullptr; !has_failed && (batch = inputs_[lane]->next()) != nullptr;) {
-                    sorter_.add(*batch, all_rows(batch->size()), lane);
-                }
-            } catch (...) {
-                has_failed = true;
-                throw;
-            }
+        drain_together(inputs_, runtime_.workers, [&](Batch& batch, std::size_t lane) {
+            sorter_.add(batch, all_rows(batch.size()), lane);
         });
-        inputs_.clear();
         sorter_.finish();
     }
 
@@ -48,22 +40,6 @@ private:
     std::vector<OperatorPtr> inputs_;
     Sorter sorter_;
 };
-
-bool needs_its_own_thread(const Expression& part) {
-    const auto* call = part.as<Call>();
-    return part.as<Subquery>() ||
-           (call && (call->function->state || call->function->volatility == Volatility::kVolatile));
-}
-
-/// How many pages the plan reads, if it is a table scan whose filters and projections any thread may run.
-std::size_t divisible_pages(const Plan& plan) {
-    if (const auto* scan = plan.as<Scan>()) return scan->access ? 0 : scan->table->pages;
-    bool is_divisible = plan.as<Filter>() || plan.as<Project>();
-    for_each_expression(plan, [&](const Expression& expression) {
-        is_divisible = is_divisible && !any_part(expression, needs_its_own_thread);
-    });
-    return is_divisible ? divisible_pages(plan.inputs[0]) : 0;
-}
 
 }  // namespace
 
@@ -87,7 +63,9 @@ SortTask sort_task(const Plan& plan, SortBound bound, const Runtime& runtime) {
     task.expected_rows = rows_per_sort(plan);
     task.expected_width = plan.estimate.width;
     task.share = runtime.node_share;
-    if (sort.presorted == 0 && !sort.stable) {
+    if (const std::size_t lanes = partitioned_lanes(plan, runtime); lanes > 0) {
+        task.lanes = lanes;
+    } else if (sort.presorted == 0 && !sort.stable) {
         const std::size_t useful =
             std::min(divisible_pages(plan.inputs[0]) / kPagesPerLane, task.share / kMemoryPerLane);
         task.lanes = std::clamp<std::size_t>(useful, 1, runtime.settings.threads);

@@ -6,6 +6,7 @@
 #include <deque>
 
 #include "executor/nodes/operators.hpp"
+#include "executor/nodes/partitioned_sort.hpp"
 #include "executor/sort/group_chunker.hpp"
 #include "executor/window/window_function.hpp"
 #include "planner/plan/traversal.hpp"
@@ -52,12 +53,13 @@ private:
                    OperatorPtr input, Runtime& runtime)
         : interrupt_(runtime.interrupt),
           mark_column_(columns.size()),
-          fewest_rows_(static_cast<std::size_t>(std::clamp(
-              static_cast<double>(runtime.node_share) / 8 / plan.estimate.width, 1.0, double{kBatchRows}))),
+          fewest_rows_(static_cast<std::size_t>(
+              std::clamp(static_cast<double>(share_of_each_lane(plan, runtime)) / 8 / plan.estimate.width,
+                         1.0, double{kBatchRows}))),
           chunker_(std::move(input), positions_of(columns, window.partition)),
           peers_(positions_of(columns, columns_of(window.order))),
           marked_(with_mark(runtime.types_of(columns)), runtime.context),
-          store_(with_mark(runtime.types_of(columns)), runtime),
+          store_(with_mark(runtime.types_of(columns)), share_of_each_lane(plan, runtime), runtime),
           current_cursor_(store_),
           partition_cursor_(store_),
           peer_cursor_(store_),

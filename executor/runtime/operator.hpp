@@ -20,6 +20,7 @@ struct MemoryReport {
     std::size_t merge_passes = 0;
     std::size_t sorts = 0;
     std::size_t threads = 0;
+    std::size_t partitions = 0;
     bool is_key_only = false;
     bool is_top_n = false;
 };

@@ -23,6 +23,9 @@ namespace sortie::engine {
 
 /// The scratch space that sort_rows needs for each row.
 inline constexpr std::size_t kScratchWordsPerRow = 2;
+/// That and the row's pointer.
+inline constexpr std::size_t kArrayBytesPerSortedRow =
+    sizeof(RowPointer) + kScratchWordsPerRow * sizeof(Word);
 
 void sort_rows(std::span<RowPointer> rows, const RowOrder& order, std::span<Word> scratch, const Crew& crew);
 

@@ -4,7 +4,7 @@ namespace sortie::engine {
 namespace {
 
 constexpr std::size_t kScratchBytesPerRow = kScratchWordsPerRow * sizeof(Word);
-constexpr std::size_t kOverheadPerRow = sizeof(RowPointer) + kScratchBytesPerRow;
+constexpr std::size_t kOverheadPerRow = kArrayBytesPerSortedRow;
 constexpr std::size_t kRowsSortedOnStack = 256;  // so that a small group allocates nothing
 
 std::size_t taken_by(const GenerationContext&, std::size_t bytes) { return bytes; }

@@ -19,6 +19,12 @@ bool is_key_only(const SortTask& task) {
 
 }  // namespace
 
+std::vector<std::size_t> SortTask::leading_columns(std::size_t count) const {
+    std::vector<std::size_t> positions;
+    for (const KeyColumn& key : std::span(keys).first(count)) positions.push_back(columns[key.column]);
+    return positions;
+}
+
 SortMemoryPlan plan_lane_memory(const SortTask& task, const QuerySettings& settings) {
     double rows = task.expected_rows / static_cast<double>(task.lanes);
     if (task.bound) rows = std::min(rows, static_cast<double>(rows_before_pruning(*task.bound)));
@@ -43,11 +49,8 @@ SortLane::SortLane(const SortTask& task, const RowPacker& packer, const RowOrder
     // A top-N sort frees its losers in no order, which a generation context could not reuse.
     rows_.emplace(packer, space_, context_, plan,
                   task.bound ? SortAllocator::kFreeList : runtime.settings.sort_allocator);
-    if (!task.bound) return;
-    std::vector<std::size_t> key_columns;
-    key_columns.reserve(task.keys.size());
-    for (const KeyColumn& key : task.keys) key_columns.push_back(task.columns[key.column]);
-    threshold_.emplace(order, std::move(key_columns), task.with_ties, context_);
+    if (task.bound)
+        threshold_.emplace(order, task.leading_columns(task.keys.size()), task.with_ties, context_);
 }
 
 void SortLane::add(Batch& batch, Selection rows) {

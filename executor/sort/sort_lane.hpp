@@ -26,6 +26,9 @@ struct SortTask {
     std::size_t share = 0;
     /// How many threads will add rows.
     std::size_t lanes = 1;
+
+    /// Where the first `count` keys stand in the batches that will be added.
+    std::vector<std::size_t> leading_columns(std::size_t count) const;
 };
 
 /// The block sizes that each lane of the task starts with.

@@ -11,9 +11,9 @@ constexpr std::size_t kPointerBytes = 3 * sizeof(RowPointer);
 
 }  // namespace
 
-RowStore::RowStore(std::span<const Type> types, Runtime& runtime)
+RowStore::RowStore(std::span<const Type> types, std::size_t share, Runtime& runtime)
     : context_(&runtime.context),
-      allowance_(context_.budget(), runtime.node_share),
+      allowance_(context_.budget(), share),
       packer_(types),
       page_bytes_(page_bytes_for(allowance_.cap())),
       chunks_(&context_,

@@ -35,7 +35,7 @@ public:
         Array<RowPointer> rows_;
     };
 
-    RowStore(std::span<const Type> types, Runtime& runtime);
+    RowStore(std::span<const Type> types, std::size_t share, Runtime& runtime);
 
     void add(Batch& batch, Selection rows);
     void clear();

@@ -32,6 +32,7 @@ SortMemoryPlan plan_sort_memory(double rows, double width, std::size_t share, Bl
 }
 
 double rows_per_sort(const Plan& node) {
+    if (node.as<Sort>() && node.as<Sort>()->presorted == 0) return node.inputs[0].estimate.rows;
     return node.inputs[0].estimate.rows / std::max(node.estimate.groups, 1.0);
 }
 

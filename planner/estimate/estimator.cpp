@@ -60,8 +60,9 @@ double Estimator::estimate_rows(Plan& plan) {
             describe(plan.output[i], facts_of(project->expressions[i]), length_of(project->expressions[i]));
         }
     } else if (const auto* sort = plan.as<Sort>()) {
-        plan.estimate.groups =
-            count_groups(std::span<const ColumnId>(columns_of(sort->keys)).first(sort->presorted), rows);
+        plan.estimate.groups = count_groups(
+            std::span<const ColumnId>(columns_of(sort->keys)).first(sort->presorted + sort->group_keys),
+            rows);
     } else if (const auto* window = plan.as<Window>()) {
         for (std::size_t column = plan.output.size() - window->calls.size();
              const WindowCall& call : window->calls) {

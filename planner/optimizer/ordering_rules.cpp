@@ -93,8 +93,10 @@ Ordering delivered_order(const Plan& plan) {
     if (const auto* source = plan.as<SourceScan>()) return order_of_source(plan, *source);
     if (plan.as<Scan>()) return plan.order;
     if (plan.as<Project>()) return order_above_project(plan);
-    const bool shuffles = plan.as<Append>() || (plan.as<Join>() && !plan.as<Join>()->lookup) ||
-                          (plan.as<Aggregate>() && plan.as<Aggregate>()->hashed);
+    const bool shuffles =
+        plan.as<Append>() || (plan.as<Join>() && !plan.as<Join>()->lookup) ||
+        (plan.as<Aggregate>() && plan.as<Aggregate>()->hashed) ||
+        (!plan.inputs.empty() && plan.inputs[0].as<Sort>() && plan.inputs[0].as<Sort>()->group_keys > 0);
     if (plan.inputs.empty() || shuffles) return {};
     const ColumnSet fixed = plan.as<Filter>() ? fixed_columns(plan) : fixed_columns(plan.inputs[0]);
     return prefix_within(significant_keys(plan.inputs[0].order, fixed), plan.output);

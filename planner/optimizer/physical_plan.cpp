@@ -5,6 +5,7 @@
 #include "planner/optimizer/access_path.hpp"
 #include "planner/optimizer/ordering_rules.hpp"
 #include "planner/plan/aggregate_order.hpp"
+#include "planner/plan/divisibility.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -12,6 +13,8 @@ namespace {
 // As multiples of reading a row in a heap scan.
 constexpr double kLookupCost = 300;
 constexpr double kHashedRowCost = 6;
+
+constexpr double kRowsPerFewGroups = 8;
 
 /// How many rows a Limit reads, or a guess at it.
 std::optional<double> rows_read_by(const Limit& limit) {
@@ -49,7 +52,7 @@ public:
             if (plan.as<Aggregate>()) {
                 choose_aggregate(plan, wish);
             } else if (plan.as<Window>()) {
-                choose_window(plan);
+                choose_window(plan, wish);
             } else if (plan.as<Join>()) {
                 choose_join(plan);
             } else {
@@ -93,6 +96,19 @@ private:
         if (presorted == keys.size()) return;
         put_above(plan, Sort{std::move(keys), settings_.enable_incremental_sort ? presorted : 0, stable});
         finish(plan);
+    }
+
+    /// Lets the node's sort, if it has one of a large table, deliver the groups in any order.
+    void free_group_order(Plan& node, std::span<const ColumnId> groups) {
+        Plan& input = node.inputs[0];
+        auto* sort = input.as<Sort>();
+        if (!sort || sort->stable || !settings_.enable_hashagg || !runs_on_any_thread(node) ||
+            divisible_pages(input.inputs[0]) < 2 * kPagesPerLane)
+            return;
+        const ColumnSet grouping = set_of(groups);
+        while (sort->group_keys < sort->keys.size() && grouping.contains(sort->keys[sort->group_keys].column))
+            ++sort->group_keys;
+        finish(input);
     }
 
     void choose_sort(Plan& plan, const Wish& wish) {
@@ -140,6 +156,12 @@ private:
         ensure_order(input, presorted > 0 ? order : grouping_order(aggregate.groups, wish.order),
                      shows_input_order);
 
+        // Sorting a few groups afterwards costs less than keeping them in order.
+        const bool has_few_groups = estimator_.count_groups(aggregate.groups, input.estimate.rows) <
+                                    input.estimate.rows / kRowsPerFewGroups;
+        if (has_few_groups || shared_prefix(input.order, wish.order) == 0)
+            free_group_order(plan, aggregate.groups);
+
         ColumnSet constant_in_group = set_of(aggregate.groups);
         constant_in_group.insert(fixed.begin(), fixed.end());
         aggregate.presorted = significant_keys(input.order, constant_in_group);
@@ -152,7 +174,7 @@ private:
         }
     }
 
-    void choose_window(Plan& plan) {
+    void choose_window(Plan& plan, const Wish& wish) {
         const Window& window = *plan.as<Window>();
         const auto order_like = [&](const Ordering& preferred) {
             Ordering order = grouping_order(window.partition, preferred);
@@ -161,6 +183,7 @@ private:
         };
         choose(plan.inputs[0], {order_like({})});
         ensure_order(plan.inputs[0], order_like(plan.inputs[0].order), false);
+        if (shared_prefix(plan.inputs[0].order, wish.order) == 0) free_group_order(plan, window.partition);
     }
 
     void choose_join(Plan& plan) {

@@ -193,6 +193,8 @@ struct Sort {
     std::size_t presorted = 0;
     /// Rows that tie must keep the order they came in.
     bool stable = false;
+    /// If above 0, this many leading keys make groups, which may come in any order.
+    std::size_t group_keys = 0;
 };
 
 /// `count` and `offset` are bigints that read no column of the input.
@@ -215,7 +217,7 @@ struct Estimate {
     double rows = 0;
     /// The bytes of a packed row.
     double width = 0;
-    /// For incremental sorts and aggregates: how many groups the input has.
+    /// For aggregates, and sorts with presorted or group keys: how many groups the input has.
     double groups = 1;
 };
 

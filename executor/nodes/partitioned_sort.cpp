@@ -1,0 +1,177 @@
+#include "executor/nodes/partitioned_sort.hpp"
+
+#include "executor/runtime/drain.hpp"
+#include "executor/sort/sorter.hpp"
+#include "planner/plan/divisibility.hpp"
+#include "storage/buffer/page.hpp"
+
+namespace sortie::engine {
+namespace {
+
+constexpr std::size_t kMemoryPerScatter = 2 * kMiB;     // less has room for too few partitions
+constexpr std::size_t kMemoryPerPartition = 24 * kKiB;  // less makes the pieces of a spill slow to read
+constexpr std::size_t kMostSortPartitions = 1024;       // more thrash the TLB
+constexpr std::size_t kLargestTableInShares = 512;      // beyond this, partitions would spill again
+constexpr std::size_t kPartitionReadBytes = 64 * kKiB;
+
+std::size_t bytes_scanned_for(const Plan& sort) { return divisible_pages(sort.inputs[0]) * kPageBytes; }
+
+}  // namespace
+
+std::size_t partitioned_lanes(const Plan& plan, const Runtime& runtime) {
+    if (!plan.as<Sort>() || plan.as<Sort>()->group_keys == 0) return 0;
+    const std::size_t bytes = bytes_scanned_for(plan);
+    if (bytes / kLargestTableInShares > runtime.node_share) return 0;
+    return std::min({runtime.settings.threads, bytes / kPageBytes / kPagesPerLane,
+                     runtime.node_share / kMemoryPerScatter});
+}
+
+std::size_t share_of_each_lane(const Plan& plan, const Runtime& runtime) {
+    return runtime.node_share / std::max<std::size_t>(partitioned_lanes(plan.inputs[0], runtime), 1);
+}
+
+class PartitionedSort::Reader final : public Operator {
+public:
+    Reader(std::shared_ptr<PartitionedSort> sort, bool is_first)
+        : owner_(std::move(sort)),
+          sort_(*owner_),
+          is_first_(is_first),
+          rows_(sort_.context_),
+          output_(sort_.packer_.types(), sort_.runtime_.context) {}
+
+    Batch* next() override {
+        sort_.scatter();
+        while (true) {
+            sort_.runtime_.interrupt.check();
+            if (Batch* batch = sorter_ ? sorter_->next() : next_in_place()) return batch;
+            const std::size_t partition = sort_.next_partition_++;
+            if (partition >= sort_.partitions_) return nullptr;
+            sort_.runtime_.meter.update(sort_.plan_, [&] {
+                return static_cast<double>(partition + 1) / static_cast<double>(sort_.partitions_);
+            });
+            if (sort_.is_in_memory_) {
+                sort_in_place(partition);
+            } else {
+                sort_spilled(partition);
+            }
+        }
+    }
+
+    void report(MemoryReport& report) const override {
+        if (sorter_) sorter_->report(report);
+        // The shared context has counted every reader's memory.
+        report.peak_bytes = 0;
+        if (is_first_) sort_.report(report);
+    }
+
+private:
+    void sort_in_place(std::size_t partition) {
+        std::size_t count = 0;
+        for (const Scatter& scatter : sort_.scatters_) count += scatter.rows_held(partition);
+        if (count > rows_.capacity()) rows_.release();
+        rows_.resize(count);
+        RowPointer* next = rows_.data();
+        for (const Scatter& scatter : sort_.scatters_) next = scatter.list_rows(partition, next);
+        sort_rows(rows_.span(), sort_.order_, sort_.context_, sort_.runtime_.crew(sort_.task_.lanes));
+        unread_ = rows_.span();
+    }
+
+    Batch* next_in_place() {
+        if (unread_.empty()) return nullptr;
+        sort_.packer_.present(unread_.first(std::min(unread_.size(), kBatchRows)), output_);
+        unread_ = unread_.subspan(output_.size());
+        return &output_;
+    }
+
+    void sort_spilled(std::size_t partition) {
+        if (!sorter_) start_sorter();
+        sorter_->reset();
+        for (const Scatter& scatter : sort_.scatters_) {
+            if (scatter.spilled(partition).rows == 0) continue;
+            SpillReader reader(scatter.spilled(partition), sort_.packer_.layout(), *queue_, sort_.context_,
+                               kPartitionReadBytes, kBatchRows);
+            for (auto rows = reader.window(); !rows.empty(); rows = reader.window()) {
+                sort_.runtime_.interrupt.check();
+                sort_.packer_.present(rows, output_);
+                sorter_->add(output_, all_rows(rows.size()));
+                reader.consume(rows.size());
+            }
+        }
+        sorter_->finish();
+    }
+
+    void start_sorter() {
+        SortTask task = sort_.task_;
+        task.expected_rows /= std::min(sort_.plan_.estimate.groups, static_cast<double>(sort_.partitions_));
+        task.share = task.share / std::exchange(task.lanes, 1) - 3 * kPartitionReadBytes;
+        queue_.emplace(sort_.runtime_.spill);
+        sorter_.emplace(std::move(task), sort_.context_, sort_.runtime_);
+    }
+
+    std::shared_ptr<PartitionedSort> owner_;
+    PartitionedSort& sort_;
+    bool is_first_;
+    Array<RowPointer> rows_;
+    std::span<const RowPointer> unread_;
+    std::optional<IoQueue> queue_;
+    std::optional<Sorter> sorter_;
+    Batch output_;
+};
+
+PartitionedSort::PartitionedSort(const Plan& plan, SortTask task, std::vector<OperatorPtr> inputs,
+                                 Runtime& runtime)
+    : plan_(plan),
+      runtime_(runtime),
+      task_(std::move(task)),
+      inputs_(std::move(inputs)),
+      context_(&runtime.context),
+      packer_(task_.input),
+      order_(packer_.layout(), task_.keys),
+      arrays_allowance_(context_.budget(), task_.share) {
+    const std::size_t share = task_.share / task_.lanes;
+    const std::size_t table_bytes = bytes_scanned_for(plan) / task_.lanes;
+    partitions_ = std::min(std::min(share, table_bytes) / kMemoryPerPartition, kMostSortPartitions);
+    for (std::size_t lane = 0; lane < task_.lanes; ++lane) {
+        scatters_.emplace_back(packer_, task_.leading_columns(plan.as<Sort>()->group_keys), partitions_,
+                               table_bytes, plan_lane_memory(task_, runtime.settings).blocks, share, context_,
+                               runtime);
+    }
+}
+
+void PartitionedSort::scatter() {
+    if (inputs_.empty()) return;
+    drain_together(inputs_, runtime_.workers,
+                   [&](Batch& batch, std::size_t lane) { scatters_[lane].add(batch); });
+    is_in_memory_ = can_sort_in_place();
+    if (is_in_memory_) return;
+    arrays_allowance_.shrink_to(0);
+    runtime_.workers.run(task_.lanes, [&](std::size_t lane) { scatters_[lane].spill_and_release(); });
+}
+
+bool PartitionedSort::can_sort_in_place() {
+    if (std::ranges::any_of(scatters_, &Scatter::has_spilled)) return false;
+    std::vector<std::size_t> rows(partitions_);
+    for (const Scatter& scatter : scatters_) {
+        for (std::size_t i = 0; i < partitions_; ++i) rows[i] += scatter.rows_held(i);
+    }
+    // At worst, the readers have the largest partitions at the same time.
+    std::ranges::sort(rows, std::greater());
+    std::size_t arrays = 0;
+    for (std::size_t i = 0; i < std::min(task_.lanes, partitions_); ++i)
+        arrays += rows[i] * kArrayBytesPerSortedRow;
+    return context_.bytes() + arrays + arrays / 8 <= task_.share && arrays_allowance_.covers(arrays);
+}
+
+OperatorPtr PartitionedSort::make_reader() {
+    return std::make_unique<Reader>(shared_from_this(), readers_++ == 0);
+}
+
+void PartitionedSort::report(MemoryReport& report) const {
+    for (const Scatter& scatter : scatters_) scatter.report(report);
+    report.peak_bytes = context_.peak_bytes();
+    report.partitions = partitions_;
+    report.threads = task_.lanes;
+    report.sorts += is_in_memory_;
+}
+
+}  // namespace sortie::engine
