@@ -71,9 +71,14 @@ std::vector<OperatorPtr> build_lanes(const Plan& plan, const Request& request, R
     return lanes;
 }
 
-std::vector<OperatorPtr> build_scans(const Plan& plan, std::size_t lanes, Runtime& runtime) {
+std::vector<OperatorPtr> build_sort_inputs(const Plan& sort, const SortTask& task, Runtime& runtime) {
     std::shared_ptr<HeapCursor> cursor;
-    return build_lanes(plan, {.lanes = lanes, .cursor = &cursor}, runtime);
+    std::vector<OperatorPtr> inputs =
+        build_lanes(sort.inputs[0], {.lanes = task.lanes, .cursor = &cursor}, runtime);
+    if (const std::optional<GroupLimit>& limit = sort.as<Sort>()->group_limit) {
+        for (OperatorPtr& input : inputs) input = make_group_limit(*limit, task, std::move(input), runtime);
+    }
+    return inputs;
 }
 
 /// The partitioned sort whose threads can also run this node and all between.
@@ -87,10 +92,10 @@ const Plan* partitioned_sort_under(const Plan& plan, const Runtime& runtime) {
 }
 
 OperatorPtr build_over_partitions(const Plan& top, const Plan& sort, Runtime& runtime) {
-    SortTask task = sort_task(sort, {}, runtime);
+    const SortTask task = sort_task(sort, {}, runtime);
     const std::size_t count = task.lanes;
-    const auto partitions = std::make_shared<PartitionedSort>(
-        sort, std::move(task), build_scans(sort.inputs[0], count, runtime), runtime);
+    const auto partitions =
+        std::make_shared<PartitionedSort>(sort, task, build_sort_inputs(sort, task, runtime), runtime);
     std::vector<OperatorPtr> lanes =
         build_lanes(top, {.lanes = count, .partitions = partitions.get()}, runtime);
     if (count == 1) return std::move(lanes[0]);
@@ -147,7 +152,7 @@ struct Builder {
         if (request.partitions) return request.partitions->make_reader();
         SortTask task = sort_task(plan, request.bound, runtime);
         if (sort.presorted > 0) return make_incremental_sort(plan, std::move(task), input(), runtime);
-        std::vector<OperatorPtr> lanes = build_scans(plan.inputs[0], task.lanes, runtime);
+        std::vector<OperatorPtr> lanes = build_sort_inputs(plan, task, runtime);
         return make_sort(plan, std::move(task), std::move(lanes), runtime);
     }
 };

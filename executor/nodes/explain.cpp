@@ -113,6 +113,7 @@ struct NodeDescriber {
         add_keys("Sort Key", sort.keys);
         add_keys("Presorted Key", std::span(sort.keys).first(sort.presorted));
         add_keys("Grouped By", std::span(sort.keys).first(sort.group_keys));
+        if (sort.group_limit) add("Rows Wanted Per Group", sort.group_limit->rows);
         add_sort(sort_task(plan, bound, runtime));
     }
     void operator()(const Aggregate& aggregate) const {

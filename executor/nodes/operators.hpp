@@ -51,6 +51,9 @@ SortTask sort_task(const Plan& plan, SortBound bound, const Runtime& runtime);
 /// One input for each of the task's lanes.
 OperatorPtr make_sort(const Plan& plan, SortTask task, std::vector<OperatorPtr> inputs, Runtime& runtime);
 
+// group_limit.cpp
+OperatorPtr make_group_limit(GroupLimit limit, const SortTask& task, OperatorPtr input, Runtime& runtime);
+
 // incremental_sort.cpp
 OperatorPtr make_incremental_sort(const Plan& plan, SortTask task, OperatorPtr input, Runtime& runtime);
 

@@ -82,6 +82,10 @@ std::size_t shared_prefix(const Ordering& a, const Ordering& b) {
     return static_cast<std::size_t>(std::ranges::mismatch(a, b).in1 - a.begin());
 }
 
+std::size_t leading_keys_among(const Ordering& order, std::span<const ColumnId> columns) {
+    return prefix_within(order, columns).size();
+}
+
 Ordering grouping_order(std::span<const ColumnId> columns, const Ordering& preferred) {
     Ordering order = prefix_within(preferred, columns);
     for (const ColumnId id : columns) order.push_back({id, {}});

@@ -15,6 +15,7 @@ ColumnSet columns_fixed_by(std::span<const Expression> conjuncts, std::span<cons
 Ordering significant_keys(const Ordering& keys, ColumnSet fixed);
 /// How many leading keys are the same.
 std::size_t shared_prefix(const Ordering& a, const Ordering& b);
+std::size_t leading_keys_among(const Ordering& order, std::span<const ColumnId> columns);
 
 /// An order that brings rows with equal `columns` together, and begins like `preferred` for as long
 /// as that is made of them.

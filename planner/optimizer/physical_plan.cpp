@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "planner/optimizer/access_path.hpp"
+#include "planner/optimizer/group_limits.hpp"
 #include "planner/optimizer/ordering_rules.hpp"
 #include "planner/plan/aggregate_order.hpp"
 #include "planner/plan/divisibility.hpp"
@@ -57,6 +58,7 @@ public:
                 choose_join(plan);
             } else {
                 for (Plan& input : plan.inputs) choose(input, wish_below(plan, wish));
+                limit_groups_below(plan, query_, estimator_);
             }
             finish(plan);
         }
@@ -105,9 +107,7 @@ private:
         if (!sort || sort->stable || !settings_.enable_hashagg || !runs_on_any_thread(node) ||
             divisible_pages(input.inputs[0]) < 2 * kPagesPerLane)
             return;
-        const ColumnSet grouping = set_of(groups);
-        while (sort->group_keys < sort->keys.size() && grouping.contains(sort->keys[sort->group_keys].column))
-            ++sort->group_keys;
+        sort->group_keys = leading_keys_among(sort->keys, groups);
         finish(input);
     }
 

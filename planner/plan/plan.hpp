@@ -185,6 +185,12 @@ struct Window {
     std::vector<WindowCall> calls;
 };
 
+/// Of the rows that agree on the first `keys` sort keys, only the first `rows` and their ties matter.
+struct GroupLimit {
+    std::size_t keys;
+    std::size_t rows;
+};
+
 struct Sort {
     Ordering keys;
 
@@ -195,6 +201,7 @@ struct Sort {
     bool stable = false;
     /// If above 0, this many leading keys make groups, which may come in any order.
     std::size_t group_keys = 0;
+    std::optional<GroupLimit> group_limit;
 };
 
 /// `count` and `offset` are bigints that read no column of the input.

@@ -1,0 +1,111 @@
+// Stands before a sort of which only each group's first few rows will be used, as for DISTINCT ON or
+// rank() <= 3, and drops most of the others.
+//
+// For each group it keeps a word's worth of the best keys so far. A row that is behind all of them
+// cannot be among the first. Any other row passes, so the answer never depends on this operator: when
+// its memory is full, it lets new groups through unseen.
+
+#include <endian.h>
+
+#include "executor/hash/row_hash_table.hpp"
+#include "executor/nodes/operators.hpp"
+#include "executor/sort/sort_lane.hpp"
+
+namespace sortie::engine {
+namespace {
+
+constexpr std::size_t kGroupTablePartOfShare = 8;
+
+/// Never larger for a value that comes earlier.
+template <class T>
+Word leading_word(T value) {
+    if constexpr (std::is_same_v<T, std::string_view>) {
+        std::array<char, sizeof(Word)> bytes{};
+        value.copy(bytes.data(), bytes.size());
+        return be64toh(std::bit_cast<Word>(bytes));
+    } else {
+        return order_prefix(value);
+    }
+}
+
+class GroupLimitOperator final : public Operator {
+public:
+    GroupLimitOperator(GroupLimit limit, const SortTask& task, OperatorPtr input, Runtime& runtime)
+        : input_(std::move(input)),
+          rows_wanted_(limit.rows),
+          key_(task.keys[limit.keys]),
+          group_columns_(task.leading_columns(limit.keys)),
+          packer_(task.input, group_columns_),
+          allowance_(runtime.context.budget(), task.share / task.lanes / kGroupTablePartOfShare),
+          table_(packer_, first_columns(limit.keys), limit.rows * sizeof(Word), runtime.context,
+                 allowance_.cap()),
+          output_(task.input, runtime.context) {}
+
+    Batch* next() override {
+        while (Batch* batch = input_->next()) {
+            const Selection kept = contenders(*batch);
+            if (kept.empty()) continue;
+            output_.select(*batch, kept);
+            return &output_;
+        }
+        return nullptr;
+    }
+
+private:
+    Selection contenders(Batch& batch) {
+        std::array<Word, kBatchRows> merits;
+        rate(batch.column(key_.column), batch.size(), merits);
+        RowHashes hashes;
+        hash_rows(batch, group_columns_, 0, hashes);
+        table_.prefetch({hashes.data(), batch.size()});
+        std::vector<const Vector*> keys;
+        keys.reserve(group_columns_.size());
+        for (const std::size_t column : group_columns_) keys.push_back(&batch.column(column));
+
+        RowIndex* next = kept_.data();
+        for (const RowIndex row : all_rows(batch.size())) {
+            RowHashTable::Entry* entry = table_.find(table_.chain(hashes[row]), hashes[row], keys, row);
+            if (entry == nullptr && allowance_.covers(table_.bytes_to_grow()))
+                entry = table_.insert(batch, row, hashes[row]);
+            if (entry != nullptr) {
+                // A heap with the lowest merit on top. A new entry's zeros turn nobody away.
+                const std::span best(reinterpret_cast<Word*>(entry->extra()), rows_wanted_);
+                if (merits[row] < best.front()) continue;
+                std::ranges::pop_heap(best, std::greater());
+                best.back() = merits[row];
+                std::ranges::push_heap(best, std::greater());
+            }
+            *next++ = row;
+        }
+        return {kept_.data(), next};
+    }
+
+    /// The earlier a row sorts, the higher its merit.
+    void rate(const Vector& column, std::size_t rows, std::span<Word> merits) const {
+        const Word flip = key_.direction.descending ? 0 : ~Word{0};
+        const Word of_null = key_.direction.nulls_first ? ~Word{0} : 0;
+        with_form(column.type().form(), [&]<class T>(T) {
+            for (std::size_t row = 0; row < rows; ++row) {
+                merits[row] = column.is_null(row) ? of_null : leading_word(column.data<T>()[row]) ^ flip;
+            }
+        });
+    }
+
+    OperatorPtr input_;
+    std::size_t rows_wanted_;
+    KeyColumn key_;
+    std::vector<std::size_t> group_columns_;
+    RowPacker packer_;
+    Allowance allowance_;
+    RowHashTable table_;
+    std::array<RowIndex, kBatchRows> kept_;
+    Batch output_;
+};
+
+}  // namespace
+
+OperatorPtr make_group_limit(GroupLimit limit, const SortTask& task, OperatorPtr input, Runtime& runtime) {
+    return std::make_unique<GroupLimitOperator>(limit, task, std::move(input), runtime);
+}
+
+}  // namespace sortie::engine
