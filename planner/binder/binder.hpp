@@ -40,6 +40,8 @@ struct BindEnvironment {
     bool file_access = true;
     /// May be empty. A CSV source keeps a copy, and calls it from the thread that reads its rows.
     std::function<void(const std::string&)> notice;
+
+    void require_file_access(std::string_view path) const;
 };
 
 BoundStatement bind_statement(const ParsedStatement& parsed, const BindEnvironment& environment);

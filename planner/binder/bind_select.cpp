@@ -1,0 +1,257 @@
+// One SELECT: its list, grouping, DISTINCT, ORDER BY and LIMIT.
+
+#include <algorithm>
+
+#include "planner/binder/column_label.hpp"
+#include "planner/binder/grouping.hpp"
+#include "planner/binder/projection.hpp"
+#include "planner/binder/query_binder.hpp"
+#include "planner/plan/rewriting.hpp"
+#include "planner/plan/traversal.hpp"
+#include "types/failure.hpp"
+
+namespace sortie::engine {
+
+/// The result's columns, and after them any other values that ORDER BY and DISTINCT ON need.
+struct QueryBinder::SelectList {
+    struct Key {
+        std::size_t target;
+        Direction direction;
+    };
+
+    Operands targets;
+    /// For the result's columns only.
+    std::vector<std::string> names;
+    std::vector<Key> order;
+    bool distinct = false;
+    std::vector<std::size_t> distinct_on;
+
+    bool is_ordered_by(std::size_t target) const {
+        return std::ranges::find(order, target, &Key::target) != order.end();
+    }
+
+    /// The result column that `expr` gives the name or number of.
+    std::optional<std::size_t> find_mention(const syntax::Expr& expr, std::string_view clause) const {
+        if (const auto* literal = expr.as<syntax::Literal>()) {
+            if (literal->kind != syntax::Literal::Kind::kNumber ||
+                literal->text.find_first_not_of("-0123456789") != std::string::npos)
+                fail_at(expr.position, sqlstate::kSyntaxError, "non-integer constant in {}", clause);
+            const auto number = static_cast<std::size_t>(std::strtoll(literal->text.c_str(), nullptr, 10));
+            if (number < 1 || number > names.size())
+                fail_at(expr.position, sqlstate::kInvalidColumnReference,
+                        "{} position {} is not in select list", clause, literal->text);
+            return number - 1;
+        }
+        const auto* column = expr.as<syntax::ColumnName>();
+        std::optional<std::size_t> found;
+        for (std::size_t i = 0; column != nullptr && column->table.empty() && i < names.size(); ++i) {
+            if (names[i] != column->column) continue;
+            if (found && !same_expression(targets[*found].value, targets[i].value))
+                fail_at(expr.position, sqlstate::kAmbiguousColumn, "{} \"{}\" is ambiguous", clause,
+                        column->column);
+            found = found.value_or(i);
+        }
+        return found;
+    }
+};
+
+Relation QueryBinder::bind_select(const syntax::Query& query, const syntax::Select& select) {
+    const auto own = std::make_unique<QueryBlock>(QueryBlock{.outer = block_, .select = &select});
+    const Override block(block_, own.get());
+    FromTable from = bind_from(select.from);
+    Plan& plan = from.plan;
+    own->scope = std::move(from.scope);
+
+    SelectList list{.distinct = select.distinct};
+    own->start_clause("");
+    bind_targets(select, list);
+    bind_order(query, list);
+    if (own->series) plan = std::move(*own->series);
+    bind_filter(plan, select.where);
+
+    std::vector<Expression> keys;
+    own->start_clause("GROUP BY");
+    for (const syntax::Expr& key : select.group_by) bind_group_key(key, list, keys);
+    Conjuncts having;
+    own->refuses_aggregates = "";
+    own->refuses_windows = "HAVING";
+    if (select.having) having.push_back(typing_.argument_of("HAVING", bind(*select.having)));
+
+    if (!select.group_by.empty() || select.having || !own->aggregates.empty()) {
+        std::vector<Expression*> above;
+        for (Operand& target : list.targets) above.push_back(&target.value);
+        if (select.having) above.push_back(having.data());
+        add_aggregate(plan, *own, std::move(keys), above, query_);
+        filter_by(plan, std::move(having));
+    }
+    add_windows(plan, *own, query_);
+    return finish_select(std::move(plan), list, query);
+}
+
+Relation QueryBinder::order_and_limit(Relation rows, const syntax::Query& query) {
+    if (query.order.empty() && !query.limit && !query.offset) return rows;
+    QueryBlock own{.outer = block_};
+    own.start_clause("ORDER BY");
+    const Override block(block_, &own);
+    for (std::size_t i = 0; i < rows.names.size(); ++i)
+        own.scope.columns.push_back({"", rows.names[i], rows.plan.output[i]});
+    SelectList list{std::move(rows.values), std::move(rows.names)};
+    bind_order(query, list);
+    return finish_select(std::move(rows.plan), list, query);
+}
+
+void QueryBinder::bind_targets(const syntax::Select& select, SelectList& list) {
+    for (const syntax::Target& target : select.targets) {
+        const std::size_t position = target.expr.position;
+        const auto* star = target.expr.as<syntax::ColumnName>();
+        if (star == nullptr || !star->column.empty()) {
+            list.targets.push_back(bind(target.expr));
+            list.names.push_back(column_label(target));
+        } else {
+            if (star->table.empty() && select.from.empty())
+                fail_at(position, sqlstate::kSyntaxError, "SELECT * with no tables specified is not valid");
+            QueryBlock* owner = block_;
+            while (owner != nullptr && !star->table.empty() && !owner->scope.has_table(star->table))
+                owner = owner->outer;
+            if (owner == nullptr)
+                fail_at(position, sqlstate::kUndefinedTable, "missing FROM-clause entry for table \"{}\"",
+                        star->table);
+            for (ScopeColumn& column : owner->scope.expand_star(star->table)) {
+                owner->first_use.try_emplace(column.id, position);
+                list.targets.push_back({reference_to(column.id, query_), position});
+                list.names.push_back(std::move(column.name));
+            }
+        }
+        if (list.names.size() > kMaxColumns)
+            fail_at(position, sqlstate::kTooManyColumns, "target lists can have at most {} entries",
+                    kMaxColumns);
+    }
+}
+
+std::size_t QueryBinder::find_target(const syntax::Expr& expr, SelectList& list, std::string_view clause) {
+    if (const std::optional<std::size_t> mentioned = list.find_mention(expr, clause)) return *mentioned;
+    Operand value = bind(expr);
+    for (std::size_t i = 0; i < list.targets.size(); ++i) {
+        if (same_expression(list.targets[i].value, value.value)) return i;
+    }
+    if (list.distinct) {
+        fail_at(expr.position, sqlstate::kInvalidColumnReference,
+                "for SELECT DISTINCT, ORDER BY expressions must appear in select list");
+    }
+    if (list.targets.size() == 2 * kMaxColumns)
+        fail_at(expr.position, sqlstate::kTooManyColumns, "{} has too many entries", clause);
+    list.targets.push_back(std::move(value));
+    return list.targets.size() - 1;
+}
+
+void QueryBinder::bind_group_key(const syntax::Expr& expr, SelectList& list, std::vector<Expression>& keys) {
+    if (keys.size() == kMaxColumns)
+        fail_at(expr.position, sqlstate::kTooManyColumns, "GROUP BY has too many entries");
+    if (expr.is(syntax::Construct::kRow)) {
+        for (const syntax::Expr& part : expr.args) bind_group_key(part, list, keys);
+        return;
+    }
+    // Unlike in ORDER BY, a column of FROM hides a result column of the same name.
+    const auto* column = expr.as<syntax::ColumnName>();
+    const bool is_input = column != nullptr && block_->scope.find(*column, expr.position) != nullptr;
+    const std::optional<std::size_t> target = is_input ? std::nullopt : list.find_mention(expr, "GROUP BY");
+    keys.push_back(typing_.settle(target ? list.targets[*target] : bind(expr)));
+    const ColumnSet read = columns_read(keys.back());
+    const std::size_t position = target ? list.targets[*target].position : expr.position;
+    if (std::ranges::any_of(block_->aggregates,
+                            [&](const PendingCall& call) { return read.contains(call.id); }))
+        fail_at(position, sqlstate::kGroupingError, "aggregate functions are not allowed in GROUP BY");
+    if (std::ranges::any_of(block_->windows,
+                            [&](const PendingWindow& call) { return read.contains(call.function.id); }))
+        fail_at(position, sqlstate::kWindowingError, "window functions are not allowed in GROUP BY");
+}
+
+void QueryBinder::bind_order(const syntax::Query& query, SelectList& list) {
+    for (const syntax::SortItem& item : query.order) {
+        const std::size_t target = find_target(item.expr, list, "ORDER BY");
+        if (!list.is_ordered_by(target)) list.order.push_back({target, item.direction});
+    }
+    if (block_->select == nullptr) return;
+    for (const syntax::Expr& expr : block_->select->distinct_on)
+        list.distinct_on.push_back(find_target(expr, list, "DISTINCT ON"));
+
+    const auto is_distinct_key = [&](const SelectList::Key& key) {
+        return std::ranges::find(list.distinct_on, key.target) != list.distinct_on.end();
+    };
+    for (const std::size_t target : list.distinct_on) {
+        if (!list.is_ordered_by(target)) list.order.push_back({target});
+    }
+    if (!std::ranges::is_partitioned(list.order, is_distinct_key)) {
+        fail_at(block_->select->distinct_on[0].position, sqlstate::kInvalidColumnReference,
+                "SELECT DISTINCT ON expressions must match initial ORDER BY expressions");
+    }
+}
+
+Relation QueryBinder::finish_select(Plan plan, SelectList& list, const syntax::Query& query) {
+    Operands written(list.targets.size());
+    std::vector<Expression> values;
+    for (Operand& target : list.targets) {
+        written[values.size()] =
+            target.type().id == TypeId::kUnknown ? target : Operand{{TypeId::kText}, target.position};
+        values.push_back(typing_.settle(std::move(target)));
+    }
+    Projection projection(plan, query_);
+    const auto compute = [&](std::size_t target) {
+        const ColumnId id = projection.column_for(std::move(values[target]));
+        values[target] = reference_to(id, query_);
+        return id;
+    };
+    // Under a LIMIT, whatever is not a key is computed last, for the few rows that are left.
+    const bool computes_all = list.distinct || (!list.order.empty() && !query.limit);
+    std::vector<ColumnId> computed(values.size());
+    for (std::size_t target = 0; target < values.size(); ++target) {
+        if (list.distinct || list.is_ordered_by(target) || (computes_all && !values[target].as<Constant>()))
+            computed[target] = compute(target);
+    }
+    projection.apply();
+
+    if (list.distinct) {
+        std::vector<ColumnId> groups;
+        std::ranges::copy_if(computed, std::back_inserter(groups),
+                             [&](ColumnId id) { return position_of(groups, id) == groups.size(); });
+        put_above(plan, Aggregate{groups});
+        plan.output = std::move(groups);
+    }
+    Ordering order;
+    for (const SelectList::Key& key : list.order) {
+        if (std::ranges::find(order, computed[key.target], &SortKey::column) == order.end())
+            order.push_back({computed[key.target], key.direction});
+    }
+    if (!order.empty()) put_above(plan, Sort{order});
+    if (!list.distinct_on.empty()) {
+        Unique unique;
+        for (const std::size_t target : list.distinct_on) unique.keys.push_back(computed[target]);
+        put_above(plan, std::move(unique));
+    }
+    if (query.limit || query.offset) {
+        put_above(plan, Limit{bind_count(query.limit, "LIMIT"), bind_count(query.offset, "OFFSET"),
+                              query.with_ties ? columns_of(order) : std::vector<ColumnId>()});
+    }
+    values.resize(list.names.size());
+    project_values(plan, std::move(values), query_);
+
+    Relation relation = relation_of(std::move(plan), std::move(list.names));
+    for (std::size_t i = 0; i < relation.values.size(); ++i) {
+        if (written[i].type().id == TypeId::kUnknown) relation.values[i] = std::move(written[i]);
+        relation.values[i].position = written[i].position;
+    }
+    return relation;
+}
+
+std::optional<Expression> QueryBinder::bind_count(const std::optional<syntax::Expr>& expr,
+                                                  std::string_view clause) {
+    if (!expr) return {};
+    block_->start_clause(clause);
+    Expression count = typing_.argument_of(clause, bind(*expr), TypeId::kBigint);
+    if (block_->is_read_by(count))
+        fail_at(expr->position, sqlstate::kInvalidColumnReference,
+                "argument of {} must not contain variables", clause);
+    return count;
+}
+
+}  // namespace sortie::engine

@@ -1,0 +1,196 @@
+// Calls with OVER, and their windows and frames.
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "planner/binder/function_names.hpp"
+#include "planner/binder/query_binder.hpp"
+#include "planner/plan/rewriting.hpp"
+#include "planner/plan/traversal.hpp"
+#include "types/failure.hpp"
+
+namespace sortie::engine {
+namespace {
+
+/// The specification that each part of a window comes from, once names are followed.
+struct WindowParts {
+    const syntax::WindowSpec* partition;
+    const syntax::WindowSpec* order;
+    const syntax::WindowSpec* frame;
+};
+
+WindowParts follow_window_names(const syntax::WindowSpec& own, const syntax::Select& select) {
+    WindowParts parts{&own, &own, &own};
+    // A named window can build only on those before it.
+    auto visible_end = select.windows.end();
+    for (const syntax::WindowSpec* spec = &own; !spec->base.empty();) {
+        const auto is_base = [&](const auto& entry) { return entry.first == spec->base; };
+        const auto found = std::find_if(select.windows.begin(), visible_end, is_base);
+        if (found == visible_end)
+            fail_at(spec->position, sqlstate::kUndefinedObject, "window \"{}\" does not exist", spec->base);
+        const auto refuse = [&](std::string_view problem) {
+            fail_at(spec->position, sqlstate::kWindowingError, "window \"{}\" {}", spec->base, problem);
+        };
+        const syntax::WindowSpec& base = found->second;
+        if (std::ranges::count_if(select.windows, is_base) > 1) refuse("is already defined");
+        if (!spec->partition.empty()) refuse("cannot have its PARTITION BY clause overridden");
+        if (!parts.order->order.empty() && !base.order.empty())
+            refuse("cannot have its ORDER BY clause overridden");
+        if (!spec->is_only_name && base.has_frame) refuse("cannot be copied because it has a frame clause");
+        parts = {&base, parts.order->order.empty() ? &base : parts.order,
+                 spec->is_only_name ? &base : parts.frame};
+        visible_end = found;
+        spec = &base;
+    }
+    return parts;
+}
+
+// Moving a key by a RANGE offset never fails: past the end of its type, the frame takes in all there is.
+
+template <bool Up>
+Int move_integer_key(Int key, Int offset) {
+    using Limits = std::numeric_limits<Int>;
+    const Int128 moved = Up ? Int128{key} + offset : Int128{key} - offset;
+    return static_cast<Int>(std::clamp<Int128>(moved, Limits::min(), Limits::max()));
+}
+
+template <bool Up>
+double move_float_key(double key, double offset) {
+    const double step = Up ? offset : -offset;
+    return std::isinf(step) && !std::isnan(key) ? step : key + step;
+}
+
+template <bool Up>
+Numeric move_numeric_key(Numeric key, Numeric offset) {
+    const Numeric step = Up ? offset : negate(offset);
+    return !step.is_finite() && !key.is_nan() ? step : add(key, step);
+}
+
+template <bool Up>
+const Function& key_mover(Form form) {
+    static constexpr std::string_view kName = Up ? "+" : "-";
+    static constexpr Function kMovers[] = {{kName, kernel_of<move_integer_key<Up>>},
+                                           {kName, kernel_of<move_float_key<Up>>},
+                                           {kName, kernel_of<move_numeric_key<Up>>}};
+    return kMovers[static_cast<std::size_t>(form)];
+}
+
+Type range_offset_type(Type key, std::size_t position) {
+    if (is_integer(key)) return TypeId::kBigint;
+    if (is_number(key)) return key.form() == Form::kFloat ? TypeId::kDouble : TypeId::kNumeric;
+    if (is_datetime(key) || key.is(TypeId::kInterval)) return TypeId::kInterval;
+    fail_at(position, sqlstate::kFeatureNotSupported,
+            "RANGE with offset PRECEDING/FOLLOWING is not supported for column type {}", type_name(key));
+}
+
+}  // namespace
+
+std::vector<SortValue> QueryBinder::bind_sort_values(const std::vector<syntax::SortItem>& items) {
+    if (items.size() > kMaxColumns)
+        fail_at(items[0].expr.position, sqlstate::kTooManyColumns, "ORDER BY has too many entries");
+    std::vector<SortValue> values;
+    values.reserve(items.size());
+    for (const syntax::SortItem& item : items)
+        values.push_back({typing_.settle(bind(item.expr)), item.direction});
+    return values;
+}
+
+Expression QueryBinder::bind_window_call(const syntax::Expr& expr, const syntax::FunctionCall& call) {
+    if (!block_->refuses_windows.empty())
+        fail_at(expr.position, sqlstate::kWindowingError, "window functions are not allowed in {}",
+                block_->refuses_windows);
+    const Override no_windows(block_->refuses_windows, "another window function");
+    const syntax::CallClauses& clauses = *call.clauses;
+    const std::optional<AggregateKind> aggregate = find_aggregate(call.name);
+    const std::optional<WindowKind> kind =
+        aggregate ? WindowKind::kAggregate : find_window_function(call.name);
+    if (!kind) {
+        bind_scalar_call(expr, call);
+        fail_at(expr.position, sqlstate::kWrongObjectType,
+                "OVER specified, but {} is not a window function nor an aggregate function", call.name);
+    }
+    const char* refused = aggregate >= AggregateKind::kPercentileCont ? "an ordered-set aggregate"
+                          : clauses.distinct                          ? "DISTINCT"
+                          : !clauses.order.empty()                    ? "aggregate ORDER BY"
+                          : clauses.filter && !aggregate              ? "FILTER without an aggregate"
+                                                                      : nullptr;
+    if (refused != nullptr)
+        fail_at(expr.position, sqlstate::kFeatureNotSupported, "{} is not supported in a window function",
+                refused);
+
+    PendingWindow window{*kind};
+    if (aggregate) {
+        window.function = bind_aggregate_call(expr, *aggregate);
+    } else {
+        Typing::Choice choice =
+            typing_.choose(call.name, signatures_of(*kind), bind_each(expr.args), expr.position);
+        window.function = {0, {AggregateKind::kCount, choice.result}, std::move(choice.args)};
+    }
+    const WindowParts parts = follow_window_names(*clauses.over, *block_->select);
+    if (parts.partition->partition.size() > kMaxColumns)
+        fail_at(expr.position, sqlstate::kTooManyColumns, "PARTITION BY has too many entries");
+    for (const syntax::Expr& value : parts.partition->partition)
+        window.partition.push_back(typing_.settle(bind(value)));
+    window.function.order = bind_sort_values(parts.order->order);
+    bind_frame(*parts.frame, window);
+
+    // ORDER BY may repeat a call of the select list, and under DISTINCT must be seen to.
+    for (const PendingWindow& other : block_->windows) {
+        if (is_same_window_call(other, window)) return reference_to(other.function.id, query_);
+    }
+    window.function.id = query_.add_column("", window.function.call.result);
+    return reference_to(block_->windows.emplace_back(std::move(window)).function.id, query_);
+}
+
+void QueryBinder::bind_frame(const syntax::WindowSpec& spec, PendingWindow& window) {
+    using enum FrameBound::Kind;
+    window.frame = {spec.range, {spec.start.kind}, {spec.end.kind}};
+    if (!spec.start.offset && !spec.end.offset) return;
+    Type offset_type = TypeId::kBigint;
+    std::vector<SortValue>& order = window.function.order;
+    if (spec.range) {
+        if (order.size() != 1)
+            fail_at(spec.position, sqlstate::kWindowingError,
+                    "RANGE with offset PRECEDING/FOLLOWING requires exactly one ORDER BY column");
+        Expression& key = order[0].value;
+        offset_type = range_offset_type(key.type, spec.position);
+        if (key.type.is(TypeId::kDate)) key = typing_.cast({std::move(key)}, TypeId::kTimestamp);
+        // A frame that leaves out the current row must be able to lie wholly past the last bigint.
+        if (key.type.is(TypeId::kBigint) && (spec.start.kind == kFollowing || spec.end.kind == kPreceding))
+            key = typing_.cast({std::move(key)}, TypeId::kNumeric);
+    }
+    const Override no_aggregates(block_->refuses_aggregates, "a window frame");
+    for (const bool is_end : {false, true}) {
+        const syntax::FrameEdge& edge = is_end ? spec.end : spec.start;
+        if (!edge.offset) continue;
+        const std::size_t position = edge.offset->position;
+        Operand written = bind(*edge.offset);
+        if (spec.range && !can_cast(written.type(), offset_type, Coercion::kImplicit)) {
+            fail_at(position, sqlstate::kFeatureNotSupported,
+                    "RANGE with offset PRECEDING/FOLLOWING is not supported for column type {} and offset "
+                    "type {}",
+                    type_name(order[0].value.type), type_name(written.type()));
+        }
+        Expression offset = typing_.argument_of("ROWS", std::move(written), offset_type);
+        if (block_->is_read_by(offset))
+            fail_at(position, sqlstate::kInvalidColumnReference,
+                    "the offset of a frame must not contain variables");
+        (is_end ? window.frame.end : window.frame.start).offset = offset;
+        if (!spec.range) continue;
+
+        const Expression& key = order[0].value;
+        const bool up = (edge.kind == kFollowing) != order[0].direction.descending;
+        if (offset_type.is(TypeId::kInterval)) {
+            window.moved_keys[is_end] = typing_.call_operator(up ? "+" : "-", {{key}, {offset}}, position);
+        } else {
+            const Type type = key.type.form() == Form::kNumeric ? TypeId::kNumeric : offset_type;
+            window.moved_keys[is_end] =
+                Expression{type,
+                           Call{up ? &key_mover<true>(type.form()) : &key_mover<false>(type.form())},
+                           {key, typing_.cast({offset}, type)}};
+        }
+    }
+}
+
+}  // namespace sortie::engine

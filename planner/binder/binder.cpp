@@ -1,0 +1,90 @@
+#include "planner/binder/binder.hpp"
+
+#include <algorithm>
+
+#include "planner/binder/options.hpp"
+#include "planner/binder/statement_binder.hpp"
+#include "storage/catalog/catalog.hpp"
+#include "types/failure.hpp"
+
+namespace sortie::engine {
+
+void BindEnvironment::require_file_access(std::string_view path) const {
+    if (!file_access)
+        fail(sqlstate::kInsufficientPrivilege, "cannot use \"{}\": file access is switched off", path);
+}
+
+void StatementBinder::bind(const syntax::Statement& tree) {
+    queries_.bind_with(tree.with);
+    bound_.node = std::visit([&](const auto& node) { return bind_node(node); }, tree.node);
+    if (!tree.explain) return;
+    statement::Explain explain = bind_explain_options(*tree.explain);
+    std::visit(
+        [&]<class Target>(Target& target) {
+            if constexpr (std::is_constructible_v<decltype(explain.target), Target>)
+                explain.target = std::move(target);
+        },
+        bound_.node);
+    bound_.node = std::move(explain);
+}
+
+statement::Select StatementBinder::bind_select(const syntax::Query& query) {
+    Relation rows = queries_.bind_query(query);
+    return {queries_.finish(std::move(rows.plan)), std::move(rows.names)};
+}
+
+StatementBinder::Node StatementBinder::bind_node(const syntax::Truncate& truncate) {
+    statement::Truncate bound;
+    for (const syntax::Name& name : truncate.tables) {
+        auto table = queries_.find_table(name);
+        if (std::ranges::find(bound.tables, table) == bound.tables.end())
+            bound.tables.push_back(std::move(table));
+    }
+    return bound;
+}
+
+StatementBinder::Node StatementBinder::bind_node(const syntax::Analyze& analyze) {
+    statement::Analyze bound;
+    for (const syntax::Name& name : analyze.tables) bound.tables.push_back(queries_.find_table(name));
+    return bound;
+}
+
+StatementBinder::Node StatementBinder::bind_node(const statement::Vacuum& vacuum) {
+    if (vacuum.into) environment_.require_file_access(*vacuum.into);
+    return vacuum;
+}
+
+StatementBinder::Node StatementBinder::bind_node(const syntax::Copy& copy) {
+    if (copy.path) environment_.require_file_access(*copy.path);
+    if (copy.query) {
+        statement::Select select = bind_select(*copy.query);
+        statement::CopyOptions options = bind_copy_options(copy.options, select.names, false);
+        return statement::CopyTo{std::move(select), copy.path, std::move(options)};
+    }
+    statement::CopyFrom bound{.table = queries_.find_table(copy.table), .path = copy.path};
+    bound.columns = find_table_columns(*bound.table, copy.columns);
+    std::vector<std::string> names;
+    names.reserve(bound.columns.size());
+    for (const std::size_t column : bound.columns) names.push_back(bound.table->columns[column].name);
+    bound.options = bind_copy_options(copy.options, names, true);
+    for (std::size_t column = 0; column < bound.table->columns.size(); ++column)
+        bound.defaults.push_back(default_of(*bound.table, column));
+    bound.default_columns = queries_.query().columns;
+    return bound;
+}
+
+BoundStatement bind_statement(const ParsedStatement& parsed, const BindEnvironment& environment) {
+    std::vector<Type> types(environment.parameter_types.begin(), environment.parameter_types.end());
+    types.resize(parsed.parameter_count);
+    // At most twice: the second time, every parameter has its type.
+    for (;;) {
+        BoundStatement bound{.parameter_types = std::move(types)};
+        const auto binder = std::make_unique<StatementBinder>(environment, bound);
+        binder->bind(*parsed.tree);
+        std::ranges::replace(bound.parameter_types, Type(), Type(TypeId::kText));
+        if (!binder->has_guessed_a_parameter()) return bound;
+        types = std::move(bound.parameter_types);
+    }
+}
+
+}  // namespace sortie::engine

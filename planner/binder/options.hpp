@@ -1,0 +1,25 @@
+#pragma once
+
+// The lists of options that COPY and EXPLAIN take.
+
+#include <span>
+#include <string>
+
+#include "planner/binder/statement.hpp"
+#include "planner/parser/syntax.hpp"
+
+namespace sortie::engine {
+
+/// `columns` names those of the file.
+statement::CopyOptions bind_copy_options(std::span<const syntax::Option> options,
+                                         std::span<const std::string> columns, bool is_from);
+/// All but the target.
+statement::Explain bind_explain_options(std::span<const syntax::Option> options);
+
+/// An option without a value is true.
+bool boolean_option(const syntax::Option& option);
+char character_option(const syntax::Option& option);
+/// "UTF8", "LATIN1" or "WIN1252", from any of their spellings.
+std::string encoding_option(const syntax::Option& option);
+
+}  // namespace sortie::engine

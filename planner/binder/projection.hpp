@@ -1,0 +1,32 @@
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "planner/plan/plan.hpp"
+
+namespace sortie::engine {
+
+/// Whether they compute the same thing in the same way. A subquery equals only its copies.
+bool same_expression(const Expression& a, const Expression& b);
+
+/// Collects the expressions that a sort, an aggregate or a window wants as plain columns.
+class Projection {
+public:
+    Projection(Plan& plan, Query& query) : plan_(plan), query_(query) {}
+
+    /// The column that holds the expression's value, or will after apply().
+    ColumnId column_for(Expression expression);
+    /// Puts a Project on the plan, if there is anything to compute. It keeps the plan's columns.
+    void apply();
+
+private:
+    Plan& plan_;
+    Query& query_;
+    std::vector<std::pair<ColumnId, Expression>> computed_;
+};
+
+/// Makes the plan output just these values, in this order.
+void project_values(Plan& plan, std::vector<Expression> values, Query& query);
+
+}  // namespace sortie::engine

@@ -1,0 +1,244 @@
+#include "planner/binder/typing.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "planner/binder/function_names.hpp"
+#include "planner/binder/nearest_name.hpp"
+#include "planner/plan/rewriting.hpp"
+#include "types/failure.hpp"
+#include "types/text_form.hpp"
+
+namespace sortie::engine {
+namespace {
+
+Value parse_literal(std::string_view text, Type type, std::size_t position) {
+    try {
+        return parse_value(text, type);
+    } catch (const Error& error) {
+        throw Error(error.sqlstate(), error.what(), position, error.hint());
+    }
+}
+
+std::string plain_type_name(Type type) { return type_name(without_modifiers(type)); }
+
+std::string describe_call(std::string_view name, std::span<const Type> types, bool is_operator) {
+    std::vector<std::string> names;
+    for (const Type type : types) names.push_back(plain_type_name(type));
+    if (!is_operator) return fmt::format("{}({})", name, fmt::join(names, ", "));
+    return fmt::format("{}{} {}", names.size() == 2 ? names[0] + " " : "", name, names.back());
+}
+
+constexpr const char* kCastHint = "You might need to add explicit type casts.";
+
+}  // namespace
+
+Meaning comparison_meaning(std::string_view op) {
+    using enum Meaning;
+    for (const Meaning meaning : {kEqual, kNotEqual, kLess, kLessOrEqual, kGreater, kGreaterOrEqual}) {
+        if (predicate_function(meaning).name == op) return meaning;
+    }
+    return kOpaque;
+}
+
+Expression Typing::literal(const syntax::Literal& literal, std::size_t position) const {
+    using enum syntax::Literal::Kind;
+    if (literal.kind == kNull) return {TypeId::kUnknown, Constant{}};
+    if (literal.kind == kString) return {TypeId::kUnknown, Constant{literal.text}};
+    if (literal.kind == kBoolean) return integer_constant(TypeId::kBoolean, literal.text == "true");
+    Value value = parse_literal(literal.text, TypeId::kNumeric, position);
+    const Int128 whole = std::get<Numeric>(value).coefficient;
+    const bool is_whole = literal.text.find_first_of("xX") != std::string::npos ||
+                          literal.text.find_first_of(".eE") == std::string::npos;
+    const auto narrowed = static_cast<std::int64_t>(whole);
+    if (!is_whole || narrowed != whole) return {TypeId::kNumeric, Constant{std::move(value)}};
+    return integer_constant(std::in_range<std::int32_t>(narrowed) ? TypeId::kInteger : TypeId::kBigint,
+                            narrowed);
+}
+
+void Typing::give_type(Operand& operand, Type type) {
+    if (const auto* parameter = operand.value.as<Parameter>()) {
+        Type& known = parameter_types_[parameter->index];
+        if (known.id == TypeId::kUnknown) known = type;
+        type = known;
+    } else if (Value& value = std::get<Constant>(operand.value.node).value; !is_null(value)) {
+        if (!type.is(TypeId::kText))
+            value = parse_literal(std::get<std::string>(value), type, operand.position);
+    }
+    operand.value.type = type;
+}
+
+Expression Typing::cast(Operand operand, Type to, Coercion coercion) {
+    if (operand.type().id == TypeId::kUnknown) give_type(operand, without_modifiers(to));
+    const Type from = operand.type();
+    if (from == to) return std::move(operand.value);
+    if (!can_cast(from, to, coercion)) {
+        fail_at(operand.position, sqlstate::kCannotCoerce, "cannot cast type {} to {}", plain_type_name(from),
+                plain_type_name(to));
+    }
+    const Function& function = cast_function(from, to, coercion);
+    // Literals are cast here, so that a long IN list or INSERT holds plain constants.
+    if (const auto* constant = operand.value.as<Constant>()) {
+        if (is_null(constant->value) || function.meaning == Meaning::kRelabel) return {to, *constant};
+        try {
+            return {to, Constant{
+                            engine::call_function(function, constant->value, from, to, environment_.memory)}};
+        } catch (const Error& error) {
+            // A value that does not fit is an error only if the cast is ever reached.
+            if (error.sqlstate() == sqlstate::kOutOfMemory) throw;
+        }
+    }
+    return {to, Call{&function}, list_of(std::move(operand.value))};
+}
+
+Expression Typing::settle(Operand operand) {
+    if (operand.type().id == TypeId::kUnknown) {
+        has_guessed_ = has_guessed_ || operand.value.as<Parameter>() != nullptr;
+        operand.value.type = TypeId::kText;
+    }
+    return std::move(operand.value);
+}
+
+Expression Typing::argument_of(std::string_view construct, Operand operand, Type type) {
+    if (!can_cast(operand.type(), type, Coercion::kAssignment)) {
+        fail_at(operand.position, sqlstate::kDatatypeMismatch, "argument of {} must be type {}, not type {}",
+                construct, type_name(type), plain_type_name(operand.type()));
+    }
+    return cast(std::move(operand), type, Coercion::kAssignment);
+}
+
+Expression Typing::for_column(Operand operand, std::string_view column, Type type) {
+    if (!can_cast(operand.type(), type, Coercion::kAssignment)) {
+        throw Error(sqlstate::kDatatypeMismatch,
+                    fmt::format("column \"{}\" is of type {} but expression is of type {}", column,
+                                plain_type_name(type), plain_type_name(operand.type())),
+                    operand.position, "You will need to rewrite or cast the expression.");
+    }
+    return cast(std::move(operand), type, Coercion::kAssignment);
+}
+
+Type Typing::common(std::span<const Operand> operands, std::string_view construct) {
+    Type type = operands.front().type();
+    for (const Operand& operand : operands) {
+        const std::optional<Type> wider = common_type(type, operand.type());
+        if (!wider) {
+            fail_at(operand.position, sqlstate::kDatatypeMismatch, "{} types {} and {} cannot be matched",
+                    construct, plain_type_name(type), plain_type_name(operand.type()));
+        }
+        type = *wider;
+    }
+    return type.id == TypeId::kUnknown ? TypeId::kText : type;
+}
+
+std::vector<Expression> Typing::unify(Operands operands, std::string_view construct) {
+    const Type type = common(operands, construct);
+    std::vector<Expression> values;
+    values.reserve(operands.size());
+    for (Operand& operand : operands) values.push_back(cast(std::move(operand), type));
+    return values;
+}
+
+Type Typing::comparison_type(Type left, Type right, std::string_view op, std::size_t position) {
+    const std::optional<Type> type = common_type(left, right);
+    if (!type) {
+        throw Error(sqlstate::kUndefinedFunction,
+                    "operator does not exist: " + describe_call(op, std::array{left, right}, true), position,
+                    kCastHint);
+    }
+    if (type->id == TypeId::kUnknown) return TypeId::kText;
+    // A real is too coarse to hold the other number.
+    if (type->is(TypeId::kReal) && is_number(left) && is_number(right) && left.id != right.id)
+        return TypeId::kDouble;
+    return without_modifiers(*type);
+}
+
+Expression Typing::compare(Meaning meaning, Operand left, Operand right, std::size_t position) {
+    const std::string_view op = meaning == Meaning::kNotDistinct ? "=" : predicate_function(meaning).name;
+    const Type type = comparison_type(left.type(), right.type(), op, position);
+    const auto in_form = [&](Operand& side) {
+        Expression value = cast(std::move(side), type);
+        return meaning_of(value) == Meaning::kRelabel ? std::move(value.args[0]) : std::move(value);
+    };
+    Expression first = in_form(left);
+    return predicate_call(meaning, list_of(std::move(first), in_form(right)));
+}
+
+Expression Typing::call_operator(std::string_view op, Operands operands, std::size_t position) {
+    if (const Meaning meaning = comparison_meaning(op); meaning != Meaning::kOpaque)
+        return compare(meaning, std::move(operands[0]), std::move(operands[1]), position);
+    const auto is_text = [](Type type) { return type.is(TypeId::kText) || type.id == TypeId::kUnknown; };
+    if (op == "||" && operands.size() == 2) {
+        for (const std::size_t side : {0U, 1U}) {
+            const Type own = operands[side].type();
+            const Type other = operands[1 - side].type();
+            if (is_text(own) || own.is_array || !is_text(other)) continue;
+            if (own.id == TypeId::kBytea && other.id == TypeId::kUnknown) continue;
+            operands[side].value = cast(std::move(operands[side]), TypeId::kText, Coercion::kExplicit);
+        }
+    }
+    if (operands.size() == 2 && is_text(operands[0].type()) && is_unsupported_text_operator(op))
+        fail_at(position, sqlstate::kFeatureNotSupported, "the text operator {} is not supported", op);
+    return call(op, std::move(operands), position, true);
+}
+
+Expression Typing::call_function(std::string_view name, Operands operands, std::size_t position) {
+    return call(name, std::move(operands), position, false);
+}
+
+Expression Typing::call(std::string_view name, Operands operands, std::size_t position, bool is_operator) {
+    std::vector<const Function*> functions;
+    std::vector<Signature> signatures;
+    for (const HostFunction& host : environment_.functions) {
+        if (host.function->name != name) continue;
+        functions.push_back(host.function);
+        signatures.push_back({host.arguments, host.result});
+    }
+    const auto hosts = static_cast<std::ptrdiff_t>(signatures.size());
+    for (const Overload* builtin : find_overloads(name)) {
+        const Signature signature = builtin->signature();
+        const auto hides = [&](const Signature& host) {
+            return std::ranges::equal(host.parameters, signature.parameters);
+        };
+        if (std::any_of(signatures.begin(), signatures.begin() + hosts, hides)) continue;
+        functions.push_back(&builtin->function);
+        signatures.push_back(signature);
+    }
+    Choice choice = choose(name, signatures, std::move(operands), position, is_operator);
+    return {choice.result, Call{functions[choice.index]}, std::move(choice.args)};
+}
+
+Typing::Choice Typing::choose(std::string_view name, std::span<const Signature> signatures, Operands operands,
+                              std::size_t position, bool is_operator) {
+    std::vector<Type> types;
+    for (const Operand& operand : operands) types.push_back(operand.type());
+    const Resolution resolution = resolve(signatures, types, is_operator);
+    if (resolution.matches == 1) {
+        Choice choice{resolution.chosen, {}, resolution.result};
+        choice.args.reserve(operands.size());
+        for (std::size_t i = 0; i < operands.size(); ++i) {
+            const Type wanted = resolution.arguments[i];
+            choice.args.push_back(without_modifiers(types[i]) == wanted
+                                      ? std::move(operands[i].value)
+                                      : cast(std::move(operands[i]), wanted));
+        }
+        return choice;
+    }
+    if (signatures.empty() && is_unsupported_function(name))
+        fail_at(position, sqlstate::kFeatureNotSupported, "function {} is not supported", name);
+    const std::string call = describe_call(name, types, is_operator);
+    const char* problem = resolution.matches == 0 ? "does not exist" : "is not unique";
+    throw Error(resolution.matches == 0 ? sqlstate::kUndefinedFunction : sqlstate::kAmbiguousFunction,
+                is_operator ? fmt::format("operator {}: {}", problem, call)
+                            : fmt::format("function {} {}", call, problem),
+                position, signatures.empty() && !is_operator ? suggest_function(name) : kCastHint);
+}
+
+std::string Typing::suggest_function(std::string_view name) const {
+    std::vector<std::string_view> names = all_function_names();
+    for (const HostFunction& host : environment_.functions) names.push_back(host.function->name);
+    return suggest_name("function", name, names);
+}
+
+}  // namespace sortie::engine
