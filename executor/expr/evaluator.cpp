@@ -52,7 +52,7 @@ Evaluator::Evaluator(std::span<const Expression> expressions, std::span<const Co
 Evaluator::~Evaluator() = default;
 
 Evaluator::Step Evaluator::compile(const Expression& expression) {
-    if (const auto* column = expression.as<ColumnRef>()) return compile_column(column->id);
+    if (const auto* column = expression.as<ColumnRef>()) return compile_column(column->id, expression.type);
     Step step(expression.type, runtime_.context);
     step.expression = &expression;
     if (const auto* constant = expression.as<Constant>()) {
@@ -71,7 +71,7 @@ Evaluator::Step Evaluator::compile(const Expression& expression) {
         if (expression.as<Subquery>()) {
             for (const ColumnId id : columns_read(expression)) {
                 step.passed.push_back(id);
-                step.args.push_back(compile_column(id));
+                step.args.push_back(compile_column(id, runtime_.query.columns[id].type));
             }
         } else {
             step.args.reserve(expression.args.size());
@@ -81,8 +81,8 @@ Evaluator::Step Evaluator::compile(const Expression& expression) {
     return step;
 }
 
-Evaluator::Step Evaluator::compile_column(ColumnId id) {
-    Step step(runtime_.query.columns[id].type, runtime_.context);
+Evaluator::Step Evaluator::compile_column(ColumnId id, Type type) {
+    Step step(type, runtime_.context);
     step.source = Step::Source::kInput;
     step.position = position_of(input_, id);
     if (step.position < input_.size()) return step;

@@ -33,7 +33,7 @@ private:
     struct Step;
 
     Step compile(const Expression& expression);
-    Step compile_column(ColumnId id);
+    Step compile_column(ColumnId id, Type type);
     const Vector& run(Step& step, Selection rows);
     Selection run_filter(Step& step, Selection rows);
     void run_call(Step& step, const Function& function, Selection rows);

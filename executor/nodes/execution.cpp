@@ -75,12 +75,11 @@ Batch* Execution::next() {
     return nullptr;
 }
 
-std::string Execution::explain(ExplainFormat format) {
+ExplainNode Execution::explain(ExplainDetail detail) {
     // Operators hand in their measurements as they end.
     state_->has_ended = true;
     state_->root.reset();
-    const ExplainNode tree = describe_query(state_->runtime);
-    return format == ExplainFormat::kJson ? to_json(tree) : to_text(tree);
+    return describe_query(state_->runtime, detail);
 }
 
 }  // namespace sortie::engine

@@ -1,15 +1,13 @@
 #pragma once
 
 #include <memory>
-#include <string>
 
+#include "executor/nodes/explain_format.hpp"
 #include "executor/runtime/resources.hpp"
 #include "planner/plan/plan.hpp"
 #include "types/batch.hpp"
 
 namespace sortie::engine {
-
-enum class ExplainFormat : std::uint8_t { kText, kJson };
 
 /// One run of an optimized query. Used by one thread at a time, not always the same one.
 class Execution {
@@ -23,7 +21,7 @@ public:
     Batch* next();
 
     /// The plan, with what has been measured if the run is instrumented. Ends the run.
-    std::string explain(ExplainFormat format);
+    ExplainNode explain(ExplainDetail detail);
 
 private:
     struct State;

@@ -173,7 +173,8 @@ struct NodeDescriber {
 
 class PlanDescriber {
 public:
-    explicit PlanDescriber(Runtime& runtime) : runtime_(runtime), printer_(runtime.query) {}
+    PlanDescriber(Runtime& runtime, ExplainDetail detail)
+        : runtime_(runtime), detail_(detail), printer_(runtime.query) {}
 
     ExplainNode describe(const Plan& top, SortBound bound = {}) {
         std::vector<const Plan*> folded;
@@ -229,9 +230,11 @@ private:
     void add_figures(const NodeDescriber& out, const Plan& counted, const Plan& timed) {
         const double rows = std::round(counted.estimate.rows);
         const double width = std::round(counted.estimate.width);
-        out.node.heading += fmt::format("  (rows={:.0f} width={:.0f})", rows, width);
-        out.add("Plan Rows", rows, kInHeading);
-        out.add("Plan Width", width, kInHeading);
+        if (detail_.estimates) {
+            out.node.heading += fmt::format("  (rows={:.0f} width={:.0f})", rows, width);
+            out.add("Plan Rows", rows, kInHeading);
+            out.add("Plan Width", width, kInHeading);
+        }
         if (!runtime_.instrument) return;
 
         const NodeMeasurements& measured = runtime_.measurements[&counted];
@@ -241,24 +244,25 @@ private:
             (measured.bytes + measured.rows / 2) / std::max<std::size_t>(measured.rows, 1);
         const double milliseconds =
             std::chrono::duration<double, std::milli>(runtime_.measurements[&timed].time).count() / loops;
-        out.node.heading += measured.loops == 0
-                                ? " (never executed)"
-                                : fmt::format(" (actual time={:.3f} rows={:.0f} width={} loops={:.0f})",
-                                              milliseconds, actual_rows, actual_width, loops);
-        out.add("Actual Total Time", milliseconds, kInHeading);
+        const std::string time = detail_.times ? fmt::format("time={:.3f} ", milliseconds) : "";
+        out.node.heading += measured.loops == 0 ? " (never executed)"
+                                                : fmt::format(" (actual {}rows={:.0f} width={} loops={:.0f})",
+                                                              time, actual_rows, actual_width, loops);
+        if (detail_.times) out.add("Actual Total Time", milliseconds, kInHeading);
         out.add("Actual Rows", actual_rows, kInHeading);
         out.add("Actual Width", actual_width, kInHeading);
         out.add("Actual Loops", measured.loops == 0 ? 0 : loops, kInHeading);
     }
 
     Runtime& runtime_;
+    ExplainDetail detail_;
     PlanPrinter printer_;
 };
 
 }  // namespace
 
-ExplainNode describe_query(Runtime& runtime) {
-    PlanDescriber describer(runtime);
+ExplainNode describe_query(Runtime& runtime, ExplainDetail detail) {
+    PlanDescriber describer(runtime, detail);
     ExplainNode root = describer.describe(runtime.query.root);
     for (std::size_t number = 1; const Plan& shared : runtime.query.shared) {
         describer.add_subplan(shared, fmt::format("CTE {}", number++), root);

@@ -61,15 +61,18 @@ void write_json(const ExplainNode& node, std::size_t indent, std::string& out) {
 
 }  // namespace
 
-std::string to_text(const ExplainNode& root) {
+std::string to_text(const ExplainNode& root, std::span<const ExplainNode::Property> summary) {
     std::string out;
     write_text(root, 0, out);
+    for (const auto& time : summary) out += fmt::format("\n{}: {} ms", time.name, value_text(time, false));
     return out;
 }
 
-std::string to_json(const ExplainNode& root) {
+std::string to_json(const ExplainNode& root, std::span<const ExplainNode::Property> summary) {
     std::string out = "[\n  {\n    \"Plan\": ";
     write_json(root, 4, out);
+    for (const auto& time : summary)
+        out += fmt::format(",\n    \"{}\": {}", time.name, value_text(time, true));
     return out + "\n  }\n]";
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -22,7 +23,14 @@ struct ExplainNode {
     std::vector<ExplainNode> children;
 };
 
-std::string to_text(const ExplainNode& root);
-std::string to_json(const ExplainNode& root);
+/// The figures that COSTS OFF and TIMING OFF leave out.
+struct ExplainDetail {
+    bool estimates = true;
+    bool times = true;
+};
+
+/// The summary follows the plan, and holds times in milliseconds.
+std::string to_text(const ExplainNode& root, std::span<const ExplainNode::Property> summary);
+std::string to_json(const ExplainNode& root, std::span<const ExplainNode::Property> summary);
 
 }  // namespace sortie::engine

@@ -44,6 +44,11 @@ inline constexpr std::size_t kBytesPerBatch = 256 * kKiB;
 inline constexpr std::size_t kFirstBatchRows = 4;
 inline constexpr BlockSizes kArenaBlocks{4 * kKiB, 32 * kKiB, 64 * kKiB};
 
+/// The most rows for a batch that is filled a row at a time, so that a very wide one stays small.
+inline std::size_t rows_per_batch(std::size_t columns) {
+    return std::min(kBytesPerBatch / (sizeof(Numeric) * columns + 1), kBatchRows);
+}
+
 /// How many rows its next batch should have, if the last `rows` made `bytes`.
 inline std::size_t next_batch_rows(std::size_t rows, std::size_t bytes) {
     constexpr std::size_t kFastestGrowth = 8;

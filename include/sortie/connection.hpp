@@ -39,9 +39,7 @@ public:
     /// Runs to the end, and returns Result::row_count().
     template <class... Values>
     std::uint64_t execute(const Values&... values) {
-        Result result = query(values...);
-        while (result.next() != nullptr) continue;
-        return result.row_count();
+        return query(values...).finish();
     }
     /// For a number of values that is not known while compiling.
     Result run(std::span<const Argument> values);
@@ -104,14 +102,16 @@ public:
     /// Runs one statement, whose parameters $1, $2, ... are the values.
     template <class... Values>
     Result query(std::string_view sql, const Values&... values) {
-        return prepare(sql).query(values...);
+        return run(sql, std::array<Argument, sizeof...(Values)>{Argument(values)...});
     }
+    /// For a number of values that is not known while compiling.
+    Result run(std::string_view sql, std::span<const Argument> values);
     /// Runs to the end, and returns Result::row_count(). Without values, `sql` may be a script, which
     /// stops at its first failure.
     std::uint64_t execute(std::string_view sql);
     template <class... Values>
     std::uint64_t execute(std::string_view sql, const Values&... values) {
-        return prepare(sql).execute(values...);
+        return query(sql, values...).finish();
     }
     Statement prepare(std::string_view sql);
 

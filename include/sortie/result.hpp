@@ -129,6 +129,9 @@ public:
         return row->get<T>(0);
     }
 
+    /// Runs to the end, passing over the remaining rows, and returns row_count().
+    std::uint64_t finish();
+
     /// The rows that the statement changed or copied, or that have been read so far.
     std::uint64_t row_count() const;
     /// As PostgreSQL's: "INSERT 0 3", "CREATE TABLE". Empty if the text held no statement.

@@ -52,8 +52,8 @@ struct Column {
     std::string default_value = {};
 };
 
-/// A value on its way into the database, where it is cast to the type needed. Text is parsed as a
-/// quoted literal would be, which is how to pass an exact numeric. Borrows text and bytes.
+/// A value on its way into the database, where it counts as the same literal would. So text takes the
+/// type that its place needs, which is how to pass an exact numeric. Borrows text and bytes.
 class Argument {
 public:
     using Held = std::variant<std::monostate, bool, std::int64_t, double, std::string_view, Bytes, Date,

@@ -78,6 +78,7 @@ void Store::prepare_to_write() {
              "the database takes no more writes, because one could not be made durable; close and reopen it");
     }
     if (!free_space_) free_space_.emplace(committed_, header_.file_pages, memory_);
+    has_had_writer_ = true;
     // Before any place is reused: the stale copy may still reach it.
     mend_headers();
     free_space_->collect();

@@ -30,6 +30,8 @@ public:
     /// The last commit.
     std::shared_ptr<const Snapshot> snapshot() const;
     BufferPool& pool() { return pool_; }
+    /// Until then there is no record of free space.
+    bool has_had_writer() const { return has_had_writer_; }
 
 private:
     friend class WriteTransaction;
@@ -55,6 +57,7 @@ private:
     FileHeader header_;
     std::optional<unsigned> stale_copy_;
     std::optional<FreeSpace> free_space_;
+    std::atomic<bool> has_had_writer_ = false;
     Epoch last_epoch_ = 0;
     /// After a failed sync the kernel may have dropped the pages, and a retry would falsely succeed.
     bool is_in_doubt_ = false;

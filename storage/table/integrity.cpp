@@ -168,8 +168,8 @@ private:
 
 }  // namespace
 
-std::vector<std::string> check_integrity(const Snapshot& snapshot, const FreeSpace* free_space,
-                                         Context& context, const Interrupt& interrupt) {
+std::vector<std::string> check_integrity(const Snapshot& snapshot, Context& context,
+                                         const Interrupt& interrupt) {
     Checker checker(snapshot, context, interrupt);
     for (const auto& entry : snapshot.catalog->tables) checker.check_table(*entry.second);
     for (const auto& entry : snapshot.catalog->views) {
@@ -178,11 +178,14 @@ std::vector<std::string> check_integrity(const Snapshot& snapshot, const FreeSpa
     }
     checker.attempt("file", [&] {
         checker.check_pages(snapshot.directory);
-        PlaceSet reached = reached_places(snapshot, kMaxPages, context);
-        if (free_space != nullptr && !free_space->agrees_with(reached))
-            fail_damaged("the free pages are not those that nothing reaches");
+        reached_places(snapshot, kMaxPages, context);
     });
     return std::move(checker.faults);
+}
+
+bool is_free_space_sound(const WriteTransaction& transaction, Context& context) {
+    PlaceSet reached = reached_places(transaction.current(), kMaxPages, context);
+    return transaction.free_space().agrees_with(reached);
 }
 
 }  // namespace sortie::engine

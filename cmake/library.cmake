@@ -1,0 +1,1 @@
+target_compile_definitions(sortie_executor PRIVATE SORTIE_VERSION="${PROJECT_VERSION}")

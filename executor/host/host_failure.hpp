@@ -1,0 +1,31 @@
+#pragma once
+
+// The host sees only sortie::Error, whatever was thrown inside.
+
+#include <exception>
+
+#include "sortie/error.hpp"
+
+namespace sortie::engine {
+
+/// Inside a catch block: the exception as an Error. bad_alloc is 53200, and what the host's code threw 38000.
+[[noreturn]] void rethrow_as_error();
+std::exception_ptr current_error();
+
+/// The inside of a public object, which must not have been moved from.
+template <class Pointer>
+const Pointer& alive(const Pointer& pointer) {
+    if (pointer == nullptr) throw Error("55000", "the object is empty: it was moved from");
+    return pointer;
+}
+
+template <class Work>
+auto with_errors_only(const Work& work) -> decltype(work()) {
+    try {
+        return work();
+    } catch (...) {
+        rethrow_as_error();
+    }
+}
+
+}  // namespace sortie::engine

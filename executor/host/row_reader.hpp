@@ -1,0 +1,50 @@
+#pragma once
+
+#include "sortie/result.hpp"
+#include "types/batch.hpp"
+
+namespace sortie::engine {
+
+/// What stands behind a Row: one position in a batch, read as C++ values.
+class RowReader {
+public:
+    explicit RowReader(Context& context) : context_(context) {}
+
+    void name_columns(std::span<const Column> columns) { columns_ = columns; }
+    /// Null makes reading fail.
+    void move_to(Batch* batch, std::size_t row) {
+        batch_ = batch;
+        row_ = row;
+    }
+
+    std::size_t size() const { return batch().column_count(); }
+    std::size_t position_of(std::string_view name) const;
+    bool is_null(std::size_t column) const { return vector(column).is_null(row_); }
+
+    // See Row::get.
+    bool get_boolean(std::size_t column) const;
+    std::int64_t get_integer(std::size_t column) const;
+    double get_double(std::size_t column) const;
+    std::string_view get_text(std::size_t column);
+    Bytes get_bytes(std::size_t column) const;
+    Date get_date(std::size_t column) const;
+    Timestamp get_timestamp(std::size_t column) const;
+    std::chrono::microseconds get_interval(std::size_t column) const;
+
+private:
+    Batch& batch() const;
+    const Vector& vector(std::size_t column) const;
+    const Vector& present(std::size_t column) const;
+    std::string label(std::size_t column) const;
+    [[noreturn]] void fail_type(std::size_t column, std::string_view wanted) const;
+    [[noreturn]] void fail_range(std::size_t column) const;
+
+    Context& context_;
+    std::span<const Column> columns_;
+    Batch* batch_ = nullptr;
+    std::size_t row_ = 0;
+    /// The text form of each column that is not text itself.
+    std::vector<std::pmr::string> texts_;
+};
+
+}  // namespace sortie::engine
