@@ -122,15 +122,14 @@ struct Dispatcher {
         cursor.set_outcome("VACUUM");
     }
     void back_up(const std::string& path) const {
-        if (!instance.file_access)
-            fail(sqlstate::kInsufficientPrivilege, "cannot write \"{}\": file access is switched off", path);
         if (std::error_code unreadable; std::filesystem::exists(path, unreadable))
             fail("58P02", "cannot write the copy: \"{}\" already exists", path);
         write_backup(*snapshot, instance.files, path, instance.budget, scope.interrupt);
     }
     void operator()(const statement::CheckDatabase&) const {
         const std::vector<std::string> faults = session.check_integrity(scope.interrupt);
-        if (!faults.empty()) fail(sqlstate::kDataCorrupted, "{}", fmt::join(faults, "\n"));
+        if (!faults.empty())
+            throw Error(sqlstate::kDataCorrupted, fmt::format("{}", fmt::join(faults, "\n")));
         answer("CHECK DATABASE", {"check"}, {"ok"});
     }
 
