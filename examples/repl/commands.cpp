@@ -1,0 +1,223 @@
+// The backslash commands.
+
+#include <fmt/format.h>
+#include <strings.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "examples/repl/describe.hpp"
+#include "examples/repl/plan_page.hpp"
+#include "examples/repl/shell.hpp"
+
+namespace repl {
+namespace {
+
+constexpr std::string_view kBlanks = " \t\r\n";
+
+/// Takes the next word, quoted text or parenthesized list.
+std::string_view take_token(std::string_view& text) {
+    text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
+    std::size_t length = 0;
+    int depth = 0;
+    for (char quote = 0; length < text.size();) {
+        const char next = text[length];
+        if (quote == 0 && depth == 0 &&
+            (kBlanks.find(next) != kBlanks.npos || next == ';' || (next == '(' && length > 0)))
+            break;
+        ++length;
+        if (next == quote || (quote == 0 && (next == '\'' || next == '"'))) quote = quote == 0 ? next : '\0';
+        if (quote == 0 && next == '(') ++depth;
+        if (quote == 0 && next == ')' && --depth == 0) break;
+    }
+    const std::string_view token = text.substr(0, length);
+    text.remove_prefix(length);
+    return token;
+}
+
+bool is_keyword(std::string_view token, std::string_view keyword) {
+    return token.size() == keyword.size() && strncasecmp(token.data(), keyword.data(), token.size()) == 0;
+}
+
+[[noreturn]] void fail_missing_argument(std::string_view command) {
+    throw sortie::Error("42601", fmt::format("\\{}: missing required argument", command));
+}
+
+}  // namespace
+
+struct Shell::Command {
+    std::string_view name;
+    std::string_view usage;
+    std::string_view help;
+    std::function<void(Shell&, const Call&)> run;
+    /// If so, the whole line is its own.
+    bool takes_sql = false;
+};
+
+std::span<const Shell::Command> Shell::commands() {
+    const auto print_switch = [](Shell& shell, const Call& call) {
+        shell.say(shell.preferences_.print.set(call.name, call.argument(0)));
+    };
+    static const Command all[] = {
+        {"d", "[PATTERN]", "list tables and views, or describe those that match", &Shell::describe_relations},
+        {"dt", "[PATTERN]", "list tables", &Shell::describe_relations},
+        {"dv", "[PATTERN]", "list views", &Shell::describe_relations},
+        {"di", "[PATTERN]", "list indexes", &Shell::describe_relations},
+        {"copy", "...", "COPY, on one line; the file's name needs no quotes", &Shell::copy, true},
+        {"explain", "FILE QUERY", "run the query, and draw its plan in an HTML file", &Shell::explain_to_page,
+         true},
+        {"i", "FILE", "run a script", &Shell::include_file},
+        {"ir", "FILE", "run a script whose path is relative to the current one", &Shell::include_file},
+        {"o", "[FILE]", "send results to a file, or back to standard output",
+         [](Shell& shell, const Call& call) {
+             shell.redirect_output(call.arguments.empty() ? "" : call.arguments[0]);
+         }},
+        {"echo", "[TEXT]", "print the text",
+         [](Shell& shell, const Call& call) {
+             shell.standard_output_ << fmt::format("{}\n", fmt::join(call.arguments, " "));
+         }},
+        {"x", "[on|off]", "print each value on its own line", print_switch},
+        {"t", "[on|off]", "print rows only", print_switch},
+        {"a", "", "switch between aligned and unaligned output",
+         [](Shell& shell, const Call&) {
+             PrintOptions& print = shell.preferences_.print;
+             const std::string format =
+                 print.format == PrintOptions::Format::kAligned ? "unaligned" : "aligned";
+             shell.say(print.set("format", &format));
+         }},
+        {"pset", "NAME [VALUE]", "set format, expanded, tuples_only, footer, null, fieldsep or csv_fieldsep",
+         [](Shell& shell, const Call& call) {
+             if (call.arguments.empty()) fail_missing_argument(call.name);
+             shell.say(shell.preferences_.print.set(call.arguments[0], call.argument(1)));
+         }},
+        {"timing", "[on|off]", "print how long each statement takes",
+         [](Shell& shell, const Call& call) {
+             bool& timing = shell.preferences_.timing;
+             timing = call.arguments.empty() ? !timing : parse_switch("\\timing", call.arguments[0]);
+             shell.say(timing ? "Timing is on." : "Timing is off.");
+         }},
+        {"set", "[NAME [VALUE]]", "set the variable that :NAME stands for, or list them all",
+         &Shell::set_variable},
+        {"unset", "NAME", "remove a variable",
+         [](Shell& shell, const Call& call) {
+             if (call.arguments.empty()) fail_missing_argument(call.name);
+             shell.preferences_.variables.erase(call.arguments[0]);
+         }},
+        {"g", "", "run the statement typed so far, or the last one again",
+         [](Shell& shell, const Call& call) {
+             if (!call.arguments.empty())
+                 throw sortie::Error("0A000", "\\g takes no argument", {}, "Use \\o FILE first.");
+             shell.run_statement(shell.buffer_.empty() ? shell.sql_ : shell.buffer_.take());
+         }},
+        {"r", "", "forget the statement typed so far",
+         [](Shell& shell, const Call&) { shell.buffer_.take(); }},
+        {"?", "", "show this help", &Shell::print_help},
+        {"q", "", "quit", [](Shell& shell, const Call&) { shell.has_stopped_ = true; }},
+    };
+    return all;
+}
+
+std::vector<std::string> Shell::command_names() {
+    std::vector<std::string> names;
+    for (const Command& command : commands()) names.push_back(fmt::format("\\{}", command.name));
+    return names;
+}
+
+void Shell::run_command(std::string_view& line) {
+    Call call{line.substr(0, line.find_first_of(" \t\r\n\\;"))};
+    line.remove_prefix(call.name.size() + line.substr(call.name.size()).starts_with(';'));
+    if (call.name.starts_with('d') && call.name.ends_with('+')) call.name.remove_suffix(1);
+    const auto command = std::ranges::find_if(commands(), [&](const Command& own) {
+        return own.takes_sql ? is_keyword(call.name, own.name) : call.name == own.name;
+    });
+    if (command == commands().end())
+        throw sortie::Error("42601", fmt::format("invalid command \\{}", call.name), {}, "Try \\? for help.");
+    if (command->takes_sql) {
+        call.rest = std::exchange(line, {});
+    } else {
+        call.arguments = take_arguments(line, preferences_.variables);
+    }
+    command->run(*this, call);
+}
+
+void Shell::print_help(const Call&) {
+    standard_output_ << "End a statement with a semicolon. Tab completes, Ctrl-C cancels, Ctrl-D quits.\n\n";
+    for (const Command& command : commands())
+        standard_output_ << fmt::format("  {:22}{}\n", fmt::format("\\{} {}", command.name, command.usage),
+                                        command.help);
+}
+
+// The engine runs in this process, so \copy is COPY with psql's freer spelling of the file.
+void Shell::copy(const Call& call) {
+    std::string_view rest = call.rest;
+    std::string_view token;
+    do {
+        token = take_token(rest);
+    } while (!token.empty() && !is_keyword(token, "from") && !is_keyword(token, "to"));
+    const std::string_view head = call.rest.substr(0, call.rest.size() - rest.size());
+    std::string_view file = take_token(rest);
+    if (file.empty()) throw sortie::Error("42601", "\\copy needs FROM or TO, and a file");
+    if (is_keyword(file, "pstdin")) copy_source_ = &standard_input_;
+    if (is_keyword(file, "pstdin") || is_keyword(file, "pstdout")) file.remove_prefix(1);
+    const bool needs_quotes = !file.starts_with('\'') && !is_keyword(file, "stdin") &&
+                              !is_keyword(file, "stdout") && !is_keyword(file, "program");
+    run_statement(
+        fmt::format("COPY{} {}{}", head, needs_quotes ? in_quotes(file, '\'') : std::string(file), rest));
+}
+
+void Shell::explain_to_page(const Call& call) {
+    std::string_view rest = call.rest;
+    std::string_view file = take_token(rest);
+    const std::vector<std::string> path = take_arguments(file, preferences_.variables);
+    StatementBuffer typed(preferences_.variables);
+    typed.scan(rest);
+    const std::string query = typed.take();
+    if (path.empty() || query.empty()) fail_missing_argument(call.name);
+    sql_ = "EXPLAIN (ANALYZE, FORMAT JSON) " + query;
+    progress_.start();
+    const std::string html = plan_page(query, connection_.query(sql_).value<std::string>());
+    progress_.stop();
+    (Output(path[0]) << html).flush();
+    say(fmt::format("Wrote {}.", path[0]));
+}
+
+void Shell::describe_relations(const Call& call) {
+    for (const Listing& listing : describe(connection_, call.name, call.argument(0))) {
+        const std::unique_ptr<TablePrinter> printer =
+            make_printer(listing.layout, preferences_.print, results());
+        for (const std::vector<std::string>& row : listing.rows)
+            printer->add_row(std::vector<std::string_view>(row.begin(), row.end()));
+        printer->finish();
+    }
+}
+
+void Shell::include_file(const Call& call) {
+    constexpr std::size_t kDeepestInclude = 64;
+    if (call.arguments.empty()) fail_missing_argument(call.name);
+    if (include_depth_ == kDeepestInclude) {
+        has_stopped_ = true;
+        throw sortie::Error("54001",
+                            fmt::format("scripts include each other more than {} deep", kDeepestInclude));
+    }
+    const std::filesystem::path base =
+        call.name == "ir" ? std::filesystem::path(source_->path()).parent_path() : "";
+    const std::string path = base / call.arguments[0];
+    const File file = open_file(path, "r");
+    FileLines lines(file.get(), path);
+    ++include_depth_;
+    run_lines(lines);
+    --include_depth_;
+}
+
+void Shell::set_variable(const Call& call) {
+    if (call.arguments.empty()) {
+        for (const auto& [name, value] : preferences_.variables)
+            standard_output_ << fmt::format("{} = '{}'\n", name, value);
+        return;
+    }
+    const std::string value = fmt::format("{}", fmt::join(std::span(call.arguments).subspan(1), ""));
+    if (call.arguments[0] == "ON_ERROR_STOP" && !value.empty()) parse_switch(call.arguments[0], value);
+    preferences_.variables[call.arguments[0]] = value;
+}
+
+}  // namespace repl

@@ -1,0 +1,23 @@
+#pragma once
+
+// The tables that \d and its kin print.
+
+#include <sortie/sortie.hpp>
+#include <string>
+#include <vector>
+
+#include "examples/repl/table_printer.hpp"
+
+namespace repl {
+
+struct Listing {
+    TableLayout layout;
+    std::vector<std::vector<std::string>> rows;
+};
+
+/// `command` is d, dt, dv or di. In a pattern, * and ? are wildcards, and double quotes keep letter case.
+/// Throws sortie::Error if \d's pattern matches nothing.
+std::vector<Listing> describe(sortie::Connection& connection, std::string_view command,
+                              const std::string* pattern);
+
+}  // namespace repl

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <sortie/sortie.hpp>
+#include <string>
+#include <vector>
+
+#include "examples/repl/line_source.hpp"
+
+namespace repl {
+
+/// The terminal, with editing, history and completion. libedit's state is global: make only one.
+class LineEditor final : public LineSource {
+public:
+    LineEditor(sortie::Connection& connection, std::vector<std::string> commands);
+    LineEditor(const LineEditor&) = delete;
+    ~LineEditor() override;
+
+    std::optional<std::string_view> next_line(const std::string& prompt) override;
+    bool is_interactive() const override { return true; }
+    void end_entry() override;
+
+private:
+    static char** complete(const char* word, int start, int end);
+    std::vector<std::string> completions(std::string_view before, std::string_view word) const;
+
+    sortie::Connection& connection_;
+    std::vector<std::string> commands_;
+    std::string history_path_;
+    std::string line_;
+    /// The lines of one statement are one entry in the history.
+    std::string entry_;
+};
+
+}  // namespace repl

@@ -1,0 +1,49 @@
+// The sortie shell. It uses the public API alone.
+
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <exception>
+
+#include "examples/repl/command_line.hpp"
+#include "examples/repl/error_report.hpp"
+
+namespace repl {
+namespace {
+
+constexpr int kFatalError = 1;
+constexpr int kCannotOpenDatabase = 2;
+
+int run_shell(CommandLine line, sortie::Database& database) {
+    Shell shell(database.connect(), std::move(line.preferences));
+    shell.redirect_output(line.output);
+    if (line.actions.empty()) isatty(STDIN_FILENO) != 0 ? shell.run_terminal() : shell.run_file("-");
+    for (const CommandLine::Action& action : line.actions) {
+        if (shell.has_stopped()) break;
+        action.is_file ? shell.run_file(action.text) : shell.run_argument(action.text);
+    }
+    return shell.exit_status();
+}
+
+}  // namespace
+}  // namespace repl
+
+int main(int argc, char** argv) {
+    std::signal(SIGPIPE, SIG_DFL);  // a closed pipe ends us quietly, whatever our parent chose
+    int status_on_error = repl::kFatalError;
+    try {
+        auto parsed = repl::parse_command_line(argc, argv);
+        if (const int* status = std::get_if<int>(&parsed)) return *status;
+        auto& line = std::get<repl::CommandLine>(parsed);
+        status_on_error = repl::kCannotOpenDatabase;
+        sortie::Database database(line.database, line.options);
+        status_on_error = repl::kFatalError;
+        return repl::run_shell(std::move(line), database);
+    } catch (const sortie::Error& error) {
+        std::fputs(repl::describe_error(error).c_str(), stderr);
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "ERROR:  %s\n", error.what());
+    }
+    return status_on_error;
+}

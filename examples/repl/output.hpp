@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdio>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace repl {
+
+using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+/// Throws sortie::Error.
+File open_file(const std::string& path, const char* mode);
+
+/// Buffers what goes to standard output or a file. On a terminal, it spells out control characters.
+class Output {
+public:
+    /// `before_showing` is called before anything reaches a terminal.
+    explicit Output(std::function<void()> before_showing);
+    explicit Output(const std::string& path);
+
+    Output& operator<<(std::string_view text) { return pending_ += text, *this; }
+    Output& operator<<(char letter) { return pending_ += letter, *this; }
+    void repeat(char letter, std::size_t count) { pending_.append(count, letter); }
+
+    /// Call between rows.
+    void flush_if_full() {
+        if (pending_.size() >= kBufferBytes) flush();
+    }
+    /// Throws sortie::Error if the write fails.
+    void flush();
+    /// A short result that ends in an error shows only the error.
+    void discard() { pending_.clear(); }
+
+private:
+    static constexpr std::size_t kBufferBytes = 1 << 16;  // what a pipe holds
+
+    File file_;
+    bool is_terminal_;
+    std::function<void()> before_showing_;
+    std::string pending_;
+};
+
+}  // namespace repl

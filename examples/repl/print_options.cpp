@@ -1,0 +1,58 @@
+#include "examples/repl/print_options.hpp"
+
+#include <fmt/format.h>
+#include <strings.h>
+
+#include <algorithm>
+#include <array>
+#include <sortie/error.hpp>
+
+namespace repl {
+
+bool parse_switch(std::string_view name, std::string_view value) {
+    const auto is_value = [text = std::string(value)](const char* word) {
+        return strcasecmp(text.c_str(), word) == 0;
+    };
+    if (std::ranges::any_of(std::array{"on", "true", "yes", "1"}, is_value)) return true;
+    if (std::ranges::any_of(std::array{"off", "false", "no", "0"}, is_value)) return false;
+    throw sortie::Error("22023",
+                        fmt::format("unrecognized value \"{}\" for \"{}\": on or off expected", value, name));
+}
+
+std::string PrintOptions::set(std::string_view name, const std::string* value) {
+    const auto flip = [&](bool& option, std::string_view title) {
+        option = value != nullptr ? parse_switch(name, *value) : !option;
+        return fmt::format("{} is {}.", title, option ? "on" : "off");
+    };
+    const auto assign = [&](std::string& option, std::string_view title) {
+        if (value != nullptr) option = *value;
+        return fmt::format("{} is \"{}\".", title, option);
+    };
+    if (name == "expanded" || name == "x") return flip(expanded, "Expanded display");
+    if (name == "tuples_only" || name == "t") return flip(tuples_only, "Tuples only");
+    if (name == "footer") return flip(footer, "Default footer");
+    if (name == "null") return assign(null, "Null display");
+    if (name == "fieldsep") return assign(field_separator, "Field separator");
+    if (name == "pager") return "Pager usage is off.";
+    if (name == "csv_fieldsep") {
+        if (value != nullptr && (value->size() != 1 || value->find_first_of("\"\r\n") == 0))
+            throw sortie::Error("22023", "csv_fieldsep must be one byte, and neither a quote nor a line end");
+        if (value != nullptr) csv_separator = value->front();
+        return fmt::format("Field separator for CSV is \"{}\".", csv_separator);
+    }
+    if (name != "format") {
+        throw sortie::Error(
+            "22023", fmt::format("unknown print option \"{}\"", name), {},
+            "The options are format, expanded, tuples_only, footer, null, fieldsep and csv_fieldsep.");
+    }
+    static constexpr auto kFormats = std::to_array<std::string_view>({"aligned", "unaligned", "csv"});
+    if (value != nullptr) {
+        const auto* found = std::ranges::find(kFormats, *value);
+        if (found == kFormats.end())
+            throw sortie::Error("22023", "the formats are aligned, unaligned and csv");
+        format = static_cast<Format>(found - kFormats.begin());
+    }
+    return fmt::format("Output format is {}.", kFormats.at(static_cast<std::size_t>(format)));
+}
+
+}  // namespace repl

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <optional>
+#include <sortie/sortie.hpp>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "examples/repl/line_source.hpp"
+#include "examples/repl/output.hpp"
+#include "examples/repl/print_options.hpp"
+#include "examples/repl/progress_bar.hpp"
+#include "examples/repl/statement_buffer.hpp"
+
+namespace repl {
+
+struct Preferences {
+    PrintOptions print;
+    Variables variables;
+    bool quiet = false;
+    bool timing = false;
+};
+
+/// Runs statements and backslash commands on one connection. It handles SIGINT: make only one.
+class Shell {
+public:
+    Shell(sortie::Connection connection, Preferences preferences);
+    Shell(const Shell&) = delete;
+    ~Shell();
+
+    /// Stops at its first failure.
+    void run_argument(std::string_view text);
+    /// "-" is standard input.
+    void run_file(const std::string& path);
+    void run_terminal();
+    /// An empty path means standard output.
+    void redirect_output(const std::string& path);
+
+    /// After \q, Ctrl-C in a script, or a failure under ON_ERROR_STOP.
+    bool has_stopped() const { return has_stopped_; }
+    /// As psql's: 1 if an argument failed, 3 if a script did.
+    int exit_status() const { return exit_status_; }
+
+private:
+    struct Command;
+    /// One call of a backslash command.
+    struct Call {
+        std::string_view name;
+        std::vector<std::string> arguments;
+        /// For commands that take SQL: the rest of the line as it stands.
+        std::string_view rest;
+
+        const std::string* argument(std::size_t i) const {
+            return i < arguments.size() ? &arguments[i] : nullptr;
+        }
+    };
+
+    // shell.cpp
+    void run_lines(LineSource& source, bool is_argument = false);
+    bool run_line(std::string_view line, bool is_argument);
+    /// Reports what `action` throws, and returns whether all went well.
+    bool attempt(const std::function<void()>& action);
+    void run_statement(std::string sql);
+    void print_result(sortie::Result& result);
+    std::size_t read_copy_data(std::span<char> buffer);
+    void say(std::string_view line);
+    bool stops_on_error() const;
+    Output& results() { return redirected_ ? *redirected_ : standard_output_; }
+
+    // commands.cpp
+    static std::span<const Command> commands();
+    static std::vector<std::string> command_names();
+    void run_command(std::string_view& line);
+    void copy(const Call& call);
+    void describe_relations(const Call& call);
+    void explain_to_page(const Call& call);
+    void include_file(const Call& call);
+    void print_help(const Call& call);
+    void set_variable(const Call& call);
+
+    sortie::Connection connection_;
+    Preferences preferences_;
+    ProgressBar progress_;
+    Output standard_output_;
+    std::optional<Output> redirected_;
+    StatementBuffer buffer_;
+    FileLines standard_input_{stdin};
+    /// Of the commands being run, and of the data for COPY FROM STDIN.
+    LineSource* source_ = nullptr;
+    LineSource* copy_source_ = nullptr;
+    std::size_t include_depth_ = 0;
+    /// The last statement, for errors and for \g.
+    std::string sql_;
+
+    enum class CopyState : std::uint8_t { kNone, kReading, kRead, kWriting };
+    CopyState copy_state_ = CopyState::kNone;
+    std::string_view unread_copy_data_;
+    bool has_stopped_ = false;
+    int exit_status_ = 0;
+};
+
+}  // namespace repl

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace repl {
+
+using Variables = std::map<std::string, std::string, std::less<>>;
+
+/// Gathers lines into statements, filling in :variables. It follows quotes and comments as it goes,
+/// so that a statement of any number of lines is scanned once.
+class StatementBuffer {
+public:
+    enum class Stop : std::uint8_t { kEndOfLine, kSemicolon, kBackslash };
+
+    explicit StatementBuffer(const Variables& variables) : variables_(variables) {}
+
+    /// Takes text from the front of `line`, up to and with whatever it stops at.
+    Stop scan(std::string_view& line);
+    /// The statement so far. The buffer starts afresh.
+    std::string take();
+
+    bool empty() const { return text_.empty() && comment_depth_ == 0; }
+    /// For the prompt: = at the start, - within a statement, or what is still open: ' " $ * (
+    char state() const;
+
+private:
+    void scan_quoted(std::string_view& line);
+    void scan_comment(std::string_view& line);
+    void keep(std::string_view& line, std::size_t length);
+
+    const Variables& variables_;
+    std::string text_;
+    /// What will end the open quote.
+    std::string closing_;
+    bool has_escapes_ = false;
+    std::size_t comment_depth_ = 0;
+    std::size_t parentheses_ = 0;
+};
+
+/// If `text` starts with :name, :'name' or :"name" and the variable is set, takes that and returns its value.
+std::optional<std::string> take_variable(std::string_view& text, const Variables& variables);
+
+/// Takes a backslash command's arguments, up to the end of the line or the next command.
+std::vector<std::string> take_arguments(std::string_view& line, const Variables& variables);
+
+/// Between two `quote`s, with those inside doubled.
+std::string in_quotes(std::string_view text, char quote);
+
+}  // namespace repl
