@@ -2,6 +2,8 @@
 
 #include "types/numeric.hpp"
 
+#include <fmt/compile.h>
+
 #include <array>
 #include <bit>
 #include <charconv>
@@ -245,7 +247,7 @@ void append_numeric(std::pmr::string& out, Numeric value) {
         return;
     }
     std::array<char, kNumericDigits + 2> buffer;
-    const char* end = fmt::format_to(buffer.data(), "{}", magnitude_of(value.coefficient));
+    const char* end = fmt::format_to(buffer.data(), FMT_COMPILE("{}"), magnitude_of(value.coefficient));
     const std::string_view digits(buffer.data(), end);
     const std::size_t whole = digits.size() - std::min<std::size_t>(digits.size(), value.scale);
     out += whole == 0 ? "0" : digits.substr(0, whole);
