@@ -1,0 +1,187 @@
+#!/usr/bin/env python3
+"""Measures each of the engine's ideas by switching it off."""
+
+import argparse
+import json
+import re
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import report
+from dataset import DEFAULT_WORKLOAD, Dataset
+from shells import ROOT, Sortie
+
+ROUNDS = 9
+SECONDS_PER_ROUND = 0.03
+SORTING_NODES = ("Sort", "Incremental Sort", "Ordered Aggregate")
+
+
+@dataclass
+class Figures:
+    seconds: float
+    faults: float
+    blocks: int
+    peak_kb: float
+    spilled: bool
+
+    def time(self) -> str:
+        return report.milliseconds(self.seconds) + (" (spills)" if self.spilled else "")
+
+
+def sorting_nodes(shell: Sortie, query: str) -> list[dict[str, Any]]:
+    nodes = [json.loads("".join(shell.run(f"EXPLAIN (ANALYZE, FORMAT JSON) {query}")))[0]["Plan"]]
+    for node in nodes:
+        nodes.extend(node.get("Plans", []))
+    return [node for node in nodes if node["Node Type"] in SORTING_NODES]
+
+
+def compare(rivals: Sequence[tuple[Sortie, str]], query: str, only_node: str = "") -> list[Figures]:
+    """Runs the query in each shell with its settings. They take turns, and each keeps its best time."""
+    results = []
+    for shell, settings in rivals:
+        shell.run(settings)
+        nodes = [node for node in sorting_nodes(shell, query) if only_node in ("", node["Node Type"])]
+        blocks, peak, spilled = (
+            sum(node[name] for node in nodes) for name in ("Blocks Allocated", "Peak Memory Bytes", "Spilled Bytes")
+        )
+        results.append(Figures(shell.seconds(query), 0, blocks, peak / 1024, spilled > 0))
+    for _ in range(ROUNDS):
+        for (shell, settings), figures in zip(rivals, results):
+            shell.run(f"{settings}\n{query}" if figures.seconds < SECONDS_PER_ROUND else settings)
+            repeats, faults = max(int(SECONDS_PER_ROUND / figures.seconds), 1), shell.page_faults()
+            figures.seconds = min(figures.seconds, shell.seconds(query, repeats))
+            figures.faults += (shell.page_faults() - faults) / repeats / ROUNDS
+    return results
+
+
+def small_queries(data: Dataset) -> dict[str, str]:
+    return {name: query for name, query in data.queries().items() if name.startswith("small_")}
+
+
+def allocators(data: Dataset) -> str:
+    rows = []
+    with Sortie(data.database("sortie"), "--read-only") as tenk, Sortie(None) as scratch:
+
+        def add(shell: Sortie, name: str, query: str, work_mem: str) -> None:
+            settings = f"SET work_mem = '{work_mem}'; SET sort_allocator = "
+            ours, theirs = compare([(shell, settings + "generation;"), (shell, settings + "freelist;")], query)
+            times = [ours.time(), theirs.time(), f"{theirs.seconds / ours.seconds:.2f}x"]
+            rows.append([name, work_mem, *times, f"{ours.peak_kb:,.0f}", f"{theirs.peak_kb:,.0f}"])
+
+        for name, query in small_queries(data).items():
+            for work_mem in ("4MB", "4GB") + (() if "agg" in name else ("1400kB",)):
+                add(tenk, name, query, work_mem)
+        for count in (10_000, 1_000_000):
+            for width in (1, 2, 4, 8, 16, 32):
+                columns = ", ".join(f"i * {48271 + column} % 2147483647 AS c{column}" for column in range(width))
+                scratch.run(f"CREATE TABLE t AS SELECT {columns} FROM generate_series(1::bigint, {count}) AS g(i);")
+                add(scratch, f"{count:,} rows of {width} bigint", "SELECT * FROM t ORDER BY c0 OFFSET 9999999;", "4GB")
+                scratch.run("DROP TABLE t;")
+    header = ["query", "work_mem", "generation ms", "free list ms", "gain", "generation kB", "free list kB"]
+    return report.table(header, rows)
+
+
+def block_sizes(data: Dataset) -> str:
+    queries = data.queries()
+    cases = [
+        ("Sort", "10 rows", "SELECT * FROM events WHERE day = 7 AND id % 500 = 0 ORDER BY token OFFSET 99;"),
+        ("Sort", "small_tenthous", queries["small_tenthous"]),
+        ("Sort", "100,000 rows", "SELECT * FROM events WHERE day < 20 ORDER BY token OFFSET 9999999;"),
+        ("Incremental Sort", "incremental", queries["incremental"]),
+        ("Ordered Aggregate", "small_agg_few", queries["small_agg_few"]),
+        ("Ordered Aggregate", "5,000 a group", "SELECT count(s) FROM (SELECT string_agg(url, '' ORDER BY token) AS s "
+         "FROM events WHERE day < 100 GROUP BY day) AS q;"),
+    ]  # fmt: skip
+    rules = {
+        "planned": ("planner", 1),
+        "estimate / 1000": ("planner", 0.001),
+        "estimate x 1000": ("planner", 1000),
+        "doubling": ("doubling", 1),
+        "fixed 8 MB": ("fixed", 1),
+    }
+    rows = []
+    file = data.database("sortie")
+    with Sortie(file, "--read-only") as warm, Sortie(file, "--read-only", set_up="SET block_cache_limit = 0;") as cold:
+        settings = [f"SET block_sizing = {rule}; SET row_estimate_scale = {scale};" for rule, scale in rules.values()]
+        for node, name, query in cases:
+            results = compare([(shell, text) for shell in (warm, cold) for text in settings], query, node)
+            for index, (rule, cached, fresh) in enumerate(zip(rules, results, results[len(rules) :])):
+                times = [cached.time(), fresh.time(), f"{cached.faults:,.0f}", f"{fresh.faults:,.0f}"]
+                title = "" if index else f"{node}, {name}"
+                rows.append([title, rule, *times, str(cached.blocks), f"{cached.peak_kb:,.0f}"])
+    header = ["node", "blocks sized by", "ms", "ms, no block cache", "faults", "faults, no cache", "blocks", "peak kB"]
+    return report.table(header, rows)
+
+
+def block_cache(data: Dataset) -> str:
+    subprocess.run([ROOT / "scripts/install-packages", "libjemalloc2"], check=True)
+    mallocs = {"glibc": [], "jemalloc": ["env", "LD_PRELOAD=libjemalloc.so.2"]}
+    queries = {name: data.queries()[name] for name in ("small_tenthous", "small_agg_few")}
+    queries["100,000 rows"] = "SELECT * FROM events WHERE day < 20 ORDER BY token OFFSET 9999999;"
+    rows = []
+    for name, query in queries.items():
+        cases = [(malloc, limit) for malloc in mallocs for limit in ("64MB", "0")]
+        shells = [Sortie(data.database("sortie"), "--read-only", prefix=mallocs[malloc]) for malloc, _ in cases]
+        rivals = [(shell, f"SET block_cache_limit = '{limit}';") for shell, (_, limit) in zip(shells, cases)]
+        for (malloc, limit), shell, figures in zip(cases, shells, compare(rivals, query)):
+            with shell:
+                idle = shell.status_mb("VmRSS")
+            cache = "off" if limit == "0" else "on"
+            rows.append([name, malloc, cache, figures.time(), f"{figures.faults:,.0f}", f"{idle:.1f}"])
+    return report.table(["query", "malloc", "block cache", "ms", "page faults", "idle RSS, MB"], rows)
+
+
+def accounting(data: Dataset) -> str:
+    """Counts the instructions of every function that charges or checks memory, under callgrind."""
+    subprocess.run([ROOT / "scripts/install-packages", "valgrind"], check=True)
+    counts = data.path("callgrind.out")
+    rows = []
+    for name, query in small_queries(data).items():
+        tool = ["valgrind", "-q", "--tool=callgrind", f"--callgrind-out-file={counts}"]
+        with Sortie(data.database("sortie"), "--read-only", "--threads", "1", prefix=tool) as shell:
+            shell.seconds(query, 50)
+        listing = subprocess.check_output(["callgrind_annotate", "--threshold=100", counts], text=True)
+        costs = {
+            line: int(cost.replace(",", "")) for cost, line in re.findall(r"(?m)^ *([\d,]+) \(.*?\) +(.*)", listing)
+        }
+        own = sum(
+            cost for line, cost in costs.items() if re.search(r"engine::(Budget|Allowance|Admission|Context)::", line)
+        )
+        total = max(costs.values())
+        rows.append([name, f"{total / 50:,.0f}", f"{own / 50:,.0f}", f"{own / total:.2%}"])
+    return report.table(["query", "instructions", "in accounting", "share"], rows)
+
+
+def program(name: str) -> Callable[[Dataset], str]:
+    """For a table that one of the C++ benchmarks prints."""
+
+    def run(data: Dataset) -> str:
+        subprocess.run([ROOT / "scripts/build", "release", f"benchmark_{name}"], check=True)
+        arguments = [data.database("sortie"), data.workload / "queries.sql"] if name == "instruction_sets" else []
+        return subprocess.check_output([ROOT / f"build/release/benchmarks/benchmark_{name}", *arguments], text=True)
+
+    return run
+
+
+def main() -> None:
+    experiments = {run.__name__: run for run in (allocators, block_sizes, block_cache, accounting)}
+    programs = {name: program(name) for name in ("free_orders", "descriptors", "spill_io", "instruction_sets")}
+    everything = experiments | programs
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="*", choices=everything, default=list(everything), help="what to measure")
+    parser.add_argument("--workload", type=Path, default=DEFAULT_WORKLOAD, help="has tables.sql and queries.sql")
+    parser.add_argument("--publish", action="store_true", help="write docs/performance.md")
+    options = parser.parse_args()
+
+    subprocess.run([ROOT / "scripts/build", "release", "sortie_shell"], check=True)
+    for name in options.only:
+        print(f"measuring {name}", file=sys.stderr)
+        report.show(name, everything[name](Dataset(options.workload, 5_000_000)), options.publish)
+
+
+if __name__ == "__main__":
+    main()
