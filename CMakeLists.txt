@@ -11,6 +11,8 @@ pkg_check_modules(SORTIE_SYSTEM REQUIRED IMPORTED_TARGET liburing libhwy-contrib
 
 if(SORTIE_DEVELOPER)
     add_compile_options(-Wall -Wextra -Wconversion -Werror -Wno-missing-field-initializers)
+    # g++ 12 guesses wrongly about the insides of std::optional and std::string.
+    add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 endif()
 
 # What every layer is compiled with.

@@ -3,9 +3,9 @@
 // A sort for a reader that needs each group's rows together and in order, but does not care in which
 // order the groups come: an ordered aggregate, or a window with PARTITION BY.
 //
-//   scan -> scatter \   / partition 7 -> sort -> aggregate \
-//                     X                                      gather
-//   scan -> scatter /   \ partition 8 -> sort -> aggregate /
+//   scan -> scatter -+-> partition 7 -> sort -> aggregate -+
+//                    |                                     +-> gather
+//   scan -> scatter -+-> partition 8 -> sort -> aggregate -+
 //
 // Rows are first dealt into partitions by the hash of their group. A partition is small enough to
 // sort in cache, needs no merge if it was spilled, and shares no group with another, so each thread
