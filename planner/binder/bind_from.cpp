@@ -186,6 +186,7 @@ FromTable QueryBinder::call_table_function(const syntax::Expr& call, bool ordina
 FromTable QueryBinder::bind_table_function(const syntax::TableFunction& function,
                                            const syntax::Alias& alias) {
     const std::string& name = function.call.as<syntax::FunctionCall>()->name;
+    if (name == "read_csv") return bind_csv(function, alias);
     const Override earlier_items(block_->scope, Scope{block_->lateral});
     block_->start_clause("functions in FROM");
     FromTable table;

@@ -60,8 +60,11 @@ Plan keep_by_match(Plan left, Plan right, JoinKind kind, bool all, Query& query)
 
 Plan one_empty_row() { return {Values{std::make_shared<std::vector<std::vector<Expression>>>(1)}}; }
 
-QueryBinder::QueryBinder(const BindEnvironment& environment, BoundStatement& statement)
-    : environment_(environment), statement_(statement), typing_(environment, statement.parameter_types) {}
+QueryBinder::QueryBinder(const BindEnvironment& environment, BoundStatement& statement, OpenPipes& pipes)
+    : environment_(environment),
+      statement_(statement),
+      pipes_(pipes),
+      typing_(environment, statement.parameter_types) {}
 
 Query QueryBinder::finish(Plan root) {
     query_.root = std::move(root);

@@ -79,7 +79,7 @@ BoundStatement bind_statement(const ParsedStatement& parsed, const BindEnvironme
     // At most twice: the second time, every parameter has its type.
     for (;;) {
         BoundStatement bound{.parameter_types = std::move(types)};
-        const auto binder = std::make_unique<StatementBinder>(environment, bound);
+        const auto binder = std::make_unique<StatementBinder>(environment, bound, parsed.pipes);
         binder->bind(*parsed.tree);
         std::ranges::replace(bound.parameter_types, Type(), Type(TypeId::kText));
         if (!binder->has_guessed_a_parameter()) return bound;

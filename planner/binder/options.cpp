@@ -87,9 +87,10 @@ std::string encoding_option(const syntax::Option& option) {
     if (is_among(name, "UTF8 UNICODE")) return "UTF8";
     if (is_among(name, "LATIN1 ISO88591")) return "LATIN1";
     if (is_among(name, "WIN1252 WINDOWS1252 CP1252")) return "WIN1252";
+    if (name == "UTF16") return "UTF-16";
     throw Error(sqlstate::kFeatureNotSupported,
                 fmt::format("encoding \"{}\" is not supported", *option.value), option.name.position,
-                "The encodings are UTF8, LATIN1 and WIN1252.");
+                "The encodings are UTF8, LATIN1, WIN1252 and UTF16.");
 }
 
 statement::CopyOptions bind_copy_options(std::span<const syntax::Option> options,

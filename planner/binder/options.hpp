@@ -19,7 +19,7 @@ statement::Explain bind_explain_options(std::span<const syntax::Option> options)
 /// An option without a value is true.
 bool boolean_option(const syntax::Option& option);
 char character_option(const syntax::Option& option);
-/// "UTF8", "LATIN1" or "WIN1252", from any of their spellings.
+/// "UTF8", "LATIN1", "WIN1252" or "UTF-16", from any of their spellings.
 std::string encoding_option(const syntax::Option& option);
 
 }  // namespace sortie::engine

@@ -51,7 +51,7 @@ private:
 class QueryBinder {
 public:
     /// Adds to the statement's parameter types, memory and reads_file as it goes.
-    QueryBinder(const BindEnvironment& environment, BoundStatement& statement);
+    QueryBinder(const BindEnvironment& environment, BoundStatement& statement, OpenPipes& pipes);
 
     Typing& typing() { return typing_; }
     Query& query() { return query_; }
@@ -123,6 +123,9 @@ private:
     FromTable scan_source(std::shared_ptr<const RowSource> source, std::vector<Expression> args = {});
     FromTable call_table_function(const syntax::Expr& call, bool ordinality);
 
+    // bind_csv.cpp
+    FromTable bind_csv(const syntax::TableFunction& function, const syntax::Alias& alias);
+
     // bind_expression.cpp
     Operands bind_each(std::span<const syntax::Expr> exprs);
     Expression bind_node(const syntax::Expr& expr);
@@ -158,6 +161,7 @@ private:
 
     const BindEnvironment& environment_;
     BoundStatement& statement_;
+    OpenPipes& pipes_;
     Typing typing_;
     Query query_;
     QueryBlock outermost_;

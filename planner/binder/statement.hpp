@@ -109,7 +109,7 @@ struct CopyOptions {
     std::vector<bool> force_null;
     /// ESCAPE_FORMULAS: a ' goes before text that a spreadsheet would take for a formula.
     bool escape_formulas = false;
-    /// ENCODING, for COPY FROM: "UTF8", "LATIN1" or "WIN1252".
+    /// ENCODING, for COPY FROM: "UTF8", "LATIN1", "WIN1252" or "UTF-16".
     std::string encoding = "UTF8";
 };
 

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -29,6 +31,10 @@ enum class StatementClass : std::uint8_t {
     kWrite,  // ANALYZE and VACUUM too, but not VACUUM INTO
 };
 
+class CsvInput;
+/// By path.
+using OpenPipes = std::map<std::string, std::shared_ptr<CsvInput>>;
+
 /// Owns all that it needs: the script may go away.
 struct ParsedStatement {
     std::shared_ptr<const syntax::Statement> tree;
@@ -37,6 +43,8 @@ struct ParsedStatement {
     std::size_t parameter_count = 0;
     /// For the tree, and for the plan that will be made from it.
     std::shared_ptr<const Reservation> memory;
+    /// Binding takes a sample from any pipe that the statement reads. Binding again needs the same one.
+    mutable OpenPipes pipes = {};
 };
 
 /// Parses the statement at `offset`, and moves `offset` past it and its semicolon. Gives nothing if

@@ -33,6 +33,11 @@ std::uint64_t bits_of(Matches matches) {
 
 bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 
+bool starts_field(std::string_view text, std::size_t at, char delimiter) {
+    while (at > 0 && text[at - 1] == ' ' && delimiter != ' ') --at;
+    return at == 0 || text[at - 1] == delimiter || is_line_end(text[at - 1]);
+}
+
 std::uint64_t count_lines(std::string_view text) {
     const char end = text.find('\n') == std::string_view::npos ? '\r' : '\n';
     std::uint64_t lines = 0;
@@ -102,6 +107,7 @@ std::size_t CsvChunker::whole_records(std::string_view text) const {
     if (text.ends_with('\r')) text.remove_suffix(1);  // its LF may be yet to come
     const char opener = dialect_.text_format ? '\\' : dialect_.quote;
     std::size_t whole = 0;
+    std::size_t closed = text.size();  // a quote just after this one is a doubled quote
     for (std::size_t at = 0; at < text.size(); ++at) {
         const std::size_t open = std::min(text.find(opener, at), text.size());
         std::size_t end = open;
@@ -109,11 +115,17 @@ std::size_t CsvChunker::whole_records(std::string_view text) const {
         if (end > at) whole = end;
         at = open + 1;
         if (dialect_.text_format) continue;
+        if (dialect_.quotes_whole_fields && open < text.size() && open != closed + 1 &&
+            !starts_field(text, open, dialect_.delimiter)) {
+            at = open;
+            continue;
+        }
         if (dialect_.escape == dialect_.quote) {
             at = std::min(text.find(opener, at), text.size());
         } else {
             while (at < text.size() && text[at] != opener) at += text[at] == dialect_.escape ? 2U : 1U;
         }
+        closed = at;
     }
     return whole;
 }
@@ -153,7 +165,9 @@ std::span<const CsvField> CsvParser::next() {
         if (*stop == dialect_.delimiter || is_line_end(*stop)) [[likely]] {
             fields_.push_back({{start, stop}});
         } else {
-            stop = dialect_.text_format ? unescape(start, stop) : unquote(start, stop);
+            stop = dialect_.text_format           ? unescape(start, stop)
+                   : dialect_.quotes_whole_fields ? unquote_whole(start, stop)
+                                                  : unquote(start, stop);
         }
         start = stop + 1;
         if (is_line_end(*stop)) {
@@ -167,7 +181,7 @@ std::span<const CsvField> CsvParser::next() {
     }
 }
 
-// These two add the field that begins at `start` and has its first special character at `at`.
+// These three add the field that begins at `start` and has its first special character at `at`.
 // They return where it ends.
 
 char* CsvParser::unquote(char* start, char* at) {
@@ -186,6 +200,34 @@ char* CsvParser::unquote(char* start, char* at) {
     }
     fields_.push_back({{start, out}, true});
     return at;
+}
+
+char* CsvParser::unquote_whole(char* start, char* at) {
+    const auto ends_field = [&](char c) { return c == dialect_.delimiter || is_line_end(c); };
+    if (!std::all_of(start, at, [](char c) { return c == ' '; })) {
+        while (!ends_field(*at)) ++at;
+        fields_.push_back({{start, at}});
+        return at;
+    }
+    char* out = start;
+    for (++at; at < end_; ++at) {
+        if (*at == dialect_.escape && (at[1] == dialect_.quote || at[1] == dialect_.escape)) {
+            ++at;
+        } else if (*at == dialect_.quote) {
+            for (++at; *at == ' ' && !ends_field(*at);) ++at;
+            if (!ends_field(*at)) break;
+            fields_.push_back({{start, out}, true});
+            return at;
+        }
+        line_ += *at == '\n';
+        *out++ = *at;
+    }
+    throw Error(sqlstate::kBadCopyFileFormat,
+                fmt::format("the quoted field {} on line {} {}", fields_.size() + 1, record_line_,
+                            at < end_ ? "goes on after its closing quote" : "is never closed"),
+                {},
+                "If quotes are plain text in this file, give read_csv the option quote => ''; if they are "
+                "escaped by backslashes, escape => '\\'.");
 }
 
 char* CsvParser::unescape(char* start, char* at) {

@@ -27,6 +27,9 @@ struct CsvDialect {
     char escape = '"';
     /// PostgreSQL's text format: nothing is quoted, and a backslash starts an escape sequence.
     bool text_format = false;
+    /// As spreadsheets read it: a quote counts only at the start of a field, so 5" is plain text.
+    /// Spaces may stand around a quoted field, and nothing else.
+    bool quotes_whole_fields = false;
 };
 
 struct CsvField {
@@ -73,6 +76,7 @@ public:
 private:
     char* next_special(char* from);
     char* unquote(char* start, char* at);
+    char* unquote_whole(char* start, char* at);
     char* unescape(char* start, char* at);
 
     CsvDialect dialect_;
