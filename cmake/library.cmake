@@ -1,1 +1,52 @@
+# The libraries that applications link. They show the public headers and nothing else.
+
+include(GNUInstallDirs)
+
 target_compile_definitions(sortie_executor PRIVATE SORTIE_VERSION="${PROJECT_VERSION}")
+
+add_library(sortie_static STATIC)
+add_library(sortie_shared SHARED)
+
+foreach(layer memory types storage planner executor)
+    # A project that names no build type still gets a fast engine.
+    target_compile_options(sortie_${layer} PRIVATE "$<$<CONFIG:>:-O2;-DNDEBUG>")
+    if(NOT PROJECT_IS_TOP_LEVEL)
+        set_target_properties(sortie_${layer} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 24)
+    endif()
+    target_sources(sortie_static PRIVATE $<TARGET_OBJECTS:sortie_${layer}>)
+    target_sources(sortie_shared PRIVATE $<TARGET_OBJECTS:sortie_${layer}>)
+endforeach()
+
+set(sortie_system_libraries fmt ${SORTIE_SYSTEM_LIBRARIES} pthread)
+
+foreach(kind static shared)
+    set_target_properties(sortie_${kind} PROPERTIES OUTPUT_NAME sortie)
+    target_compile_features(sortie_${kind} INTERFACE cxx_std_20)
+    target_include_directories(sortie_${kind} INTERFACE
+        $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+    target_link_libraries(sortie_${kind} PRIVATE
+        "$<BUILD_INTERFACE:fmt::fmt;PkgConfig::SORTIE_SYSTEM;Threads::Threads>")
+endforeach()
+
+foreach(library ${sortie_system_libraries})
+    target_link_libraries(sortie_static INTERFACE $<INSTALL_INTERFACE:-l${library}>)
+endforeach()
+
+set_target_properties(sortie_static PROPERTIES EXPORT_NAME static)
+set_target_properties(sortie_shared PROPERTIES
+    EXPORT_NAME sortie VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+    LINK_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/exports.map)
+target_link_options(sortie_shared PRIVATE
+    LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map LINKER:--gc-sections)
+
+# Built inside another project, sortie::sortie follows that project's choice of linking.
+add_library(sortie::static ALIAS sortie_static)
+if(BUILD_SHARED_LIBS)
+    add_library(sortie::sortie ALIAS sortie_shared)
+else()
+    add_library(sortie::sortie ALIAS sortie_static)
+endif()
+
+if(NOT PROJECT_IS_TOP_LEVEL)
+    set_target_properties(sortie_engine sortie_static sortie_shared PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()

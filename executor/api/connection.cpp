@@ -27,15 +27,6 @@ void set_handler(engine::Session& session, Handler engine::Handlers::*which, Han
     });
 }
 
-template <class Change>
-void change_host_objects(engine::Session& session, const Change& change) {
-    engine::with_errors_only([&] {
-        auto changed = std::make_shared<engine::HostObjects>(*session.host);
-        change(*changed);
-        session.host = std::move(changed);
-    });
-}
-
 }  // namespace
 
 Result Statement::run(std::span<const Argument> values) {
@@ -153,18 +144,18 @@ void Connection::on_copy_output(std::function<void(std::string_view)> write) {
 }
 
 void Connection::create_function(std::string_view name, ScalarFunction function) {
-    change_host_objects(*alive(session_),
-                        [&](engine::HostObjects& host) { host.add_function(name, std::move(function)); });
+    alive(session_)->change_host(
+        [&](engine::HostObjects& host) { host.add_function(name, std::move(function)); });
 }
 
 void Connection::create_source(std::string_view name, TableSource source) {
-    change_host_objects(*alive(session_), [&](engine::HostObjects& host) {
+    alive(session_)->change_host([&](engine::HostObjects& host) {
         host.add_source(name, engine::to_row_source(name, std::move(source)));
     });
 }
 
 void Connection::drop_source(std::string_view name) {
-    change_host_objects(*alive(session_), [&](engine::HostObjects& host) { host.drop_source(name); });
+    alive(session_)->change_host([&](engine::HostObjects& host) { host.drop_source(name); });
 }
 
 std::vector<TableInfo> Connection::tables() {

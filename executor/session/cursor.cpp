@@ -18,6 +18,13 @@ void Cursor::set_outcome(std::string_view tag, std::optional<std::uint64_t> coun
 
 std::string Cursor::command_tag() const { return tag_has_count_ ? fmt::format("{} {}", tag_, count_) : tag_; }
 
+std::vector<Type> Cursor::column_types() const {
+    std::vector<Type> types(columns().size());
+    for (std::size_t i = 0; i < types.size(); ++i)
+        types[i] = source_.query->columns[source_.query->root.output[i]].type;
+    return types;
+}
+
 void Cursor::open(Source source) {
     source_ = std::move(source);
     reader_.name_columns(*source_.columns);

@@ -27,6 +27,7 @@ public:
 
     bool returns_rows() const { return source_.columns != nullptr; }
     const std::vector<Column>& columns() const { return returns_rows() ? *source_.columns : no_columns_; }
+    std::vector<Type> column_types() const;
     std::uint64_t row_count() const { return count_; }
     std::string command_tag() const;
 

@@ -28,6 +28,14 @@ public:
     void require_no_appender() const;
 
     StatementScope make_scope(const Interrupt& interrupt);
+    template <class Change>
+    void change_host(const Change& change) {
+        with_errors_only([&] {
+            auto changed = std::make_shared<HostObjects>(*host);
+            change(*changed);
+            host = std::move(changed);
+        });
+    }
     /// When the Connection goes. What it made can still be used.
     void close() noexcept { transaction.roll_back(); }
 

@@ -10,13 +10,10 @@
 #include "types/row_layout.hpp"
 
 namespace sortie::engine {
-namespace {
 
 std::uint64_t page_checksum(const std::byte* page, Place place) {
     return checksum(ConstBytes(page, kPageBytes).subspan(sizeof(PageStamp::checksum))) + place;
 }
-
-}  // namespace
 
 void fail_damaged(std::string_view what) {
     fail(sqlstate::kDataCorrupted, "the database file is damaged: {}", what);

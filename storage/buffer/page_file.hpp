@@ -8,6 +8,8 @@
 namespace sortie::engine {
 
 std::uint64_t checksum(ConstBytes bytes);
+/// What belongs in the stamp of a page that lies at `place`.
+std::uint64_t page_checksum(const std::byte* page, Place place);
 
 /// A file of pages that are sealed with a checksum on the way out, and verified on the way in.
 /// Thread-safe.

@@ -11,6 +11,20 @@ constexpr std::chrono::milliseconds kLockPoll{10};
 // A killed process holds its lock until the kernel has finished with it.
 constexpr std::chrono::milliseconds kFileLockPatience{1000};
 
+std::shared_ptr<const Snapshot> load_snapshot(BufferPool& pool, const FileHeader& header,
+                                              Store::CatalogLoader load_catalog) {
+    auto first = std::make_shared<Snapshot>(Snapshot{&pool, header.epoch, header.directory});
+    const std::string directory = read_blob({pool, first->directory});
+    first->segments.resize(directory.size() / sizeof(Segment));
+    std::ranges::copy(std::string_view(directory).substr(0, first->segments.size() * sizeof(Segment)),
+                      reinterpret_cast<char*>(first->segments.data()));
+    for (const Segment& segment : first->segments) {
+        if (!is_well_formed(segment)) fail_damaged("its directory is malformed");
+    }
+    first->catalog = load_catalog(*first);
+    return first;
+}
+
 }  // namespace
 
 std::unique_ptr<File> open_locked(FileSystem& files, const std::string& path, bool read_only) {
@@ -34,16 +48,12 @@ Store::Store(PageFile& file, std::string_view path, Context& memory, CatalogLoad
         stale_copy_ = found.stale_copy;
     }
     last_epoch_ = header_.epoch;
-    auto first = std::make_shared<Snapshot>(Snapshot{&pool_, header_.epoch, header_.directory});
-    const std::string directory = read_blob({pool_, first->directory});
-    first->segments.resize(directory.size() / sizeof(Segment));
-    std::ranges::copy(std::string_view(directory).substr(0, first->segments.size() * sizeof(Segment)),
-                      reinterpret_cast<char*>(first->segments.data()));
-    for (const Segment& segment : first->segments) {
-        if (!is_well_formed(segment)) fail_damaged("its directory is malformed");
+    try {
+        committed_ = load_snapshot(pool_, header_, load_catalog);
+    } catch (const Error& error) {
+        if (error.sqlstate() != sqlstate::kDataCorrupted) throw;
+        fail(sqlstate::kDataCorrupted, "\"{}\" is damaged, and cannot be opened ({})", path, error.what());
     }
-    first->catalog = load_catalog(*first);
-    committed_ = std::move(first);
 }
 
 std::shared_ptr<const Snapshot> Store::snapshot() const {

@@ -45,7 +45,13 @@ void write_backup(const Snapshot& snapshot, FileSystem& files, const std::string
     for (std::size_t i = 0; i < snapshot.segments.size(); ++i) transaction.create_segment(SegmentKind::kHeap);
     for (SegmentId id = 0; id < snapshot.segments.size(); ++id)
         copy_segment(snapshot.reader(id), {transaction, id}, interrupt);
-    transaction.commit(interrupt);
+    try {
+        transaction.commit(interrupt);
+    } catch (const Error& error) {
+        // The copy is thrown away, so no commit is left in doubt.
+        if (error.sqlstate() != "08007") throw;
+        fail(sqlstate::kIoError, "could not write the header of \"{}\"", path);
+    }
     file.file().publish();
 }
 

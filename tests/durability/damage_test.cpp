@@ -1,0 +1,120 @@
+#include "storage/buffer/page_file.hpp"
+#include "tests/durability/simulated_disk.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/failure.hpp"
+#include "tests/support/rows.hpp"
+#include "tests/support/scratch.hpp"
+#include "types/row_layout.hpp"
+
+namespace sortie::testing {
+
+using engine::kPageBytes;
+
+std::string packed_database() {
+    SimulatedDisk disk;
+    disk.open_database().connect().execute(R"(
+        CREATE TABLE t (id int PRIMARY KEY, note text);
+        INSERT INTO t SELECT i, repeat('x', CASE WHEN i = 7 THEN 20000 ELSE 30 END) FROM generate_series(1, 900) g(i);
+        VACUUM INTO 'packed copy')");
+    return disk.files["packed copy"];
+}
+
+TEST_CASE("a file that is foreign, newer, truncated or without a header is refused by name and left alone") {
+    const std::string sound = packed_database();
+    std::string newer = sound;
+    std::string headless = sound;
+    for (const std::size_t copy : {std::size_t{0}, kPageBytes}) {
+        newer[copy + offsetof(engine::FileHeader, version)] = 2;
+        headless[copy + offsetof(engine::FileHeader, epoch)] ^= 1;
+    }
+    const std::pair<std::string, std::string> files[] = {
+        {"id,name\n1,a\n", "is not a sortie database"},
+        {"SQLite format 3" + std::string(20000, '\0'), "is not a sortie database"},
+        {newer, "has file format version 2"},
+        {sound.substr(0, sound.size() - 1), "is truncated"},
+        {sound.substr(0, 600), "is truncated"},
+        {headless, "is damaged"},
+        {sound.substr(0, 2 * kPageBytes) + std::string(sound.size(), '\0'), "is damaged"},
+    };
+    const Scratch scratch;
+    for (const auto& [content, cause] : files) {
+        const std::string path = scratch.write("suspect", content);
+        const Error error = error_of([&] { Database(path).connect().execute("CREATE TABLE u (i int)"); });
+        INFO(error.what());
+        CHECK(mentions(error, "suspect\" " + cause));
+        CHECK((scratch.read("suspect") == content));
+    }
+    CHECK(STATE_OF(Database(scratch / "missing", {.read_only = true})) == "58P01");
+}
+
+TEST_CASE("damage to any page is noticed, and never gives a wrong answer") {
+    const std::string sound = packed_database();
+    SimulatedDisk original(sound);
+    Connection reference = original.open_database().connect();
+    const std::string expected = contents_of(reference);
+
+    std::mt19937 random(2);
+    for (std::size_t page = 0; page < sound.size() / kPageBytes; ++page) {
+        for (const bool is_misplaced : {false, true}) {
+            CAPTURE(page, is_misplaced);
+            std::string damaged = sound;
+            if (is_misplaced) {
+                damaged.replace(page * kPageBytes, kPageBytes, sound, (page == 2 ? 3 : 2) * kPageBytes,
+                                kPageBytes);
+            } else {
+                damaged[page * kPageBytes +
+                        random() % (page < 2 ? sizeof(engine::FileHeader) : kPageBytes)] ^= 4;
+            }
+            SimulatedDisk disk(damaged);
+            const Error error = error_of([&] {
+                Connection connection = disk.open_database().connect();
+                const bool is_right = contents_of(connection) == expected;
+                REQUIRE(is_right);
+                connection.execute("CHECK DATABASE");
+            });
+            // The other header stands in for a damaged one.
+            CHECK(error.sqlstate() == (page < 2 ? "none" : "XX001"));
+            CHECK(disk.history.empty());
+        }
+    }
+}
+
+TEST_CASE("the check finds a row that its index does not match, though every checksum is right") {
+    std::string file = packed_database();
+    const std::size_t note = file.find(std::string("\x27\0\0\0", 4) + std::string(30, 'x'));
+    REQUIRE(note != std::string::npos);
+    file[note - sizeof(std::int32_t) + 2] = 1;  // the id before it
+    auto* page = reinterpret_cast<std::byte*>(file.data()) + note / kPageBytes * kPageBytes;
+    engine::store(page, engine::page_checksum(page, static_cast<engine::Place>(note / kPageBytes)));
+
+    SimulatedDisk disk(file);
+    const std::vector<std::string> faults = disk.open_database().connect().check_integrity();
+    REQUIRE(faults.size() == 1);
+    CHECK_THAT(faults[0], Catch::Matchers::StartsWith("index \"t_pkey\""));
+}
+
+TEST_CASE("a file of format 1 opens, has its rows, and takes more") {
+    const Scratch scratch;
+    std::filesystem::copy(FIXTURES "/format-1.db", scratch / "old");
+    std::filesystem::copy(FIXTURES "/format-1.sql", scratch / "script");
+    std::filesystem::copy(FIXTURES "/format-1.out", scratch / "rows");
+    Connection old = Database(scratch / "old").connect();
+    CHECK(old.check_integrity().empty());
+    CHECK(rows_of(old, "SELECT count(*), sum(length(note)), max(id) FROM many") ==
+          std::vector<std::string>{"901|29000|1000"});
+
+    std::string rows;
+    for (const std::string& row : rows_of(old, "SELECT * FROM every_type_view")) rows += row + "\n";
+    CHECK(rows == scratch.read("rows"));
+
+    Connection fresh = Database().connect();
+    fresh.execute(scratch.read("script"));
+    for (Connection* connection : {&old, &fresh}) {
+        CHECK(state_of(*connection, "INSERT INTO many VALUES (1000)") == "23505");
+        connection->execute("DELETE FROM every_type WHERE b; INSERT INTO many VALUES (10), (2000)");
+    }
+    CHECK((contents_of(old) == contents_of(fresh)));
+    CHECK(old.check_integrity().empty());
+}
+
+}  // namespace sortie::testing

@@ -1,0 +1,43 @@
+#include "tests/durability/failing_allocator.hpp"
+
+#include <cstdlib>
+#include <new>
+#include <utility>
+
+namespace sortie::testing {
+namespace {
+
+thread_local std::size_t allocations_until_failure = 0;
+thread_local std::ptrdiff_t allocations_alive = 0;
+
+void* allocate_or_null(std::size_t bytes) {
+    if (allocations_until_failure > 0 && --allocations_until_failure == 0) return nullptr;
+    ++allocations_alive;
+    return std::malloc(bytes);
+}
+
+}  // namespace
+
+std::size_t fail_allocation(std::size_t nth) { return std::exchange(allocations_until_failure, nth); }
+std::ptrdiff_t live_allocations() { return allocations_alive; }
+
+}  // namespace sortie::testing
+
+// The thread sanitizer allows no replacement.
+#ifndef __has_feature
+#define __has_feature(feature) 0
+#endif
+#if !__has_feature(thread_sanitizer)
+void* operator new(std::size_t bytes, const std::nothrow_t&) noexcept {
+    return sortie::testing::allocate_or_null(bytes);
+}
+void* operator new(std::size_t bytes) {
+    if (void* memory = sortie::testing::allocate_or_null(bytes)) return memory;
+    throw std::bad_alloc();
+}
+void operator delete(void* memory) noexcept {
+    sortie::testing::allocations_alive -= memory != nullptr;
+    std::free(memory);
+}
+void operator delete(void* memory, std::size_t) noexcept { operator delete(memory); }
+#endif

@@ -1,0 +1,212 @@
+// Each statement here meets a fault at each of its steps in turn.
+
+#include "tests/durability/failing_allocator.hpp"
+#include "tests/durability/simulated_disk.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/failure.hpp"
+#include "tests/support/rows.hpp"
+
+namespace sortie::testing {
+
+constexpr const char* kFaultSchema = R"(
+    CREATE TABLE t (id int PRIMARY KEY, kind int, note text);
+    INSERT INTO t SELECT i, i % 7, repeat(md5(i::text), CASE WHEN i = 5 THEN 400 ELSE 20 END) FROM generate_series(1, 200) g(i);
+    CREATE VIEW v AS SELECT kind, count(*) FROM t GROUP BY 1)";
+
+constexpr const char* kFaultedStatements[] = {
+    "INSERT INTO t SELECT id + 1000, kind, note FROM t WHERE kind = 1",
+    "UPDATE t SET note = upper(u.n) FROM (VALUES (5, 'x'), (9, 'y')) u(i, n) WHERE id = i",
+    "DELETE FROM t WHERE id < 50",
+    "CREATE INDEX ON t (kind DESC, id)",
+    "DROP TABLE t CASCADE",
+    "COPY t FROM 'in.csv' CSV",
+    "COPY (SELECT * FROM t ORDER BY note) TO 'out.csv' CSV",
+    "CREATE TABLE u AS SELECT kind, md5(string_agg(DISTINCT note, '' ORDER BY note)) FROM t GROUP BY 1",
+    "CREATE TABLE u AS SELECT a.id, rank() OVER (ORDER BY b.note) FROM t a JOIN t b USING (note)",
+    "VACUUM ANALYZE",
+    "VACUUM INTO 'copy of the simulated database'",
+};
+
+/// A fresh copy of one small database, in which sorts and joins spill.
+struct FaultTrial {
+    static const std::string& image() {
+        static const std::string made = [] {
+            SimulatedDisk disk;
+            disk.open_database().connect().execute(kFaultSchema);
+            return disk.files[SimulatedDisk::kDatabase];
+        }();
+        return made;
+    }
+
+    FaultTrial() { disk.files["in.csv"] = "7001,1,a\n7002,2,\"b\"\n"; }
+
+    /// The database and the exported file.
+    std::string state() {
+        const auto exported = disk.files.find("out.csv");
+        return contents_of(connection) + (exported == disk.files.end() ? "" : exported->second);
+    }
+
+    void require_nothing_held() const {
+        const MemoryStatistics memory = database.memory();
+        constexpr std::size_t kFreeSpaceRecord = 1024;
+        REQUIRE(memory.used - memory.buffer_pool - memory.block_cache < kFreeSpaceRecord);
+        REQUIRE(detail::Access::instance(database).store.pool().pinned_frames() == 0);
+        REQUIRE(disk.unnamed_files() == 0);
+    }
+
+    SimulatedDisk disk{image()};
+    Database database = disk.open_database({.settings = {{"work_mem", "64kB"}}});
+    Connection connection = database.connect();
+};
+
+struct FaultedStatement {
+    explicit FaultedStatement(const char* text) : sql(text) {
+        FaultTrial trial;
+        before = trial.state();
+        trial.connection.execute(sql);
+        after = trial.state();
+    }
+
+    /// Once the fault has gone: a statement that failed changed nothing, and can be run again.
+    void require_recovery(FaultTrial& trial, const Error& error) const {
+        INFO(error.what());
+        trial.require_nothing_held();
+        if (error.sqlstate() == "08007" ||
+            (trial.disk.has_failed_a_sync && error.sqlstate() != "none" && !is_backup())) {
+            REQUIRE(mentions(error_of([&] { trial.connection.execute("DROP VIEW v"); }), "close and reopen"));
+            REQUIRE((trial.state() == before));
+            SimulatedDisk reopened(trial.disk.files[SimulatedDisk::kDatabase]);
+            Connection connection = reopened.open_database().connect();
+            const std::string found = contents_of(connection);
+            REQUIRE((found == before || (found == after && error.sqlstate() == "08007")));
+            REQUIRE(connection.check_integrity().empty());
+            return;
+        }
+        if (error.sqlstate() != "none") {
+            REQUIRE((trial.state() == before));
+            trial.connection.execute(sql);
+        }
+        REQUIRE((trial.state() == after));
+        REQUIRE(trial.connection.check_integrity() == std::vector<std::string>());
+    }
+
+    bool is_backup() const { return sql.starts_with("VACUUM INTO"); }
+
+    std::string sql;
+    std::string before;
+    std::string after;
+};
+
+TEST_CASE("the Nth I/O call fails, once or from then on") {
+    const FaultedStatement statement(
+        GENERATE(from_range(std::begin(kFaultedStatements), std::end(kFaultedStatements))));
+    const bool stays_broken = GENERATE(false, true);
+    std::size_t errors = 0;
+    for (std::size_t nth = 1;; ++nth) {
+        CAPTURE(statement.sql, stays_broken, nth);
+        FaultTrial trial;
+        SimulatedDisk& disk = trial.disk;
+        disk.first_failing = disk.calls + nth;
+        disk.last_failing = stays_broken ? SIZE_MAX : disk.first_failing;
+        const Error error = error_of([&] { trial.connection.execute(statement.sql); });
+        if (disk.calls < std::exchange(disk.first_failing, SIZE_MAX)) break;
+        REQUIRE((error.sqlstate() == "58030" || error.sqlstate() == "08007" || error.sqlstate() == "none"));
+        errors += error.sqlstate() != "none";
+        statement.require_recovery(trial, error);
+    }
+    CHECK(errors >= 3);
+}
+
+TEST_CASE("the Nth allocation fails") {
+    const FaultedStatement statement(
+        GENERATE(from_range(std::begin(kFaultedStatements), std::end(kFaultedStatements))));
+    for (std::size_t nth = 1;; ++nth) {
+        CAPTURE(statement.sql, nth);
+        FaultTrial trial;
+        fail_allocation(nth);
+        const Error error = error_of([&] {
+            trial.connection.execute(statement.sql);
+            if (fail_allocation(0) > 0) throw Error("past", "the statement made fewer allocations");
+        });
+        fail_allocation(0);
+        if (error.sqlstate() == "past") {
+            REQUIRE(nth > 20);
+            break;
+        }
+        REQUIRE((error.sqlstate() == "53200" || error.sqlstate() == "08007" || error.sqlstate() == "none"));
+        statement.require_recovery(trial, error);
+    }
+}
+
+TEST_CASE("opening a database fails cleanly at any I/O call or allocation") {
+    SimulatedDisk disk(FaultTrial::image());
+    const auto open = [&] { return error_of([&] { disk.open_database().connect(); }).sqlstate(); };
+    REQUIRE(open() == "none");
+    for (std::size_t nth = 1, calls = disk.calls; nth <= calls; ++nth) {
+        disk.first_failing = disk.last_failing = disk.calls + nth;
+        REQUIRE(open() == "58030");
+    }
+    for (std::size_t nth = 1, left = 0; left == 0; ++nth) {
+        const std::ptrdiff_t before = live_allocations();
+        fail_allocation(nth);
+        const std::string state = open();
+        left = fail_allocation(0);
+        const std::ptrdiff_t leaked = live_allocations() - before;
+        CAPTURE(nth, state);
+        REQUIRE((leaked == 0 && (state == "53200" || state == "none")));
+    }
+    CHECK(disk.history.empty());
+}
+
+TEST_CASE("the memory limit or the disk runs out at any point") {
+    const FaultedStatement statement(
+        GENERATE(from_range(std::begin(kFaultedStatements), std::end(kFaultedStatements))));
+    const bool is_disk = GENERATE(false, true);
+    std::string state;
+    for (std::size_t spare = 0; state != "none"; spare += 8192 + spare / 16) {
+        CAPTURE(statement.sql, is_disk, spare);
+        FaultTrial trial;
+        std::optional<engine::Reservation> hog;
+        if (is_disk) trial.disk.capacity = FaultTrial::image().size() + spare;
+        if (!is_disk) hog = hog_memory(trial.database, spare + (64 << 10));
+        const Error error = error_of([&] { trial.connection.execute(statement.sql); });
+        state = error.sqlstate();
+        hog.reset();
+        trial.disk.capacity = SIZE_MAX;
+        REQUIRE((state == (is_disk ? "53100" : "53200") || state == "none"));
+        statement.require_recovery(trial, error);
+    }
+}
+
+TEST_CASE("short transfers are carried on") {
+    const FaultedStatement statement(
+        GENERATE(from_range(std::begin(kFaultedStatements), std::end(kFaultedStatements))));
+    FaultTrial trial;
+    trial.disk.longest_transfer = 333;
+    trial.connection.execute(statement.sql);
+    statement.require_recovery(trial, {"none", statement.sql});
+}
+
+TEST_CASE("where io_uring is refused, spills use plain calls and EXPLAIN says so") {
+    FaultTrial trial;
+    const std::string query = "SELECT * FROM t ORDER BY note";
+    const std::vector<std::string> sorted = rows_of(trial.connection, query);
+    CHECK(Explained(trial.connection, query).mentions(R"("Spill IO": "io_uring")"));
+    trial.disk.refuses_rings = true;
+    CHECK(Explained(trial.connection, query).mentions(R"("Spill IO": "sync")"));
+    CHECK((rows_of(trial.connection, query) == sorted));
+}
+
+TEST_CASE("temp_file_limit is kept, and a sort of many runs opens few files") {
+    SimulatedDisk disk;
+    Connection connection = disk.open_database({.settings = {{"work_mem", "64kB"}}}).connect();
+    const std::string query = "SELECT md5(i::text), i FROM generate_series(1, 50000) g(i) ORDER BY 1";
+    connection.execute("SET temp_file_limit = '1MB'");
+    CHECK(state_of(connection, query) == "53400");
+    CHECK((disk.most_bytes > 1 << 19 && disk.most_bytes <= 1 << 20 && disk.unnamed_files() == 0));
+    connection.execute("RESET temp_file_limit");
+    CHECK(Explained(connection, query).figure("Sort", "Runs") > 30);
+    CHECK(disk.most_unnamed_files <= 2);
+}
+
+}  // namespace sortie::testing

@@ -1,0 +1,124 @@
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <thread>
+
+#include "tests/durability/simulated_disk.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/failure.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace sortie::testing {
+
+/// Each is one transaction, apart from VACUUM, whose transactions change nothing.
+constexpr const char* kMixedWorkload[] = {
+    "CREATE TABLE t (id int PRIMARY KEY, note text)",
+    "INSERT INTO t SELECT i, repeat('a', i) FROM generate_series(1, 300) g(i)",
+    "UPDATE t SET note = repeat('long', 5000) WHERE id % 100 = 0",
+    "BEGIN; CREATE TABLE big AS SELECT i, repeat('b', 7000) AS s FROM generate_series(1, 250) g(i); DELETE "
+    "FROM big WHERE i > 9; COMMIT",
+    "BEGIN; INSERT INTO big SELECT i, repeat('c', 7000) FROM generate_series(1, 250) g(i); DROP TABLE t; "
+    "ROLLBACK",
+    "DELETE FROM t WHERE id % 3 = 0",
+    "BEGIN; CREATE INDEX ON big (i DESC); CREATE VIEW v AS SELECT max(id) FROM t; COMMIT",
+    "UPDATE t SET id = id + 1000 WHERE id < 50",
+    "VACUUM",
+    "DROP TABLE big",
+    "INSERT INTO t VALUES (0, 'last')",
+};
+
+/// Opens the file, which must be sound and hold one of `allowed`. Returns which.
+std::string require_one_of(SimulatedDisk& disk, std::span<const std::string> allowed) {
+    Connection connection = disk.open_database().connect();
+    REQUIRE(connection.check_integrity() == std::vector<std::string>());
+    std::string contents = contents_of(connection);
+    REQUIRE(std::ranges::count(allowed, contents) > 0);
+    return contents;
+}
+
+TEST_CASE("after a power cut at any point, the file has the last acknowledged commit or the one in flight") {
+    SimulatedDisk disk;
+    std::vector<std::string> states{""};
+    std::vector<std::size_t> acknowledged_at;
+    {
+        Database database = disk.open_database();
+        const engine::Reservation hog =
+            hog_memory(database, 1500 << 10);  // so that uncommitted pages are evicted
+        Connection connection = database.connect();
+        for (const char* transaction : kMixedWorkload) {
+            connection.execute(transaction);
+            acknowledged_at.push_back(disk.history.size());
+            states.push_back(contents_of(connection));
+        }
+    }
+    REQUIRE(disk.history.size() > 80);
+
+    std::mt19937 random(1);
+    for (std::size_t cut = 0; cut <= disk.history.size(); ++cut) {
+        const auto done = static_cast<std::size_t>(std::ranges::upper_bound(acknowledged_at, cut) -
+                                                   acknowledged_at.begin());
+        for (int outcome = 0; outcome < 3; ++outcome) {
+            CAPTURE(cut, done, outcome);
+            SimulatedDisk survivor(disk.after_power_cut(cut, random));
+            const std::string found =
+                require_one_of(survivor, std::span(states).subspan(done, done + 1 < states.size() ? 2 : 1));
+
+            // The power may fail again during the first write after that.
+            survivor.open_database().connect().execute("CREATE TABLE z AS SELECT 1");
+            SimulatedDisk again(survivor.after_power_cut(random() % survivor.history.size(), random));
+            require_one_of(again, std::array{found, found + "z with 0 indexes\n1\n"});
+        }
+    }
+}
+
+[[noreturn]] void commit_until_killed(const std::string& path, int acknowledgements) {
+    try {
+        Connection connection = Database(path, {.memory_limit = 8 << 20, .threads = 1}).connect();
+        for (int round = connection.query("SELECT coalesce(max(round), 0) FROM t").value<int>() + 1;;
+             ++round) {
+            Transaction transaction = connection.transaction();
+            connection.execute("DELETE FROM t WHERE round < $1 - 2", round);
+            connection.execute("INSERT INTO t SELECT $1, md5(i::text) FROM generate_series(1, 500) g(i)",
+                               round);
+            transaction.commit();
+            if (write(acknowledgements, &round, sizeof round) < 0) break;
+        }
+    } catch (const Error& error) {
+        std::fputs(error.what(), stderr);
+    }
+    _exit(1);
+}
+
+TEST_CASE("a process that is killed keeps its acknowledged commits, and locks others out until then") {
+    const Scratch scratch;
+    const std::string path = scratch / "db";
+    Database(path).connect().execute("CREATE TABLE t (round int, key text, UNIQUE (key, round))");
+    for (int kill_number = 0; kill_number < 12; ++kill_number) {
+        int ends[2];
+        REQUIRE(pipe(ends) == 0);
+        const pid_t child = fork();
+        REQUIRE(child >= 0);
+        if (child == 0) commit_until_killed(path, ends[1]);
+        close(ends[1]);
+
+        int acknowledged = 0;
+        CHECK(read(ends[0], &acknowledged, sizeof acknowledged) > 0);
+        if (kill_number == 0)
+            CHECK(mentions(error_of([&] { Database(path, {.read_only = true}); }), "is in use"));
+        std::this_thread::sleep_for(std::chrono::microseconds(700 * kill_number));
+        kill(child, SIGKILL);
+        while (read(ends[0], &acknowledged, sizeof acknowledged) > 0) continue;
+        close(ends[0]);
+
+        Connection connection = Database(path).connect();
+        waitpid(child, nullptr, 0);
+        const int last = connection.query("SELECT max(round) FROM t").value<int>();
+        CHECK((last == acknowledged || last == acknowledged + 1));
+        CHECK(connection.query("SELECT count(*) FROM t").value<int>() == 500 * std::min(last, 3));
+        CHECK(connection.check_integrity().empty());
+    }
+    CHECK(scratch.file_count() == 1);
+}
+
+}  // namespace sortie::testing

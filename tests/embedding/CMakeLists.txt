@@ -1,0 +1,10 @@
+add_executable(c_test c_test.c)
+target_link_libraries(c_test PRIVATE sortie_static)
+add_test(NAME c_api COMMAND c_test)
+
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+add_executable(embedding_tests ${sources})
+target_link_libraries(embedding_tests PRIVATE sortie_test_main)
+target_compile_options(embedding_tests PRIVATE -O0)
+set_target_properties(embedding_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+add_test(NAME embedding COMMAND embedding_tests)
