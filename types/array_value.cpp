@@ -38,7 +38,7 @@ void append_element(std::pmr::string& array, const Vector& source, std::size_t r
 void append_value_element(std::pmr::string& array, const Value& value) {
     std::visit(
         [&]<class T>(const T& held) {
-            if constexpr (std::is_same_v<T, std::monostate>) {
+            if constexpr (std::is_same_v<T, NullValue>) {
                 append_null_element(array);
             } else {
                 append_element(array, held);

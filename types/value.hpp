@@ -12,8 +12,16 @@
 
 namespace sortie::engine {
 
+/// Not std::monostate: libstdc++ 12 takes a variant of only strings and trivial types to hold a value
+/// always, and crashes if copying its string runs out of memory. This constructor is not trivial.
+struct NullValue {
+    constexpr NullValue() = default;
+    constexpr NullValue(const NullValue&) noexcept {}
+    NullValue& operator=(const NullValue&) = default;
+};
+
 /// One value that owns its bytes: a constant, a parameter, a statistic. Its Type is kept beside it.
-using Value = std::variant<std::monostate, std::int64_t, double, Numeric, Interval, std::string>;
+using Value = std::variant<NullValue, std::int64_t, double, Numeric, Interval, std::string>;
 
 inline bool is_null(const Value& value) { return value.index() == 0; }
 

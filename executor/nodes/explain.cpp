@@ -36,7 +36,7 @@ struct NodeDescriber {
         add("Node Type", type, kInHeading);
     }
     void add_keys(std::string name, std::span<const SortKey> keys) const {
-        std::vector<std::string> texts;
+        ExplainNode::Texts texts;
         for (const SortKey& key : keys) texts.push_back(printer.key(key));
         if (!texts.empty()) add(std::move(name), std::move(texts));
     }

@@ -25,7 +25,7 @@ std::string value_text(const ExplainNode::Property& property, bool as_json) {
     if (const auto* text = std::get_if<std::string>(&property.value))
         return as_json ? json_string(*text) : *text;
     std::string items;
-    for (const std::string& item : std::get<std::vector<std::string>>(property.value)) {
+    for (const std::string& item : std::get<ExplainNode::Texts>(property.value)) {
         items += (items.empty() ? "" : ", ") + (as_json ? json_string(item) : item);
     }
     return as_json ? "[" + items + "]" : items;

@@ -9,9 +9,12 @@ namespace sortie::engine {
 
 /// One node as EXPLAIN shows it. Text and JSON are two spellings of this.
 struct ExplainNode {
+    /// A type of its own, for the reason given at NullValue.
+    struct Texts : std::vector<std::string> {};
+
     struct Property {
         std::string name;
-        std::variant<double, std::string, std::vector<std::string>> value;
+        std::variant<double, std::string, Texts> value;
         /// In text, the properties with one number share a line. 0 is a line of its own, and
         /// -1 is for those that the heading shows.
         int line = 0;

@@ -69,7 +69,6 @@ StatementBinder::Node StatementBinder::bind_node(const syntax::Copy& copy) {
     bound.options = bind_copy_options(copy.options, names, true);
     for (std::size_t column = 0; column < bound.table->columns.size(); ++column)
         bound.defaults.push_back(default_of(*bound.table, column));
-    bound.default_columns = queries_.query().columns;
     return bound;
 }
 

@@ -123,8 +123,6 @@ struct CopyFrom {
     /// Absent for STDIN.
     std::optional<std::string> path;
     CopyOptions options;
-    /// Query::columns for `defaults`, in which a Let may name some.
-    std::vector<ColumnInfo> default_columns;
 };
 
 struct CopyTo {
