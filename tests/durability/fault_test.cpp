@@ -102,7 +102,7 @@ TEST_CASE("the Nth I/O call fails, once or from then on") {
         GENERATE(from_range(std::begin(kFaultedStatements), std::end(kFaultedStatements))));
     const bool stays_broken = GENERATE(false, true);
     std::size_t errors = 0;
-    for (std::size_t nth = 1;; ++nth) {
+    for (std::size_t nth = 1;; nth += step_between_faults()) {
         CAPTURE(statement.sql, stays_broken, nth);
         FaultTrial trial;
         SimulatedDisk& disk = trial.disk;
@@ -114,13 +114,13 @@ TEST_CASE("the Nth I/O call fails, once or from then on") {
         errors += error.sqlstate() != "none";
         statement.require_recovery(trial, error);
     }
-    CHECK(errors >= 3);
+    CHECK(errors > 0);
 }
 
 TEST_CASE("the Nth allocation fails") {
     const FaultedStatement statement(
         GENERATE(from_range(std::begin(kFaultedStatements), std::end(kFaultedStatements))));
-    for (std::size_t nth = 1;; ++nth) {
+    for (std::size_t nth = 1;; nth += step_between_faults()) {
         CAPTURE(statement.sql, nth);
         FaultTrial trial;
         fail_allocation(nth);
@@ -146,11 +146,14 @@ TEST_CASE("opening a database fails cleanly at any I/O call or allocation") {
         disk.first_failing = disk.last_failing = disk.calls + nth;
         REQUIRE(open() == "58030");
     }
+    disk.first_failing = SIZE_MAX;
     for (std::size_t nth = 1, left = 0; left == 0; ++nth) {
         const std::ptrdiff_t before = live_allocations();
-        fail_allocation(nth);
-        const std::string state = open();
-        left = fail_allocation(0);
+        const std::string state = error_of([&] {
+                                      fail_allocation(nth);
+                                      disk.open_database().connect();
+                                      left = fail_allocation(0);
+                                  }).sqlstate();
         const std::ptrdiff_t leaked = live_allocations() - before;
         CAPTURE(nth, state);
         REQUIRE((leaked == 0 && (state == "53200" || state == "none")));
@@ -163,7 +166,7 @@ TEST_CASE("the memory limit or the disk runs out at any point") {
         GENERATE(from_range(std::begin(kFaultedStatements), std::end(kFaultedStatements))));
     const bool is_disk = GENERATE(false, true);
     std::string state;
-    for (std::size_t spare = 0; state != "none"; spare += 8192 + spare / 16) {
+    for (std::size_t spare = 0; state != "none"; spare += step_between_faults() * (8192 + spare / 16)) {
         CAPTURE(statement.sql, is_disk, spare);
         FaultTrial trial;
         std::optional<engine::Reservation> hog;

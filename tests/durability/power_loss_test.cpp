@@ -55,7 +55,7 @@ TEST_CASE("after a power cut at any point, the file has the last acknowledged co
     REQUIRE(disk.history.size() > 80);
 
     std::mt19937 random(1);
-    for (std::size_t cut = 0; cut <= disk.history.size(); ++cut) {
+    for (std::size_t cut = 0; cut <= disk.history.size(); cut += step_between_faults()) {
         const auto done = static_cast<std::size_t>(std::ranges::upper_bound(acknowledged_at, cut) -
                                                    acknowledged_at.begin());
         for (int outcome = 0; outcome < 3; ++outcome) {

@@ -74,6 +74,12 @@ inline engine::Reservation hog_memory(const Database& database, std::size_t spar
     return hog;
 }
 
+/// 1 tries a fault at every point. Slow builds set SORTIE_FAULT_STEP to try fewer.
+inline std::size_t step_between_faults() {
+    const char* step = std::getenv("SORTIE_FAULT_STEP");
+    return step == nullptr ? 1 : std::stoul(step);
+}
+
 /// Every row of every table and view, as text.
 std::string contents_of(Connection& connection);
 

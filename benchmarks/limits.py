@@ -1,0 +1,142 @@
+#!/usr/bin/env python3
+"""Measures whether the limits hold: peak memory, the delay of a cancel, growth with the input, and loading.
+
+Exits with 1 if a figure is past its bound.
+"""
+
+import argparse
+import math
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
+
+from dataset import DEFAULT_WORKLOAD, Dataset
+from report import milliseconds, show, table
+from shells import ROOT, DuckDB, Sortie
+
+LIMITS_MB = (16, 64)
+SLACK_MB = 16
+LONGEST_DELAY_MS = 100
+INDEX_BUILD = "CREATE INDEX ON events (url, ts)"
+STACKED = {
+    "three stacked sorts": "SELECT max(url) FROM (SELECT * FROM (SELECT * FROM (SELECT * FROM events"
+    " ORDER BY token OFFSET 1) a ORDER BY amount OFFSET 1) b ORDER BY url OFFSET 1) c;",
+    "two joins under a window": "SELECT max(n), max(url) FROM (SELECT c.url, rank() OVER (ORDER BY b.amount) AS n"
+    " FROM events a JOIN events b ON a.token = b.token JOIN events c ON b.id = c.id + 1) q;",
+}
+
+
+class Limits:
+    def __init__(self, dataset: Dataset) -> None:
+        self.dataset = dataset
+        self.misses = 0
+        self.copy = dataset.path("limits.db")
+
+    def bounded(self, figure: float, bound: float, digits: int = 0) -> str:
+        self.misses += figure > bound
+        return f"{figure:.{digits}f}" + (" (over)" if figure > bound else "")
+
+    def program(self, name: str, *arguments: str | Path) -> list[float]:
+        output = subprocess.check_output([ROOT / f"build/release/benchmarks/benchmark_{name}", *arguments], text=True)
+        return [float(figure) for figure in output.split()]
+
+    def statements(self) -> dict[str, str]:
+        return {
+            **self.dataset.queries(),
+            **STACKED,
+            "load": f"COPY events FROM '{self.dataset.csv('events')}' (FORMAT csv);",
+            "index build": INDEX_BUILD + ";",
+        }
+
+    def memory(self) -> str:
+        cases = [(limit, threads) for limit in LIMITS_MB for threads in (2, 64)]
+        rows = []
+        for name, statement in self.statements().items():
+            rows.append([name])
+            for limit, threads in cases:
+                with Sortie(self.copy, "--memory-limit", f"{limit}MB", "--threads", str(threads)) as shell:
+                    shell.run(f"BEGIN; {statement} ROLLBACK;")
+                    rows[-1].append(self.bounded(shell.peak_rss_mb(), limit + SLACK_MB))
+
+        heavy = [query for name, query in self.dataset.queries().items() if name.startswith(("sort_", "agg_"))]
+        rows.append(["8 connections at once"])
+        for limit in LIMITS_MB:
+            (peak,) = self.program("connections", self.copy, f"{limit}MB", *heavy, STACKED["two joins under a window"])
+            rows[-1] += [self.bounded(peak, limit + SLACK_MB), ""]
+        return table(["peak RSS, MB", *(f"{limit} MB, {threads} threads" for limit, threads in cases)], rows)
+
+    def cancel(self) -> str:
+        statements = self.statements()
+        rows = []
+        for name in ("sort_bigint", "sort_wide", "sort_text", "agg_string", "agg_percentile", "load", "index build"):
+            delays = [
+                ms for limit in ("4GB", "64MB") for ms in self.program("cancel", self.copy, limit, statements[name])
+            ]
+            rows.append([name, *(self.bounded(delay, LONGEST_DELAY_MS) for delay in delays)])
+        return table(["longest delay, ms", "cancel, 4 GB", "timeout, 4 GB", "cancel, 64 MB", "timeout, 64 MB"], rows)
+
+    def growth(self) -> str:
+        sizes = (self.dataset.rows, 10 * self.dataset.rows)
+        queries = {
+            "sort": "SELECT max(tag), sum(id) FROM (SELECT * FROM t ORDER BY token OFFSET 1) q;",
+            "percentile": "SELECT percentile_disc(0.9) WITHIN GROUP (ORDER BY token) FROM t GROUP BY id % 20;",
+            "index build": "BEGIN; CREATE INDEX ON t (token); ROLLBACK;",
+        }
+        seconds: dict[str, list[float]] = {name: [] for name in queries}
+        files = dict.fromkeys(queries, 0)
+        for size in sizes:
+            with Sortie(None, "--memory-limit", "64MB") as shell, ThreadPoolExecutor() as background:
+                shell.run(
+                    "CREATE TABLE t AS SELECT i AS id, (r * r + i) % 2147483629 AS token, (r % 99991)::text AS tag FROM"
+                    f" (SELECT i, i * 1103515245 % 2147483647 AS r FROM generate_series(1::bigint, {size}) g(i)) s;"
+                )
+                for name, query in queries.items():
+                    watched = background.submit(shell.seconds, query)
+                    while wait([watched], timeout=0.02).not_done:
+                        files[name] = max(files[name], len(list(Path(f"/proc/{shell.process.pid}/fd").iterdir())))
+                    seconds[name].append(min(watched.result(), shell.seconds(query)))
+        allowed = 10 * math.log(sizes[1]) / math.log(sizes[0])
+        rows = [
+            [name, milliseconds(small), milliseconds(large), self.bounded(large / small, allowed, 1), str(files[name])]
+            for name, (small, large) in seconds.items()
+        ]
+        ratio = f"ratio (n log n is {allowed:.1f})"
+        return table(["ms under 64 MB", *(f"{size:,} rows" for size in sizes), ratio, "most open files"], rows)
+
+    def loading(self) -> str:
+        programs = Path(subprocess.check_output([ROOT / "scripts/install-peers"], text=True).strip())
+        file = self.dataset.path("loaded.db")
+        load = f"COPY events FROM '{self.dataset.csv('events')}' (FORMAT csv, HEADER false);"
+        best = [math.inf, math.inf]
+        for is_peer in (False, True) * 3:
+            with DuckDB(programs, file) if is_peer else Sortie(file) as shell:
+                shell.run("SET threads = 2;\n" + self.dataset.definitions("TABLE"))
+                best[is_peer] = min(best[is_peer], shell.seconds(load))
+            file.unlink()
+        row = ["COPY FROM into a file", *map(milliseconds, best), self.bounded(best[0] / best[1], 1, 2)]
+        return table(["ms", "sortie", "DuckDB", "ratio"], [row])
+
+
+def main() -> int:
+    parts = ["memory", "cancel", "growth", "loading"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--rows", type=int, default=5_000_000)
+    parser.add_argument("--workload", type=Path, default=DEFAULT_WORKLOAD)
+    parser.add_argument("--publish", action="store_true", help="write the tables into docs/performance.md")
+    options = parser.parse_args()
+
+    targets = ["sortie_shell", "benchmark_cancel", "benchmark_connections"]
+    subprocess.run([ROOT / "scripts/build", "release", *targets], check=True)
+    limits = Limits(Dataset(options.workload, options.rows))
+    shutil.copy(limits.dataset.database("sortie"), limits.copy)
+    for part in options.only:
+        show(f"limits {part}", getattr(limits, part)(), options.publish)
+    limits.copy.unlink()
+    return int(limits.misses > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,105 @@
+// Changes bytes of a sound database, mends the checksums so that the decoders meet the changes, and then
+// reads and writes everything. Any error is fine; a crash, a leak or a hang is not.
+
+#include <fuzzer/FuzzedDataProvider.h>
+
+#include "storage/buffer/page_file.hpp"
+#include "tests/durability/simulated_disk.hpp"
+#include "types/row_layout.hpp"
+
+namespace sortie::testing {
+namespace {
+
+using namespace engine;
+
+constexpr const char* kSeedScript = R"(
+    CREATE TABLE kinds (b bool, i2 int2, f4 real, f8 float8, n numeric, fixed numeric(7,2), v varchar(5), x bytea,
+                        d date, ts timestamp, iv interval, a numeric[], texts text[]);
+    INSERT INTO kinds SELECT i > 1, i, i, i, i / 3.0, i, 'é' || i, '\x01', date '2024-01-01' + i,
+        timestamp '2024-01-01' + i * interval '1 hour', i * interval '1 day', ARRAY[1.5, i], ARRAY['a', NULL]
+    FROM generate_series(1, 3) g(i);
+    CREATE INDEX ON kinds (n DESC, d, a);
+    CREATE TABLE t (id int PRIMARY KEY, key text DEFAULT 'k', note text);
+    INSERT INTO t SELECT i, repeat('k', 1500) || i, repeat('x', CASE WHEN i < 3 THEN 9000 ELSE 1 END) FROM generate_series(1, 9) g(i);
+    CREATE INDEX ON t (key);
+    DELETE FROM t WHERE id IN (1, 5);
+    CREATE VIEW v AS SELECT id FROM t;
+    VACUUM INTO 'seed copy')";
+
+constexpr const char* kExercises[] = {
+    "COPY kinds TO STDOUT",
+    "COPY (SELECT n + fixed, round(n), n::float8, d + 1, ts + iv, upper(v), a[1] FROM kinds ORDER BY n, iv, "
+    "a) TO STDOUT",
+    "COPY (SELECT max(n), avg(fixed), min(ts), count(DISTINCT v) FROM kinds WHERE n > 0.5 AND d < "
+    "'2025-01-01') TO STDOUT",
+    "COPY (SELECT * FROM t JOIN v USING (id) WHERE key > 'k' ORDER BY key DESC) TO STDOUT",
+    "SELECT note FROM t WHERE id = 2",
+    "CHECK DATABASE",
+    "INSERT INTO t SELECT i, repeat('k', 1500), repeat('y', 9000) FROM generate_series(10, 13) g(i)",
+    "UPDATE t SET id = id + 20, note = note || 'z' WHERE id < 8",
+    "DELETE FROM t WHERE id > 8",
+    "INSERT INTO kinds SELECT * FROM kinds",
+    "VACUUM ANALYZE",
+    "DROP TABLE t, kinds CASCADE",
+};
+
+struct Seed {
+    Seed() {
+        SimulatedDisk disk;
+        disk.open_database().connect().execute(kSeedScript);
+        file = disk.files["seed copy"];
+        // Most of a page is zeros or filler, where a change would be wasted.
+        constexpr std::size_t kReach = 8;
+        for (std::size_t at = 0; at + kReach < file.size(); ++at) {
+            const std::string_view near =
+                std::string_view(file).substr(at - std::min(at, kReach / 2), kReach);
+            if (near.find_first_not_of(near[0]) != std::string_view::npos) targets.push_back(at);
+        }
+    }
+
+    std::string file;
+    std::vector<std::size_t> targets;
+};
+
+void mend_checksum(std::string& file, std::size_t place) {
+    std::byte* page = reinterpret_cast<std::byte*>(file.data()) + place * kPageBytes;
+    constexpr std::size_t kInHeader = offsetof(FileHeader, checksum);
+    place < kFirstPlace ? store(page + kInHeader, checksum({page, kInHeader}))
+                        : store(page, page_checksum(page, static_cast<Place>(place)));
+}
+
+void exercise(std::string file) {
+    SimulatedDisk disk(std::move(file));
+    disk.capacity = 16 * kMiB;
+    Connection connection = disk.open_database().connect();
+    connection.on_copy_output([](std::string_view) {});
+    connection.tables();
+    for (const char* statement : kExercises) {
+        try {
+            connection.execute(statement);
+        } catch (const Error&) {
+            continue;
+        }
+    }
+}
+
+}  // namespace
+}  // namespace sortie::testing
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+    using namespace sortie::testing;
+    static const Seed seed;
+    std::string file = seed.file;
+    for (FuzzedDataProvider input(data, size); input.remaining_bytes() > 0;) {
+        const std::size_t at = seed.targets[input.ConsumeIntegral<std::uint16_t>() % seed.targets.size()];
+        const std::string bytes = input.ConsumeBytesAsString(input.ConsumeIntegralInRange<std::size_t>(1, 4));
+        file.replace(at, bytes.size(), bytes);
+        mend_checksum(file, at / kPageBytes);
+    }
+    try {
+        exercise(std::move(file));
+    } catch (const sortie::Error&) {
+        return 0;  // it was refused on opening
+    }
+    return 0;
+}
