@@ -128,6 +128,7 @@ private:
     }
 
     bool has_room() {
+        if (depth_ == 0 && runtime_.settings.must_spill(table_.entries().size())) return false;
         const std::size_t held = table_.bytes_to_grow() + grown_states_.bytes();
         // The remaining third is for the partitions' buffers, and for states that keep growing.
         return table_.entries().empty() || allowance_.covers(held + held / 2);

@@ -78,6 +78,7 @@ private:
     void fill_table() {
         table_.clear();
         while (!unloaded_.empty() || read_right()) {
+            if (pair_.depth == 0 && runtime_.settings.must_spill(table_.entries().size())) return split();
             const std::size_t held = table_.bytes_to_grow();
             if (!table_.entries().empty() && !allowance_.covers(held + held / 2)) {
                 if (pair_.can_split) return split();

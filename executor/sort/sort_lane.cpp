@@ -35,6 +35,7 @@ SortMemoryPlan plan_lane_memory(const SortTask& task, const QuerySettings& setti
 SortLane::SortLane(const SortTask& task, const RowPacker& packer, const RowOrder& order, Context& parent,
                    Runtime& runtime)
     : task_(task),
+      settings_(runtime.settings),
       packer_(packer),
       order_(order),
       crew_(runtime.crew(task.lanes == 1 ? runtime.settings.threads : 1)),
@@ -64,6 +65,7 @@ void SortLane::add(Batch& batch, Selection rows) {
         const std::size_t taken =
             keys_ ? keys_->add(batch.column(task_.columns[0]), offered) : rows_->add(batch, offered);
         rows = rows.subspan(taken);
+        if (rows.empty() && runs_.empty() && settings_.must_spill(held + taken)) return spill();
         if (rows.empty()) return;
 
         // The buffer is full. Pruning is enough if it frees a good part.

@@ -62,6 +62,7 @@ private:
     void merge_newest_runs();
 
     const SortTask& task_;
+    const QuerySettings& settings_;
     const RowPacker& packer_;
     const RowOrder& order_;
     Crew crew_;

@@ -12,7 +12,8 @@ constexpr std::size_t kPointerBytes = 3 * sizeof(RowPointer);
 }  // namespace
 
 RowStore::RowStore(std::span<const Type> types, std::size_t share, Runtime& runtime)
-    : context_(&runtime.context),
+    : settings_(runtime.settings),
+      context_(&runtime.context),
       allowance_(context_.budget(), share),
       packer_(types),
       page_bytes_(page_bytes_for(allowance_.cap())),
@@ -32,6 +33,7 @@ void RowStore::add(Batch& batch, Selection rows) {
             const std::size_t size = sizes[done + count];
             const std::size_t held = row_bytes_ + size + kPointerBytes * rows_.size();
             if (!allowance_.covers(held + held / 2) && !rows_.empty()) break;
+            if (spilled_rows_ == 0 && settings_.must_spill(rows_.size())) break;
             row_bytes_ += size;
             rows_.push_back(targets[count] = chunks_.allocate_bytes(size));
         }

@@ -50,6 +50,7 @@ private:
 
     void spill();
 
+    const QuerySettings& settings_;
     Context context_;
     Allowance allowance_;
     RowPacker packer_;

@@ -37,6 +37,21 @@ Operands interval_arguments(Operands given, const std::vector<std::string>& name
     return all;
 }
 
+/// For the overloads that PostgreSQL has and we lack, of functions that we have. Null for any other.
+const char* unsupported_form(std::string_view name, const Operands& args) {
+    if (args.size() < 2) return nullptr;
+    const Type first = args[0].type();
+    const Type second = args[1].type();
+    if (name == "to_timestamp") return "with a format";
+    if (name == "to_char" && (is_number(first) || first.is(TypeId::kInterval)))
+        return "of a number or an interval";
+    if (name == "substring" && args.size() == 2 &&
+        (second.is(TypeId::kText) || (second.is(TypeId::kUnknown) && args[1].value.as<Constant>())))
+        return "with a regular expression";
+    if (name == "date_trunc" && args.size() == 3) return "with a time zone";
+    return name == "random" ? "with bounds" : nullptr;
+}
+
 ColumnSet columns_aggregated(const PendingCall& call) {
     ColumnSet read = call.filter ? columns_read(*call.filter) : ColumnSet();
     for (const Expression& arg : call.args) read.merge(columns_read(arg));
@@ -113,8 +128,8 @@ Expression QueryBinder::bind_scalar_call(const syntax::Expr& expr, const syntax:
         return {TypeId::kText, Constant{type_name(without_modifiers(args[0].type()))}};
     if (call.name == "make_interval")
         args = interval_arguments(std::move(args), clauses_of(expr).argument_names);
-    if (call.name == "to_timestamp" && args.size() == 2)
-        fail_at(expr.position, sqlstate::kFeatureNotSupported, "to_timestamp with a format is not supported");
+    if (const char* form = unsupported_form(call.name, args))
+        fail_at(expr.position, sqlstate::kFeatureNotSupported, "{} {} is not supported", call.name, form);
     if (const std::optional<TypeId> type = args.size() == 1 ? find_type(call.name) : std::nullopt)
         return typing_.cast(std::move(args[0]), *type, Coercion::kExplicit);
     return typing_.call_function(call.name, std::move(args), expr.position);
@@ -123,8 +138,8 @@ Expression QueryBinder::bind_scalar_call(const syntax::Expr& expr, const syntax:
 Expression QueryBinder::bind_aggregate(const syntax::Expr& expr, AggregateKind kind) {
     PendingCall pending;
     {
-        const Override no_aggregates(block_->refuses_aggregates, "another aggregate");
-        const Override no_windows(block_->refuses_windows, "an aggregate");
+        const Override no_aggregates(block_->refuses_aggregates, QueryBlock::kInAggregate);
+        const Override no_windows(block_->refuses_windows, QueryBlock::kInAggregate);
         pending = bind_aggregate_call(expr, kind);
     }
     const ColumnSet read = columns_aggregated(pending);

@@ -98,8 +98,10 @@ std::vector<SortValue> QueryBinder::bind_sort_values(const std::vector<syntax::S
 
 Expression QueryBinder::bind_window_call(const syntax::Expr& expr, const syntax::FunctionCall& call) {
     if (!block_->refuses_windows.empty())
-        fail_at(expr.position, sqlstate::kWindowingError, "window functions are not allowed in {}",
-                block_->refuses_windows);
+        fail_at(expr.position,
+                block_->refuses_windows == QueryBlock::kInAggregate ? sqlstate::kGroupingError
+                                                                    : sqlstate::kWindowingError,
+                "window functions are not allowed in {}", block_->refuses_windows);
     const Override no_windows(block_->refuses_windows, "another window function");
     const syntax::CallClauses& clauses = *call.clauses;
     const std::optional<AggregateKind> aggregate = find_aggregate(call.name);

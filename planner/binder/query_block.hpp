@@ -40,6 +40,8 @@ bool is_same_call(const PendingCall& a, const PendingCall& b);
 bool is_same_window_call(const PendingWindow& a, const PendingWindow& b);
 
 struct QueryBlock {
+    static constexpr std::string_view kInAggregate = "the arguments of an aggregate";
+
     /// The block of the enclosing query.
     QueryBlock* outer = nullptr;
     const syntax::Select* select = nullptr;

@@ -48,10 +48,12 @@ Expression Typing::literal(const syntax::Literal& literal, std::size_t position)
     if (literal.kind == kNull) return {TypeId::kUnknown, Constant{}};
     if (literal.kind == kString) return {TypeId::kUnknown, Constant{literal.text}};
     if (literal.kind == kBoolean) return integer_constant(TypeId::kBoolean, literal.text == "true");
-    Value value = parse_literal(literal.text, TypeId::kNumeric, position);
+    const bool has_base = literal.text.find_first_of("xXoObB") != std::string::npos;
+    Value value =
+        has_base ? Numeric{std::get<std::int64_t>(parse_literal(literal.text, TypeId::kBigint, position))}
+                 : parse_literal(literal.text, TypeId::kNumeric, position);
     const Int128 whole = std::get<Numeric>(value).coefficient;
-    const bool is_whole = literal.text.find_first_of("xX") != std::string::npos ||
-                          literal.text.find_first_of(".eE") == std::string::npos;
+    const bool is_whole = has_base || literal.text.find_first_of(".eE") == std::string::npos;
     const auto narrowed = static_cast<std::int64_t>(whole);
     if (!is_whole || narrowed != whole) return {TypeId::kNumeric, Constant{std::move(value)}};
     return integer_constant(std::in_range<std::int32_t>(narrowed) ? TypeId::kInteger : TypeId::kBigint,

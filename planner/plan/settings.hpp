@@ -19,6 +19,10 @@ struct QuerySettings {
     bool enable_incremental_sort = true;
     bool enable_hashagg = true;
     bool enable_indexscan = true;
+    /// For tests: each node that can spill does so once, after its first rows.
+    bool force_spill = false;
+
+    bool must_spill(std::size_t rows_held) const { return force_spill && rows_held >= 2; }
 
     bool operator==(const QuerySettings&) const = default;
 };

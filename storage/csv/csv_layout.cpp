@@ -108,24 +108,16 @@ char find_delimiter(CsvInput& input, const CsvOptions& options, Context& context
     return best;
 }
 
-/// Whether a cell holds what a heading would not: a number, a code of digits, a date or a truth value.
-bool is_data(std::string_view cell) {
-    return (!cell.empty() && std::ranges::all_of(cell, is_digit)) || read_csv_decimal(cell, ',') ||
-           (read_csv_float(cell, '.') && std::ranges::any_of(cell, is_digit)) ||
-           (cell.size() > 1 && read_csv_boolean(cell)) || read_csv_time(cell, DateOrder::kDayFirst) ||
-           read_csv_time(cell, DateOrder::kMonthFirst);
-}
-
 /// Whether the first row has a word above a column of data.
 bool heads_data(std::span<const HeadRow> rows) {
     for (std::size_t column = 0; column < rows[0].cells.size(); ++column) {
         const std::string& top = rows[0].cells[column];
-        if (is_data(top) || is_missing_marker(top) || read_csv_float(top, '.')) continue;
+        if (looks_like_data(top) || is_missing_marker(top) || read_csv_float(top, '.')) continue;
         std::size_t data = 0;
         std::size_t words = 0;
         for (const HeadRow& row : rows.subspan(1)) {
             if (column < row.cells.size() && !is_missing_marker(row.cells[column]))
-                ++(is_data(row.cells[column]) ? data : words);
+                ++(looks_like_data(row.cells[column]) ? data : words);
         }
         if (data > 0 && words == 0) return true;
     }
@@ -133,7 +125,7 @@ bool heads_data(std::span<const HeadRow> rows) {
 }
 
 bool starts_with_header(std::span<const HeadRow> rows) {
-    return heads_data(rows) || std::ranges::none_of(rows[0].cells, is_data);
+    return heads_data(rows) || std::ranges::none_of(rows[0].cells, looks_like_data);
 }
 
 /// A title is rows that are narrower than the table, or mostly empty, above a header.
@@ -146,8 +138,9 @@ std::size_t count_title_rows(const Head& head) {
     const bool stands_apart =
         table->follows_blank ||
         std::all_of(head.begin(), table, [](const HeadRow& row) { return row.filled() == 1; });
-    const bool has_header = std::ranges::none_of(table->cells, is_data) ? stands_apart || heads_data(rows)
-                                                                        : stands_apart && heads_data(rows);
+    const bool has_header = std::ranges::none_of(table->cells, looks_like_data)
+                                ? stands_apart || heads_data(rows)
+                                : stands_apart && heads_data(rows);
     return has_header ? head.size() - rows.size() : 0;
 }
 

@@ -38,16 +38,24 @@ struct ColumnEvidence {
     bool has_zone = false;
     /// Too long for a bigint, and so an identifier unless other values have fractions.
     bool has_long_digits = false;
-    /// Of the value that made it text, if many before it were not.
-    std::optional<std::uint64_t> misfit_line;
+    /// Values that are no number, date or truth value, and the line of the first.
+    std::size_t words = 0;
+    std::uint64_t first_word_line = 0;
 
     bool allows(unsigned any) const { return (readings & any) != 0; }
 
     void observe(std::string_view text, std::uint64_t line) {
-        constexpr std::size_t kValuesBeforeMisfit = 20;
-        constexpr std::size_t kLongestTypedValue = 80;
-        if (readings == 0 || is_missing_marker(text)) return;
-        if (text.size() > kLongestTypedValue) readings = 0;
+        constexpr std::size_t kEnoughWords = 20;
+        if (words >= kEnoughWords || is_missing_marker(text)) return;
+        ++values;
+        if (readings != 0) narrow(text);
+        if (readings == 0 && !looks_like_data(text) && words++ == 0) first_word_line = line;
+    }
+
+    /// A few stray words among numbers are more likely mistakes than the user's intent.
+    bool has_stray_words() const { return words > 0 && words <= std::min<std::size_t>(values / 4, 10); }
+
+    void narrow(std::string_view text) {
         const auto keep_if = [&](unsigned reading, auto read) {
             if (allows(reading) && !read()) readings &= ~reading;
         };
@@ -72,8 +80,6 @@ struct ColumnEvidence {
         has_digit = has_digit || std::ranges::any_of(text, is_digit);
         has_comma = has_comma || text.find(',') != text.npos;
         has_point = has_point || text.substr(0, text.find(':')).find('.') != text.npos;
-        if (readings == 0 && values >= kValuesBeforeMisfit && !is_digit(text[0])) misfit_line = line;
-        ++values;
     }
 
     Type type() const {
@@ -171,9 +177,9 @@ void choose_csv_types(CsvLayout& layout, CsvInput& input, const CsvOptions& opti
                                   ? options.decimal_mark
                                   : decimal_mark_of(evidence[i], evidence, layout.dialect.delimiter);
         column.date_order = options.date_order ? options.date_order : date_order_of(evidence[i], evidence);
-        if (!column.is_declared && evidence[i].misfit_line)
+        if (!column.is_declared && !options.all_text && evidence[i].has_stray_words())
             layout.notices.push_back(fmt::format("column \"{}\" is text because of its value on line {}",
-                                                 column.name, *evidence[i].misfit_line));
+                                                 column.name, evidence[i].first_word_line));
     }
     for (const auto& declared : options.types) {
         if (std::ranges::find(layout.columns, declared.first, &CsvColumn::name) == layout.columns.end())

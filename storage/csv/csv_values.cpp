@@ -170,6 +170,13 @@ std::optional<WrittenTime> read_csv_time(std::string_view text, DateOrder order)
     return time && time->is_valid && (is_iso || has_date_shape(text, *time)) ? time : std::nullopt;
 }
 
+bool looks_like_data(std::string_view text) {
+    return (!text.empty() && std::ranges::all_of(text, is_digit)) || read_csv_decimal(text, ',') ||
+           (read_csv_float(text, '.') && std::ranges::any_of(text, is_digit)) ||
+           (text.size() > 1 && read_csv_boolean(text)) || read_csv_time(text, DateOrder::kDayFirst) ||
+           read_csv_time(text, DateOrder::kMonthFirst);
+}
+
 bool read_csv_value(std::string_view text, const CsvColumn& column, Vector& out, std::size_t row) {
     if (column.type.is_array) return false;
     switch (column.type.id) {

@@ -40,6 +40,9 @@ std::optional<Numeric> read_csv_decimal(std::string_view text, char mark);
 std::optional<double> read_csv_float(std::string_view text, char mark);
 std::optional<WrittenTime> read_csv_time(std::string_view text, DateOrder order);
 
+/// Whether it is a number, a code of digits, a date or a truth value, and so not a word.
+bool looks_like_data(std::string_view text);
+
 /// Sets out[row] from trimmed text that is not NULL, and returns whether it fits the column. Throws
 /// 22P02 or 22007, with a hint, if it can be read in two ways.
 bool read_csv_value(std::string_view text, const CsvColumn& column, Vector& out, std::size_t row);

@@ -24,6 +24,7 @@ SWITCHES = {
     "enable_incremental_sort": ["on", "off"],
     "enable_indexscan": ["on", "off"],
     "row_estimate_scale": ["0.001", "1", "1000"],
+    "force_spill": ["on", "off", "off"],
     "threads": ["1", "2"],
     "sort_allocator": ["generation", "freelist"],
     "block_sizing": ["planner", "doubling", "fixed"],

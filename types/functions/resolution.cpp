@@ -115,6 +115,10 @@ void narrow_candidates(std::vector<Candidate>& candidates, std::vector<Type> arg
     keep_best(candidates, [&](Type parameter, std::size_t i) {
         return can_cast(assumed[i], parameter, Coercion::kImplicit);
     });
+    // Where an element or an array would do, an untyped literal is an element.
+    keep_best(candidates, [&](Type parameter, std::size_t i) {
+        return !is_known(arguments[i]) && parameter == kAnyElement;
+    });
 }
 
 }  // namespace

@@ -1,0 +1,33 @@
+-- Valid PostgreSQL that sortie lacks is refused by name, with SQLSTATE 0A000.
+\set VERBOSITY verbose
+CREATE TABLE t (a int, b text, c int[]);
+CREATE VIEW v AS SELECT a FROM t;
+WITH RECURSIVE r AS (SELECT 1) SELECT * FROM r;
+INSERT INTO t VALUES (1) ON CONFLICT DO NOTHING;
+DELETE FROM t RETURNING a;
+ALTER TABLE t ADD d int;
+CREATE TABLE u (a int CHECK (a > 0));
+CREATE TABLE u (a int REFERENCES t);
+CREATE TABLE u (a serial);
+SELECT * FROM pg_class;
+SELECT * FROM information_schema.tables;
+SELECT * FROM t, LATERAL (SELECT a) s;
+SELECT * FROM t, unnest(c);
+SELECT unnest(c) FROM t;
+SELECT a FROM t GROUP BY ROLLUP (a);
+SELECT sum(a) OVER (GROUPS 1 PRECEDING) FROM t;
+SELECT b ~ 'x' FROM t;
+SELECT regexp_replace(b, 'x', 'y') FROM t;
+SELECT corr(a, a) FROM t;
+SELECT to_char(a, '999') FROM t;
+SELECT substring(b FROM 'x+') FROM t;
+SELECT t FROM t;
+SELECT (a, b) FROM t;
+SELECT ARRAY[c] FROM t;
+SELECT b::json FROM t;
+SELECT b COLLATE "en_US" FROM t;
+SELECT a FROM t FOR UPDATE;
+INSERT INTO v VALUES (1);
+COPY t TO STDOUT (FORMAT binary);
+EXPLAIN (BUFFERS) SELECT 1;
+SAVEPOINT s;
