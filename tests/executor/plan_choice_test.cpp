@@ -141,13 +141,13 @@ TEST_CASE("a filter on the first ranks spares the sort most rows, and loses none
 TEST_CASE("what is already in order is not sorted") {
     sortie::Connection connection = connect_to_groups(20000, 20);
     const auto plan = [&](const std::string& query) { return Explained(connection, query); };
-    CHECK(!plan("SELECT * FROM t ORDER BY day").mentions("Sort"));
-    CHECK(!plan("SELECT * FROM t ORDER BY day DESC").mentions("Sort"));
-    CHECK(!plan("SELECT * FROM t WHERE few = 2 ORDER BY few, x NULLS FIRST LIMIT 5").mentions("Sort"));
+    CHECK(!plan("SELECT * FROM t ORDER BY day").mentions("Sort Key"));
+    CHECK(!plan("SELECT * FROM t ORDER BY day DESC").mentions("Sort Key"));
+    CHECK(!plan("SELECT * FROM t WHERE few = 2 ORDER BY few, x NULLS FIRST LIMIT 5").mentions("Sort Key"));
     CHECK(!plan("SELECT d FROM (SELECT day AS d, count(*) FROM t WHERE x > 1 GROUP BY day) AS s ORDER BY d "
                 "LIMIT 3")
-               .mentions("Sort"));
-    CHECK(plan("SELECT * FROM t ORDER BY day NULLS FIRST").mentions("Sort"));
+               .mentions("Sort Key"));
+    CHECK(plan("SELECT * FROM t ORDER BY day NULLS FIRST").mentions("Sort Key"));
 
     const Explained limited = plan("SELECT * FROM t ORDER BY day, x LIMIT 10");
     CHECK(limited.figure("Incremental Sort", "Actual Rows") < 200);
