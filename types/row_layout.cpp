@@ -1,6 +1,7 @@
 #include "types/row_layout.hpp"
 
 #include "types/failure.hpp"
+#include "types/short_copy.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -25,7 +26,7 @@ void encode_bytes(const Vector& column, Selection rows, std::byte* const* target
                                         ? field.first_start
                                         : load<std::uint32_t>(target + field.offset - field.width);
         const std::size_t size = column.is_null(row) ? 0 : values[row].size();
-        if (size > 0) std::memcpy(target + start, values[row].data(), size);
+        copy_short(target + start, values[row].data(), size);
         store(target + field.offset, static_cast<std::uint32_t>(start + size));
     }
 }

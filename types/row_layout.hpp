@@ -98,6 +98,8 @@ public:
     std::size_t fixed_bytes() const { return fixed_bytes_; }
     bool is_fixed() const { return size_offset_ == 0; }
 
+    /// Where a row that is not fixed holds its size.
+    std::size_t size_offset() const { return size_offset_; }
     std::size_t size_of(RowPointer row) const {
         return is_fixed() ? fixed_bytes_ : load<std::uint32_t>(row + size_offset_);
     }

@@ -28,6 +28,10 @@ public:
     void destroy(std::byte* state) const override { std::destroy_at(&at(state)); }
 
     void add(std::byte* state, Arguments args, Selection rows) const override {
+        if constexpr (std::is_same_v<State, states::Count>) {
+            if (args.empty() || !args[0]->may_have_nulls())
+                return at(state).combine({std::ssize(rows)}, call_);
+        }
         if constexpr (std::is_trivially_copyable_v<State>) {
             State local = at(state);  // so that it can live in registers
             add_to([&](RowIndex) -> State& { return local; }, args, rows);
@@ -100,7 +104,7 @@ std::unique_ptr<Accumulator> sum_accumulator(states::Signature call, Type result
 
 std::unique_ptr<Accumulator> make_accumulator(const AggregateCall& call, const Query& query) {
     const Type argument = call.args.empty() ? Type() : query.columns[call.args[0]].type;
-    const states::Signature signature{call.kind, argument};
+    const states::Signature signature{call.kind, argument, call.separator};
     const Form form = argument.form();
     switch (call.kind) {
         case AggregateKind::kCount: return accumulator_of<states::Count>(signature);

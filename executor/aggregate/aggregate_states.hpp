@@ -19,6 +19,8 @@ namespace sortie::engine::states {
 struct Signature {
     AggregateKind kind;
     Type argument;
+    /// For a string_agg with one argument.
+    std::string_view separator;
 
     bool is_sample() const { return kind == AggregateKind::kVarSamp || kind == AggregateKind::kStddevSamp; }
     bool is_deviation() const {
@@ -193,6 +195,11 @@ struct Extreme {
 
     explicit Extreme(std::pmr::memory_resource* memory) : best(empty_kept<T>(memory)) {}
     void add(Input value, Signature call) {
+        if constexpr (std::is_arithmetic_v<T>) {
+            // The usual case, in one comparison. A NaN fails it.
+            if (found && (IsMax ? value < best : value > best)) [[likely]]
+                return;
+        }
         if (found) [[likely]] {
             const int order = compare_as(call.argument, value, T(best));
             // Of equal values, such as 1.0 and 1.00, PostgreSQL keeps the later.
@@ -240,14 +247,20 @@ struct Concatenation {
     bool found = false;
 
     explicit Concatenation(std::pmr::memory_resource* memory) : bytes(memory) {}
+    void append(std::string_view text) {
+        if (text.size() == 1) return bytes.push_back(text[0]);  // spares the usual separator a call
+        bytes += text;
+    }
     void add_row(std::span<const Vector* const> args, std::size_t row, Signature call) {
         if (call.kind == AggregateKind::kArrayAgg) {
             append_element(bytes, *args[0], row);
         } else if (args[0]->is_null(row)) {
             return;
         } else {
-            if (found && !args[1]->is_null(row)) bytes += args[1]->data<std::string_view>()[row];
-            bytes += args[0]->data<std::string_view>()[row];
+            if (found && args.size() == 1) append(call.separator);
+            if (found && args.size() > 1 && !args[1]->is_null(row))
+                append(args[1]->data<std::string_view>()[row]);
+            append(args[0]->data<std::string_view>()[row]);
         }
         found = true;
         if (bytes.size() > kMaxRowBytes) {

@@ -13,7 +13,7 @@ GroupCalls::GroupCalls(const Plan& plan, std::size_t share, Runtime& runtime)
       sorts_context_(&runtime.context),
       states_(&runtime.context, {kKiB, 8 * kKiB, 64 * kKiB}),
       calls_(aggregate_.calls.size()) {
-    const std::vector<GroupSort> sorts = plan_group_sorts(aggregate_);
+    const std::vector<GroupSort> sorts = plan_group_sorts(plan, runtime.query);
     for (const GroupSort& sort : sorts) add_sort(sort, share / sorts.size());
 
     const std::vector<ColumnId>& input = plan.inputs[0].output;

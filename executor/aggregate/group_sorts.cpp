@@ -6,6 +6,8 @@
 namespace sortie::engine {
 namespace {
 
+constexpr double kBytesWorthRepacking = 8;
+
 bool needs_sort(const AggregateCall& call, const Ordering& presorted) {
     // Repeats can be told from their neighbours only if no row between them is filtered out.
     return is_percentile(call) || !starts_with(presorted, call.order) || (call.distinct && call.filter);
@@ -31,7 +33,8 @@ void share(GroupSort& sort, const AggregateCall& call, std::size_t index) {
 
 }  // namespace
 
-std::vector<GroupSort> plan_group_sorts(const Aggregate& aggregate) {
+std::vector<GroupSort> plan_group_sorts(const Plan& plan, const Query& query) {
+    const Aggregate& aggregate = *plan.as<Aggregate>();
     std::vector<GroupSort> sorts;
     // Percentiles go first, since they can be joined but cannot join.
     for (const bool percentiles : {true, false}) {
@@ -48,6 +51,13 @@ std::vector<GroupSort> plan_group_sorts(const Aggregate& aggregate) {
             }
             share(*sort, call, index);
         }
+    }
+    // Copying whole rows is quicker than taking them apart to leave out a little.
+    const Plan& input = plan.inputs[0];
+    for (GroupSort& sort : sorts) {
+        if (sort.columns.size() > 1 &&
+            input.estimate.width <= row_width(query, sort.columns) + kBytesWorthRepacking)
+            sort.columns = input.output;
     }
     return sorts;
 }

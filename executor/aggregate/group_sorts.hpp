@@ -15,7 +15,7 @@ struct GroupSort {
 };
 
 /// The fewest sorts that serve the calls. Calls whose order the input already has need none.
-std::vector<GroupSort> plan_group_sorts(const Aggregate& aggregate);
+std::vector<GroupSort> plan_group_sorts(const Plan& plan, const Query& query);
 
 SortTask group_sort_task(const Plan& plan, const GroupSort& sort, std::size_t share, const Runtime& runtime);
 

@@ -2,6 +2,7 @@
 
 #include "executor/expr/subquery.hpp"
 #include "planner/plan/traversal.hpp"
+#include "types/short_copy.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -254,7 +255,7 @@ Value evaluate_once(const Expression& expression, Runtime& runtime) {
 
 std::string_view copy_bytes(std::string_view bytes, GenerationContext& arena) {
     char* copy = reinterpret_cast<char*>(arena.allocate_bytes(bytes.size()));
-    std::ranges::copy(bytes, copy);
+    copy_short(copy, bytes.data(), bytes.size());
     return {copy, bytes.size()};
 }
 

@@ -53,6 +53,9 @@ RowHashTable::RowHashTable(const RowPacker& packer, std::vector<std::size_t> key
       entries_(parent),
       buckets_(parent) {
     buckets_.assign(kFirstBuckets, nullptr);
+    if (key_fields_.size() != 1) return;
+    const Field& key = packer.layout().fields()[key_fields_[0]];
+    if (key.type.form() == Form::kInt && key.width >= 4) lone_integer_ = key;
 }
 
 RowHashTable::Entry* RowHashTable::insert(Batch& batch, RowIndex row, std::uint64_t hash) {

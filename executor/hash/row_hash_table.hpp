@@ -39,7 +39,7 @@ public:
     /// The first entry from `entry` on whose keys equal keys[row]. NULLs are equal.
     Entry* find(Entry* entry, std::uint64_t hash, std::span<const Vector* const> keys,
                 std::size_t row) const {
-        while (entry != nullptr && (entry->hash != hash || !has_keys(row_of(entry), keys, row)))
+        while (entry != nullptr && (entry->hash != hash || !matches(row_of(entry), keys, row)))
             entry = entry->next;
         return entry;
     }
@@ -51,10 +51,19 @@ public:
     std::size_t bytes_to_grow() const;
 
 private:
+    bool matches(RowPointer packed, std::span<const Vector* const> keys, std::size_t row) const {
+        if (!lone_integer_ || keys[0]->is_null(row)) return has_keys(packed, keys, row);
+        const std::byte* key = packed + lone_integer_->offset;
+        const std::int64_t value =
+            lone_integer_->width == 8 ? load<std::int64_t>(key) : load<std::int32_t>(key);
+        return value == keys[0]->data<std::int64_t>()[row] && !lone_integer_->is_null(packed);
+    }
     bool has_keys(RowPointer packed, std::span<const Vector* const> keys, std::size_t row) const;
 
     const RowPacker& packer_;
     std::vector<std::size_t> key_fields_;
+    /// The commonest kind of key, which is compared without a call.
+    std::optional<Field> lone_integer_;
     std::size_t extra_bytes_;
     std::size_t block_bytes_;
     GenerationContext chunks_;

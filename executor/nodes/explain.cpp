@@ -128,7 +128,7 @@ struct NodeDescriber {
         add_columns("Group Key", aggregate.groups);
         if (aggregate.hashed) add_memory();
         if (!is_ordered(aggregate)) return;
-        const std::vector<GroupSort> sorts = plan_group_sorts(aggregate);
+        const std::vector<GroupSort> sorts = plan_group_sorts(plan, runtime.query);
         add_keys("Presorted Key", aggregate.presorted);
         for (std::size_t i = 0; i < sorts.size(); ++i)
             add_keys(i == 0 ? "Sort Key" : fmt::format("Sort Key {}", i + 1), sorts[i].order);

@@ -14,6 +14,13 @@ namespace {
 constexpr double kRowsWorthASort = 256;
 constexpr double kPartOfShare = 8;  // collecting small groups must not be what causes a spill
 
+/// A chunk of small groups ends with the one that takes it past `fewest_rows`.
+SortTask for_chunks_of(std::size_t fewest_rows, SortTask task) {
+    const auto fewest = static_cast<double>(fewest_rows);
+    if (task.expected_rows < fewest) task.expected_rows += fewest;
+    return task;
+}
+
 class IncrementalSortOperator final : public Operator {
 public:
     IncrementalSortOperator(const Plan& plan, SortTask task, OperatorPtr input, Runtime& runtime)
@@ -21,7 +28,7 @@ public:
           fewest_rows_(static_cast<std::size_t>(std::clamp(
               static_cast<double>(task.share) / kPartOfShare / task.expected_width, 1.0, kRowsWorthASort))),
           still_wanted_(task.bound),
-          sorter_(std::move(task), runtime.context, runtime) {}
+          sorter_(for_chunks_of(fewest_rows_, std::move(task)), runtime.context, runtime) {}
 
     Batch* next() override {
         if (Batch* batch = sorter_.next()) return batch;

@@ -3,7 +3,9 @@
 #include "executor/expr/evaluator.hpp"
 #include "executor/nodes/operators.hpp"
 #include "executor/spill/row_store.hpp"
+#include "memory/prefetch.hpp"
 #include "storage/btree/index_scan.hpp"
+#include "storage/buffer/page.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -12,10 +14,20 @@ namespace {
 class TableRows {
 public:
     TableRows(const Plan& plan, Runtime& runtime)
-        : scan_(*plan.as<Scan>()), batch_(runtime.types_of(plan.output), runtime.context) {}
+        : scan_(*plan.as<Scan>()), batch_(runtime.types_of(plan.output), runtime.context) {
+        if (scan_.table->pages * kPageBytes <= kCachedBytes) return;
+        const RowLayout& layout = scan_.table->layout;
+        for (const std::size_t index : scan_.fields) {
+            const Field& field = layout.fields()[index];
+            bytes_read_ = std::max<std::size_t>(bytes_read_, field.offset + field.width);
+        }
+    }
 
     Batch* present(ScannedRows scanned) {
         if (scanned.rows.empty()) return nullptr;
+        if (bytes_read_ > 0) {
+            for (const RowPointer row : scanned.rows) prefetch(row, bytes_read_);
+        }
         const RowLayout& layout = scan_.table->layout;
         if (!scan_.with_row_id) {
             batch_.set_rows(scanned.rows, layout, scan_.fields);
@@ -34,6 +46,8 @@ public:
 private:
     const Scan& scan_;
     Batch batch_;
+    /// How far into each row the wanted columns reach; 0 if the table is small enough to be in cache.
+    std::size_t bytes_read_ = 0;
 };
 
 class HeapScanOperator final : public Operator {

@@ -1,4 +1,5 @@
 #include "executor/runtime/row_packer.hpp"
+#include "types/short_copy.hpp"
 
 #include <boost/container/small_vector.hpp>
 #include <numeric>
@@ -36,8 +37,9 @@ void RowPacker::measure(Batch& batch, Selection rows, std::uint32_t* sizes) cons
     if (layout_.is_fixed()) {
         std::fill_n(sizes, rows.size(), static_cast<std::uint32_t>(layout_.fixed_bytes()));
     } else if (is_packed_already(batch)) {
-        for (const RowIndex row : rows)
-            *sizes++ = static_cast<std::uint32_t>(layout_.size_of(batch.rows()[row]));
+        const std::size_t size_offset = layout_.size_offset();
+        const RowPointer* sources = batch.rows().data();
+        for (const RowIndex row : rows) *sizes++ = load<std::uint32_t>(sources[row] + size_offset);
     } else {
         const auto vectors = vectors_at(batch, columns_);
         layout_.measure({vectors.data(), vectors.size()}, rows, sizes);
@@ -48,7 +50,7 @@ void RowPacker::pack(Batch& batch, Selection rows, const std::uint32_t* sizes,
                      std::byte* const* targets) const {
     if (is_packed_already(batch)) {
         const RowPointer* sources = batch.rows().data();
-        for (const RowIndex row : rows) std::memcpy(*targets++, sources[row], *sizes++);
+        for (const RowIndex row : rows) copy_short(*targets++, sources[row], *sizes++);
     } else {
         const auto vectors = vectors_at(batch, columns_);
         layout_.encode({vectors.data(), vectors.size()}, rows, targets);

@@ -16,6 +16,7 @@ void mark_changes(const Vector& column, std::size_t rows, bool* changes) {
         }
     };
     if (!column.may_have_nulls()) {
+        if (std::is_integral_v<T> && std::memcmp(values, values + 1, (rows - 1) * sizeof(T)) == 0) return;
         for (std::size_t i = 1; i < rows; ++i) changes[i] |= differs(i);
         return;
     }

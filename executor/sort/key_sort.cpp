@@ -1,4 +1,5 @@
 #include "executor/sort/key_sort.hpp"
+#include "memory/prefetch.hpp"
 
 #include <endian.h>
 #include <bit>
@@ -11,7 +12,7 @@ namespace {
 
 constexpr std::size_t kFewRows = 6;           // cheaper to compare than to narrow
 constexpr std::size_t kTextBytesPerWord = 7;  // the eighth holds how many are left
-constexpr std::size_t kRowsAhead = 16;        // how far prefetching must lead to hide a miss
+constexpr std::size_t kRowsAhead = 48;        // how far prefetching must lead to hide a miss
 constexpr std::size_t kComparesPerCheck = 1 << 16;
 
 /// A place in the sequence of a row's key words.
@@ -80,8 +81,12 @@ private:
     TiedRows sort_level(TiedRows tied) const {
         const int number_bits = static_cast<int>(std::bit_width(tied.count - 1));
         if (!pack_entries(tied, number_bits)) return tied;
-        sort_words({tied.entries, tied.count}, {tied.words, tied.count}, crew_);
-        reorder_rows(tied, number_bits);
+        if (std::is_sorted(tied.entries, tied.entries + tied.count)) {
+            std::swap(tied.entries, tied.words);
+        } else {
+            sort_words({tied.entries, tied.count}, {tied.words, tied.count}, crew_);
+            reorder_rows(tied, number_bits);
+        }
         if (tied.at.key == order_.keys().size()) return tied;
         return sort_ties(tied, number_bits);
     }
@@ -185,7 +190,7 @@ private:
     static WordRange scan_slice(std::span<const RowPointer> rows, Word* words, Field field, WordOf word_of) {
         WordRange range;
         for (std::size_t i = 0; i < rows.size(); ++i) {
-            if (i + kRowsAhead < rows.size()) __builtin_prefetch(rows[i + kRowsAhead] + field.offset);
+            if (i + kRowsAhead < rows.size()) prefetch(rows[i + kRowsAhead] + field.offset);
             const Word word = word_of(rows[i], range.has_more);
             range.has_null |= field.is_null(rows[i]);
             range.low = std::min(range.low, word);
@@ -202,8 +207,7 @@ private:
         crew_.for_slices(tied.count, [&](std::size_t begin, std::size_t end) {
             std::size_t length = shared;
             for (std::size_t i = begin; i < end && length > offset; ++i) {
-                if (i + kRowsAhead < end)
-                    __builtin_prefetch(tied.rows[i + kRowsAhead] + field.offset + offset);
+                if (i + kRowsAhead < end) prefetch(tied.rows[i + kRowsAhead] + field.offset + offset);
                 if (field.is_null(tied.rows[i])) continue;
                 const std::string_view text = field.bytes(tied.rows[i]);
                 length = std::clamp(text.size(), offset, length);
@@ -222,8 +226,10 @@ private:
     /// Puts the rows in the order of the sorted entries, which are in `words`.
     void reorder_rows(const TiedRows& tied, int number_bits) const {
         const Word mask = (Word{1} << number_bits) - 1;
+        const bool is_large = tied.count * sizeof(RowPointer) > kCachedBytes / 2;
         crew_.for_slices(tied.count, [=](std::size_t begin, std::size_t end) {
             for (std::size_t i = begin; i < end; ++i) {
+                if (is_large && i + kRowsAhead < end) prefetch(&tied.rows[tied.words[i + kRowsAhead] & mask]);
                 tied.entries[i] = std::bit_cast<Word>(tied.rows[tied.words[i] & mask]);
             }
         });
@@ -244,14 +250,25 @@ private:
             while (next < tied.count && ties(next - 1, next)) ++next;
             starts.push_back(next);
         }
+        const Field& next_key = order_.keys()[tied.at.key].field;
+        const std::size_t key_bytes = next_key.offset + next_key.width +
+                                      (next_key.type.form() == Form::kBytes ? tied.at.text_offset + 32 : 0);
         TiedRows majority = tied.part(0, 0, tied.at);
         crew_.for_each(starts.size() - 1, [&](std::size_t stretch) {
             const KeySort alone(order_, crew_.alone());
             const std::size_t stop = starts[stretch + 1];
+            std::size_t prefetched = tied.count > Crew::kRowsPerThread ? starts[stretch] : stop;
             for (std::size_t begin = starts[stretch]; begin + 1 < stop; ++begin) {
                 if (!ties(begin, begin + 1)) continue;
                 std::size_t end = begin + 2;
                 while (end < stop && ties(begin, end)) ++end;
+                // Small groups cannot hide their own misses, so the next ones' rows are fetched meanwhile.
+                for (prefetched = std::max(prefetched, begin);
+                     prefetched + 1 < std::min(begin + 2 * kRowsAhead, stop); ++prefetched) {
+                    if (ties(prefetched, prefetched + 1) ||
+                        (prefetched > begin && ties(prefetched - 1, prefetched)))
+                        prefetch(tied.rows[prefetched], key_bytes);
+                }
                 const TiedRows group = tied.part(begin, end, tied.at);
                 if (group.count > tied.count / 2) {
                     majority = group;

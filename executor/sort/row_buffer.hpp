@@ -28,6 +28,7 @@ public:
     void release();
 
     Array<RowPointer>& rows() { return rows_; }
+    std::size_t row_bytes() const { return row_bytes_; }
     void report(MemoryReport& report) const;
 
 private:

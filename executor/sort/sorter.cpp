@@ -1,4 +1,5 @@
 #include "executor/sort/sorter.hpp"
+#include "memory/prefetch.hpp"
 
 namespace sortie::engine {
 
@@ -40,7 +41,7 @@ void Sorter::finish_rows() {
         all_rows_.resize(starts.back());
         crew_.for_rows(starts.back()).for_each(lanes_.size(), [&](std::size_t lane) {
             Array<RowPointer>& own = lanes_[lane].row_buffer()->rows();
-            std::ranges::copy(own, all_rows_.data() + starts[lane]);
+            std::copy(own.begin(), own.end(), all_rows_.data() + starts[lane]);
             own.release();
         });
         rows = all_rows_.span();
@@ -48,6 +49,9 @@ void Sorter::finish_rows() {
     sort_rows(rows, order_, context_, crew_);
     unread_rows_ = rows;
     rows_total_ = rows.size();
+    std::size_t bytes = 0;
+    for (SortLane& lane : lanes_) bytes += lane.row_buffer()->row_bytes();
+    if (bytes > kCachedBytes) scattered_row_bytes_ = bytes / rows.size();
 }
 
 void Sorter::finish_keys() {
@@ -120,6 +124,9 @@ Batch* Sorter::next() {
         if (unread_rows_.empty() && merger_) unread_rows_ = merger_->next_round();
         if (unread_rows_.empty()) return nullptr;
         const std::size_t count = std::min(unread_rows_.size(), kBatchRows);
+        if (scattered_row_bytes_ > 0) {
+            for (const RowPointer row : unread_rows_.first(count)) prefetch(row, scattered_row_bytes_);
+        }
         packer_.present(unread_rows_.first(count), output_);
         unread_rows_ = unread_rows_.subspan(count);
     }
@@ -142,7 +149,7 @@ void Sorter::reset(std::optional<std::size_t> bound) {
     sorted_words_.clear();
     unread_keys_ = {};
     unread_rows_ = {};
-    rows_total_ = rows_read_ = 0;
+    rows_total_ = rows_read_ = scattered_row_bytes_ = 0;
 }
 
 void Sorter::report(MemoryReport& report) const {

@@ -55,6 +55,8 @@ private:
     Array<Word> sorted_words_;
     SortedKeys unread_keys_;
     std::span<const RowPointer> unread_rows_;
+    /// Their average size, if they lie all over more memory than the cache holds.
+    std::size_t scattered_row_bytes_ = 0;
     Allowance merge_allowance_;
     std::vector<Run> runs_;
     std::optional<RunMerger> merger_;

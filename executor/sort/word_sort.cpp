@@ -64,7 +64,7 @@ void sort_into(std::span<Word> words, std::span<Word> sorted, const Crew& crew, 
 void sort_bunch(std::span<Word> bunch, Word* scratch, const Crew& crew, int passes) {
     if (std::ranges::is_sorted(bunch)) return;
     if (passes >= kMostPasses && bunch.size() <= kLargestShare) return quicksort(bunch);
-    std::ranges::copy(bunch, scratch);
+    std::copy(bunch.begin(), bunch.end(), scratch);
     sort_into({scratch, bunch.size()}, bunch, crew, passes);
 }
 

@@ -1,9 +1,10 @@
 #include "executor/spill/spill_stream.hpp"
+#include "memory/prefetch.hpp"
 
 namespace sortie::engine {
 namespace {
 
-constexpr std::size_t kWriteRowsAhead = 16;          // sorted rows lie scattered; this hides the misses
+constexpr std::size_t kWriteRowsAhead = 48;          // sorted rows lie scattered; this hides the misses
 constexpr std::size_t kSmallestRelease = 16 * kKiB;  // less is not worth a system call
 
 }  // namespace
@@ -21,11 +22,9 @@ SpillWriter::SpillWriter(SpillArea& area, Context& context, std::size_t buffer_b
 
 void SpillWriter::add(std::span<const RowPointer> rows, const RowLayout& layout) {
     for (std::size_t i = 0; i < rows.size(); ++i) {
-        if (i + kWriteRowsAhead < rows.size()) {
-            __builtin_prefetch(rows[i + kWriteRowsAhead]);
-            __builtin_prefetch(rows[i + kWriteRowsAhead] + layout.fixed_bytes());
-        }
-        add(rows[i], layout.size_of(rows[i]));
+        const std::size_t size = layout.size_of(rows[i]);
+        if (i + kWriteRowsAhead < rows.size()) prefetch(rows[i + kWriteRowsAhead], size);
+        add(rows[i], size);
     }
 }
 

@@ -10,6 +10,7 @@
 
 #include "storage/spill/io_queue.hpp"
 #include "types/row_layout.hpp"
+#include "types/short_copy.hpp"
 
 namespace sortie::engine {
 
@@ -80,7 +81,7 @@ public:
         written_.largest_row = std::max(written_.largest_row, size);
         if (size > buffers_.ours.size() - used_) [[unlikely]]
             return add_across_buffers({row, size});
-        std::memcpy(buffers_.ours.data() + used_, row, size);
+        copy_short(buffers_.ours.data() + used_, row, size);
         used_ += size;
     }
     void add(std::span<const RowPointer> rows, const RowLayout& layout);

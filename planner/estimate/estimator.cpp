@@ -139,6 +139,7 @@ double Estimator::aggregate_rows(Plan& plan, const Aggregate& aggregate) {
     plan.estimate.groups = count_groups(aggregate.groups, rows);
     for (std::size_t column = aggregate.groups.size(); const AggregateCall& call : aggregate.calls) {
         double length = 0;
+        length += static_cast<double>(call.separator.size());
         for (const ColumnId arg : call.args) length += query_.columns[arg].length;
         if (call.kind == AggregateKind::kArrayAgg) length = row_width(query_, call.args);
         describe(plan.output[column++], {},

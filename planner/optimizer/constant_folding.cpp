@@ -49,11 +49,26 @@ void fold_expression(Expression& expression) {
     }
 }
 
+/// A constant separator need not be carried, and sorted, with every row.
+void fold_separators(Aggregate& aggregate, const Plan& project) {
+    for (AggregateCall& call : aggregate.calls) {
+        if (call.kind != AggregateKind::kStringAgg || call.args.size() != 2 || call.distinct) continue;
+        const Expression& separator =
+            project.as<Project>()->expressions[position_of(project.output, call.args[1])];
+        const auto* constant = separator.as<Constant>();
+        if (!constant || is_null(constant->value)) continue;
+        call.separator = std::get<std::string>(constant->value);
+        call.args.pop_back();
+    }
+}
+
 }  // namespace
 
 void fold_constants(Plan& plan) {
     for_each_expression(plan, fold_expression);
     for (Plan& input : plan.inputs) fold_constants(input);
+    if (plan.as<Aggregate>() && plan.inputs[0].as<Project>())
+        fold_separators(*plan.as<Aggregate>(), plan.inputs[0]);
 }
 
 }  // namespace sortie::engine

@@ -135,6 +135,8 @@ struct AggregateCall {
     Ordering order;
     /// For percentiles: double precision or an array of it. May read the grouping columns.
     std::optional<Expression> fraction;
+    /// The optimizer's: string_agg's second argument if it is a constant, which `args` then lacks.
+    std::string separator;
 };
 
 /// Outputs the grouping columns, under the ids they have in the input, then a column for each call.

@@ -61,6 +61,7 @@ std::string PlanPrinter::key(const SortKey& key) const {
 std::string PlanPrinter::call(std::string_view name, const AggregateCall& call) const {
     std::string text = call.distinct ? "DISTINCT " : "";
     for (const ColumnId& arg : call.args) text += (&arg == call.args.data() ? "" : ", ") + column(arg);
+    if (name == "string_agg" && call.args.size() == 1) text += ", " + literal(call.separator, TypeId::kText);
     if (name == "count" && call.args.empty()) text = "*";
     for (const SortKey& own : call.order)
         text += (&own == call.order.data() ? " ORDER BY " : ", ") + key(own);

@@ -9,6 +9,7 @@
 
 #include <optional>
 
+#include "memory/prefetch.hpp"
 #include "storage/pager/segment.hpp"
 #include "types/row_layout.hpp"
 
@@ -63,9 +64,9 @@ public:
     /// Starts loading what a scan reads first.
     void prefetch() const {
         constexpr std::size_t kSlotLines = 3;
-        __builtin_prefetch(page_);
+        engine::prefetch(page_);
         for (std::size_t line = 1; line <= kSlotLines; ++line)
-            __builtin_prefetch(page_ + kPageBytes - line * kCacheLineBytes);
+            engine::prefetch(page_ + kPageBytes - line * kCacheLineBytes);
     }
 
     /// Throws XX001 unless every slot and every offset in a row stays where it should.

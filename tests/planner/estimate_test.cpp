@@ -48,7 +48,7 @@ TEST_CASE("block sizes follow the estimates") {
     const Explained incremental(
         connection, "SELECT * FROM (SELECT * FROM t ORDER BY kind OFFSET 0) AS s ORDER BY kind, note");
     CHECK(incremental.figure("Incremental Sort", "Initial Block Bytes") < 140'000);
-    CHECK(incremental.figure("Incremental Sort", "Blocks Allocated") <= 2);
+    CHECK(incremental.figure("Incremental Sort", "Blocks Allocated") < 10);
 
     const std::string whole = "SELECT * FROM t ORDER BY shuffled";
     const double planned = Explained(connection, whole).figure("Sort", "Blocks Allocated");

@@ -5,10 +5,17 @@
 #include "types/failure.hpp"
 #include "types/functions/overload.hpp"
 #include "types/md5.hpp"
+#include "types/short_copy.hpp"
 #include "types/utf8.hpp"
 
 namespace sortie::engine {
 namespace {
+
+/// Returns the end of the copy.
+char* put(Text text, char* out) {
+    copy_short(out, text.data(), text.size());
+    return out + text.size();
+}
 
 struct Characters {
     static Int count(Text text) { return static_cast<Int>(count_characters(text)); }
@@ -77,7 +84,7 @@ void concatenate(const Invocation& call) {
         for (const Vector* arg : call.args) size += arg->data<Text>()[row].size();
         char* out = allocate_text(call, size);
         store_result(call.result, row, Text(out, size));
-        for (const Vector* arg : call.args) out = std::ranges::copy(arg->data<Text>()[row], out).out;
+        for (const Vector* arg : call.args) out = put(arg->data<Text>()[row], out);
     }
 }
 
@@ -85,7 +92,7 @@ Text repeat_text(const Invocation& call, Text text, Int count) {
     if (text.empty() || count <= 0) return "";
     char* const start = allocate_text(call, Int128{count} * text.size());
     char* end = start;
-    while (count-- > 0) end = std::ranges::copy(text, end).out;
+    while (count-- > 0) end = put(text, end);
     return {start, end};
 }
 
@@ -97,9 +104,9 @@ Text pad_with(const Invocation& call, Text text, Int length, Text fill) {
     const Int repeats = missing / Characters::count(fill);
     const Text last = left_part(fill, missing % Characters::count(fill));
     char* const start = allocate_text(call, Int128{repeats} * fill.size() + last.size() + text.size());
-    char* end = Left ? start : std::ranges::copy(text, start).out;
-    for (Int i = 0; i <= repeats; ++i) end = std::ranges::copy(i < repeats ? fill : last, end).out;
-    return {start, Left ? std::ranges::copy(text, end).out : end};
+    char* end = Left ? start : put(text, start);
+    for (Int i = 0; i <= repeats; ++i) end = put(i < repeats ? fill : last, end);
+    return {start, Left ? put(text, end) : end};
 }
 
 template <bool Left>
