@@ -41,6 +41,9 @@ foreach(module ${modules})
     include(${module})
 endforeach()
 
+# Planning takes microseconds however it is compiled, and is a third of the code.
+target_compile_options(sortie_planner PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Os>)
+
 if(SORTIE_DEVELOPER)
     enable_testing()
     file(GLOB parts CONFIGURE_DEPENDS examples/CMakeLists.txt benchmarks/CMakeLists.txt)

@@ -2,9 +2,11 @@
 
 // PostgreSQL's order and equality for every form. NULLs are the caller's business.
 
+#include <endian.h>
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 
 #include "types/value.hpp"
@@ -27,7 +29,24 @@ inline int compare(double a, double b) {
     return (a > b) - (a < b);
 }
 
-inline int compare(std::string_view a, std::string_view b) { return a.compare(b); }
+/// How many of the first `size` bytes agree. Most texts differ too soon for a call to memcmp to pay.
+inline std::size_t matching_bytes(const char* a, const char* b, std::size_t size) {
+    std::size_t at = 0;
+    for (std::uint64_t left = 0, right = 0; at + sizeof left <= size; at += sizeof left) {
+        std::memcpy(&left, a + at, sizeof left);
+        std::memcpy(&right, b + at, sizeof right);
+        if (left != right) return at + static_cast<std::size_t>(std::countr_zero(le64toh(left ^ right))) / 8;
+    }
+    while (at < size && a[at] == b[at]) ++at;
+    return at;
+}
+
+inline int compare(std::string_view a, std::string_view b) {
+    const std::size_t size = std::min(a.size(), b.size());
+    const std::size_t at = matching_bytes(a.data(), b.data(), size);
+    if (at == size) return (a.size() > size) - (b.size() > size);
+    return static_cast<unsigned char>(a[at]) - static_cast<unsigned char>(b[at]);
+}
 
 /// Element by element, NULLs last.
 int compare_arrays(TypeId element, std::string_view a, std::string_view b);

@@ -1,57 +1,14 @@
 #include "executor/nodes/builder.hpp"
 
+#include "executor/nodes/index_stretches.hpp"
+#include "executor/nodes/lanes.hpp"
 #include "executor/nodes/operators.hpp"
 #include "executor/nodes/partitioned_sort.hpp"
 #include "executor/sort/sort_lane.hpp"
-#include "planner/plan/divisibility.hpp"
 #include "storage/heap/heap_scan.hpp"
 
 namespace sortie::engine {
 namespace {
-
-/// Counts and times another operator for EXPLAIN ANALYZE.
-class MeasuredOperator final : public Operator {
-public:
-    MeasuredOperator(OperatorPtr inner, const Plan& plan, std::size_t lanes, Runtime& runtime)
-        : inner_(std::move(inner)),
-          packer_(runtime.types_of(plan.output)),
-          total_(runtime.measurements[&plan]),
-          lanes_(lanes) {}
-
-    // Lanes run on several threads but are destroyed on one, so the totals are added up here.
-    ~MeasuredOperator() override {
-        total_.loops += has_run_ ? 1.0 / static_cast<double>(lanes_) : 0;
-        total_.rows += rows_;
-        total_.bytes += bytes_;
-        total_.time += time_ / lanes_;
-        const std::size_t other_lanes = lanes_ > 1 ? std::exchange(total_.memory.peak_bytes, 0) : 0;
-        inner_->report(total_.memory);
-        total_.memory.peak_bytes += other_lanes;
-    }
-
-    Batch* next() override {
-        has_run_ = true;
-        const auto start = std::chrono::steady_clock::now();
-        Batch* batch = inner_->next();
-        time_ += std::chrono::steady_clock::now() - start;
-        if (batch == nullptr) return nullptr;
-        RowSizes sizes;
-        packer_.measure(*batch, all_rows(batch->size()), sizes.data());
-        for (std::size_t row = 0; row < batch->size(); ++row) bytes_ += sizes[row];
-        rows_ += batch->size();
-        return batch;
-    }
-
-private:
-    OperatorPtr inner_;
-    RowPacker packer_;
-    NodeMeasurements& total_;
-    std::size_t lanes_;
-    bool has_run_ = false;
-    std::size_t rows_ = 0;
-    std::size_t bytes_ = 0;
-    std::chrono::nanoseconds time_{};
-};
 
 /// What a node tells the nodes below it.
 struct Request {
@@ -61,6 +18,9 @@ struct Request {
     std::size_t lanes = 1;
     std::shared_ptr<HeapCursor>* cursor = nullptr;
     PartitionedSort* partitions = nullptr;
+    std::shared_ptr<IndexScan> stretch;
+
+    bool is_for_lane() const { return partitions || stretch; }
 };
 
 OperatorPtr build_for(const Plan& plan, const Request& request, Runtime& runtime);
@@ -81,16 +41,6 @@ std::vector<OperatorPtr> build_sort_inputs(const Plan& sort, const SortTask& tas
     return inputs;
 }
 
-/// The partitioned sort whose threads can also run this node and all between.
-const Plan* partitioned_sort_under(const Plan& plan, const Runtime& runtime) {
-    if (plan.as<Aggregate>() || plan.as<Window>()) {
-        return partitioned_lanes(plan.inputs[0], runtime) > 0 ? plan.inputs.data() : nullptr;
-    }
-    const Plan* sort =
-        plan.as<Filter>() || plan.as<Project>() ? partitioned_sort_under(plan.inputs[0], runtime) : nullptr;
-    return sort && runs_on_any_thread(plan) ? sort : nullptr;
-}
-
 OperatorPtr build_over_partitions(const Plan& top, const Plan& sort, Runtime& runtime) {
     const SortTask task = sort_task(sort, {}, runtime);
     const std::size_t count = task.lanes;
@@ -100,15 +50,28 @@ OperatorPtr build_over_partitions(const Plan& top, const Plan& sort, Runtime& ru
         build_lanes(top, {.lanes = count, .partitions = partitions.get()}, runtime);
     if (count == 1) return std::move(lanes[0]);
 
-    const auto scatter = [partitions, &top, &sort, &runtime] {
+    const auto start_once = [=, &top, &sort, &runtime, started = std::size_t{0}](std::size_t) mutable {
         const auto start = std::chrono::steady_clock::now();
         partitions->scatter();
         for (const Plan* plan = &top; runtime.instrument && plan != sort.inputs.data();
              plan = plan->inputs.data()) {
             runtime.measurements[plan].time += std::chrono::steady_clock::now() - start;
         }
+        return started++ < count;
     };
-    return make_gather(top, std::move(lanes), scatter, runtime);
+    return make_gather(top, std::move(lanes), {start_once, false}, runtime);
+}
+
+OperatorPtr build_over_stretches(const Plan& top, Lanes division, Runtime& runtime) {
+    const auto stretches = std::make_shared<IndexStretches>(*division.source, runtime);
+    std::vector<std::shared_ptr<IndexScan>> scans;
+    std::vector<OperatorPtr> lanes;
+    while (lanes.size() < division.count) {
+        scans.push_back(stretches->open());
+        lanes.push_back(build_for(top, {.lanes = division.count, .stretch = scans.back()}, runtime));
+    }
+    const auto advance = [=](std::size_t lane) { return stretches->advance(*scans[lane]); };
+    return make_gather(top, std::move(lanes), {advance, true}, runtime);
 }
 
 struct Builder {
@@ -117,11 +80,14 @@ struct Builder {
     Runtime& runtime;
 
     OperatorPtr input(std::size_t which = 0) const { return build_for(plan.inputs[which], {}, runtime); }
-    OperatorPtr sorted_input() const { return request.partitions ? passing_on() : input(); }
+    OperatorPtr sorted_input() const { return request.is_for_lane() ? passing_on() : input(); }
     OperatorPtr passing_on() const { return build_for(plan.inputs[0], request, runtime); }
 
     OperatorPtr operator()(const Scan& scan) const {
-        if (scan.access) return make_index_scan(plan, runtime);
+        if (scan.access)
+            return make_index_scan(plan,
+                                   request.stretch ? request.stretch : IndexStretches(plan, runtime).open(),
+                                   request.lanes, runtime);
         std::shared_ptr<HeapCursor> own;
         std::shared_ptr<HeapCursor>& cursor = request.cursor ? *request.cursor : own;
         if (!cursor) cursor = std::make_shared<HeapCursor>(runtime.snapshot, *scan.table);
@@ -151,19 +117,20 @@ struct Builder {
     OperatorPtr operator()(const Sort& sort) const {
         if (request.partitions) return request.partitions->make_reader();
         SortTask task = sort_task(plan, request.bound, runtime);
-        if (sort.presorted > 0) return make_incremental_sort(plan, std::move(task), input(), runtime);
+        if (sort.presorted > 0) return make_incremental_sort(plan, std::move(task), sorted_input(), runtime);
         std::vector<OperatorPtr> lanes = build_sort_inputs(plan, task, runtime);
         return make_sort(plan, std::move(task), std::move(lanes), runtime);
     }
 };
 
 OperatorPtr build_for(const Plan& plan, const Request& request, Runtime& runtime) {
-    if (const Plan* sort = request.partitions ? nullptr : partitioned_sort_under(plan, runtime)) {
-        return build_over_partitions(plan, *sort, runtime);
+    if (const Lanes lanes = request.is_for_lane() ? Lanes() : lanes_of(plan, runtime); lanes.source) {
+        return lanes.source->as<Sort>() ? build_over_partitions(plan, *lanes.source, runtime)
+                                        : build_over_stretches(plan, lanes, runtime);
     }
     OperatorPtr built = std::visit(Builder{plan, request, runtime}, plan.node);
     if (!runtime.instrument) return built;
-    return std::make_unique<MeasuredOperator>(std::move(built), plan, request.lanes, runtime);
+    return make_measured(plan, std::move(built), request.lanes, runtime);
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
 #include "executor/nodes/explain.hpp"
 
 #include "executor/aggregate/group_sorts.hpp"
+#include "executor/nodes/lanes.hpp"
 #include "executor/nodes/operators.hpp"
-#include "executor/nodes/partitioned_sort.hpp"
 #include "planner/plan/aggregate_order.hpp"
 #include "planner/plan/plan_printer.hpp"
 #include "planner/plan/rewriting.hpp"

@@ -1,4 +1,4 @@
-// Runs copies of an operator on several threads, and passes on their rows in no particular order.
+// Runs copies of an operator on several threads, and passes on their rows.
 //
 // It works in rounds: every copy runs until its buffer is full, and then the buffers are read. So no
 // thread runs while the host has control, and a result that is left unread needs no stopping.
@@ -17,34 +17,40 @@ constexpr std::size_t kRoundPartOfShare = 8;
 
 class GatherOperator final : public Operator {
 public:
-    GatherOperator(const Plan& plan, std::vector<OperatorPtr> inputs, std::function<void()> prepare,
-                   Runtime& runtime)
+    GatherOperator(const Plan& plan, std::vector<OperatorPtr> inputs, Division division, Runtime& runtime)
         : workers_(runtime.workers),
-          prepare_(std::move(prepare)),
+          division_(std::move(division)),
           buffer_bytes_(std::min(runtime.node_share / kRoundPartOfShare / inputs.size(), kLargestRoundBytes)),
           packer_(runtime.types_of(plan.output)),
-          output_(packer_.types(), runtime.context),
-          reading_(inputs.size()) {
+          output_(packer_.types(), runtime.context) {
         const std::size_t block = BlockCache::round_down(buffer_bytes_ / 4);
         for (OperatorPtr& input : inputs) {
+            queue_.push_back(lanes_.size());
             lanes_.emplace_back(std::move(input), runtime.context, BlockSizes{block, block, block});
         }
     }
 
     Batch* next() override {
-        while (true) {
-            for (; reading_ < lanes_.size(); ++reading_) {
-                Lane& lane = lanes_[reading_];
-                if (!lane.unread.empty()) {
-                    packer_.present(lane.unread.first(std::min(lane.unread.size(), kBatchRows)), output_);
-                    lane.unread = lane.unread.subspan(output_.size());
-                    return &output_;
-                }
-                if (lane.last_batch != nullptr) return std::exchange(lane.last_batch, nullptr);
+        while (!queue_.empty()) {
+            const std::size_t first = queue_.front();
+            Lane& lane = lanes_[first];
+            if (!lane.unread.empty()) {
+                packer_.present(lane.unread.first(std::min(lane.unread.size(), kBatchRows)), output_);
+                lane.unread = lane.unread.subspan(output_.size());
+                return &output_;
             }
-            if (std::ranges::all_of(lanes_, &Lane::has_ended)) return nullptr;
-            run_round();
+            if (lane.last_batch != nullptr) return std::exchange(lane.last_batch, nullptr);
+
+            const auto must_run = [&](std::size_t other) { return lanes_[other].can_run(); };
+            if (!lane.has_ended && (division_.keeps_order || std::ranges::all_of(queue_, must_run))) {
+                workers_.run(queue_.size(), [&](std::size_t place) { fill(lanes_[queue_[place]]); });
+                continue;
+            }
+            queue_.pop_front();
+            if (lane.has_ended) lane.has_ended = !division_.assign(first);
+            if (!lane.has_ended) queue_.push_back(first);
         }
+        return nullptr;
     }
 
 private:
@@ -52,22 +58,19 @@ private:
         Lane(OperatorPtr from, Context& context, BlockSizes blocks)
             : input(std::move(from)), chunks(&context, blocks), rows(context) {}
 
+        bool can_run() const { return !has_ended && unread.empty() && last_batch == nullptr; }
+
         OperatorPtr input;
         GenerationContext chunks;
         Array<RowPointer> rows;
         std::span<const RowPointer> unread;
         /// The batch that did not fit. It stays valid without a copy, however large its values are.
         Batch* last_batch = nullptr;
-        bool has_ended = false;
+        bool has_ended = true;
     };
 
-    void run_round() {
-        if (prepare_) std::exchange(prepare_, nullptr)();
-        workers_.run(lanes_.size(), [&](std::size_t lane) { fill(lanes_[lane]); });
-        reading_ = 0;
-    }
-
     void fill(Lane& lane) const {
+        if (!lane.can_run()) return;
         lane.chunks.reset();
         lane.rows.clear();
         for (std::size_t bytes = 0; !lane.has_ended && lane.last_batch == nullptr;) {
@@ -91,19 +94,20 @@ private:
     }
 
     WorkerPool& workers_;
-    std::function<void()> prepare_;
+    Division division_;
     std::size_t buffer_bytes_;
     RowPacker packer_;
     std::deque<Lane> lanes_;
+    /// The lanes that may have more rows, in the order that they are read.
+    std::deque<std::size_t> queue_;
     Batch output_;
-    std::size_t reading_;
 };
 
 }  // namespace
 
-OperatorPtr make_gather(const Plan& plan, std::vector<OperatorPtr> inputs, std::function<void()> prepare,
+OperatorPtr make_gather(const Plan& plan, std::vector<OperatorPtr> lanes, Division division,
                         Runtime& runtime) {
-    return std::make_unique<GatherOperator>(plan, std::move(inputs), std::move(prepare), runtime);
+    return std::make_unique<GatherOperator>(plan, std::move(lanes), std::move(division), runtime);
 }
 
 }  // namespace sortie::engine

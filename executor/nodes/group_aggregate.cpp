@@ -2,8 +2,8 @@
 
 #include "executor/aggregate/group_calls.hpp"
 #include "executor/expr/evaluator.hpp"
+#include "executor/nodes/lanes.hpp"
 #include "executor/nodes/operators.hpp"
-#include "executor/nodes/partitioned_sort.hpp"
 #include "planner/plan/traversal.hpp"
 
 namespace sortie::engine {
@@ -23,7 +23,10 @@ public:
         const bool is_first = std::exchange(is_first_, false);
         if (is_first) read_batch();
         const bool owes_empty_group = is_first && key_columns_.empty();
-        if (batch_ == nullptr && !owes_empty_group) return nullptr;
+        if (batch_ == nullptr && !owes_empty_group) {
+            is_first_ = !key_columns_.empty();  // a lane may be given more
+            return nullptr;
+        }
 
         const std::size_t most = key_columns_.empty() ? 1 : kBatchRows;
         arena_.reset();

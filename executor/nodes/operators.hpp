@@ -7,12 +7,14 @@
 namespace sortie::engine {
 
 class HeapCursor;
+class IndexScan;
 struct SortTask;
 
 // scans.cpp
 /// Scans that share a cursor divide the table between them.
 OperatorPtr make_heap_scan(const Plan& plan, std::shared_ptr<HeapCursor> cursor, Runtime& runtime);
-OperatorPtr make_index_scan(const Plan& plan, Runtime& runtime);
+OperatorPtr make_index_scan(const Plan& plan, std::shared_ptr<IndexScan> scan, std::size_t lanes,
+                            Runtime& runtime);
 OperatorPtr make_source_scan(const Plan& plan, Runtime& runtime);
 OperatorPtr make_shared_scan(const Plan& plan, Runtime& runtime);
 OperatorPtr make_values(const Plan& plan, Runtime& runtime);
@@ -22,9 +24,17 @@ OperatorPtr make_filter(const Plan& plan, OperatorPtr input, Runtime& runtime);
 OperatorPtr make_project(const Plan& plan, OperatorPtr input, Runtime& runtime);
 
 // gather.cpp
-/// `prepare` is called once, before the inputs run side by side.
-OperatorPtr make_gather(const Plan& plan, std::vector<OperatorPtr> inputs, std::function<void()> prepare,
+struct Division {
+    /// Gives a lane its first work, or more when it has ended; false if none is left. No lane runs meanwhile.
+    std::function<bool(std::size_t lane)> assign;
+    /// Rows must come in the order that their work was assigned.
+    bool keeps_order;
+};
+OperatorPtr make_gather(const Plan& plan, std::vector<OperatorPtr> lanes, Division division,
                         Runtime& runtime);
+
+// measured.cpp
+OperatorPtr make_measured(const Plan& plan, OperatorPtr inner, std::size_t lanes, Runtime& runtime);
 
 // limit.cpp
 struct RowLimit {

@@ -8,27 +8,11 @@
 namespace sortie::engine {
 namespace {
 
-constexpr std::size_t kMemoryPerScatter = 2 * kMiB;     // less has room for too few partitions
 constexpr std::size_t kMemoryPerPartition = 24 * kKiB;  // less makes the pieces of a spill slow to read
 constexpr std::size_t kMostSortPartitions = 1024;       // more thrash the TLB
-constexpr std::size_t kLargestTableInShares = 512;      // beyond this, partitions would spill again
 constexpr std::size_t kPartitionReadBytes = 64 * kKiB;
 
-std::size_t bytes_scanned_for(const Plan& sort) { return divisible_pages(sort.inputs[0]) * kPageBytes; }
-
 }  // namespace
-
-std::size_t partitioned_lanes(const Plan& plan, const Runtime& runtime) {
-    if (!plan.as<Sort>() || plan.as<Sort>()->group_keys == 0) return 0;
-    const std::size_t bytes = bytes_scanned_for(plan);
-    if (bytes / kLargestTableInShares > runtime.node_share) return 0;
-    return std::min({runtime.settings.threads, bytes / kPageBytes / kPagesPerLane,
-                     runtime.node_share / kMemoryPerScatter});
-}
-
-std::size_t share_of_each_lane(const Plan& plan, const Runtime& runtime) {
-    return runtime.node_share / std::max<std::size_t>(partitioned_lanes(plan.inputs[0], runtime), 1);
-}
 
 class PartitionedSort::Reader final : public Operator {
 public:
@@ -129,7 +113,7 @@ PartitionedSort::PartitionedSort(const Plan& plan, SortTask task, std::vector<Op
       order_(packer_.layout(), task_.keys),
       arrays_allowance_(context_.budget(), task_.share) {
     const std::size_t share = task_.share / task_.lanes;
-    const std::size_t table_bytes = bytes_scanned_for(plan) / task_.lanes;
+    const std::size_t table_bytes = divisible_pages(plan.inputs[0]) * kPageBytes / task_.lanes;
     partitions_ = std::min(std::min(share, table_bytes) / kMemoryPerPartition, kMostSortPartitions);
     for (std::size_t lane = 0; lane < task_.lanes; ++lane) {
         scatters_.emplace_back(packer_, task_.leading_columns(plan.as<Sort>()->group_keys), partitions_,

@@ -18,12 +18,6 @@
 
 namespace sortie::engine {
 
-/// How many threads run this node as a partitioned sort; 0 if it is not one.
-std::size_t partitioned_lanes(const Plan& plan, const Runtime& runtime);
-
-/// The memory that each thread's copy of this aggregate or window may hold.
-std::size_t share_of_each_lane(const Plan& plan, const Runtime& runtime);
-
 /// What the threads of one such sort have in common.
 class PartitionedSort : public std::enable_shared_from_this<PartitionedSort> {
 public:

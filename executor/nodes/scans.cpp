@@ -82,34 +82,27 @@ std::vector<Value> evaluate_each(std::span<const Expression> expressions, Runtim
 
 class IndexScanOperator final : public Operator {
 public:
-    IndexScanOperator(const Plan& plan, const Scan& scan, Runtime& runtime)
+    IndexScanOperator(const Plan& plan, std::shared_ptr<IndexScan> scan, std::size_t lanes, Runtime& runtime)
         : plan_(plan),
           runtime_(runtime),
-          scan_(runtime.snapshot, *scan.table, *scan.access->index, runtime.context, scan.with_row_id),
-          rows_(plan, runtime) {
-        const auto evaluate_bound = [&](const std::optional<IndexAccess::Bound>& bound) {
-            return bound ? std::optional<IndexRange::Bound>(
-                               {evaluate_once(bound->value, runtime), bound->inclusive})
-                         : std::nullopt;
-        };
-        const IndexAccess& access = *scan.access;
-        const std::vector<Value> equal = evaluate_each(access.equal, runtime);
-        scan_.seek({equal, evaluate_bound(access.lower), evaluate_bound(access.upper), access.backward});
-    }
+          scan_(std::move(scan)),
+          rows_(plan, runtime),
+          rows_expected_(plan.estimate.rows / static_cast<double>(lanes)) {}
 
     Batch* next() override {
         runtime_.interrupt.check();
-        const ScannedRows scanned = scan_.next();
+        const ScannedRows scanned = scan_->next();
         rows_read_ += static_cast<double>(scanned.rows.size());
-        runtime_.meter.update(plan_, [&] { return std::min(rows_read_ / plan_.estimate.rows, 1.0); });
+        runtime_.meter.update(plan_, [&] { return std::min(rows_read_ / rows_expected_, 1.0); });
         return rows_.present(scanned);
     }
 
 private:
     const Plan& plan_;
     Runtime& runtime_;
-    IndexScan scan_;
+    std::shared_ptr<IndexScan> scan_;
     TableRows rows_;
+    double rows_expected_;
     double rows_read_ = 0;
 };
 
@@ -214,8 +207,9 @@ OperatorPtr make_heap_scan(const Plan& plan, std::shared_ptr<HeapCursor> cursor,
     return std::make_unique<HeapScanOperator>(plan, std::move(cursor), runtime);
 }
 
-OperatorPtr make_index_scan(const Plan& plan, Runtime& runtime) {
-    return std::make_unique<IndexScanOperator>(plan, *plan.as<Scan>(), runtime);
+OperatorPtr make_index_scan(const Plan& plan, std::shared_ptr<IndexScan> scan, std::size_t lanes,
+                            Runtime& runtime) {
+    return std::make_unique<IndexScanOperator>(plan, std::move(scan), lanes, runtime);
 }
 
 OperatorPtr make_source_scan(const Plan& plan, Runtime& runtime) {

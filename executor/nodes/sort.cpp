@@ -1,5 +1,5 @@
+#include "executor/nodes/lanes.hpp"
 #include "executor/nodes/operators.hpp"
-#include "executor/nodes/partitioned_sort.hpp"
 #include "executor/runtime/drain.hpp"
 #include "executor/sort/sorter.hpp"
 #include "planner/plan/divisibility.hpp"
@@ -8,8 +8,7 @@
 namespace sortie::engine {
 namespace {
 
-constexpr std::size_t kMemoryPerLane = 4 * kMiB;  // less makes runs too short to merge in one pass
-constexpr std::size_t kLargestBound = 1 << 20;    // beyond this, pruning costs more than sorting everything
+constexpr std::size_t kLargestBound = 1 << 20;  // beyond this, pruning costs more than sorting everything
 
 class SortOperator final : public Operator {
 public:
@@ -62,7 +61,7 @@ SortTask sort_task(const Plan& plan, SortBound bound, const Runtime& runtime) {
     task.with_ties = bound.with_ties;
     task.expected_rows = rows_per_sort(plan);
     task.expected_width = plan.estimate.width;
-    task.share = runtime.node_share;
+    task.share = share_of_each_lane(plan, runtime);
     if (const std::size_t lanes = partitioned_lanes(plan, runtime); lanes > 0) {
         task.lanes = lanes;
     } else if (sort.presorted == 0 && !sort.stable) {

@@ -5,8 +5,8 @@
 
 #include <deque>
 
+#include "executor/nodes/lanes.hpp"
 #include "executor/nodes/operators.hpp"
-#include "executor/nodes/partitioned_sort.hpp"
 #include "executor/sort/group_chunker.hpp"
 #include "executor/window/window_function.hpp"
 #include "planner/plan/traversal.hpp"

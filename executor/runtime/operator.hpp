@@ -30,7 +30,8 @@ class Operator {
 public:
     virtual ~Operator() = default;
 
-    /// The next rows, never none, valid until the next call. Null at the end, and then not called again.
+    /// The next rows, never none, valid until the next call. Null at the end, and then not called again,
+    /// unless it is a lane whose scan has been given another stretch of an index.
     virtual Batch* next() = 0;
     /// Adds this operator's figures, not its inputs'.
     virtual void report(MemoryReport& /*report*/) const {}

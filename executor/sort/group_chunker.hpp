@@ -26,6 +26,7 @@ public:
             taken += end - std::exchange(position_, end);
             if (cut != starts_.end()) break;
         }
+        if (taken == 0) input_ended_ = false;  // a lane may be given more
         return taken;
     }
 

@@ -39,7 +39,7 @@ struct WordRange {
 };
 
 // The length in the lowest byte puts "a" before "a\0", and is 8 if the text goes on.
-Word text_word(std::string_view text, std::size_t offset) {
+[[gnu::always_inline]] inline Word text_word(std::string_view text, std::size_t offset) {
     const std::size_t left = text.size() - std::min(offset, text.size());
     const auto* bytes = reinterpret_cast<const std::byte*>(text.data());
     if (left > kTextBytesPerWord) return (be64toh(load<Word>(bytes + offset)) & ~Word{0xff}) | sizeof(Word);
@@ -212,10 +212,7 @@ private:
                 const std::string_view text = field.bytes(tied.rows[i]);
                 length = std::clamp(text.size(), offset, length);
                 const char* own = text.data() + std::min(offset, text.size());
-                if (std::memcmp(own, model.data() + offset, length - offset) == 0) continue;
-                length =
-                    offset + static_cast<std::size_t>(
-                                 std::mismatch(own, text.data() + length, model.data() + offset).first - own);
+                length = offset + matching_bytes(own, model.data() + offset, length - offset);
             }
             for (std::size_t seen = shared; length < seen && !shared.compare_exchange_weak(seen, length);) {
             }

@@ -59,6 +59,7 @@ public:
             path.order.push_back({*column, backward ? key.direction.reversed() : key.direction});
         }
         path.order = significant_keys(path.order, fixed_);
+        path.access->is_divisible = !backward && !wish_.rows && path.access->equal.size() < index.keys.size();
         path.cost = total_cost(table_rows_ * path.access->selectivity * row_cost(index), path.order);
         return path;
     }

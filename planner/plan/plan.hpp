@@ -45,6 +45,8 @@ struct IndexAccess {
     std::vector<ColumnId> fixed;
     /// The estimated share of the table that this reads.
     double selectivity = 1;
+    /// Threads may read stretches of it: it is read forward and to its end, and has a key that varies.
+    bool is_divisible = false;
 };
 
 struct Scan {

@@ -87,7 +87,7 @@ bool build_entry(std::string& out, FieldOfKey field_of_key, const Index& index, 
         const Field& field = field_of_key(i);
         const Direction direction = index.keys[i].direction;
         if (field.is_null(row)) {
-            out += direction.nulls_first ? '\0' : '\2';
+            out += null_marker(direction);
             has_null = true;
         } else {
             field.with_reader([&](auto read) { append_directed(out, field.type, direction, read(row)); });

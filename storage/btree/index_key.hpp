@@ -20,6 +20,8 @@ inline constexpr std::size_t kMaxIndexEntryBytes = 2700;
 inline constexpr std::size_t kRowIdBytes = 6;
 /// Begins every key that is not NULL.
 inline constexpr char kValueMarker = 1;
+/// Is the whole of a key that is NULL.
+inline char null_marker(Direction direction) { return direction.nulls_first ? '\0' : '\2'; }
 /// Follows no key, so whatever begins with some keys comes before those keys followed by this.
 inline constexpr char kAfterEverything = '\xFF';
 

@@ -37,9 +37,19 @@ struct IndexScan::State {
             if (!append(low, key, range.equal[key])) return false;
         }
         high = low;
+        const auto cut = [&, prefix = range.after || range.through ? low : ""](const Value& value) {
+            std::string place = prefix;
+            if (!append(place, next, value)) place += null_marker(index.keys[next].direction);
+            return place + kAfterEverything;
+        };
+        const auto apply_cuts = [&] {
+            if (range.after) low = std::max(low, cut(*range.after));
+            if (range.through) high = std::min(high, cut(*range.through));
+            return low < high;
+        };
         if (!range.lower && !range.upper) {
             high += kAfterEverything;
-            return true;
+            return apply_cuts();
         }
         const bool descending = index.keys[next].direction.descending;
         const auto& first = descending ? range.upper : range.lower;
@@ -48,7 +58,7 @@ struct IndexScan::State {
             return false;
         if (!first || !first->inclusive) low += first ? kAfterEverything : kValueMarker;
         if (!last || last->inclusive) high += last ? kAfterEverything : static_cast<char>(kValueMarker + 1);
-        return low < high;
+        return apply_cuts();
     }
 
     /// Finds which of the cursor's leaf lies in the range.
@@ -152,6 +162,16 @@ void IndexScan::seek(const IndexRange& range) {
     scan.batch_rows = kFirstBatchRows;
     scan.backward = range.backward;
     if (scan.encode(range) && scan.cursor.seek(range.backward ? scan.high : scan.low)) scan.enter_leaf(true);
+}
+
+void IndexScan::skip(std::size_t entries) {
+    State& scan = *state_;
+    while (entries > scan.end - scan.begin) {
+        entries -= scan.end - std::exchange(scan.begin, scan.end);
+        if (!scan.has_more_leaves || !(scan.has_more_leaves = scan.cursor.step(false))) return;
+        scan.enter_leaf(false);
+    }
+    scan.begin += entries;
 }
 
 ScannedRows IndexScan::next() {

@@ -20,6 +20,9 @@ struct IndexRange {
     std::optional<Bound> lower;
     std::optional<Bound> upper;
     bool backward = false;
+    /// Cuts on that key too, but in the index's order, in which a NULL has its place.
+    std::optional<Value> after;
+    std::optional<Value> through;
 };
 
 /// Reads a table's rows in the order of an index. Batches start small and grow, so that reading
@@ -32,6 +35,8 @@ public:
 
     /// Comes before next(), and may come again at any time. The range is not kept.
     void seek(const IndexRange& range);
+    /// Right after a forward seek(), passes over entries without reading their rows.
+    void skip(std::size_t entries);
     ScannedRows next();
 
 private:

@@ -120,6 +120,27 @@ TEST_CASE("hash partitions give the same rows, in memory and spilled", "[concurr
         check_same_rows(connection, random_grouping_query(random, i % 4), choices);
 }
 
+TEST_CASE("threads that share an index give the same rows in the same order", "[concurrent]") {
+    sortie::Connection connection = connect_to_groups(20000, 1500);
+    connection.execute("CREATE INDEX ON t (word, skew DESC); SET threads = 2");
+    CHECK(Explained(connection, "SELECT * FROM t ORDER BY day, x").figure("Incremental Sort", "Threads") ==
+          2);
+    for (const char* query : {"SELECT id, pad FROM t ORDER BY day, x, id",
+                              "SELECT id FROM t WHERE day > 9 AND x > 5 ORDER BY day, lone",
+                              "SELECT day, median(x), count(DISTINCT word) FROM t GROUP BY day ORDER BY day",
+                              "SELECT id, rank() OVER (PARTITION BY day ORDER BY x) FROM t",
+                              "SELECT id, rank() OVER (ORDER BY day, x) FROM t"}) {
+        check_same_rows(connection, query, {"SET threads = 2", "SET threads = 3; SET work_mem = '12MB'"});
+    }
+    // A huge group, and NULLs, in an index that runs downward.
+    connection.execute(
+        "CREATE TABLE by_skew AS SELECT nullif(skew, 7) AS k, id, pad FROM t ORDER BY 1 DESC;"
+        "DROP TABLE t; CREATE INDEX ON by_skew (k DESC); ANALYZE; RESET ALL; SET threads = 2");
+    const std::string query = "SELECT * FROM by_skew ORDER BY k DESC, id";
+    CHECK(Explained(connection, query).figure("Incremental Sort", "Threads") == 2);
+    check_same_rows(connection, query, {"SET threads = 2", "SET threads = 2; SET work_mem = '8MB'"});
+}
+
 TEST_CASE("a filter on the first ranks spares the sort most rows, and loses none") {
     sortie::Connection connection = connect_to_groups(20000, 20);
     const auto ranked = [](const std::string& order, const std::string& from) {
