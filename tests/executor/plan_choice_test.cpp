@@ -132,11 +132,12 @@ TEST_CASE("threads that share an index give the same rows in the same order", "[
                               "SELECT id, rank() OVER (ORDER BY day, x) FROM t"}) {
         check_same_rows(connection, query, {"SET threads = 2", "SET threads = 3; SET work_mem = '12MB'"});
     }
-    // A huge group, and NULLs, in an index that runs downward.
+    // A huge group, and a stretch that ends among NULLs.
     connection.execute(
-        "CREATE TABLE by_skew AS SELECT nullif(skew, 7) AS k, id, pad FROM t ORDER BY 1 DESC;"
-        "DROP TABLE t; CREATE INDEX ON by_skew (k DESC); ANALYZE; RESET ALL; SET threads = 2");
-    const std::string query = "SELECT * FROM by_skew ORDER BY k DESC, id";
+        "CREATE TABLE by_skew AS SELECT CASE WHEN id > 2000 THEN skew END AS k, id, pad FROM t ORDER BY 1 "
+        "NULLS FIRST;"
+        "DROP TABLE t; CREATE INDEX ON by_skew (k NULLS FIRST); ANALYZE; RESET ALL; SET threads = 2");
+    const std::string query = "SELECT * FROM by_skew ORDER BY k NULLS FIRST, id";
     CHECK(Explained(connection, query).figure("Incremental Sort", "Threads") == 2);
     check_same_rows(connection, query, {"SET threads = 2", "SET threads = 2; SET work_mem = '8MB'"});
 }
