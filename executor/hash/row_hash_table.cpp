@@ -7,7 +7,8 @@
 namespace sortie::engine {
 namespace {
 
-constexpr std::size_t kFirstBuckets = 16;
+constexpr std::size_t kFirstBuckets =
+    256;  // a few groups seldom collide, and a collision is a mispredicted branch
 constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;  // 2^64 / phi: odd, and its bits look random
 
 // Folding the high half of a product into the low lets every input bit reach every output bit.
@@ -34,9 +35,11 @@ void hash_rows(Batch& batch, std::span<const std::size_t> columns, std::uint64_t
     for (const std::size_t position : columns) {
         const Vector& column = batch.column(position);
         with_form(column.type().form(), [&]<class T>(T) {
-            for (std::size_t row = 0; row < batch.size(); ++row) {
+            const T* values = column.data<T>();
+            const bool has_nulls = column.may_have_nulls();
+            for (std::size_t row = 0, rows = batch.size(); row < rows; ++row) {
                 const std::uint64_t own =
-                    column.is_null(row) ? kGoldenRatio : hash_of(column.type(), column.data<T>()[row]);
+                    has_nulls && column.is_null(row) ? kGoldenRatio : hash_of(column.type(), values[row]);
                 hashes[row] = fold(fold(hashes[row] ^ own));
             }
         });

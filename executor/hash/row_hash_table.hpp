@@ -2,6 +2,7 @@
 
 #include "executor/runtime/row_packer.hpp"
 #include "memory/generation_context.hpp"
+#include "memory/prefetch.hpp"
 
 namespace sortie::engine {
 
@@ -33,6 +34,7 @@ public:
 
     /// Starts fetching the chains of a whole batch, so that their cache misses overlap.
     void prefetch(std::span<const std::uint64_t> hashes) const {
+        if (chunks_.bytes() < kCachedBytes / 16) return;
         for (const std::uint64_t hash : hashes) __builtin_prefetch(chain(hash));
     }
     Entry* chain(std::uint64_t hash) const { return buckets_[hash & (buckets_.size() - 1)]; }

@@ -85,8 +85,10 @@ private:
         const Word flip = key_.direction.descending ? 0 : ~Word{0};
         const Word of_null = key_.direction.nulls_first ? ~Word{0} : 0;
         with_form(column.type().form(), [&]<class T>(T) {
+            const T* values = column.data<T>();
+            const bool has_nulls = column.may_have_nulls();
             for (std::size_t row = 0; row < rows; ++row) {
-                merits[row] = column.is_null(row) ? of_null : leading_word(column.data<T>()[row]) ^ flip;
+                merits[row] = has_nulls && column.is_null(row) ? of_null : leading_word(values[row]) ^ flip;
             }
         });
     }

@@ -80,19 +80,24 @@ private:
     /// Sorts by as many key bits as fit in an entry. Returns the one group of ties left to sort.
     TiedRows sort_level(TiedRows tied) const {
         const int number_bits = static_cast<int>(std::bit_width(tied.count - 1));
-        if (!pack_entries(tied, number_bits)) return tied;
+        const int key_bits = pack_entries(tied, number_bits);
+        if (key_bits == 0) return tied;
+        const bool is_last_level = tied.at.key == order_.keys().size();
         if (std::is_sorted(tied.entries, tied.entries + tied.count)) {
             std::swap(tied.entries, tied.words);
+        } else if (is_last_level && key_bits <= kDealBits && tied.count >> kDealBits > 0) {
+            // With so few different keys, the rows can go straight to their places.
+            deal_by_high_bits({tied.entries, tied.count}, key_bits, tied.rows, tied.words, crew_);
+            copy_to_rows(tied, tied.words);
         } else {
             sort_words({tied.entries, tied.count}, {tied.words, tied.count}, crew_);
             reorder_rows(tied, number_bits);
         }
-        if (tied.at.key == order_.keys().size()) return tied;
-        return sort_ties(tied, number_bits);
+        return is_last_level ? tied : sort_ties(tied, number_bits);
     }
 
-    /// Fills the entries and advances the cursor past the whole words in them. False if all are alike.
-    bool pack_entries(TiedRows& tied, int number_bits) const {
+    /// Fills the entries and advances the cursor past the whole words in them. Returns the bits used.
+    int pack_entries(TiedRows& tied, int number_bits) const {
         int free_bits = 64 - number_bits;
         bool is_first = true;
         while (free_bits > 0 && tied.at.key < order_.keys().size() && !tied.at.needs_comparison) {
@@ -116,7 +121,7 @@ private:
             }
             if (taken == width) tied.at = next;
         }
-        return !is_first;
+        return 64 - number_bits - free_bits;
     }
 
     void append_bits(const TiedRows& tied, WordRange range, bool descending, int dropped, int position,
@@ -230,8 +235,12 @@ private:
                 tied.entries[i] = std::bit_cast<Word>(tied.rows[tied.words[i] & mask]);
             }
         });
+        copy_to_rows(tied, tied.entries);
+    }
+
+    void copy_to_rows(const TiedRows& tied, const Word* pointers) const {
         crew_.for_slices(tied.count, [=](std::size_t begin, std::size_t end) {
-            std::memcpy(tied.rows + begin, tied.entries + begin, (end - begin) * sizeof(Word));
+            std::memcpy(tied.rows + begin, pointers + begin, (end - begin) * sizeof(Word));
         });
     }
 

@@ -1,4 +1,5 @@
 #include "executor/sort/word_sort.hpp"
+#include "types/row_layout.hpp"
 
 #include <hwy/contrib/sort/vqsort.h>
 #include <array>
@@ -12,7 +13,6 @@ namespace {
 
 constexpr std::size_t kInsertionLimit = 24;     // below this, counting costs more than it saves
 constexpr std::size_t kInCacheLimit = 16384;    // the words, their copy and their counts fit in L2
-constexpr int kDealBits = 10;                   // more buckets than this thrash the TLB
 constexpr int kMostPasses = 4;                  // words still bunched after this many are left to quicksort
 constexpr std::size_t kLargestShare = 1 << 20;  // bounds the time between checks for an interrupt
 constexpr std::size_t kDealBuckets = std::size_t{1} << kDealBits;
@@ -103,20 +103,36 @@ void sort_in_cache(std::span<Word> words, std::span<Word> sorted, const Crew& cr
 
 using BucketCounts = std::array<std::size_t, kDealBuckets>;
 
-/// Deals the shares into `dealt`, keeping their order within a bucket. Returns where each bucket ends.
-std::vector<std::size_t> deal(std::span<const std::span<Word>> shares, Word* dealt, const Crew& crew) {
+/// Cuts the pieces so that each thread has some.
+std::vector<std::span<Word>> shares_of(std::span<const std::span<Word>> pieces, std::size_t total,
+                                       const Crew& crew) {
+    const std::size_t share_size = std::min(total / crew.threads + 1, kLargestShare);
+    std::vector<std::span<Word>> shares;
+    for (const std::span<Word> piece : pieces) {
+        for (std::size_t at = 0; at < piece.size(); at += share_size) {
+            shares.push_back(piece.subspan(at, std::min(share_size, piece.size() - at)));
+        }
+    }
+    return shares;
+}
+
+Spread spread_of(std::span<const std::span<Word>> shares, const Crew& crew) {
     Spread spread;
     std::mutex mutex;
-    std::size_t total = 0;
     crew.for_each(shares.size(), [&](std::size_t share) {
         Spread own;
         own.include(shares[share]);
         const std::lock_guard lock(mutex);
         spread.include(std::array{own.low, own.high});
-        total += shares[share].size();
     });
-    spread.divide(std::min(kDealBits, static_cast<int>(std::bit_width(total / 1024)) + 1));
+    return spread;
+}
 
+/// Deals load(word) for each word into `dealt`, keeping their order within a bucket. Returns where each
+/// bucket ends.
+template <class Load>
+std::vector<std::size_t> deal(std::span<const std::span<Word>> shares, Spread spread, Word* dealt,
+                              const Crew& crew, Load load) {
     std::vector<BucketCounts> next(shares.size());
     crew.for_each(shares.size(), [&, spread](std::size_t share) {
         const Spread local = spread;
@@ -128,11 +144,12 @@ std::vector<std::size_t> deal(std::span<const std::span<Word>> shares, Word* dea
         for (BucketCounts& counts : next) start += std::exchange(counts[bucket], start);
         ends[bucket] = start;
     }
+
     crew.for_each(shares.size(), [&, spread](std::size_t share) {
         const Spread local = spread;
-        for (auto& places = next[share]; const Word word : shares[share]) {
+        for (auto& places = next[share]; const Word& word : shares[share]) {
             Word* place = dealt + places[local.bucket(word)]++;
-            *place = word;
+            *place = load(word);
             __builtin_prefetch(place + 8, 1);
         }
     });
@@ -142,14 +159,10 @@ std::vector<std::size_t> deal(std::span<const std::span<Word>> shares, Word* dea
 void sort_dealing(std::span<const std::span<Word>> pieces, std::span<Word> sorted, const Crew& all,
                   int passes) {
     const Crew crew = all.for_rows(sorted.size());
-    const std::size_t share_size = std::min(sorted.size() / crew.threads + 1, kLargestShare);
-    std::vector<std::span<Word>> shares;
-    for (const std::span<Word> piece : pieces) {
-        for (std::size_t at = 0; at < piece.size(); at += share_size) {
-            shares.push_back(piece.subspan(at, std::min(share_size, piece.size() - at)));
-        }
-    }
-    const std::vector<std::size_t> ends = deal(shares, sorted.data(), crew);
+    const std::vector<std::span<Word>> shares = shares_of(pieces, sorted.size(), crew);
+    Spread spread = spread_of(shares, crew);
+    spread.divide(std::min(kDealBits, static_cast<int>(std::bit_width(sorted.size() / 1024)) + 1));
+    const std::vector<std::size_t> ends = deal(shares, spread, sorted.data(), crew, std::identity());
     const auto bucket = [&](std::size_t i) {
         return sorted.first(ends[i]).subspan(i == 0 ? 0 : ends[i - 1]);
     };
@@ -233,6 +246,14 @@ void sort_words(std::span<Word> words, std::span<Word> sorted, const Crew& crew)
 void sort_words(std::span<const std::span<Word>> pieces, std::span<Word> sorted, const Crew& crew) {
     if (pieces.size() == 1) return sort_into(pieces[0], sorted, crew, 0);
     if (!sorted.empty()) sort_dealing(pieces, sorted, crew, 0);
+}
+
+void deal_by_high_bits(std::span<Word> words, int bits, const void* loads, Word* dealt, const Crew& crew) {
+    const auto load_of = [loads, first = words.data()](const Word& word) {
+        return load<Word>(static_cast<const std::byte*>(loads) +
+                          (&word - first) * std::ptrdiff_t{sizeof(Word)});
+    };
+    deal(shares_of({&words, 1}, words.size(), crew), {0, ~Word{0}, 64 - bits}, dealt, crew, load_of);
 }
 
 void select_words(std::span<Word> words, std::span<const std::size_t> ranks, const Interrupt& interrupt) {

@@ -17,11 +17,18 @@ namespace sortie::engine {
 
 using Word = std::uint64_t;
 
+/// One pass can sort by this many bits; more buckets would thrash the TLB.
+inline constexpr int kDealBits = 10;
+
 /// Leaves the sorted words in `sorted`, which has their total size, and garbage in `pieces`.
 void sort_words(std::span<const std::span<Word>> pieces, std::span<Word> sorted, const Crew& crew);
 
 /// The same for one piece.
 void sort_words(std::span<Word> words, std::span<Word> sorted, const Crew& crew);
+
+/// A stable sort by the highest `bits` alone, up to kDealBits. Beside each word stand 8 bytes in `loads`,
+/// and those are what `dealt` gets.
+void deal_by_high_bits(std::span<Word> words, int bits, const void* loads, Word* dealt, const Crew& crew);
 
 /// Rearranges `words` just enough that each of `ranks` (ascending) holds what a sort would put there.
 void select_words(std::span<Word> words, std::span<const std::size_t> ranks, const Interrupt& interrupt);
