@@ -1,97 +1,119 @@
 #include "executor/commands/copy_to.hpp"
 
+#include <deque>
+
+#include "executor/commands/packed_rows.hpp"
+#include "executor/commands/record_formatter.hpp"
 #include "executor/nodes/execution.hpp"
-#include "types/text_form.hpp"
+#include "executor/runtime/crew.hpp"
 
 namespace sortie::engine {
 namespace {
 
 constexpr std::size_t kCopyWriteBytes = 128 * kKiB;  // few system calls, and still in the processor's cache
+constexpr std::size_t kSlicesPerRound = 8;
+constexpr std::size_t kLimitPerSlice = 8 * kMiB;  // two rounds of slices then hold a sixteenth of the limit
 
-/// Writes records in CSV or in PostgreSQL's text format. A value is printed straight into the output,
-/// and moved only if it turns out to need quotes or escapes.
-class RecordFormatter {
+/// Printing values costs more than most queries do, so a long export goes in rounds. In each, the
+/// statement's thread writes the text of the last round and fetches the rows of the next, while the
+/// others print those of this one.
+class FileExport {
 public:
-    RecordFormatter(const statement::CopyOptions& options, std::size_t columns, Context& context)
-        : out(&context), options_(options), columns_(columns), raw_(&context) {
-        const std::string specials =
-            options.csv ? std::string{'\n', '\r', options.quote} : std::string(kControls);
-        for (const char c : specials + options.delimiter) is_special_[static_cast<unsigned char>(c)] = true;
+    FileExport(const statement::CopyTo& statement, Execution& execution, File* file, StatementScope& scope)
+        : statement_(statement), execution_(execution), file_(file), scope_(scope) {
+        const Query& query = statement.select.query;
+        for (const ColumnId id : query.root.output) types_.push_back(query.columns[id].type);
     }
 
-    void add_header(std::span<const std::string> names) {
-        for (std::size_t i = 0; i < columns_; ++i) {
-            if (i > 0) out += options_.delimiter;
-            const std::size_t start = out.size();
-            out += names[i];
-            protect(start, true, false);
-        }
-        out += '\n';
+    std::uint64_t run() {
+        slices_ = std::min(scope_.memory.budget().fair_workspace() / kLimitPerSlice, kSlicesPerRound);
+        export_alone(scope_.settings.threads > 1 && slices_ > 1 ? Crew::kRowsPerThread : SIZE_MAX);
+        if (batch_ != nullptr) export_in_rounds();
+        return rows_;
     }
-
-    void add_row(std::span<const Vector* const> columns, std::size_t row) {
-        for (std::size_t i = 0; i < columns_; ++i) {
-            if (i > 0) out += options_.delimiter;
-            if (columns[i]->is_null(row)) {
-                out += options_.null;
-                continue;
-            }
-            const std::size_t start = out.size();
-            append_text(out, *columns[i], row);
-            protect(start, columns[i]->type().is(TypeId::kText), options_.force_quote[i]);
-        }
-        out += '\n';
-    }
-
-    std::pmr::string out;
 
 private:
-    static constexpr std::string_view kControls = "\b\f\n\r\t\v\\";
-    static constexpr std::string_view kControlLetters = "bfnrtv\\";
-    static constexpr std::string_view kFormulaStarts = "=+-@\t\r";
+    struct Slice {
+        Slice(const statement::CopyOptions& options, std::span<const Type> types, Context& context)
+            : rows(types, context), batch(types, context), records(options, types, context) {}
 
-    bool is_special(char c) const { return is_special_[static_cast<unsigned char>(c)]; }
+        PackedRows rows;
+        Batch batch;
+        RecordFormatter records;
+    };
+    using Round = std::deque<Slice>;
 
-    /// Makes the value that begins at `start` read back as itself.
-    void protect(std::size_t start, bool is_text, bool force_quote) {
-        if (options_.escape_formulas && is_text &&
-            kFormulaStarts.find(out[start]) != std::string_view::npos) {
-            out.insert(start, 1, '\'');
+    /// Copies the next rows into the slice. False at the end.
+    bool fill(Slice& slice) {
+        if (batch_ == nullptr || position_ == batch_->size()) {
+            batch_ = execution_.next();
+            position_ = 0;
+            if (batch_ == nullptr) return false;
         }
-        const std::string_view value = std::string_view(out).substr(start);
-        bool is_plain = true;
-        for (const char c : value) is_plain &= !is_special(c);
-        // Alone on a line, \. would end the data.
-        if (options_.csv && (force_quote || value == options_.null || (columns_ == 1 && value == "\\.")))
-            is_plain = false;
-        if (is_plain) return;
-
-        raw_ = value;
-        out.resize(start);
-        options_.csv ? add_quoted() : add_escaped();
+        slice.rows.clear();
+        position_ = slice.rows.append(*batch_, position_);
+        slice.rows.present(slice.batch);
+        rows_ += slice.batch.size();
+        return true;
     }
 
-    void add_quoted() {
-        out += options_.quote;
-        for (const char c : raw_) {
-            if (c == options_.quote || c == options_.escape) out += options_.escape;
-            out += c;
-        }
-        out += options_.quote;
+    void write(std::pmr::string& text) {
+        if (text.empty()) return;
+        file_ != nullptr ? file_->write(File::kNext, std::as_bytes(std::span(text)))
+                         : scope_.handlers->copy_output(text);
+        text.clear();
     }
 
-    void add_escaped() {
-        for (const char c : raw_) {
-            const std::size_t control = is_special(c) ? kControls.find(c) : std::string_view::npos;
-            if (is_special(c)) out += '\\';
-            out += control == std::string_view::npos ? c : kControlLetters[control];
+    void export_alone(std::size_t most_rows) {
+        Slice slice(statement_.options, types_, scope_.memory);
+        if (statement_.options.header != statement::CopyOptions::Header::kNone)
+            slice.records.add_header(statement_.select.names);
+        while (rows_ < most_rows && fill(slice)) {
+            slice.records.add_rows(slice.batch);
+            if (slice.records.out.size() >= kCopyWriteBytes) write(slice.records.out);
         }
+        write(slice.records.out);
     }
 
-    const statement::CopyOptions& options_;
-    std::size_t columns_;
-    std::array<bool, 256> is_special_{};
-    std::pmr::string raw_;
+    /// Returns how many slices have new rows.
+    std::size_t write_and_refill(Round& round) {
+        for (Slice& slice : round) write(slice.records.out);
+        std::size_t filled = 0;
+        for (std::size_t bytes = 0; filled < slices_ && bytes < slices_ * kBytesPerBatch;) {
+            if (filled == round.size()) round.emplace_back(statement_.options, types_, scope_.memory);
+            if (!fill(round[filled])) break;
+            bytes += round[filled++].rows.bytes();
+        }
+        // Huge rows must not stay behind in one slice after another.
+        while (round.size() > filled) round.pop_back();
+        return filled;
+    }
+
+    void export_in_rounds() {
+        Round printing;
+        Round fetching;
+        for (std::size_t count = write_and_refill(printing); count > 0; printing.swap(fetching)) {
+            std::atomic<std::size_t> next = 0;
+            const std::size_t slices = count;
+            scope_.workers.run(std::min(scope_.settings.threads, slices + 1), [&](std::size_t lane) {
+                if (lane == 0) count = write_and_refill(fetching);
+                for (std::size_t i = next++; i < slices; i = next++)
+                    printing[i].records.add_rows(printing[i].batch);
+            });
+        }
+        write_and_refill(fetching);
+    }
+
+    const statement::CopyTo& statement_;
+    Execution& execution_;
+    /// Null for STDOUT.
+    File* file_;
+    StatementScope& scope_;
+    std::vector<Type> types_;
+    std::size_t slices_ = 0;
+    std::uint64_t rows_ = 0;
+    Batch* batch_ = nullptr;
+    std::size_t position_ = 0;
 };
 
 }  // namespace
@@ -104,30 +126,9 @@ std::uint64_t copy_rows_out(const statement::CopyTo& statement, const Snapshot& 
     Execution execution(statement.select.query, scope.resources(snapshot));
     const std::unique_ptr<File> file =
         statement.path ? scope.files.open(*statement.path, OpenMode::kReplace) : nullptr;
-    RecordFormatter records(statement.options, statement.select.names.size(), scope.memory);
-    const auto flush = [&] {
-        if (file) {
-            file->write(File::kNext, std::as_bytes(std::span(records.out)));
-        } else if (!records.out.empty()) {
-            scope.handlers->copy_output(records.out);
-        }
-        records.out.clear();
-    };
-
-    if (statement.options.header != statement::CopyOptions::Header::kNone)
-        records.add_header(statement.select.names);
-    std::uint64_t count = 0;
-    while (Batch* batch = execution.next()) {
-        count += batch->size();
-        const std::span<const Vector* const> columns = batch->columns();
-        for (std::size_t row = 0; row < batch->size(); ++row) {
-            records.add_row(columns, row);
-            if (records.out.size() >= kCopyWriteBytes) flush();
-        }
-    }
-    flush();
+    const std::uint64_t rows = FileExport(statement, execution, file.get(), scope).run();
     if (file) file->publish();
-    return count;
+    return rows;
 }
 
 }  // namespace sortie::engine

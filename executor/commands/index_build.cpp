@@ -48,9 +48,7 @@ void build_index(const std::shared_ptr<const Table>& table, const Index& index, 
     std::string entry;
     while (Batch* batch = execution.next()) {
         const RowId* ids = batch->column(types.size()).data<RowId>();
-        keys.clear();
-        keys.append(*batch);
-        keys.for_each([&](RowPointer row, std::size_t i) {
+        keys.for_each_of(*batch, [&](RowPointer row, std::size_t i) {
             const bool has_null = make_index_entry(entry, fields, index, row, ids[i]);
             if (tree.insert(entry, index.unique && !has_null)) return;
             throw Error(sqlstate::kUniqueViolation,

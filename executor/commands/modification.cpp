@@ -44,9 +44,7 @@ std::uint64_t Modification::apply(Change change, const Table& table) {
             for (const RowId id : std::span(ids, batch->size())) writer.erase(id);
             continue;
         }
-        rows.clear();
-        rows.append(*batch);
-        rows.for_each([&](RowPointer row, std::size_t i) {
+        rows.for_each_of(*batch, [&](RowPointer row, std::size_t i) {
             ids == nullptr ? writer.insert(row) : writer.replace(ids[i], row);
         });
     }

@@ -4,13 +4,17 @@
 
 namespace sortie::engine {
 
-/// Rows on their way into a table or an index, packed back to back.
+/// Rows on their way into a table, an index or a file, packed back to back.
 class PackedRows {
 public:
     /// Keeps the first columns of each batch, which have these types.
-    PackedRows(std::span<const Type> types, Context& context) : packer_(types), bytes_(context) {}
+    PackedRows(std::span<const Type> types, Context& context)
+        : packer_(types), bytes_(context), pointers_(context) {}
 
-    void append(Batch& batch);
+    /// Takes rows from `first` on, until they come to kBytesPerBatch. Returns where it stopped.
+    std::size_t append(Batch& batch, std::size_t first);
+    /// Makes `batch` show the rows, of which there are no more than it takes.
+    void present(Batch& batch);
     void clear() { bytes_.clear(); }
 
     const RowLayout& layout() const { return packer_.layout(); }
@@ -25,9 +29,20 @@ public:
         }
     }
 
+    /// The same for the rows of a batch, which are packed a few at a time.
+    template <class Visit>
+    void for_each_of(Batch& batch, Visit visit) {
+        for (std::size_t first = 0, end = 0; first < batch.size(); first = end) {
+            clear();
+            end = append(batch, first);
+            for_each([&](RowPointer row, std::size_t i) { visit(row, first + i); });
+        }
+    }
+
 private:
     RowPacker packer_;
     Array<std::byte> bytes_;
+    Array<RowPointer> pointers_;
 };
 
 }  // namespace sortie::engine

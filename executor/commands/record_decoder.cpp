@@ -53,7 +53,7 @@ bool RecordDecoder::decode(PackedRows& rows, Array<std::uint64_t>& lines) {
     defaults_.start(batch_);
     for (const std::size_t column : omitted_)
         batch_.lend(column, defaults_.evaluate(column, all_rows(count)));
-    rows.append(batch_);
+    for (std::size_t packed = 0; packed < count;) packed = rows.append(batch_, packed);
     return count == most;
 }
 

@@ -107,12 +107,10 @@ void Loader::store_batch() {
     interrupt_.check();
     batch_.set_size(writer_.rows());
     for (std::size_t i = 0; i < columns_.size(); ++i) batch_.lend(i, columns_[i]);
-    rows_.clear();
-    rows_.append(batch_);
 
     table_ = current_table();
     TableWriter table(session_->transaction.start_writing(interrupt_), *table_, session_->instance->memory);
-    rows_.for_each([&](RowPointer row, std::size_t) { table.insert(row); });
+    rows_.for_each_of(batch_, [&](RowPointer row, std::size_t) { table.insert(row); });
     table.finish();
     count_ += writer_.rows();
     writer_.start_batch();

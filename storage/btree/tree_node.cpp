@@ -24,6 +24,12 @@ std::size_t first_not_before(std::size_t low, std::size_t high, IsBefore is_befo
 }  // namespace
 
 std::size_t TreeNode::lower_bound(std::string_view key) const {
+    // A leaf is rarely in the processor's cache. Asking for all its slots, and then for the entries that
+    // the first steps can reach, makes those misses overlap.
+    constexpr std::size_t kFirstProbes = 16;
+    for (std::size_t i = 0; i < size(); i += kCacheLineBytes / kSlotBytes) __builtin_prefetch(slots() + i);
+    for (std::size_t i = 1; i < kFirstProbes; ++i)
+        __builtin_prefetch(page_ + slots()[i * size() / kFirstProbes].offset);
     return first_not_before(0, size(), [&](std::size_t i) { return entry(i) < key; });
 }
 

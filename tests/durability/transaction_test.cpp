@@ -131,6 +131,15 @@ TEST_CASE("eight connections sort at once inside the smallest limit", "[concurre
     CHECK(database.memory().peak <= 8 << 20);
 }
 
+TEST_CASE("rows that fill most of the limit are sorted into a table and a file") {
+    Connection connection = Database(Options{.memory_limit = 16 << 20}).connect();
+    connection.on_copy_output([](std::string_view) {});
+    const std::string rows =
+        "SELECT i, repeat('x', 8000 + i) AS s FROM generate_series(1, 900) g(i) ORDER BY 2 DESC";
+    CHECK(connection.execute("CREATE TABLE t AS " + rows) == 900);
+    CHECK(connection.execute("COPY (" + rows + ") TO STDOUT") == 900);
+}
+
 TEST_CASE("several may open a file to read it, and none of them can write") {
     const Scratch scratch;
     Database(scratch / "db").connect().execute("CREATE TABLE t AS SELECT 1");

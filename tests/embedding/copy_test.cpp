@@ -67,6 +67,19 @@ TEST_CASE("COPY FROM on several threads keeps the file's order and reports its f
                   "FROM t) s") == std::vector<std::string>{"40000|0|7"});
 }
 
+TEST_CASE("COPY TO on several threads writes what one thread does", "[concurrent]") {
+    Connection connection = Database(Options{.memory_limit = 256 << 20, .threads = 3}).connect();
+    const std::string statement =
+        "COPY (SELECT i, nullif(i % 3, 0), i || ',' FROM generate_series(1, 60000) g(i)) TO STDOUT CSV";
+    std::string expected;
+    for (int i = 1; i <= 60000; ++i)
+        expected += std::to_string(i) + "," + (i % 3 == 0 ? "" : std::to_string(i % 3)) + ",\"" +
+                    std::to_string(i) + ",\"\n";
+    CHECK((copied_out(connection, statement) == expected));
+    CHECK(copied_out(connection, "COPY (SELECT 1.5, 0) TO STDOUT (FORMAT csv, DELIMITER '.', NULL '0')") ==
+          "\"1.5\".\"0\"\n");
+}
+
 TEST_CASE("COPY FROM STDIN reads the host's bytes, in the encoding that it is told") {
     Connection connection = Database().connect();
     connection.execute("CREATE TABLE t (s text)");
