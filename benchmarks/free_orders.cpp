@@ -6,6 +6,7 @@
 #include <chrono>
 #include <numeric>
 #include <random>
+#include <span>
 
 #include "memory/free_list_context.hpp"
 

@@ -1,6 +1,8 @@
+#include <malloc.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <climits>
 #include <csignal>
 #include <thread>
 
@@ -38,6 +40,8 @@ std::string require_one_of(SimulatedDisk& disk, std::span<const std::string> all
 }
 
 TEST_CASE("after a power cut at any point, the file has the last acknowledged commit or the one in flight") {
+    mallopt(M_MMAP_MAX, 0);  // or every image of the file is faulted in afresh
+    mallopt(M_TRIM_THRESHOLD, INT_MAX);
     SimulatedDisk disk;
     std::vector<std::string> states{""};
     std::vector<std::size_t> acknowledged_at;
