@@ -85,9 +85,10 @@ void LineEditor::end_entry() {
 char** LineEditor::complete(const char* word, int start, int) {
     const std::string_view before =
         std::string_view(rl_line_buffer).substr(0, static_cast<std::size_t>(start));
+    const bool is_quoted = std::ranges::count(before, '\'') % 2 == 1;
+    rl_completion_append_character = is_quoted ? '\0' : ' ';
     // Where we offer nothing, libedit offers the names of files.
-    if (std::ranges::count(before, '\'') % 2 == 1 || ends_with_word(before, {"\\i", "\\ir", "\\o"}))
-        return nullptr;
+    if (is_quoted || ends_with_word(before, {"\\i", "\\ir", "\\o"})) return nullptr;
     rl_attempted_completion_over = 1;
     try {
         matches = the_editor->completions(before, word);

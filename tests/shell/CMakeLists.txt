@@ -1,0 +1,11 @@
+file(GLOB files CONFIGURE_DEPENDS *_test.py)
+foreach(file ${files})
+    cmake_path(GET file STEM name)
+    string(REPLACE _test "" name ${name})
+    add_test(NAME shell_${name} COMMAND python3 ${file})
+    set_tests_properties(shell_${name} PROPERTIES ENVIRONMENT SORTIE_SHELL=$<TARGET_FILE:sortie_shell>)
+endforeach()
+
+if(NOT CMAKE_BUILD_TYPE STREQUAL Release)
+    set_property(TEST shell_large_statement APPEND PROPERTY ENVIRONMENT SORTIE_STACK_KB=8000)
+endif()
