@@ -209,7 +209,7 @@ FromTable QueryBinder::bind_table_function(const syntax::TableFunction& function
 }
 
 FromTable QueryBinder::bind_join(const syntax::Join& join, std::size_t position) {
-    const auto level = descend(position);
+    const auto level = descend(position, 2);
     FromTable left = bind_from_item(join.sides[0]);
     FromTable right = bind_from_item(join.sides[1]);
     if (join.natural || !join.using_columns.empty()) {

@@ -14,7 +14,7 @@ namespace sortie::engine {
 namespace {
 
 /// Of a plan with its expressions, once views and WITH queries are filled in.
-constexpr std::size_t kMaxPlanHeight = 400;
+constexpr std::size_t kMaxPlanHeight = 250;
 constexpr std::size_t kMaxExpansions = 10'000;
 
 std::size_t within_height_limit(std::size_t height, std::size_t position) {
@@ -71,13 +71,12 @@ Query QueryBinder::finish(Plan root) {
     return std::move(query_);
 }
 
-Override<std::size_t> QueryBinder::descend(std::size_t position) {
-    // The parser counts the same levels, but cannot see into views.
+Override<std::size_t> QueryBinder::descend(std::size_t position, std::size_t levels) {
     if (depth_ > kMaxNesting)
         fail_at(position, sqlstate::kStatementTooComplex, "statement is nested more than {} levels deep",
                 kMaxNesting);
     if (repeat_memory_ != nullptr) repeat_memory_->grow(2 * sizeof(Expression));
-    return {depth_, depth_ + 1};
+    return {depth_, depth_ + levels};
 }
 
 std::size_t QueryBinder::checked_height(const Expression& expression, std::size_t position) const {
@@ -102,7 +101,7 @@ Relation QueryBinder::relation_of(Plan plan, std::vector<std::string> names) con
 }
 
 Relation QueryBinder::bind_query(const syntax::Query& query) {
-    const auto level = descend(query.position);
+    const auto level = descend(query.position, 3);
     const Override visible(latest_common_table_, latest_common_table_);
     bind_with(query.with);
     Relation relation;
@@ -161,7 +160,7 @@ Relation QueryBinder::read_common_table(const CommonTable& table) {
 }
 
 Relation QueryBinder::bind_stored(const std::string& sql, std::size_t position) {
-    const auto level = descend(position);
+    const auto level = descend(position, 2);
     count_expansion(expansions_, position);
     QueryBlock nothing_outside;
     const Override block(block_, &nothing_outside);

@@ -100,7 +100,8 @@ private:
     Relation read_common_table(const CommonTable& table);
     Relation relation_of(Plan plan, std::vector<std::string> names) const;
     /// Throws 54001 where recursion, here or in later passes, could overrun the stack.
-    [[nodiscard]] Override<std::size_t> descend(std::size_t position);
+    /// A level is about 2 kB of stack, so larger steps count as several.
+    [[nodiscard]] Override<std::size_t> descend(std::size_t position, std::size_t levels = 1);
     std::size_t checked_height(const Expression& expression, std::size_t position) const;
     std::size_t checked_height(const Plan& plan, std::size_t position) const;
 

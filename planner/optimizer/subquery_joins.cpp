@@ -242,10 +242,9 @@ ColumnId number_rows(Plan& plan, Query& query) {
     return plan.output.emplace_back(query.add_column("", TypeId::kBigint));
 }
 
-}  // namespace
-
-void turn_subqueries_into_joins(Plan& plan, Query& query, const std::function<void(Plan&)>& rewrite) {
-    for (Plan& input : plan.inputs) turn_subqueries_into_joins(input, query, rewrite);
+/// Apart from the recursion below, whose frames must stay small.
+[[gnu::noinline]] void join_own_subqueries(Plan& plan, Query& query,
+                                           const std::function<void(Plan&)>& rewrite) {
     bool has_subqueries = false;
     for_each_expression(std::as_const(plan),
                         [&](const Expression& expression) { has_subqueries |= has_subquery(expression); });
@@ -272,6 +271,13 @@ void turn_subqueries_into_joins(Plan& plan, Query& query, const std::function<vo
         put_above(*joined, Sort{{{*row_number, {}}}});
     }
     project_to(plan, output, query);
+}
+
+}  // namespace
+
+void turn_subqueries_into_joins(Plan& plan, Query& query, const std::function<void(Plan&)>& rewrite) {
+    for (Plan& input : plan.inputs) turn_subqueries_into_joins(input, query, rewrite);
+    join_own_subqueries(plan, query, rewrite);
 }
 
 }  // namespace sortie::engine
