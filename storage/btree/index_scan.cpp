@@ -64,11 +64,11 @@ struct IndexScan::State {
     /// Finds which of the cursor's leaf lies in the range.
     void enter_leaf(bool is_first) {
         const TreeNode leaf = cursor.leaf();
-        const bool cut_below = (is_first || backward) && leaf.entry(0) < low;
-        const bool cut_above = (is_first || !backward) && leaf.entry(leaf.size() - 1) >= high;
-        begin = cut_below ? leaf.lower_bound(low) : 0;
-        end = cut_above ? std::max(begin, leaf.lower_bound(high)) : leaf.size();
-        has_more_leaves = !(backward ? cut_below : cut_above);
+        begin = is_first || (backward && leaf.entry(0) < low) ? leaf.lower_bound(low) : 0;
+        end = is_first || (!backward && leaf.entry(leaf.size() - 1) >= high)
+                  ? leaf.lower_bound_near(begin, high)
+                  : leaf.size();
+        has_more_leaves = backward ? begin == 0 : end == leaf.size();
     }
 
     /// Tops `ids` up to the size of a batch.

@@ -23,14 +23,25 @@ std::size_t first_not_before(std::size_t low, std::size_t high, IsBefore is_befo
 
 }  // namespace
 
+// A leaf is rarely in the processor's cache, and a plain binary search would wait for one miss after
+// another. This one looks first at every sixteenth entry, and asks for what it may read before it does.
 std::size_t TreeNode::lower_bound(std::string_view key) const {
-    // A leaf is rarely in the processor's cache. Asking for all its slots, and then for the entries that
-    // the first steps can reach, makes those misses overlap.
-    constexpr std::size_t kFirstProbes = 16;
-    for (std::size_t i = 0; i < size(); i += kCacheLineBytes / kSlotBytes) __builtin_prefetch(slots() + i);
-    for (std::size_t i = 1; i < kFirstProbes; ++i)
-        __builtin_prefetch(page_ + slots()[i * size() / kFirstProbes].offset);
-    return first_not_before(0, size(), [&](std::size_t i) { return entry(i) < key; });
+    constexpr std::size_t kStride = 16;
+    const auto prefetch = [&](std::size_t i) { __builtin_prefetch(page_ + slots()[i].offset); };
+    for (std::size_t i = kStride - 1; i < size(); i += kStride) prefetch(i);
+    const std::size_t low = kStride * first_not_before(0, size() / kStride, [&](std::size_t i) {
+                                return entry(i * kStride + kStride - 1) < key;
+                            });
+    const std::size_t high = std::min(low + kStride - 1, size());
+    for (std::size_t i = low; i < high; ++i) prefetch(i);
+    return first_not_before(low, high, [&](std::size_t i) { return entry(i) < key; });
+}
+
+std::size_t TreeNode::lower_bound_near(std::size_t from, std::string_view key) const {
+    std::size_t step = 1;
+    for (; from + step <= size() && entry(from + step - 1) < key; step *= 2) from += step;
+    return first_not_before(from, std::min(from + step - 1, size()),
+                            [&](std::size_t i) { return entry(i) < key; });
 }
 
 std::size_t TreeNode::child_for(std::string_view key) const {

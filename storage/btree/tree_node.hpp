@@ -51,6 +51,8 @@ public:
 
     /// In a leaf: the first entry that is not below `key`.
     std::size_t lower_bound(std::string_view key) const;
+    /// The same from `from` on, and quicker if the answer is near there.
+    std::size_t lower_bound_near(std::size_t from, std::string_view key) const;
     /// Above the leaves: the child under which `key` belongs.
     std::size_t child_for(std::string_view key) const;
 
