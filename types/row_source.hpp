@@ -23,6 +23,9 @@ public:
     virtual std::size_t next(std::span<Vector> columns) = 0;
     /// How much has been read, from 0 to 1, if that is known.
     virtual std::optional<double> progress() const { return {}; }
+    /// Another reader of the same pass, for another thread: each row goes to just one of them. Called
+    /// before any is read, and only if the source has divisible_bytes().
+    virtual std::unique_ptr<RowStream> share() { return nullptr; }
 };
 
 class RowSource {
@@ -48,6 +51,8 @@ public:
     /// The order in which the rows come, if any.
     virtual std::vector<OrderKey> order(std::span<const Value> /*args*/) const { return {}; }
 
+    /// Its size, if threads can share a pass over it, and otherwise 0.
+    virtual std::uint64_t divisible_bytes() const { return 0; }
     /// `wanted` lists positions in columns(), ascending.
     virtual std::unique_ptr<RowStream> open(std::span<const Value> args, std::span<const std::size_t> wanted,
                                             Context& context) const = 0;

@@ -10,13 +10,19 @@
 namespace sortie::engine {
 namespace {
 
+/// What the lanes of one scan share. The first to be built sets it.
+struct DividedScan {
+    std::shared_ptr<HeapCursor> heap;
+    RowStream* source = nullptr;
+};
+
 /// What a node tells the nodes below it.
 struct Request {
     /// From a Limit, for a Sort.
     SortBound bound;
     /// The node is one of this many copies, which divide a scan or a partitioned sort between them.
     std::size_t lanes = 1;
-    std::shared_ptr<HeapCursor>* cursor = nullptr;
+    DividedScan* scan = nullptr;
     PartitionedSort* partitions = nullptr;
     std::shared_ptr<IndexScan> stretch;
 
@@ -32,9 +38,9 @@ std::vector<OperatorPtr> build_lanes(const Plan& plan, const Request& request, R
 }
 
 std::vector<OperatorPtr> build_sort_inputs(const Plan& sort, const SortTask& task, Runtime& runtime) {
-    std::shared_ptr<HeapCursor> cursor;
+    DividedScan scan;
     std::vector<OperatorPtr> inputs =
-        build_lanes(sort.inputs[0], {.lanes = task.lanes, .cursor = &cursor}, runtime);
+        build_lanes(sort.inputs[0], {.lanes = task.lanes, .scan = &scan}, runtime);
     if (const std::optional<GroupLimit>& limit = sort.as<Sort>()->group_limit) {
         for (OperatorPtr& input : inputs) input = make_group_limit(*limit, task, std::move(input), runtime);
     }
@@ -89,11 +95,15 @@ struct Builder {
                                    request.stretch ? request.stretch : IndexStretches(plan, runtime).open(),
                                    request.lanes, runtime);
         std::shared_ptr<HeapCursor> own;
-        std::shared_ptr<HeapCursor>& cursor = request.cursor ? *request.cursor : own;
+        std::shared_ptr<HeapCursor>& cursor = request.scan ? request.scan->heap : own;
         if (!cursor) cursor = std::make_shared<HeapCursor>(runtime.snapshot, *scan.table);
         return make_heap_scan(plan, cursor, runtime);
     }
-    OperatorPtr operator()(const SourceScan&) const { return make_source_scan(plan, runtime); }
+    OperatorPtr operator()(const SourceScan&) const {
+        RowStream* own = nullptr;
+        return make_source_scan(plan, request.scan && request.lanes > 1 ? request.scan->source : own,
+                                runtime);
+    }
     OperatorPtr operator()(const SharedScan&) const { return make_shared_scan(plan, runtime); }
     OperatorPtr operator()(const Values&) const { return make_values(plan, runtime); }
     OperatorPtr operator()(const Filter&) const { return make_filter(plan, passing_on(), runtime); }

@@ -15,7 +15,8 @@ struct SortTask;
 OperatorPtr make_heap_scan(const Plan& plan, std::shared_ptr<HeapCursor> cursor, Runtime& runtime);
 OperatorPtr make_index_scan(const Plan& plan, std::shared_ptr<IndexScan> scan, std::size_t lanes,
                             Runtime& runtime);
-OperatorPtr make_source_scan(const Plan& plan, Runtime& runtime);
+/// Shares the pass of `first_lane`; if that is null, starts one and sets it.
+OperatorPtr make_source_scan(const Plan& plan, RowStream*& first_lane, Runtime& runtime);
 OperatorPtr make_shared_scan(const Plan& plan, Runtime& runtime);
 OperatorPtr make_values(const Plan& plan, Runtime& runtime);
 

@@ -108,12 +108,13 @@ private:
 
 class SourceScanOperator final : public Operator {
 public:
-    SourceScanOperator(const Plan& plan, const SourceScan& scan, Runtime& runtime)
+    SourceScanOperator(const Plan& plan, const SourceScan& scan, RowStream*& first_lane, Runtime& runtime)
         : plan_(plan),
           runtime_(runtime),
           args_(evaluate_each(scan.args, runtime)),
-          stream_(scan.source->open(args_, scan.fields, runtime.context)),
+          stream_(first_lane ? first_lane->share() : scan.source->open(args_, scan.fields, runtime.context)),
           batch_(runtime.types_of(plan.output), runtime.context) {
+        if (first_lane == nullptr) first_lane = stream_.get();
         for (const Type type : runtime.types_of(plan.output)) columns_.emplace_back(type, runtime.context);
     }
 
@@ -212,8 +213,8 @@ OperatorPtr make_index_scan(const Plan& plan, std::shared_ptr<IndexScan> scan, s
     return std::make_unique<IndexScanOperator>(plan, std::move(scan), lanes, runtime);
 }
 
-OperatorPtr make_source_scan(const Plan& plan, Runtime& runtime) {
-    return std::make_unique<SourceScanOperator>(plan, *plan.as<SourceScan>(), runtime);
+OperatorPtr make_source_scan(const Plan& plan, RowStream*& first_lane, Runtime& runtime) {
+    return std::make_unique<SourceScanOperator>(plan, *plan.as<SourceScan>(), first_lane, runtime);
 }
 
 OperatorPtr make_shared_scan(const Plan& plan, Runtime& runtime) {

@@ -1,6 +1,7 @@
 #include "planner/plan/divisibility.hpp"
 
 #include "planner/plan/traversal.hpp"
+#include "storage/buffer/page.hpp"
 #include "storage/catalog/table.hpp"
 
 namespace sortie::engine {
@@ -26,6 +27,7 @@ bool runs_on_any_thread(const Plan& node) {
 
 std::size_t divisible_pages(const Plan& plan) {
     if (const auto* scan = plan.as<Scan>()) return scan->access ? 0 : scan->table->pages;
+    if (const auto* scan = plan.as<SourceScan>()) return scan->source->divisible_bytes() / kPageBytes;
     const bool is_divisible = (plan.as<Filter>() || plan.as<Project>()) && runs_on_any_thread(plan);
     return is_divisible ? divisible_pages(plan.inputs[0]) : 0;
 }

@@ -12,7 +12,7 @@ inline constexpr std::size_t kPagesPerLane = 256;
 /// Whether the node's own expressions share no state between rows, and call no code of the host's.
 bool runs_on_any_thread(const Plan& node);
 
-/// How many pages the plan reads, if it is a heap scan under such filters and projections; else 0.
+/// How many pages the plan reads, if it scans a heap or a file under such filters and projections; else 0.
 std::size_t divisible_pages(const Plan& plan);
 
 }  // namespace sortie::engine

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <exception>
+#include <mutex>
 
 #include "memory/generation_context.hpp"
 #include "storage/csv/csv_typing.hpp"
@@ -44,6 +46,7 @@ public:
     std::optional<double> estimate_rows(std::span<const Value>) const override {
         return layout.estimated_rows;
     }
+    std::uint64_t divisible_bytes() const override { return input->size(); }
     std::unique_ptr<RowStream> open(std::span<const Value>, std::span<const std::size_t> wanted,
                                     Context& context) const override;
 
@@ -66,17 +69,64 @@ private:
     mutable std::atomic<bool> has_reported_blanks_ = false;
 };
 
+/// One pass over the file. Its streams, perhaps on several threads, take chunks from it in turn.
+class CsvPass {
+public:
+    CsvPass(const CsvSource& file, Context& context)
+        : source(file),
+          chunker_(decoded_to_utf8(file.input->read_through(), file.options.encoding), file.layout.dialect,
+                   context, kSourceChunkBytes) {}
+    CsvPass(const CsvPass&) = delete;
+
+    // Notices belong on the statement's thread, which is the one that destroys a shared pass.
+    ~CsvPass() {
+        try {
+            if (first_blank_line_ && std::uncaught_exceptions() == 0)
+                source.report_blank_row(*first_blank_line_);
+        } catch (...) {
+            // The handler's failure can no longer fail the statement.
+        }
+    }
+
+    std::optional<std::uint64_t> next_chunk(Array<char>& chunk) {
+        const std::lock_guard lock(mutex_);
+        const std::optional<std::uint64_t> line = chunker_.next(chunk);
+        bytes_read = chunker_.bytes_read();
+        return line;
+    }
+
+    void skip_blank_row(std::uint64_t line) {
+        if (!is_shared) return source.report_blank_row(line);
+        const std::lock_guard lock(mutex_);
+        first_blank_line_ = std::min(first_blank_line_.value_or(line), line);
+    }
+
+    const CsvSource& source;
+    bool is_shared = false;
+    std::atomic<std::uint64_t> bytes_read = 0;
+
+private:
+    std::mutex mutex_;
+    CsvChunker chunker_;
+    std::optional<std::uint64_t> first_blank_line_;
+};
+
 class CsvStream final : public RowStream {
 public:
-    CsvStream(const CsvSource& source, std::span<const std::size_t> wanted, Context& context)
-        : source_(source),
-          layout_(source.layout),
+    CsvStream(std::shared_ptr<CsvPass> pass, std::span<const std::size_t> wanted, Context& context)
+        : pass_(std::move(pass)),
+          source_(pass_->source),
+          layout_(source_.layout),
           wanted_(wanted.begin(), wanted.end()),
-          chunker_(decoded_to_utf8(source.input->read_through(), source.options.encoding), layout_.dialect,
-                   context, kSourceChunkBytes),
+          context_(context),
           chunk_(context),
           parser_(layout_.dialect, context),
           arena_(&context) {}
+
+    std::unique_ptr<RowStream> share() override {
+        pass_->is_shared = true;
+        return std::make_unique<CsvStream>(pass_, wanted_, context_);
+    }
 
     std::size_t next(std::span<Vector> columns) override try {
         for (Vector& column : columns) column.reset(kBatchRows);
@@ -88,7 +138,7 @@ public:
             if (fields.empty() && (rows > 0 || !read_chunk())) break;
             if (fields.empty() || parser_.line() < layout_.first_data_line) continue;
             if (is_blank_record(fields)) {
-                source_.report_blank_row(parser_.line());
+                pass_->skip_blank_row(parser_.line());
                 continue;
             }
             if (fields.size() != layout_.columns.size()) check_ragged(fields);
@@ -104,13 +154,13 @@ public:
 
     std::optional<double> progress() const override {
         if (source_.input->size() == 0) return {};
-        return std::min(
-            static_cast<double>(chunker_.bytes_read()) / static_cast<double>(source_.input->size()), 1.0);
+        return std::min(static_cast<double>(pass_->bytes_read) / static_cast<double>(source_.input->size()),
+                        1.0);
     }
 
 private:
     bool read_chunk() {
-        const std::optional<std::uint64_t> line = chunker_.next(chunk_);
+        const std::optional<std::uint64_t> line = pass_->next_chunk(chunk_);
         if (line) require_utf8_lines({chunk_.data(), chunk_.size()}, *line);
         parser_.start(chunk_, line.value_or(0));
         return line.has_value();
@@ -172,10 +222,11 @@ private:
                                 quote_identifier(column.name), wider));
     }
 
+    std::shared_ptr<CsvPass> pass_;
     const CsvSource& source_;
     const CsvLayout& layout_;
     std::vector<std::size_t> wanted_;
-    CsvChunker chunker_;
+    Context& context_;
     Array<char> chunk_;
     CsvParser parser_;
     GenerationContext arena_;
@@ -185,7 +236,7 @@ std::unique_ptr<RowStream> CsvSource::open(std::span<const Value>, std::span<con
                                            Context& context) const {
     if (!has_reported_layout_.exchange(true))
         std::ranges::for_each(layout.notices, [&](const std::string& text) { notify(text); });
-    return std::make_unique<CsvStream>(*this, wanted, context);
+    return std::make_unique<CsvStream>(std::make_shared<CsvPass>(*this, context), wanted, context);
 }
 
 }  // namespace

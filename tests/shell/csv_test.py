@@ -148,6 +148,14 @@ class CsvTest(ShellCase):
         twice = "WITH t AS (SELECT * FROM '-') SELECT count(*) FROM t a JOIN t b USING (n)"
         self.assertEqual(self.rows(twice, "n\n1\n2\n"), ["2"])
 
+    def test_threads_share_a_large_file(self) -> None:
+        self.write("f.csv", "n,pad\n" + "".join(f'{n},"{"x" * 200}\n"\n' for n in range(30_000)) + ",\n")
+        query = "SELECT n FROM 'f.csv' ORDER BY pad, n DESC"
+        done = self.shell("-qAt", "--threads", "2", "-c", query, "-c", f"EXPLAIN ANALYZE {query}")
+        self.assertEqual(done.stdout.split()[:30_000], [str(n) for n in reversed(range(30_000))])
+        self.assertIn("Threads: 2", done.stdout)
+        self.assertIn("blank rows, the first on line 60002", done.stderr)
+
     def test_estimates_come_from_the_sample(self) -> None:
         self.write("f.csv", "n,pad\n" + f"1234,{'x' * 194}\n" * 30_000)
         self.assertRegex(self.rows("EXPLAIN SELECT * FROM 'f.csv'")[0], r"rows=(299|300)\d\d width=2[01]\d")
