@@ -23,7 +23,7 @@ constexpr std::string_view kPageHead = R"(<!doctype html>
 @media (prefers-color-scheme: dark) {
   :root { --page: #14181e; --card: #1e242d; --ink: #e4e9f0; --faint: #9aa7b8; --line: #3a4453; --true: #6ea2f5;
           --guess: #5d6c82; --warn: #ff8f8f } }
-body { margin: 24px auto; padding: 0 20px; max-width: 1040px; font: 14px/1.45 system-ui, sans-serif;
+body { margin: 24px auto; padding: 0 20px; max-width: 1240px; font: 14px/1.45 system-ui, sans-serif;
        background: var(--page); color: var(--ink) }
 h1 { font-size: 20px; margin: 0 } h1 small { font-weight: 400; font-size: 14px; color: var(--faint); margin-left: 8px }
 pre, section { background: var(--card); border: 1px solid var(--line); border-radius: 6px; padding: 10px 14px }
@@ -34,7 +34,7 @@ li li::before { content: ""; position: absolute; left: 0; top: 0; width: 14px; h
                 border: solid var(--line); border-width: 0 0 2px 2px }
 li li:not(:last-child)::before { left: -2px }
 h2 { font-size: 15px; margin: 0; overflow-wrap: anywhere } p { margin: 2px 0 0; color: var(--faint) } code { color: var(--ink) }
-dl { display: grid; grid-template-columns: repeat(auto-fill, minmax(190px, 1fr)); gap: 8px 22px; margin: 8px 0 0 }
+dl { display: grid; grid-template-columns: repeat(auto-fill, minmax(170px, 1fr)); gap: 8px 18px; margin: 8px 0 0 }
 dt { font-size: 11px; text-transform: uppercase; letter-spacing: .05em; color: var(--faint) } dd { margin: 0 }
 dd small { display: block; color: var(--faint) } mark { background: none; color: var(--warn); font-weight: 600 }
 .bar { height: 6px; margin: 3px 0; border-radius: 3px; background: var(--page) }
@@ -89,10 +89,11 @@ double total_time(const Node& node) {
     return number_in(node, "Actual Total Time") * number_in(node, "Actual Loops");
 }
 
-std::string beside_estimate(std::string_view title, double actual, double planned, std::string_view unit) {
+std::string beside_estimate(std::string_view title, double actual, double planned, std::string_view unit,
+                            bool may_stop_early = false) {
     constexpr double kFarOff = 10;
     const double most = std::max({actual, planned, 1.0});
-    const double error = most / std::max(std::min(actual, planned), 1.0);
+    const double error = most / std::max(may_stop_early ? planned : std::min(actual, planned), 1.0);
     return figure(
         title, fmt::format("<b>{}</b>{}", grouped(actual), unit),
         bar(actual, most, "true") + bar(planned, most, "guess"),
@@ -100,14 +101,14 @@ std::string beside_estimate(std::string_view title, double actual, double planne
                     error >= kFarOff ? fmt::format(", <mark>{}&times; off</mark>", grouped(error)) : ""));
 }
 
-std::string figures_of(const Node& node, double query_time) {
+std::string figures_of(const Node& node, double query_time, bool is_under_limit) {
     const auto number = [&](const char* name) { return number_in(node, name); };
     if (number("Actual Loops") == 0)
         return figure("Rows", "never executed", "", "estimated " + grouped(number("Plan Rows")));
     double own_time = total_time(node);
     for (const auto& child : children_of(node)) own_time = std::max(own_time - total_time(child.second), 0.0);
     std::string html =
-        beside_estimate("Rows", number("Actual Rows"), number("Plan Rows"), "") +
+        beside_estimate("Rows", number("Actual Rows"), number("Plan Rows"), "", is_under_limit) +
         beside_estimate("Row width", number("Actual Width"), number("Plan Width"), " B") +
         figure(
             "Own time", fmt::format("<b>{:.2f}</b> ms", own_time), bar(own_time, query_time, "time"),
@@ -151,7 +152,7 @@ std::string heading_of(const Node& node) {
     return escaped(heading);
 }
 
-void draw_node(const Node& node, double query_time, std::string& html) {
+void draw_node(const Node& node, double query_time, bool is_under_limit, std::string& html) {
     html += "<li><section><h2>" + heading_of(node) + "</h2>";
     for (const auto& [name, value] : node) {
         if (name.find("Key") == name.npos && !name.ends_with("Cond") && !name.ends_with("Filter")) continue;
@@ -159,8 +160,9 @@ void draw_node(const Node& node, double query_time, std::string& html) {
         for (const auto& item : value) text += (text.empty() ? "" : ", ") + item.second.data();
         html += fmt::format("<p>{}: <code>{}</code></p>", escaped(name), escaped(text));
     }
-    html += "<dl>" + figures_of(node, query_time) + "</dl></section>\n<ul>";
-    for (const auto& child : children_of(node)) draw_node(child.second, query_time, html);
+    html += "<dl>" + figures_of(node, query_time, is_under_limit) + "</dl></section>\n<ul>";
+    for (const auto& child : children_of(node))
+        draw_node(child.second, query_time, node.get("Node Type", "") == "Limit", html);
     html += "</ul></li>";
 }
 
@@ -174,7 +176,7 @@ std::string plan_page(std::string_view query, const std::string& json) {
     std::string html = fmt::format(
         "{}<h1>Query plan<small>{:.2f} ms, {}; rows flow upwards</small></h1>\n<pre>{}</pre>\n<ul>",
         kPageHead, total_time(root), counted(number_in(root, "Actual Rows"), "row", "rows"), escaped(query));
-    draw_node(root, total_time(root), html);
+    draw_node(root, total_time(root), false, html);
     return html + "</ul></html>\n";
 }
 

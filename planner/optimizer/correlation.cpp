@@ -5,12 +5,6 @@
 namespace sortie::engine {
 namespace {
 
-bool is_first_row_only(const Limit& limit) {
-    const auto* count = limit.count ? limit.count->as<Constant>() : nullptr;
-    return count && !is_null(count->value) && std::get<std::int64_t>(count->value) == 1 && !limit.offset &&
-           limit.ties.empty();
-}
-
 class Lifter {
 public:
     Lifter(const ColumnSet& outer, Query& query) : outer_(outer), query_(query) {}
@@ -114,6 +108,12 @@ private:
 };
 
 }  // namespace
+
+bool is_first_row_only(const Limit& limit) {
+    const auto* count = limit.count ? limit.count->as<Constant>() : nullptr;
+    return count && !is_null(count->value) && std::get<std::int64_t>(count->value) == 1 && !limit.offset &&
+           limit.ties.empty();
+}
 
 std::vector<ColumnId> LiftedConditions::key_columns() const {
     ColumnSet columns;

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "planner/optimizer/correlation.hpp"
+#include "planner/optimizer/row_matches.hpp"
+#include "storage/catalog/table.hpp"
 #include "types/failure.hpp"
 
 namespace sortie::engine {
@@ -19,6 +21,7 @@ constexpr Function kTooManyRows{.name = "more_than_one_row",
 
 // Each join deepens the plan, and so the stack of everything that walks it.
 constexpr std::size_t kMostJoinsPerNode = 32;
+constexpr std::size_t kNodesPerMatch = 4;
 
 /// Drops what cannot change whether a plan has rows.
 void strip_for_exists(Plan& plan) {
@@ -30,6 +33,12 @@ void strip_for_exists(Plan& plan) {
            (plan.as<Limit>() && keeps_a_row(*plan.as<Limit>()))) {
         remove_top(plan);
     }
+}
+
+bool is_sorted_on_request(const Plan& plan) {
+    if (plan.as<Project>() || plan.as<Filter>() || plan.as<Limit>() || plan.as<Unique>())
+        return is_sorted_on_request(plan.inputs[0]);
+    return plan.as<Sort>() != nullptr;
 }
 
 /// Joins subqueries to one plan, whose rows are their outer rows.
@@ -141,18 +150,58 @@ private:
         const bool has_one_row = plan.as<Aggregate>() && plan.as<Aggregate>()->groups.empty();
         if (has_one_row && overlaps(columns_read(plan), set_of(rows_.output))) return {};
         std::optional<Lifted> lifted = lift(has_one_row ? std::move(plan.inputs[0]) : Plan(plan));
-        if (!lifted || lifted->conditions.keys.empty() || !lifted->conditions.others.empty()) return {};
-        if (is_guarded && can_fail(*lifted->conditions.condition())) return {};
+        if (!lifted && plan.as<Limit>())
+            return join_first_match(std::move(plan), std::move(value), is_guarded);
+        if (!lifted || !can_match_by(lifted->conditions, is_guarded)) return {};
+
         if (has_one_row) {
             plan.inputs[0] = std::move(lifted->plan);
         } else {
             value = pick_only_row(std::move(value), plan = std::move(lifted->plan));
         }
         if (overlaps(set_of(plan.output), set_of(rows_.output))) return {};
+        if (!lifted->conditions.others.empty()) {
+            if (is_sorted_on_request(plan.inputs[0])) return {};
+            RowMatches matches = match(std::move(plan.inputs[0]), lifted->conditions);
+            matches.aggregate(std::move(plan));
+            return value;
+        }
         group_by_keys(plan, lifted->conditions);
         count_missing_groups_as_zero(value, plan);
         join(std::move(plan), {JoinKind::kLeft, lifted->conditions.condition()});
         return value;
+    }
+
+    static bool can_match_by(const LiftedConditions& conditions, bool is_guarded) {
+        return !conditions.keys.empty() && !(is_guarded && can_fail(*conditions.condition()));
+    }
+
+    RowMatches match(Plan inner, const LiftedConditions& conditions) {
+        joins_ += kNodesPerMatch;
+        rewrite_(inner);
+        return {rows_, std::move(inner), *conditions.condition(), query_};
+    }
+
+    /// For ORDER BY ... LIMIT 1, such as the latest earlier row of the same key.
+    std::optional<Expression> join_first_match(Plan plan, Expression value, bool is_guarded) {
+        if (!is_first_row_only(*plan.as<Limit>()) || !plan.inputs[0].as<Sort>()) return {};
+        const Ordering order = plan.inputs[0].as<Sort>()->keys;
+        std::optional<Lifted> lifted = lift(std::move(plan.inputs[0].inputs[0]));
+        if (!lifted || !can_match_by(lifted->conditions, is_guarded) || has_index_on_key(*lifted)) return {};
+        return match(std::move(lifted->plan), lifted->conditions).keep_first(order, std::move(value));
+    }
+
+    /// Then running the subquery for each row reads only that row's matches too, and may stop at the first.
+    static bool has_index_on_key(const Lifted& lifted) {
+        const Plan* plan = &lifted.plan;
+        while (plan->as<Project>() || plan->as<Filter>()) plan = plan->inputs.data();
+        const auto* scan = plan->as<Scan>();
+        return scan && std::ranges::any_of(scan->table->indexes, [&](const Index& index) {
+                   const std::size_t field = static_cast<std::size_t>(
+                       std::ranges::find(scan->fields, index.keys[0].column) - scan->fields.begin());
+                   return field < scan->fields.size() &&
+                          set_of(lifted.conditions.key_columns()).contains(plan->output[field]);
+               });
     }
 
     /// Aggregates `plan` to one row, and returns `value` over that row with a check that there was only one.
@@ -229,17 +278,6 @@ std::size_t join_filter_subqueries(Plan& plan, Query& query, const std::function
     }
     filter_by(plan, std::move(remaining));
     return joiner.joins();
-}
-
-bool is_sorted_on_request(const Plan& plan) {
-    if (plan.as<Project>() || plan.as<Filter>() || plan.as<Limit>() || plan.as<Unique>())
-        return is_sorted_on_request(plan.inputs[0]);
-    return plan.as<Sort>() != nullptr;
-}
-
-ColumnId number_rows(Plan& plan, Query& query) {
-    put_above(plan, Window{.calls = {{WindowKind::kRowNumber, {AggregateKind::kCount, TypeId::kBigint}}}});
-    return plan.output.emplace_back(query.add_column("", TypeId::kBigint));
 }
 
 /// Apart from the recursion below, whose frames must stay small.

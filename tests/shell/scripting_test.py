@@ -42,7 +42,7 @@ class ScriptingTest(ShellCase):
         self.assertEqual(self.outcome(stdin="SELECT 1;\n\\q\nSELECT 2;"), (0, "1\n"))
         self.write("not a database", "x" * 100)
         self.assertEqual(self.outcome("not a database")[0], 2)
-        for wrong in (["-f", "missing"], ["--nosuch"], ["--threads", "-1"], ["-P", "nosuch=1"]):
+        for wrong in (["-f", "missing"], ["--nosuch"], ["--threads", "many"], ["-P", "nosuch=1"]):
             self.assertEqual(self.outcome(*wrong), (1, ""), wrong)
         self.assertEqual(self.outcome("-f", ".")[0], 3)
         self.assertNotEqual(self.outcome("--memory-limit", "lots")[0], 0)

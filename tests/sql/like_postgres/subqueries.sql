@@ -49,6 +49,8 @@ DROP VIEW payroll CASCADE;
 TABLE dearest;
 -- Large enough that running a subquery for each row would be felt.
 CREATE TABLE big AS SELECT i, i % 2000 AS k, md5(i::text) AS pad FROM generate_series(1, 8000) i;
+SELECT sum((SELECT count(*) FROM big WHERE k = b.k AND pad < b.pad)), sum((SELECT i FROM big WHERE k = b.k AND i < b.i ORDER BY i DESC LIMIT 1)) FROM big b;
+SELECT i, (SELECT array_agg(i ORDER BY pad) FILTER (WHERE i > 2000) FROM big WHERE k = b.k AND i < b.i), (SELECT 1 + i FROM big WHERE k = b.k AND i > b.i + 4000) FROM big b WHERE k = 1 ORDER BY i;
 CREATE INDEX ON big (k);
 SELECT count(*), sum(i) FROM big b WHERE pad = (SELECT max(pad) FROM big WHERE k = b.k);
 SELECT count(*) FROM big WHERE pad NOT IN (SELECT md5((i * 3)::text) FROM big);
