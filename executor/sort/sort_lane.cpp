@@ -12,6 +12,11 @@ std::size_t rows_before_pruning(std::size_t survivors) {
     return survivors + std::max(survivors, kFewestRowsPerPruning);
 }
 
+// A top-N sort frees its losers in no order, which a generation context could not reuse.
+SortAllocator allocator_for(const SortTask& task, const QuerySettings& settings) {
+    return task.bound ? SortAllocator::kFreeList : settings.sort_allocator;
+}
+
 bool is_key_only(const SortTask& task) {
     return !task.bound && task.columns.size() == 1 && task.keys.size() == 1 &&
            sorts_without_rows(task.input[task.columns[0]]);
@@ -28,7 +33,10 @@ std::vector<std::size_t> SortTask::leading_columns(std::size_t count) const {
 SortMemoryPlan plan_lane_memory(const SortTask& task, const QuerySettings& settings) {
     double rows = task.expected_rows / static_cast<double>(task.lanes);
     if (task.bound) rows = std::min(rows, static_cast<double>(rows_before_pruning(*task.bound)));
-    const double width = is_key_only(task) ? sizeof(Word) : task.expected_width;
+    double width = task.expected_width;
+    if (allocator_for(task, settings) == SortAllocator::kFreeList)
+        width = static_cast<double>(FreeListContext::chunk_bytes(static_cast<std::size_t>(width)));
+    if (is_key_only(task)) width = sizeof(Word);
     return plan_sort_memory(rows, width, task.share / task.lanes, settings.block_sizing);
 }
 
@@ -47,9 +55,7 @@ SortLane::SortLane(const SortTask& task, const RowPacker& packer, const RowOrder
         keys_.emplace(task.keys[0].direction, space_, context_, plan);
         return;
     }
-    // A top-N sort frees its losers in no order, which a generation context could not reuse.
-    rows_.emplace(packer, space_, context_, plan,
-                  task.bound ? SortAllocator::kFreeList : runtime.settings.sort_allocator);
+    rows_.emplace(packer, space_, context_, plan, allocator_for(task, runtime.settings));
     if (task.bound)
         threshold_.emplace(order, task.leading_columns(task.keys.size()), task.with_ties, context_);
 }
