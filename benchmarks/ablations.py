@@ -87,15 +87,15 @@ def allocators(data: Dataset) -> str:
 
 def block_sizes(data: Dataset) -> str:
     queries = data.queries()
+    daily = "SELECT string_agg(url, '' ORDER BY token) AS s FROM events WHERE day < 100 GROUP BY day"
     cases = [
         ("Sort", "10 rows", "SELECT * FROM events WHERE day = 7 AND id % 500 = 0 ORDER BY token OFFSET 99;"),
         ("Sort", "small_tenthous", queries["small_tenthous"]),
         ("Sort", "100,000 rows", "SELECT * FROM events WHERE day < 20 ORDER BY token OFFSET 9999999;"),
         ("Incremental Sort", "incremental", queries["incremental"]),
         ("Ordered Aggregate", "small_agg_few", queries["small_agg_few"]),
-        ("Ordered Aggregate", "5,000 a group", "SELECT count(s) FROM (SELECT string_agg(url, '' ORDER BY token) AS s "
-         "FROM events WHERE day < 100 GROUP BY day) AS q;"),
-    ]  # fmt: skip
+        ("Ordered Aggregate", "5,000 a group", f"SELECT count(s) FROM ({daily}) AS q;"),
+    ]
     rules = {
         "planned": ("planner", 1),
         "estimate / 1000": ("planner", 0.001),

@@ -73,7 +73,7 @@ void GenerationContext::make_current(Block block) {
     hot_ = {block.data, block.data + block.size, 0};
 }
 
-void GenerationContext::retire(Generation generation) noexcept {
+void GenerationContext::retire(Generation generation) {
     if (generation.live_chunks == 0) return recycle(generation.block);
     const auto start = [](const Generation& other) { return other.block.data; };
     full_.insert(std::ranges::upper_bound(full_, generation.block.data, {}, start), generation);

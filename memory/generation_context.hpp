@@ -56,7 +56,7 @@ private:
         std::byte* end = nullptr;
         std::size_t live_chunks = 0;
     };
-    static_assert(sizeof(Hot) == alignof(Hot), "must not straddle a cache line");
+    static_assert(sizeof(Hot) == 32, "must not straddle a cache line");
 
     std::byte* bump(std::size_t bytes) {
         ++hot_.live_chunks;
@@ -70,7 +70,7 @@ private:
     Block take_empty_block(std::size_t bytes, std::size_t largest_block);
     Block new_block(std::size_t bytes);
     void make_current(Block block);
-    void retire(Generation generation) noexcept;
+    void retire(Generation generation);
     void recycle(Block block) noexcept;
 
     Hot hot_;

@@ -86,7 +86,7 @@ char** LineEditor::complete(const char* word, int start, int) {
     const std::string_view before =
         std::string_view(rl_line_buffer).substr(0, static_cast<std::size_t>(start));
     const bool is_quoted = std::ranges::count(before, '\'') % 2 == 1;
-    rl_completion_append_character = is_quoted ? '\0' : ' ';
+    rl_completion_append_character = is_quoted ? 0 : int{' '};
     // Where we offer nothing, libedit offers the names of files.
     if (is_quoted || ends_with_word(before, {"\\i", "\\ir", "\\o"})) return nullptr;
     rl_attempted_completion_over = 1;

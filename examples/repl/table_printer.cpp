@@ -19,6 +19,7 @@ public:
         if (options.tuples_only) return;
         if (!is_csv_ && !layout.title.empty()) out << layout.title << '\n';
         std::vector<std::string_view> names;
+        names.reserve(layout.headings.size());
         for (const Heading& heading : layout.headings) names.push_back(heading.name);
         if (!options.expanded) print_line(names);
     }

@@ -77,7 +77,7 @@ ArrowColumnBuilder::ArrowColumnBuilder(Type type)
     append_offset(offsets_, 0);
 }
 
-ArrowOwner<ArrowSchema> ArrowColumnBuilder::schema(std::string name) const {
+ArrowOwner<ArrowSchema> ArrowColumnBuilder::schema(const std::string& name) const {
     std::vector<ArrowOwner<ArrowSchema>> children;
     if (elements_) children.push_back(elements_->schema("item"));
     return Exported<ArrowSchema>::make(std::move(children),

@@ -14,7 +14,7 @@ class ArrowColumnBuilder {
 public:
     explicit ArrowColumnBuilder(Type type);
 
-    ArrowOwner<ArrowSchema> schema(std::string name) const;
+    ArrowOwner<ArrowSchema> schema(const std::string& name) const;
     void append(const Vector& column, std::size_t first_row, std::size_t end_row);
     std::size_t bytes() const;
     /// Hands over what was appended, and starts again.

@@ -45,6 +45,7 @@ void PartitionWriter::add(RowPointer row, std::uint64_t hash) {
 
 std::vector<SpilledRows> PartitionWriter::finish() {
     std::vector<SpilledRows> partitions;
+    partitions.reserve(writers_.size());
     for (SpillWriter& writer : writers_) partitions.push_back(writer.finish());
     return partitions;
 }

@@ -93,6 +93,7 @@ private:
         RowHashes hashes;
         hash_rows(batch, key_columns_, depth_, hashes);
         std::vector<const Vector*> keys;
+        keys.reserve(key_columns_.size());
         for (const std::size_t column : key_columns_) keys.push_back(&batch.column(column));
         table_.prefetch({hashes.data(), batch.size()});
 

@@ -207,7 +207,7 @@ Expression QueryBinder::bind_construct(const syntax::Expr& expr, syntax::Constru
                 type_name(operands[0].type()));
     }
     for (Operand& index : std::span(operands).subspan(1))
-        index.value = typing_.argument_of("a subscript", std::move(index), TypeId::kInteger);
+        index.value = typing_.argument_of("a subscript", index, TypeId::kInteger);
     return typing_.call_function(expr.args.size() == 2 ? "subscript" : "slice", std::move(operands),
                                  expr.position);
 }
@@ -243,7 +243,8 @@ Expression QueryBinder::bind_array(const syntax::Expr& expr, std::optional<Type>
                 "an array of several dimensions is not supported");
     const Type element_type = type ? element_of(*type) : Typing::common(elements, "ARRAY");
     for (Operand& element : elements)
-        element.value = typing_.cast(std::move(element), element_type, Coercion::kExplicit);
+        element.value =
+            typing_.cast({std::move(element.value), element.position}, element_type, Coercion::kExplicit);
     return typing_.call_function("ARRAY", std::move(elements), expr.position);
 }
 

@@ -100,6 +100,7 @@ std::shared_ptr<const Table> QueryBinder::find_table(const syntax::Name& name) c
     if (name.text.starts_with("pg_"))
         fail_at(name.position, sqlstate::kFeatureNotSupported, "the system catalog is not supported");
     std::vector<std::string_view> names;
+    names.reserve(catalog.tables.size() + catalog.views.size());
     for (const auto& entry : catalog.tables) names.push_back(entry.first);
     for (const auto& entry : catalog.views) names.push_back(entry.first);
     for (const HostSource& source : environment_.sources) names.push_back(source.name);

@@ -133,6 +133,7 @@ StatementBinder::Node StatementBinder::bind_node(const syntax::Modify& modify) {
     const std::shared_ptr<const Table> table = find_written_table(std::get<syntax::Name>(modify.table.node));
     FromTable target = queries_.scan_table(table, modify.table.alias, true);
     std::vector<Expression> row;
+    row.reserve(target.plan.output.size());
     for (const ColumnId id : target.plan.output) row.push_back(reference_to(id, query));
     auto [plan, scope] = queries_.bind_from(modify.from, std::move(target));
     queries_.block().scope = std::move(scope);

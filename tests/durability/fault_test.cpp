@@ -87,7 +87,7 @@ struct FaultedStatement {
             trial.connection.execute(sql);
         }
         REQUIRE((trial.state() == after));
-        REQUIRE(trial.connection.check_integrity() == std::vector<std::string>());
+        REQUIRE(trial.connection.check_integrity().empty());
     }
 
     bool is_backup() const { return sql.starts_with("VACUUM INTO"); }

@@ -33,7 +33,7 @@ constexpr const char* kMixedWorkload[] = {
 /// Opens the file, which must be sound and hold one of `allowed`. Returns which.
 std::string require_one_of(SimulatedDisk& disk, std::span<const std::string> allowed) {
     Connection connection = disk.open_database().connect();
-    REQUIRE(connection.check_integrity() == std::vector<std::string>());
+    REQUIRE(connection.check_integrity().empty());
     std::string contents = contents_of(connection);
     REQUIRE(std::ranges::count(allowed, contents) > 0);
     return contents;

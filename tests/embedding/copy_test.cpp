@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include "tests/support/catch.hpp"
 #include "tests/support/failure.hpp"
 #include "tests/support/rows.hpp"
@@ -22,8 +23,9 @@ TEST_CASE("COPY TO then COPY FROM gives the same rows") {
     for (const std::string options :
          {"FORMAT csv", "FORMAT text", "FORMAT text, DELIMITER '|', HEADER",
           "FORMAT csv, HEADER, NULL 'NULL', DELIMITER ';', QUOTE '|', ESCAPE '\\'"}) {
-        const std::string file = " '" + scratch / "t.csv" + "' (" + options + ")";
-        connection.execute("TRUNCATE u; COPY t TO" + file + "; COPY u FROM" + file);
+        const std::string file = fmt::format(" '{}' ({})", scratch / "t.csv", options);
+        connection.execute("TRUNCATE u; COPY t TO" + file);
+        connection.execute("COPY u FROM" + file);
         INFO(options);
         CHECK((rows_of(connection, "SELECT s, s IS NULL FROM u") ==
                rows_of(connection, "SELECT s, s IS NULL FROM t")));

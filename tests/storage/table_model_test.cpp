@@ -67,7 +67,7 @@ void require_agreement(Connection& connection, const Model& model) {
     REQUIRE((rows_of(connection, "SELECT id, length(filler) FROM t WHERE key >= 'k' ORDER BY key, id") ==
              expected));
     REQUIRE(connection.query("SELECT count(*) FROM t").value<std::size_t>() == model.size());
-    REQUIRE(connection.check_integrity() == std::vector<std::string>());
+    REQUIRE(connection.check_integrity().empty());
 }
 
 }  // namespace
