@@ -4,6 +4,21 @@
 
 namespace sortie::engine {
 
+void Session::fail_attempt(bool in_transaction) {
+    if (!in_transaction) rethrow_as_error();
+    try {
+        throw;
+    } catch (const Error& error) {
+        if (error.sqlstate() == sqlstate::kQueryCanceled && transaction.writer() != nullptr)
+            transaction.writer()->hurry();
+        transaction.abort();
+        throw;
+    } catch (...) {
+        transaction.abort();
+        rethrow_as_error();
+    }
+}
+
 void Session::require_no_appender() const {
     if (!is_lent_to_appender) return;
     throw Error(sqlstate::kObjectInUse, "the connection is busy with an appender", {},

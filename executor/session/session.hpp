@@ -20,8 +20,7 @@ public:
         try {
             return work();
         } catch (...) {
-            if (in_transaction) transaction.abort();
-            rethrow_as_error();
+            fail_attempt(in_transaction);
         }
     }
     /// Throws 55006 while an appender outside a transaction has the session to itself.
@@ -67,6 +66,8 @@ private:
     private:
         Session& session_;
     };
+
+    [[noreturn]] void fail_attempt(bool in_transaction);
 
     bool is_entered_ = false;
 };

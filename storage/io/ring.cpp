@@ -41,6 +41,8 @@ public:
         return completion;
     }
 
+    void keep_open(int descriptor) noexcept override { io_uring_register_files(&ring_, &descriptor, 1); }
+
 private:
     io_uring ring_{};
     bool is_open_;

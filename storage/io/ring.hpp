@@ -28,6 +28,8 @@ public:
     virtual bool submit(const Request& request) noexcept = 0;
     /// Waits for any transfer. One must be in flight, and none may be when the ring is destroyed.
     virtual Completion reap() noexcept = 0;
+    /// Keeps a file open until the kernel has taken the ring apart, which it does in the background.
+    virtual void keep_open(int descriptor) noexcept = 0;
 };
 
 /// Null where the kernel refuses.

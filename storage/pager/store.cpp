@@ -141,9 +141,15 @@ void Store::cut_tail() {
     if (pool_.file().is_temporary() || is_in_doubt_) return;
     File& file = pool_.file().file();
     const std::uint64_t needed = std::max(free_space_->end(), header_.file_pages) * kPageBytes;
-    if (file.size() <= needed) return;
-    sync();  // the second header may still promise a longer file
-    file.resize(needed);
+    if (file.size() > needed) file.resize(needed);
+}
+
+void Store::cut_tail_if_due() noexcept {
+    try {
+        if (std::exchange(cut_is_due_, false)) cut_tail();
+    } catch (const std::exception&) {
+        // The space is still free within the file.
+    }
 }
 
 }  // namespace sortie::engine

@@ -26,6 +26,7 @@ public:
 
     /// Writes nothing until a transaction begins. `path` is for messages.
     Store(PageFile& file, std::string_view path, Context& memory, CatalogLoader load_catalog);
+    ~Store() { cut_tail_if_due(); }
 
     /// The last commit.
     std::shared_ptr<const Snapshot> snapshot() const;
@@ -45,6 +46,7 @@ private:
     void sync();
     void mend_headers();
     void cut_tail();
+    void cut_tail_if_due() noexcept;
 
     Context& memory_;
     BufferPool pool_;
@@ -59,6 +61,8 @@ private:
     std::optional<FreeSpace> free_space_;
     std::atomic<bool> has_had_writer_ = false;
     Epoch last_epoch_ = 0;
+    /// A rollback may have left the end of the file unused.
+    bool cut_is_due_ = false;
     /// After a failed sync the kernel may have dropped the pages, and a retry would falsely succeed.
     bool is_in_doubt_ = false;
 };

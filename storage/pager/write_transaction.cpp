@@ -24,12 +24,9 @@ WriteTransaction::WriteTransaction(Store& store, std::chrono::milliseconds patie
 WriteTransaction::~WriteTransaction() {
     if (has_changes_) {
         free_space().roll_back(base_->epoch);
-        try {
-            store_.cut_tail();  // a load that filled the disk must not leave it full
-        } catch (const std::exception&) {
-            // The space is still free within the file.
-        }
+        store_.cut_is_due_ = true;
     }
+    if (!is_hurried_) store_.cut_tail_if_due();  // a load that filled the disk must not leave it full
     base_.reset();
     store_.drop_write_lock();
 }

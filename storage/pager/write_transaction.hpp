@@ -36,6 +36,10 @@ public:
 
     void commit(const Interrupt& interrupt);
 
+    /// For a cancel: the rollback leaves shrinking the file, which can be slow, to the next writer or the
+    /// close.
+    void hurry() { is_hurried_ = true; }
+
     FreeSpace& free_space() const { return *store_.free_space_; }
 
 private:
@@ -45,6 +49,7 @@ private:
     std::shared_ptr<const Snapshot> base_;
     Snapshot current_;
     bool has_changes_ = false;
+    bool is_hurried_ = false;
 };
 
 }  // namespace sortie::engine

@@ -102,6 +102,8 @@ public:
 
     bool submit(const Request& request) noexcept override { return waiting_.push_back(request), true; }
 
+    void keep_open(int) noexcept override {}
+
     Completion reap() noexcept override {
         const Request request = waiting_.back();
         waiting_.pop_back();

@@ -32,6 +32,20 @@ TEST_CASE("a rollback undoes definitions, and a load larger than memory") {
     CHECK(connection.check_integrity().empty());
 }
 
+TEST_CASE("the space of a cancelled load is given back by the time the file closes") {
+    const Scratch scratch;
+    {
+        Connection connection = Database(scratch / "db", {.memory_limit = 8 << 20}).connect();
+        connection.on_progress([&](double) {
+            if (std::filesystem::file_size(scratch / "db") > 1 << 20) connection.cancel();
+        });
+        CHECK(state_of(connection,
+                       "CREATE TABLE t AS SELECT repeat('x', 1000) FROM generate_series(1, 1000000)") ==
+              "57014");
+    }
+    CHECK(std::filesystem::file_size(scratch / "db") < 100'000);
+}
+
 TEST_CASE("an error fails the whole transaction") {
     Connection connection = Database().connect();
     connection.execute("CREATE TABLE t (i int PRIMARY KEY); BEGIN; INSERT INTO t VALUES (1)");
