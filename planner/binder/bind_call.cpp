@@ -174,6 +174,17 @@ PendingCall QueryBinder::bind_aggregate_call(const syntax::Expr& expr, Aggregate
         fail_at(expr.position, sqlstate::kWrongObjectType,
                 "count(*) must be used to call a parameterless aggregate function");
 
+    if (kind == kCount && clauses.distinct && expr.args.size() == 1 &&
+        expr.args[0].is(syntax::Construct::kRow)) {
+        // A row is never NULL, so a constant is what is counted; the fields only tell rows apart.
+        pending = {0,
+                   {.kind = kCount, .result = TypeId::kBigint, .distinct = true},
+                   {integer_constant(TypeId::kBoolean, 1)},
+                   std::move(pending.filter)};
+        for (Operand& field : bind_row(expr.args[0]))
+            pending.order.push_back({pending.args.emplace_back(typing_.settle(std::move(field)))});
+        return pending;
+    }
     Operands args = bind_each(expr.args);
     for (const SortValue& key : pending.order) {
         if (clauses.distinct && std::ranges::none_of(args, [&](const Operand& arg) {

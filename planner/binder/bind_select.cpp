@@ -129,7 +129,11 @@ void QueryBinder::bind_targets(const syntax::Select& select, SelectList& list) {
 }
 
 std::size_t QueryBinder::find_target(const syntax::Expr& expr, SelectList& list, std::string_view clause) {
-    if (const std::optional<std::size_t> mentioned = list.find_mention(expr, clause)) return *mentioned;
+    const std::optional<std::size_t> mentioned = list.find_mention(expr, clause);
+    return mentioned ? *mentioned : find_value(expr, list, clause);
+}
+
+std::size_t QueryBinder::find_value(const syntax::Expr& expr, SelectList& list, std::string_view clause) {
     Operand value = bind(expr);
     for (std::size_t i = 0; i < list.targets.size(); ++i) {
         if (same_expression(list.targets[i].value, value.value)) return i;
@@ -168,8 +172,17 @@ void QueryBinder::bind_group_key(const syntax::Expr& expr, SelectList& list, std
 
 void QueryBinder::bind_order(const syntax::Query& query, SelectList& list) {
     for (const syntax::SortItem& item : query.order) {
-        const std::size_t target = find_target(item.expr, list, "ORDER BY");
-        if (!list.is_ordered_by(target)) list.order.push_back({target, item.direction});
+        const auto order_by = [&](std::size_t target, Direction direction) {
+            if (!list.is_ordered_by(target)) list.order.push_back({target, direction});
+        };
+        if (!item.expr.is(syntax::Construct::kRow)) {
+            order_by(find_target(item.expr, list, "ORDER BY"), item.direction);
+            continue;
+        }
+        // Within a row, NULL is the greatest value.
+        for (const syntax::Expr& field : item.expr.args)
+            order_by(find_value(field, list, "ORDER BY"),
+                     {item.direction.descending, item.direction.descending});
     }
     if (block_->select == nullptr) return;
     for (const syntax::Expr& expr : block_->select->distinct_on)

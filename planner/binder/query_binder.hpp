@@ -110,6 +110,8 @@ private:
     Relation order_and_limit(Relation rows, const syntax::Query& query);
     void bind_targets(const syntax::Select& select, SelectList& list);
     std::size_t find_target(const syntax::Expr& expr, SelectList& list, std::string_view clause);
+    /// The same, for what cannot be a result column's name or number.
+    std::size_t find_value(const syntax::Expr& expr, SelectList& list, std::string_view clause);
     void bind_group_key(const syntax::Expr& expr, SelectList& list, std::vector<Expression>& keys);
     void bind_order(const syntax::Query& query, SelectList& list);
     Relation finish_select(Plan plan, SelectList& list, const syntax::Query& query);

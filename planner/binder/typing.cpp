@@ -22,6 +22,16 @@ Value parse_literal(std::string_view text, Type type, std::size_t position) {
     }
 }
 
+/// Such as 1e100 or 1e-300, which PostgreSQL's numeric holds and ours does not.
+bool is_beyond_numeric(std::string_view number) {
+    if (number.find_first_of("eE") == std::string_view::npos) return false;
+    try {
+        return std::get<Numeric>(parse_value(number, TypeId::kNumeric)).scale >= kMaxNumericScale;
+    } catch (const Error&) {
+        return true;
+    }
+}
+
 std::string plain_type_name(Type type) { return type_name(without_modifiers(type)); }
 
 std::string describe_call(std::string_view name, std::span<const Type> types, bool is_operator) {
@@ -49,6 +59,8 @@ Expression Typing::literal(const syntax::Literal& literal, std::size_t position)
     if (literal.kind == kString) return {TypeId::kUnknown, Constant{literal.text}};
     if (literal.kind == kBoolean) return integer_constant(TypeId::kBoolean, literal.text == "true");
     const bool has_base = literal.text.find_first_of("xXoObB") != std::string::npos;
+    if (!has_base && is_beyond_numeric(literal.text))
+        return {TypeId::kDouble, Constant{parse_literal(literal.text, TypeId::kDouble, position)}};
     Value value =
         has_base ? Numeric{std::get<std::int64_t>(parse_literal(literal.text, TypeId::kBigint, position))}
                  : parse_literal(literal.text, TypeId::kNumeric, position);

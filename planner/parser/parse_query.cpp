@@ -22,7 +22,7 @@ std::unique_ptr<Query> Grammar::query(std::unique_ptr<Query> first) {
     };
     std::vector<CommonTable> with = first ? std::vector<CommonTable>() : with_clause();
     std::unique_ptr<Query> result = set_operations(std::move(first), false);
-    if (sees("order by")) {
+    if (sees("order")) {
         if (!result->order.empty()) repeated("ORDER BY");
         expect("order by");
         result->order = sort_items();
@@ -129,7 +129,8 @@ void Grammar::select(Select& out) {
     if (sees("into")) unsupported("SELECT INTO");
     if (accept("from")) out.from = from_list();
     if (accept("where")) out.where = expression();
-    if (accept("group by")) {
+    if (accept("group")) {
+        expect("by");
         if (!accept("all")) accept("distinct");
         do {
             refuse("grouping sets");

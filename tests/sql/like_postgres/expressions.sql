@@ -5,6 +5,7 @@ SELECT 'it''s', E'a\tb\x41\u00e9', $$a'b$$, $q$ $$ $q$, 'one'
   'two';
 SELECT pg_typeof(1 + 1.0), pg_typeof(1::real + 1), pg_typeof(1::real + 1::real), pg_typeof(1::smallint + 1::smallint), pg_typeof(1::smallint * 2::bigint);
 SELECT '1' + 2, '1.5' * 2.0, 2 ^ 10, 7 / 2, -7 / 2, -7 % 3, 7.0 / 2, 2 + 3 * 4, -2 ^ 2, @ -3, |/ 16.0, 6 & 3, 6 | 3, 6 # 3, ~5, 1 << 4;
+SELECT 1e100::float8, -1.5e-300::float8, 1e30::float8 < 1e200, count(NULL), min('a'), least('b', 'a');
 -- Overflow and bad input.
 SELECT 2147483647 + 1;
 SELECT 32767::smallint + 1::smallint;
@@ -12,6 +13,7 @@ SELECT -9223372036854775808 / -1;
 SELECT 1 / 0;
 SELECT 1.0 / 0;
 SELECT 1e308::float8 * 10;
+SELECT 1e-400::float8;
 SELECT 'x'::int;
 SELECT 1 + 'x';
 SELECT 1000::numeric(3, 1);

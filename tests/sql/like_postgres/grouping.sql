@@ -8,6 +8,8 @@ SELECT shop, count(DISTINCT units), string_agg(DISTINCT units::text, '/' ORDER B
 SELECT sum(12 / units) FILTER (WHERE units <> 0), count(*) FILTER (WHERE price > 2), array_agg(id ORDER BY 12 / units, id) FILTER (WHERE units > 0) FROM sale;
 SELECT percentile_cont('{0.25,1}'::float8[]) WITHIN GROUP (ORDER BY price), percentile_disc(0.5) WITHIN GROUP (ORDER BY shop DESC), percentile_cont(0.5) WITHIN GROUP (ORDER BY took) FROM sale;
 SELECT units, percentile_disc(units / 10.0) WITHIN GROUP (ORDER BY id) FROM sale GROUP BY units ORDER BY units;
+SELECT count(DISTINCT (shop, units)), count(DISTINCT (price, weight)) FILTER (WHERE id > 1), count(DISTINCT ROW(shop)) FROM sale;
+SELECT id FROM sale ORDER BY (shop, units, id) DESC;
 -- What may be read after grouping.
 SELECT units % 2 AS parity, (units % 2) * 10, count(*) FROM sale GROUP BY parity HAVING sum(id) > 2 ORDER BY max(id);
 SELECT CASE length(shop || 'a' || 'b') WHEN 3 THEN 'one' END, count(*) FROM sale GROUP BY CASE length(shop || 'a' || 'b') WHEN 3 THEN 'one' END ORDER BY 1;
