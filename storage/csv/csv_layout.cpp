@@ -128,8 +128,24 @@ bool starts_with_header(std::span<const HeadRow> rows) {
     return heads_data(rows) || std::ranges::none_of(rows[0].cells, looks_like_data);
 }
 
+/// A title may happen to be as wide as the table. Then it must be words only, set off from an evident
+/// header by a blank row, or marked by #.
+std::size_t count_wide_title_rows(const Head& head) {
+    bool is_commented = true;
+    for (std::size_t count = 1;
+         count < head.size() && std::ranges::none_of(head[count - 1].cells, looks_like_data); ++count) {
+        is_commented = is_commented && head[count - 1].cells[0].starts_with('#');
+        const std::span rows = std::span(head).subspan(count);
+        if ((is_commented || rows[0].follows_blank) && rows[0].cells.size() == usual_width(head).cells &&
+            std::ranges::none_of(rows[0].cells, looks_like_data) && heads_data(rows))
+            return count;
+    }
+    return 0;
+}
+
 /// A title is rows that are narrower than the table, or mostly empty, above a header.
 std::size_t count_title_rows(const Head& head) {
+    if (const std::size_t count = count_wide_title_rows(head); count > 0) return count;
     const std::size_t width = usual_width(head).cells;
     const auto table = std::ranges::find_if(
         head, [&](const HeadRow& row) { return row.cells.size() >= width && 2 * row.length() > width; });
@@ -141,7 +157,7 @@ std::size_t count_title_rows(const Head& head) {
     const bool has_header = std::ranges::none_of(table->cells, looks_like_data)
                                 ? stands_apart || heads_data(rows)
                                 : stands_apart && heads_data(rows);
-    return has_header ? head.size() - rows.size() : 0;
+    return has_header || (table->follows_blank && head[0].cells.size() == 1) ? head.size() - rows.size() : 0;
 }
 
 void name_columns(const HeadRow& first, bool is_header, CsvLayout& layout) {
@@ -199,7 +215,7 @@ CsvLayout find_csv_layout(CsvInput& input, const CsvOptions& options, Context& c
     name_columns(rows[0], has_header, layout);
     if (title_rows > 0)
         layout.notices.push_back(fmt::format(
-            "skipped a title: the header is on line {} (the option skip overrides this)", rows[0].line));
+            "skipped a title: the table starts on line {} (the option skip overrides this)", rows[0].line));
     if (!has_header && !options.header)
         layout.notices.push_back(
             fmt::format("line {} looks like data, so the columns are named column1, column2, ... (the option "

@@ -38,6 +38,8 @@ struct ColumnEvidence {
     bool has_zone = false;
     /// Too long for a bigint, and so an identifier unless other values have fractions.
     bool has_long_digits = false;
+    /// Like 192.168.100.200 and 555 123 456, which could pass for grouped thousands.
+    bool is_all_codes = true;
     /// Values that are no number, date or truth value, and the line of the first.
     std::size_t words = 0;
     std::uint64_t first_word_line = 0;
@@ -77,6 +79,9 @@ struct ColumnEvidence {
             keep_if(kFloatWithPoint, [&] { return is_point_decimal || read_csv_float(text, '.'); });
             keep_if(kFloatWithComma, [&] { return read_csv_float(text, ','); });
         }
+        is_all_codes = is_all_codes && text.find(',') == text.npos &&
+                       std::max(std::ranges::count(text, '.'), std::ranges::count(text, ' ')) >= 2 &&
+                       text.size() > 4 && !is_digit(text[text.size() - 4]);
         has_digit = has_digit || std::ranges::any_of(text, is_digit);
         has_comma = has_comma || text.find(',') != text.npos;
         has_point = has_point || text.substr(0, text.find(':')).find('.') != text.npos;
@@ -87,7 +92,8 @@ struct ColumnEvidence {
         if (allows(kAsBoolean)) return TypeId::kBoolean;
         if (allows(kAsInteger)) return TypeId::kBigint;
         if (!has_digit || (has_long_digits && !has_point && !has_comma)) return TypeId::kText;
-        if (allows(kDecimalWithPoint | kDecimalWithComma)) return TypeId::kNumeric;
+        if (allows(kDecimalWithPoint | kDecimalWithComma))
+            return is_all_codes ? TypeId::kText : TypeId::kNumeric;
         if (allows(kFloatWithPoint | kFloatWithComma)) return TypeId::kDouble;
         return !allows(kAsTime) ? TypeId::kText
                : has_zone       ? TypeId::kTimestamptz
@@ -102,7 +108,7 @@ std::optional<Choice> settled_by(std::span<const ColumnEvidence> columns, unsign
                                  Choice first, unsigned second_readings, Choice second) {
     const auto demands = [&](unsigned own, unsigned other) {
         return std::ranges::any_of(columns, [&](const ColumnEvidence& column) {
-            return column.allows(own) && !column.allows(other);
+            return !column.type().is(TypeId::kText) && column.allows(own) && !column.allows(other);
         });
     };
     const bool demands_first = demands(first_readings, second_readings);
@@ -134,6 +140,7 @@ std::vector<ColumnEvidence> sample_columns(CsvLayout& layout, CsvInput& input, c
                                            Context& context) {
     ColumnEvidence start;
     if (options.all_text) start.readings = 0;
+    start.is_all_codes = !options.decimal_mark;
     if (options.decimal_mark) start.readings &= ~(options.decimal_mark == '.' ? kWithComma : kWithPoint);
     std::vector<ColumnEvidence> evidence(layout.columns.size(), start);
     CsvReader reader(decoded_to_utf8(input.sample(), options.encoding), layout.dialect, context);

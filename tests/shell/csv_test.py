@@ -27,6 +27,8 @@ VARIANTS = {
     "delimiters after the rows only": CLEAN.replace("\n", ",\n").replace("n,\n", "n\n"),
     "blank rows": "\n" + CLEAN.replace("\n", "\n\n , ,,\n"),
     "a title": "Sales, March 2024\nMade by hand\n\n" + CLEAN,
+    "a title as wide as the table": "One, two, three, four\n\n" + CLEAN,
+    "comments": "# one\n# one, two, three, four\n" + CLEAN,
     "a padded title": "Sales;;;\n;;;\n" + SEMICOLONS,
     "a separator line": "sep=;\n" + SEMICOLONS,
     "upper-case header": CLEAN.replace("name,born,price,n", "Name,BORN,Price,N"),
@@ -65,7 +67,7 @@ class CsvTest(ShellCase):
         for content, notice in [
             (CLEAN, ""),
             (CLEAN + ",,,\n", "blank rows, the first on line 4"),
-            ("Title\n" + CLEAN, "the header is on line 2"),
+            ("Title\n" + CLEAN, "the table starts on line 2"),
             ("1,2\n3,4\n", "line 1 looks like data"),
             ("n\n1\n2\nabout 3\n4\n", 'column "n" is text because of its value on line 4'),
         ]:
@@ -80,6 +82,8 @@ class CsvTest(ShellCase):
             ("123456789012345678901234 1", "text|123456789012345678901234"),
             ("9007199254740993 -1", "bigint|9007199254740993"),
             ("1.2.3 2.0.1", "text|1.2.3"),
+            ("192.168.100.200 10.100.100.101", "text|192.168.100.200"),
+            ("1.234.567 890", "numeric|1234567"),
             ("NA US", "text|NA"),
             ("F F", "text|F"),
             ("TRUE false", "boolean|t"),
@@ -100,6 +104,7 @@ class CsvTest(ShellCase):
         self.assertEqual(self.rows('SELECT "Name", "my data"."Unit Price" FROM \'My Data.csv\''), ["a|1"])
         self.assertEqual(self.read("1,x\n2,y\n", columns="column2, column1 + 1"), ["x|2", "y|3"])
         self.assertEqual(self.read("a,b\n"), [])
+        self.assertEqual(self.read("Title\n\n1,x\n2,y\n"), ["1|x", "2|y"])
 
     def test_ambiguity_names_line_column_and_option(self) -> None:
         dates = "id,day\n1,01/01/2024\n2,01/02/2024\n"

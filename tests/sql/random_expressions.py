@@ -152,7 +152,11 @@ AGGREGATES = {
 
 # {value} is one expression wherever it stands, {order} is some keys and a comma, and {direction} ends a key.
 ORDERED_AGGREGATES = {
-    "big": ["count(DISTINCT {any}){clauses}", "count(DISTINCT ({any}, {int})){clauses}", "sum(DISTINCT {int}){clauses}"],
+    "big": [
+        "count(DISTINCT {any}){clauses}",
+        "count(DISTINCT ({any}, {int})){clauses}",
+        "sum(DISTINCT {int}){clauses}",
+    ],
     "num": ["sum(DISTINCT {num}){clauses}"],
     "txt": [
         "md5(string_agg({value}::text, ',' ORDER BY {order} {value} {direction}){clauses})",
