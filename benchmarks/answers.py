@@ -3,6 +3,7 @@
 import hashlib
 import itertools
 import math
+import operator
 import re
 from pathlib import Path
 
@@ -22,27 +23,25 @@ def same_values(ours: list[str], theirs: list[str]) -> bool:
     return len(a) == len(b) and all(map(same, a, b))
 
 
-def ordered_rows_hash(shell: Shell, query: str, scratch: Path) -> str:
-    """Hashes all the rows that the query's outer aggregate reads, in their order.
-
-    Rows that tie may come in any order, so each run of them is hashed as a set.
-    """
+def export_rows(shell: Shell, query: str, scratch: Path) -> str:
+    """Writes all the rows that the query's outer aggregate reads, and returns their ORDER BY."""
     inner = re.search(r"FROM \((.*)\) AS q;$", query)
     rows = inner[1] if inner else query.rstrip(";")
     if " LIMIT " not in rows:
         rows = re.sub(r" OFFSET \d+$", "", rows)
-    order = re.search(r" ORDER BY ([^()]*)$", rows)
     shell.run(f"\\copy ({rows}) TO '{scratch}' (FORMAT csv, HEADER)")
+    order = re.search(r" ORDER BY ([^()]*)$", rows)
+    return order[1] if order else ""
+
+
+def ordered_rows_hash(scratch: Path, order: str) -> str:
+    """Hashes the rows in their order. Those that tie may come in any, so each run of them is hashed as a set."""
     digest = hashlib.md5()
     with scratch.open() as lines:
         names = next(lines).rstrip().split(",")
-        keys = [names.index(word) for word in re.findall(r"\w+", order[1] if order else "") if word in names]
-
-        def key_of(line: str) -> list[str]:
-            fields = line.split(",")
-            return [fields[key] for key in keys]
-
-        for _, ties in itertools.groupby(lines, key_of):
-            digest.update("".join(sorted(ties)).encode())
+        keys = [names.index(word) for word in re.findall(r"\w+", order) if word in names]
+        key_of = operator.itemgetter(*keys) if keys else len
+        for _, ties in itertools.groupby((line.split(",") for line in lines), key_of):
+            digest.update(",".join(sorted(map(",".join, ties))).encode())
     scratch.unlink()
     return digest.hexdigest()

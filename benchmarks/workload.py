@@ -7,11 +7,12 @@ import re
 import statistics
 import subprocess
 import sys
+from concurrent.futures import Future, ProcessPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import report
-from answers import ordered_rows_hash, same_values
+from answers import export_rows, ordered_rows_hash, same_values
 from dataset import DEFAULT_WORKLOAD, Dataset, read_queries
 from shells import ROOT, DuckDB, QueryFailed, Shell, Sortie, SQLite
 
@@ -47,6 +48,7 @@ class Benchmark:
     def __init__(self, options: argparse.Namespace, data: Dataset, stack: contextlib.ExitStack) -> None:
         self.options = options
         self.data = data
+        self.right_hashes: dict[str, Future[str]] = {}
         self.programs = Path(subprocess.check_output(ROOT / "scripts/install-peers", text=True).strip())
         if "PostgreSQL" in options.peers:
             settings = {"shared_buffers": "2GB", "max_parallel_workers_per_gather": str(options.threads - 1)}
@@ -91,9 +93,16 @@ class Benchmark:
         return best
 
     def check_order(self, shells: list[Shell], query: str) -> None:
-        scratch = self.data.path("ordered.csv")
-        checked = [shell for shell in shells if shell.name in ("sortie", "PostgreSQL")]
-        if len({ordered_rows_hash(shell, query, scratch) for shell in checked}) > 1:
+        with ProcessPoolExecutor(2) as pool:
+
+            def hash_of(shell: Shell) -> Future[str]:
+                scratch = self.data.path(f"{shell.name}.ordered.csv")
+                return pool.submit(ordered_rows_hash, scratch, export_rows(shell, query, scratch))
+
+            ours = hash_of(shells[0])
+            if query not in self.right_hashes:
+                self.right_hashes[query] = hash_of(next(shell for shell in shells if shell.name == "PostgreSQL"))
+        if ours.result() != self.right_hashes[query].result():
             sys.exit(f"PostgreSQL and sortie order the rows differently in {query}")
 
     def run(self, queries: QuerySet) -> str:
