@@ -193,6 +193,24 @@ void append_pair(std::pmr::string& out, char before, std::uint64_t value) {
     out.append(text.data(), text.size());
 }
 
+/// "YYYY-MM-DD HH:MM:SS" in one piece, which is what exports mostly hold.
+void append_iso_time(std::pmr::string& out, CivilDate date, std::int64_t seconds) {
+    char text[] = "0000-00-00 00:00:00";
+    const auto pair = [&](std::size_t at, std::int64_t value) {
+        const auto small = static_cast<std::uint8_t>(value);
+        text[at] = static_cast<char>('0' + small / 10);
+        text[at + 1] = static_cast<char>('0' + small % 10);
+    };
+    pair(0, date.year / 100);
+    pair(2, date.year % 100);
+    pair(5, date.month);
+    pair(8, date.day);
+    pair(11, seconds / 3600);
+    pair(14, seconds / 60 % 60);
+    pair(17, seconds % 60);
+    out.append(text, sizeof text - 1);
+}
+
 void append_padded(std::pmr::string& out, std::uint64_t value, std::size_t width) {
     std::array<char, 20> text;
     const auto size =
@@ -241,6 +259,8 @@ void append_datetime(std::pmr::string& out, TypeId type, std::int64_t value) {
         return;
     }
     const CivilDate date = to_civil(days);
+    if (type == TypeId::kTimestamp && date.year > 0 && date.year <= 9999 && value % kMicrosPerSecond == 0)
+        return append_iso_time(out, date, floor_modulo(value, kMicrosPerDay) / kMicrosPerSecond);
     append_padded(out, static_cast<std::uint64_t>(date.year > 0 ? date.year : 1 - date.year), 4);
     append_pair(out, '-', static_cast<std::uint64_t>(date.month));
     append_pair(out, '-', static_cast<std::uint64_t>(date.day));

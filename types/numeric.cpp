@@ -4,6 +4,7 @@
 
 #include <fmt/compile.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <charconv>
@@ -247,14 +248,23 @@ void append_numeric(std::pmr::string& out, Numeric value) {
         return;
     }
     std::array<char, kNumericDigits + 2> buffer;
-    const char* end = fmt::format_to(buffer.data(), FMT_COMPILE("{}"), magnitude_of(value.coefficient));
+    const auto magnitude = magnitude_of(value.coefficient);
+    const auto word = static_cast<std::uint64_t>(magnitude);
+    const char* end = word == magnitude ? fmt::format_to(buffer.data(), FMT_COMPILE("{}"), word)
+                                        : fmt::format_to(buffer.data(), FMT_COMPILE("{}"), magnitude);
     const std::string_view digits(buffer.data(), end);
     const std::size_t whole = digits.size() - std::min<std::size_t>(digits.size(), value.scale);
-    out += whole == 0 ? "0" : digits.substr(0, whole);
+    if (whole > 0 && value.scale > 0) {
+        std::shift_right(buffer.begin() + whole, buffer.begin() + digits.size() + 1, 1);
+        buffer[whole] = '.';
+        out.append(buffer.data(), digits.size() + 1);
+        return;
+    }
+    out += whole == 0 ? "0" : digits;
     if (value.scale == 0) return;
     out += '.';
-    out.append(value.scale - (digits.size() - whole), '0');
-    out += digits.substr(whole);
+    out.append(value.scale - digits.size(), '0');
+    out += digits;
 }
 
 }  // namespace sortie::engine

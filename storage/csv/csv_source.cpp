@@ -8,6 +8,7 @@
 #include "memory/generation_context.hpp"
 #include "storage/csv/csv_typing.hpp"
 #include "storage/csv/encoding.hpp"
+#include "storage/csv/plain_digits.hpp"
 #include "types/ascii.hpp"
 #include "types/failure.hpp"
 #include "types/identifier.hpp"
@@ -142,9 +143,14 @@ public:
                 continue;
             }
             if (fields.size() != layout_.columns.size()) check_ragged(fields);
-            for (std::size_t i = 0; i < columns.size(); ++i)
-                read_field(wanted_[i] < fields.size() ? fields[wanted_[i]] : CsvField(),
-                           layout_.columns[wanted_[i]], columns[i], rows);
+            for (std::size_t i = 0; i < columns.size(); ++i) {
+                const CsvColumn& column = layout_.columns[wanted_[i]];
+                if (wanted_[i] >= fields.size()) {
+                    columns[i].set_null(rows);
+                } else if (!read_plain_field(fields[wanted_[i]].text, column, columns[i], rows)) {
+                    read_field(fields[wanted_[i]], column, columns[i], rows);
+                }
+            }
             ++rows;
         }
         return rows;
@@ -181,6 +187,22 @@ private:
                         ? "To read the missing values as NULL, give read_csv the option null_padding => true."
                         : "A value that holds the delimiter needs quotes. For a title or another delimiter, "
                           "read_csv has the options skip and delimiter.");
+    }
+
+    /// A short cut for values that need no trimming and can be read in only one way.
+    bool read_plain_field(std::string_view text, const CsvColumn& column, Vector& out,
+                          std::size_t row) const {
+        if (text.empty() || column.is_declared || source_.options.null) return false;
+        switch (column.type.id) {
+            case TypeId::kBigint: return read_plain_integer(text, out.data<std::int64_t>()[row]);
+            case TypeId::kNumeric:
+                return column.decimal_mark &&
+                       read_plain_decimal(text, *column.decimal_mark, out.data<Numeric>()[row]);
+            case TypeId::kText:
+                out.data<std::string_view>()[row] = text;
+                return !is_space(text.front()) && !is_space(text.back());
+            default: return false;
+        }
     }
 
     void read_field(const CsvField& field, const CsvColumn& column, Vector& out, std::size_t row) {

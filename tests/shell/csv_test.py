@@ -97,6 +97,19 @@ class CsvTest(ShellCase):
                 rows = self.read("v\n" + values.replace(" ", "\n"), columns="pg_typeof(v), v")
                 self.assertEqual((len(rows), rows[0]), (2, expected))
 
+    def test_numbers_of_every_length_come_back_as_written(self) -> None:
+        chooser = random.Random(3)
+
+        def digits(count: int) -> str:
+            return "".join(chooser.choices("0123456789", k=count))
+
+        rows = ["0,0.0", "9223372036854775807,9999999999.99999999"]
+        rows += [f"{int(digits(1 + i % 18))},{int(digits(1 + i % 13))}.{digits(1 + i % 11)}" for i in range(3000)]
+        self.assertEqual(self.read("a,b\n" + "\n".join(rows), columns="a + 0 || ',' || b + 0"), rows)
+        start = "a,b\n" + f"{'1' * 18},{'1' * 30}.5\n" * 45_000
+        for late in ("9223372036854775808,1.5", "1:,1.5", "1/,1.5", "1,1.:", "1,01.5", "1,1."):
+            self.assert_refused(start + late, "line 45002")
+
     def test_names(self) -> None:
         self.write("My Data.csv", "Name,name,,name_2,Unit Price\na,b,c,d,1\n")
         header = self.shell("--csv", "-c", "SELECT * FROM 'My Data.csv'").stdout.splitlines()[0]

@@ -71,7 +71,9 @@ def run_round(seed: int, shell: Path, psql: list[str], counts: Counter[str]) -> 
     texts = [query.sql for query in queries]
     chooser = random.Random(seed)
     expected = answers_of(psql, ["DROP SCHEMA public CASCADE; CREATE SCHEMA public", *set_up], texts)
-    for answer in expected:
+    for text, answer in zip(texts, expected):
+        if answer.error:
+            print(f"seed {seed}: {text};\n  PostgreSQL: {answer.error}", flush=True)
         counts[f"refused by PostgreSQL with {answer.error}" if answer.error else "compared"] += 1
         counts["with rows"] += bool(answer.rows)
     for scripts in (texts, [random_switches(chooser) + text for text in texts]):
