@@ -212,7 +212,14 @@ private:
         crew_.for_slices(tied.count, [&](std::size_t begin, std::size_t end) {
             std::size_t length = shared;
             for (std::size_t i = begin; i < end && length > offset; ++i) {
-                if (i + kRowsAhead < end) prefetch(tied.rows[i + kRowsAhead] + field.offset + offset);
+                // Where the text lies is known only once the row's fixed part has arrived.
+                if (i + kRowsAhead < end)
+                    prefetch(tied.rows[i + kRowsAhead], field.offset + sizeof(std::uint32_t));
+                if (i + kRowsAhead / 2 < end)
+                    prefetch(reinterpret_cast<const std::byte*>(
+                                 field.bytes(tied.rows[i + kRowsAhead / 2]).data()) +
+                                 offset,
+                             length - offset + sizeof(Word));
                 if (field.is_null(tied.rows[i])) continue;
                 const std::string_view text = field.bytes(tied.rows[i]);
                 length = std::clamp(text.size(), offset, length);

@@ -72,6 +72,7 @@ def run_round(seed: int, shell: Path, psql: list[str], counts: Counter[str]) -> 
     chooser = random.Random(seed)
     expected = answers_of(psql, ["DROP SCHEMA public CASCADE; CREATE SCHEMA public", *set_up], texts)
     for text, answer in zip(texts, expected):
+        # PostgreSQL 18 itself fails with 21000 on max(x) ... FETCH FIRST n ROWS WITH TIES in a subquery.
         if answer.error:
             print(f"seed {seed}: {text};\n  PostgreSQL: {answer.error}", flush=True)
         counts[f"refused by PostgreSQL with {answer.error}" if answer.error else "compared"] += 1
