@@ -12,7 +12,7 @@
 namespace sortie::benchmarks {
 namespace {
 
-constexpr int kMoments = 8;
+constexpr int kMoments = 6;
 
 /// Seconds until the statement returned, whether stopped or finished.
 double run_until_stopped(Connection& connection, const char* statement) {

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures whether the limits hold: peak memory, the delay of a cancel, growth with the input, and loading.
+"""Measures whether the limits hold: peak memory, the delay of a cancel, growth, and the cost of embedding.
 
 Exits with 1 if a figure is past its bound.
 """
@@ -14,7 +14,7 @@ from pathlib import Path
 
 from dataset import DEFAULT_WORKLOAD, Dataset
 from report import milliseconds, show, table
-from shells import ROOT, DuckDB, Sortie
+from shells import ROOT, Sortie
 
 LIMITS_MB = (16, 64)
 SLACK_MB = 16
@@ -38,9 +38,11 @@ class Limits:
         self.misses += figure > bound
         return f"{figure:.{digits}f}" + (" (over)" if figure > bound else "")
 
+    def output(self, name: str, *arguments: str | Path) -> str:
+        return subprocess.check_output([ROOT / f"build/release/benchmarks/benchmark_{name}", *arguments], text=True)
+
     def program(self, name: str, *arguments: str | Path) -> list[float]:
-        output = subprocess.check_output([ROOT / f"build/release/benchmarks/benchmark_{name}", *arguments], text=True)
-        return [float(figure) for figure in output.split()]
+        return [float(figure) for figure in self.output(name, *arguments).split()]
 
     def statements(self) -> dict[str, str]:
         return {
@@ -105,22 +107,12 @@ class Limits:
         ratio = f"ratio (n log n is {allowed:.1f})"
         return table(["ms under 64 MB", *(f"{size:,} rows" for size in sizes), ratio, "most open files"], rows)
 
-    def loading(self) -> str:
-        programs = Path(subprocess.check_output([ROOT / "scripts/install-peers"], text=True).strip())
-        file = self.dataset.path("loaded.db")
-        load = f"COPY events FROM '{self.dataset.csv('events')}' (FORMAT csv, HEADER false);"
-        best = [math.inf, math.inf]
-        for is_peer in (False, True) * 3:
-            with DuckDB(programs, file) if is_peer else Sortie(file) as shell:
-                shell.run("SET threads = 2;\n" + self.dataset.definitions("TABLE"))
-                best[is_peer] = min(best[is_peer], shell.seconds(load))
-            file.unlink()
-        row = ["COPY FROM into a file", *map(milliseconds, best), self.bounded(best[0] / best[1], 1, 2)]
-        return table(["ms", "sortie", "DuckDB", "ratio"], [row])
+    def embedding(self) -> str:
+        return self.output("embedding")
 
 
 def main() -> int:
-    parts = ["memory", "cancel", "growth", "loading"]
+    parts = ["memory", "cancel", "growth", "embedding"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--rows", type=int, default=5_000_000)
@@ -128,7 +120,7 @@ def main() -> int:
     parser.add_argument("--publish", action="store_true", help="write the tables into docs/performance.md")
     options = parser.parse_args()
 
-    targets = ["sortie_shell", "benchmark_cancel", "benchmark_connections"]
+    targets = ["sortie_shell", "benchmark_cancel", "benchmark_connections", "benchmark_embedding"]
     subprocess.run([ROOT / "scripts/build", "release", *targets], check=True)
     limits = Limits(Dataset(options.workload, options.rows))
     shutil.copy(limits.dataset.database("sortie"), limits.copy)
