@@ -1,6 +1,7 @@
 #include "types/array_value.hpp"
 
 #include "types/failure.hpp"
+#include "types/numeric_check.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -64,6 +65,7 @@ bool ArrayReader::next() {
     if (size > rest_.size() || !fits_form) fail_damaged_array();
     bytes_ = rest_.substr(0, size);
     rest_.remove_prefix(size);
+    if (form_ == Form::kNumeric && !is_well_formed(get<Numeric>())) fail_damaged_array();
     return true;
 }
 

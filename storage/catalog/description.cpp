@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "types/numeric_check.hpp"
+
 // One function for each struct lists its fields, and serves both to write and to read them.
 
 namespace sortie::engine {
@@ -79,16 +81,25 @@ private:
                 code(std::get<Held>(value));
             } else {
                 coder_.raw(&std::get<Held>(value), sizeof(Held));
+                if constexpr (std::is_same_v<Held, Numeric>)
+                    require_sound(is_well_formed(std::get<Held>(value)));
             }
         });
     }
     void code(TableColumn& column) { (*this)(column.name, column.type, column.not_null, column.default_sql); }
     void code(IndexKey& key) { (*this)(key.column, key.direction.descending, key.direction.nulls_first); }
     void code(Index& index) { (*this)(index.name, index.keys, index.unique, index.origin, index.segment); }
-    void code(ColumnStatistics::CommonValue& common) { (*this)(common.value, common.share); }
+    void code(ColumnStatistics::CommonValue& common) {
+        (*this)(common.value, common.share);
+        require_sound(common.share >= 0 && common.share <= 1);
+    }
     void code(ColumnStatistics& column) {
         (*this)(column.average_length, column.null_share, column.distinct, column.correlation, column.common,
                 column.histogram);
+        constexpr double kAboveAnyCount = 1e19;
+        for (const double figure :
+             {column.average_length, column.null_share, column.distinct, std::abs(column.correlation)})
+            require_sound(figure >= 0 && figure < kAboveAnyCount);
     }
     void code(View& view) { (*this)(view.name, view.sql, view.columns, view.dependencies); }
 

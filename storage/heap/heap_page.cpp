@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "types/numeric_check.hpp"
+
 namespace sortie::engine {
 namespace {
 
@@ -25,6 +27,9 @@ void HeapPage::check(const RowLayout& layout) const {
         std::ranges::find_if(layout.fields(), [](const Field& field) { return field.first_start != 0; });
     const std::size_t first_end = first_bytes == layout.fields().end() ? fixed : first_bytes->offset;
 
+    const bool has_numerics = std::ranges::any_of(
+        layout.fields(), [](const Field& field) { return field.type.form() == Form::kNumeric; });
+
     std::size_t irregular = 0;
     std::size_t live_bytes = 0;
     for (std::size_t i = 0, count = slots(); i < count; ++i) {
@@ -35,7 +40,8 @@ void HeapPage::check(const RowLayout& layout) const {
             if (is_deleted(i)) continue;
             size = sizeof(RowStub);
         } else {
-            require_that(offset + fixed <= end);
+            require_that(offset + fixed <= end &&
+                         (!has_numerics || has_well_formed_numerics(layout, page_ + offset)));
             for (std::size_t at = first_end; at < fixed; at += sizeof(std::uint32_t)) {
                 const std::size_t previous = std::exchange(size, load<std::uint32_t>(page_ + offset + at));
                 require_that(previous <= size);

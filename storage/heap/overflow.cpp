@@ -1,6 +1,7 @@
 #include "storage/heap/overflow.hpp"
 
 #include "storage/pager/segment_writer.hpp"
+#include "types/numeric_check.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -54,7 +55,8 @@ void read_long_row(SegmentReader& overflow, RowStub stub, const RowLayout& layou
     into.resize(into.size() + stub.bytes);
     const std::span<std::byte> row = into.span().last(stub.bytes);
     read_start_of_long_row(overflow, stub, row);
-    if (!layout.is_well_formed(row)) fail_damaged("a long row is malformed");
+    if (!layout.is_well_formed(row) || !has_well_formed_numerics(layout, row.data()))
+        fail_damaged("a long row is malformed");
 }
 
 }  // namespace sortie::engine

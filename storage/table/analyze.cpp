@@ -5,6 +5,7 @@
 
 #include "memory/generation_context.hpp"
 #include "storage/heap/overflow.hpp"
+#include "types/numeric_check.hpp"
 #include "types/utf8.hpp"
 
 namespace sortie::engine {
@@ -61,6 +62,7 @@ private:
         std::byte* row = memory_.allocate_bytes(size);
         if (page.is_stub(slot)) {
             read_start_of_long_row(overflow_, page.stub(slot), {row, size});
+            if (!has_well_formed_numerics(layout, row)) fail_damaged("a long row is malformed");
         } else {
             std::memcpy(row, page.row(slot), size);
         }

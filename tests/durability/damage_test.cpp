@@ -79,13 +79,36 @@ TEST_CASE("damage to any page is noticed, and never gives a wrong answer") {
     }
 }
 
+/// Changes one byte, and mends the checksum of its page.
+void forge(std::string& file, std::size_t at, char byte) {
+    file.at(at) = byte;
+    auto* page = reinterpret_cast<std::byte*>(file.data()) + at / kPageBytes * kPageBytes;
+    engine::store(page, engine::page_checksum(page, static_cast<engine::Place>(at / kPageBytes)));
+}
+
+TEST_CASE("a forged numeric of more than 38 digits is refused, wherever it lies") {
+    SimulatedDisk disk;
+    disk.open_database().connect().execute(R"(
+        CREATE TABLE t AS SELECT 6382179::numeric AS n, ARRAY[6382179::numeric] AS a, repeat('x', i) AS s
+        FROM (VALUES (1), (9000)) v(i); VACUUM INTO 'forged copy')");
+    const std::string sound = disk.files["forged copy"];
+    const std::string digits("cba\0\0\0\0\0", 8);
+    int forgeries = 0;
+    for (std::size_t at = 0; (at = sound.find(digits, at + 1)) != std::string::npos; ++forgeries) {
+        std::string file = sound;
+        forge(file, at + 15, 0x7F);
+        SimulatedDisk forged(file);
+        CHECK(STATE_OF(forged.open_database().connect().execute("SELECT n, a[1] FROM t ORDER BY 1, 2")) ==
+              "XX001");
+    }
+    CHECK(forgeries == 5);  // in two rows, in their arrays, and in the statistics
+}
+
 TEST_CASE("the check finds a row that its index does not match, though every checksum is right") {
     std::string file = packed_database();
     const std::size_t note = file.find(std::string("\x27\0\0\0", 4) + std::string(30, 'x'));
     REQUIRE(note != std::string::npos);
-    file[note - sizeof(std::int32_t) + 2] = 1;  // the id before it
-    auto* page = reinterpret_cast<std::byte*>(file.data()) + note / kPageBytes * kPageBytes;
-    engine::store(page, engine::page_checksum(page, static_cast<engine::Place>(note / kPageBytes)));
+    forge(file, note - sizeof(std::int32_t) + 2, 1);  // the id before it
 
     SimulatedDisk disk(file);
     const std::vector<std::string> faults = disk.open_database().connect().check_integrity();
