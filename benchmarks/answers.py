@@ -40,7 +40,7 @@ def ordered_rows_hash(scratch: Path, order: str) -> str:
     with scratch.open() as lines:
         names = next(lines).rstrip().split(",")
         keys = [names.index(word) for word in re.findall(r"\w+", order) if word in names]
-        key_of = operator.itemgetter(*keys) if keys else len
+        key_of = operator.itemgetter(*keys) if keys else bool
         for _, ties in itertools.groupby((line.split(",") for line in lines), key_of):
             digest.update(",".join(sorted(map(",".join, ties))).encode())
     scratch.unlink()

@@ -25,6 +25,10 @@ STACKED = {
     " ORDER BY token OFFSET 1) a ORDER BY amount OFFSET 1) b ORDER BY url OFFSET 1) c;",
     "two joins under a window": "SELECT max(n), max(url) FROM (SELECT c.url, rank() OVER (ORDER BY b.amount) AS n"
     " FROM events a JOIN events b ON a.token = b.token JOIN events c ON b.id = c.id + 1) q;",
+    "one group": "SELECT median(amount), count(DISTINCT token), mode() WITHIN GROUP (ORDER BY tag) FROM events;",
+    "a group for each row": "SELECT max(s) FROM (SELECT string_agg(tag, ',' ORDER BY ts) AS s FROM events GROUP BY id) q;",
+    "skewed groups": "SELECT sum(m), sum(n) FROM (SELECT median(amount) AS m, count(DISTINCT url) AS n FROM events"
+    " GROUP BY CASE WHEN id % 2 = 0 THEN 0 WHEN id % 3 = 0 THEN kind ELSE id END) q;",
 }
 
 

@@ -78,7 +78,9 @@ class DuckDB(Shell):
     echo = ".print"
 
     def __init__(self, programs: Path, file: Path, set_up: str = "") -> None:
-        super().__init__("DuckDB", [programs / "duckdb", "-list", "-noheader", file], ".bail off\n" + set_up)
+        super().__init__(
+            "DuckDB", [programs / "duckdb", "-list", "-noheader", file], ".bail off\n.nullvalue ''\n" + set_up
+        )
 
     def prepare(self, query: str) -> str:
         # This optimizer drops rows from an OFFSET without a LIMIT.

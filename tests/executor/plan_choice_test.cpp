@@ -6,6 +6,7 @@
 #include <random>
 
 #include "tests/support/catch.hpp"
+#include "tests/support/failure.hpp"
 #include "tests/support/rows.hpp"
 
 using sortie::testing::Explained;
@@ -158,6 +159,16 @@ TEST_CASE("a filter on the first ranks spares the sort most rows, and loses none
         CHECK(rows_of(connection, query + " ORDER BY id") ==
               rows_of(connection, query + " + r * 0 ORDER BY id"));
     }
+}
+
+TEST_CASE("a group may be larger than memory, but one result may not") {
+    sortie::Connection connection = sortie::Database(sortie::Options{.memory_limit = 8 << 20}).connect();
+    const std::string from =
+        " FROM (SELECT lpad(i::text, 1000) AS s FROM generate_series(1, 20000) AS g(i)) AS t";
+    CHECK(
+        connection.query("SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY s)::int" + from).value<int>() ==
+        10000);
+    CHECK(sortie::testing::state_of(connection, "SELECT string_agg(s, '' ORDER BY s)" + from) == "53200");
 }
 
 TEST_CASE("what is already in order is not sorted") {
