@@ -91,6 +91,7 @@ class Limits:
             "index build": "BEGIN; CREATE INDEX ON t (token); ROLLBACK;",
         }
         seconds: dict[str, list[float]] = {name: [] for name in queries}
+        cpu: dict[str, list[float]] = {name: [] for name in queries}
         files = dict.fromkeys(queries, 0)
         for size in sizes:
             with Sortie(None, "--memory-limit", "64MB") as shell, ThreadPoolExecutor() as background:
@@ -99,17 +100,29 @@ class Limits:
                     f" (SELECT i, i * 1103515245 % 2147483647 AS r FROM generate_series(1::bigint, {size}) g(i)) s;"
                 )
                 for name, query in queries.items():
+                    cpu_before = shell.cpu_seconds()
                     watched = background.submit(shell.seconds, query)
                     while wait([watched], timeout=0.02).not_done:
                         files[name] = max(files[name], len(list(Path(f"/proc/{shell.process.pid}/fd").iterdir())))
                     seconds[name].append(min(watched.result(), shell.seconds(query)))
+                    cpu[name].append(shell.cpu_seconds() - cpu_before)
         allowed = 10 * math.log(sizes[1]) / math.log(sizes[0])
         rows = [
-            [name, milliseconds(small), milliseconds(large), self.bounded(large / small, allowed, 1), str(files[name])]
+            [
+                name,
+                milliseconds(small),
+                milliseconds(large),
+                self.bounded(large / small, allowed, 1),
+                f"{cpu[name][1] / cpu[name][0]:.1f}",
+                str(files[name]),
+            ]
             for name, (small, large) in seconds.items()
         ]
         ratio = f"ratio (n log n is {allowed:.1f})"
-        return table(["ms under 64 MB", *(f"{size:,} rows" for size in sizes), ratio, "most open files"], rows)
+        return table(
+            ["ms under 64 MB", *(f"{size:,} rows" for size in sizes), ratio, "ratio of CPU time", "most open files"],
+            rows,
+        )
 
     def embedding(self) -> str:
         return self.output("embedding")

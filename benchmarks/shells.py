@@ -1,5 +1,6 @@
 """Drives each engine through its own shell, so that all are timed in the same way."""
 
+import os
 import re
 import subprocess
 import time
@@ -63,6 +64,10 @@ class Shell:
 
     def peak_rss_mb(self) -> float:
         return self.status_mb("VmHWM")
+
+    def cpu_seconds(self) -> float:
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().split()
+        return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
 
     def page_faults(self) -> int:
         return int(Path(f"/proc/{self.process.pid}/stat").read_text().split()[9])
