@@ -1,14 +1,12 @@
 """Large statements work, and those past a limit are refused, on a stack of 512 kB."""
 
-import os
 import subprocess
 import unittest
 from collections.abc import Callable
 
 from shell_case import SHELL, ShellCase
 
-# Sanitized and unoptimized builds have far larger frames.
-STACK_BYTES = int(os.environ.get("SORTIE_STACK_KB", "512")) * 1024
+STACK_BYTES = 512 * 1024
 TABLE = "CREATE TABLE t AS SELECT 1 AS x;"
 
 
