@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::size_t kMemoryPerPartition = 24 * kKiB;  // less makes the pieces of a spill slow to read
 constexpr std::size_t kMostSortPartitions = 1024;       // more thrash the TLB
+constexpr std::size_t kRowsOfLargePartition = 8192;     // from here on, copying it leaves the cache
 constexpr std::size_t kPartitionReadBytes = 64 * kKiB;
 
 }  // namespace
@@ -21,13 +22,14 @@ public:
           sort_(*owner_),
           is_first_(is_first),
           rows_(sort_.context_),
+          first_row_(sort_.context_),
           output_(sort_.packer_.types(), sort_.runtime_.context) {}
 
     Batch* next() override {
         sort_.scatter();
         while (true) {
             sort_.runtime_.interrupt.check();
-            if (Batch* batch = sorter_ ? sorter_->next() : next_in_place()) return batch;
+            if (Batch* batch = sorter_ ? next_of_spilled() : next_in_place()) return batch;
             const std::size_t partition = sort_.next_partition_++;
             if (partition >= sort_.partitions_) return nullptr;
             sort_.runtime_.meter.update(sort_.plan_, [&] {
@@ -36,7 +38,7 @@ public:
             if (sort_.is_in_memory_) {
                 sort_in_place(partition);
             } else {
-                sort_spilled(partition);
+                open_spilled(partition);
             }
         }
     }
@@ -67,21 +69,61 @@ private:
         return &output_;
     }
 
-    void sort_spilled(std::size_t partition) {
+    void open_spilled(std::size_t partition) {
         if (!sorter_) start_sorter();
         sorter_->reset();
+        first_row_.clear();
+        std::size_t rows = 0;
         for (const Scatter& scatter : sort_.scatters_) {
-            if (scatter.spilled(partition).rows == 0) continue;
-            SpillReader reader(scatter.spilled(partition), sort_.packer_.layout(), *queue_, sort_.context_,
+            if (scatter.spilled(partition).rows > 0) unread_pieces_.push_back(&scatter.spilled(partition));
+            rows += scatter.spilled(partition).rows;
+        }
+        // A large partition is usually one large group. If that needs no order inside, it need not be held.
+        const bool has_no_order = sort_.plan_.as<Sort>()->group_keys == sort_.task_.keys.size();
+        streams_first_group_ = has_no_order && rows > kRowsOfLargePartition;
+    }
+
+    Batch* next_of_spilled() {
+        while (!unread_pieces_.empty()) {
+            sort_.runtime_.interrupt.check();
+            if (!piece_)
+                piece_.emplace(*unread_pieces_.back(), sort_.packer_.layout(), *queue_, sort_.context_,
                                kPartitionReadBytes, kBatchRows);
-            for (auto rows = reader.window(); !rows.empty(); rows = reader.window()) {
-                sort_.runtime_.interrupt.check();
-                sort_.packer_.present(rows, output_);
-                sorter_->add(output_, all_rows(rows.size()));
-                reader.consume(rows.size());
+            const std::span<const RowPointer> rows = piece_->window();
+            piece_->consume(rows.size());
+            if (rows.empty()) {
+                piece_.reset();
+                unread_pieces_.pop_back();
+                if (unread_pieces_.empty()) sorter_->finish();
+            } else if (sort_all_but_streamed(rows)) {
+                return &output_;
             }
         }
-        sorter_->finish();
+        return sorter_->next();
+    }
+
+    /// Returns whether there are streamed rows, which it leaves in the output.
+    bool sort_all_but_streamed(std::span<const RowPointer> rows) {
+        sort_.packer_.present(rows, output_);
+        if (!streams_first_group_) {
+            sorter_->add(output_, all_rows(rows.size()));
+            return false;
+        }
+        if (first_row_.empty()) first_row_.append({rows[0], sort_.packer_.layout().size_of(rows[0])});
+        std::array<RowIndex, kBatchRows> others;
+        RowIndex* other = others.data();
+        rows_.resize(rows.size());
+        RowPointer* streamed = rows_.data();
+        for (const RowIndex row : all_rows(rows.size())) {
+            if (sort_.order_.compare_rows(rows[row], first_row_.data()) == 0) {
+                *streamed++ = rows[row];
+            } else {
+                *other++ = row;
+            }
+        }
+        sorter_->add(output_, {others.data(), other});
+        sort_.packer_.present({rows_.data(), streamed}, output_);
+        return output_.size() > 0;
     }
 
     void start_sorter() {
@@ -97,7 +139,12 @@ private:
     bool is_first_;
     Array<RowPointer> rows_;
     std::span<const RowPointer> unread_;
+
+    bool streams_first_group_ = false;
+    Array<std::byte> first_row_;
+    std::vector<const SpilledRows*> unread_pieces_;
     std::optional<IoQueue> queue_;
+    std::optional<SpillReader> piece_;
     std::optional<Sorter> sorter_;
     Batch output_;
 };

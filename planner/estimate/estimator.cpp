@@ -4,6 +4,7 @@
 
 #include "planner/estimate/block_sizing.hpp"
 #include "planner/plan/aggregate_order.hpp"
+#include "planner/plan/rewriting.hpp"
 #include "storage/catalog/table.hpp"
 
 namespace sortie::engine {
@@ -50,7 +51,7 @@ double Estimator::estimate_rows(Plan& plan) {
     }
 
     const double rows = plan.inputs[0].estimate.rows;
-    if (const auto* filter = plan.as<Filter>()) return rows * selectivity(filter->condition);
+    if (const auto* filter = plan.as<Filter>()) return filter_rows(plan, *filter);
     if (const auto* unique = plan.as<Unique>()) return count_groups(unique->keys, rows);
     if (const auto* limit = plan.as<Limit>()) {
         return std::min(rows - counted_rows(limit->offset, 0, rows), counted_rows(limit->count, rows, rows));
@@ -89,9 +90,23 @@ double Estimator::scan_rows(const Plan& plan, const Scan& scan) {
             if (index.unique && index.keys.size() == 1 && index.keys[0].column == scan.fields[i])
                 facts.distinct = rows;
         }
+        if (scan.access && scan.access->index->keys[0].column == scan.fields[i])
+            facts.passing = scan.access->selectivity;
         describe(plan.output[i], facts, facts.statistics ? facts.statistics->average_length : kUnknownLength);
     }
     return scan.access ? rows * scan.access->selectivity : rows;
+}
+
+double Estimator::filter_rows(const Plan& plan, const Filter& filter) {
+    const ColumnSet columns = set_of(plan.output);
+    for (const Expression& part :
+         filter.condition.as<And>() ? std::span(filter.condition.args) : std::span(&filter.condition, 1)) {
+        const std::optional<Comparison> comparison = as_comparison(part, columns);
+        if (!comparison || comparison->column >= facts_.size()) continue;
+        double& passing = facts_[comparison->column].passing;
+        passing = std::min(passing, selectivity(part));
+    }
+    return plan.inputs[0].estimate.rows * selectivity(filter.condition);
 }
 
 double Estimator::source_rows(const Plan& plan, const SourceScan& scan) {
@@ -220,7 +235,9 @@ double Estimator::count_groups(std::span<const ColumnId> columns, double rows) c
     for (const ColumnId id : columns) {
         const ColumnFacts facts = facts_of(id);
         groups = std::min(
-            rows, groups * (facts.distinct > 0 ? facts.distinct + (facts.null_share > 0) : kUnknownGroups));
+            rows, groups * (facts.distinct > 0
+                                ? std::max(facts.distinct * facts.passing + (facts.null_share > 0), 1.0)
+                                : kUnknownGroups));
     }
     return std::max(groups, 1.0);
 }

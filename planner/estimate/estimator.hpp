@@ -18,6 +18,8 @@ struct ColumnFacts {
     double distinct = 0;
     double null_share = 0;
     const ColumnStatistics* statistics = nullptr;
+    /// The share of those values that conditions on this very column let pass.
+    double passing = 1;
 };
 
 class Estimator {
@@ -37,6 +39,7 @@ public:
 private:
     double estimate_rows(Plan& plan);
     double scan_rows(const Plan& plan, const Scan& scan);
+    double filter_rows(const Plan& plan, const Filter& filter);
     double source_rows(const Plan& plan, const SourceScan& scan);
     double values_rows(const Plan& plan, const Values& values);
     double join_rows(const Plan& plan, const Join& join) const;

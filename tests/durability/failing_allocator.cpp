@@ -10,7 +10,7 @@ namespace {
 thread_local std::size_t allocations_until_failure = 0;
 thread_local std::ptrdiff_t allocations_alive = 0;
 
-void* allocate_or_null(std::size_t bytes) {
+[[maybe_unused]] void* allocate_or_null(std::size_t bytes) {
     if (allocations_until_failure > 0 && --allocations_until_failure == 0) return nullptr;
     ++allocations_alive;
     return std::malloc(bytes);

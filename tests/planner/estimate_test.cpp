@@ -45,6 +45,10 @@ TEST_CASE("block sizes follow the estimates") {
     const Explained grouped(connection, "SELECT string_agg(note, '' ORDER BY id) FROM t GROUP BY kind");
     CHECK(grouped.figure("Ordered Aggregate", "Initial Block Bytes") > 80'000);
     CHECK(grouped.figure("Ordered Aggregate", "Initial Block Bytes") < 130'000);
+    // A condition on the grouping column leaves fewer groups, not smaller ones.
+    const Explained some(connection,
+                         "SELECT string_agg(note, '' ORDER BY id) FROM t WHERE kind < 10 GROUP BY kind");
+    CHECK(some.figure("Ordered Aggregate", "Initial Block Bytes") > 80'000);
     const Explained incremental(
         connection, "SELECT * FROM (SELECT * FROM t ORDER BY kind OFFSET 0) AS s ORDER BY kind, note");
     CHECK(incremental.figure("Incremental Sort", "Initial Block Bytes") < 140'000);
