@@ -21,6 +21,8 @@ from postgres_server import postgres_server
 
 PEERS = ["DuckDB", "PostgreSQL", "SQLite"]
 LIMIT_MB = 64
+# Reads every column, since a slow query is timed only once.
+WARM_UP = "SELECT max(id + day + user_id + kind + amount), max(token), max(ts), max(tag), max(url) FROM events;"
 
 
 @dataclass
@@ -110,6 +112,8 @@ class Benchmark:
         rows = []
         with contextlib.ExitStack() as stack:
             shells = [stack.enter_context(self.open(engine, queries.is_limited)) for engine in engines]
+            for shell in shells:
+                shell.run(WARM_UP)
             for name, query in queries.queries.items():
                 if not re.search(self.options.only, name):
                     continue
