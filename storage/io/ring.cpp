@@ -3,18 +3,37 @@
 #include <liburing.h>
 #include <algorithm>
 
+#ifdef __has_feature
+#if __has_feature(thread_sanitizer)
+#include <sanitizer/tsan_interface.h>
+#define SORTIE_TSAN 1
+#endif
+#endif
+
 namespace sortie::engine {
 namespace {
 
 constexpr std::size_t kLargestTransfer = std::size_t{1} << 30;  // its size must fit a completion's int
 
+// liburing maps rings with bare system calls. ThreadSanitizer would so take a new ring at the address of
+// a closed one for the same memory, unless told that the closing came first.
+void order_ring_lifetimes() {
+#ifdef SORTIE_TSAN
+    static char token;
+    __tsan_acquire(&token);
+    __tsan_release(&token);
+#endif
+}
+
 class KernelRing final : public Ring {
 public:
     explicit KernelRing(unsigned entries) : is_open_(io_uring_queue_init(entries, &ring_, 0) == 0) {
+        order_ring_lifetimes();
         // A forked child that shared the ring could take our completions.
         accepts_ = is_open_ && io_uring_ring_dontfork(&ring_) == 0;
     }
     ~KernelRing() override {
+        order_ring_lifetimes();
         if (is_open_) io_uring_queue_exit(&ring_);
     }
 
