@@ -14,10 +14,11 @@ namespace {
 class AlignedPrinter final : public TablePrinter {
 public:
     AlignedPrinter(const TableLayout& layout, const PrintOptions& options, Output& out)
-        : layout_(layout), options_(options), out_(out), widths_(layout.headings.size()) {
+        : layout_(layout), options_(options), out_(out) {
         for (const Heading& heading : layout.headings) {
             const std::size_t width = width_of(names_.emplace_back(display_lines(heading.name)));
-            (options.expanded ? name_width_ : widths_[names_.size() - 1]) = std::max(name_width_, width);
+            name_width_ = std::max(name_width_, width);
+            widths_.push_back(options.expanded ? 0 : width);
         }
     }
 
@@ -121,7 +122,7 @@ private:
     Output& out_;
     std::vector<Cell> names_;
     std::vector<std::size_t> widths_;
-    /// Of the widest name, when expanded.
+    /// Of the widest name. When expanded, the names have a column of their own.
     std::size_t name_width_ = 0;
     std::vector<std::vector<Cell>> held_;
     std::size_t bytes_seen_ = 0;

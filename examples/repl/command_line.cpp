@@ -16,7 +16,7 @@ std::pair<std::string, std::optional<std::string>> split_assignment(const std::s
 
 }  // namespace
 
-std::variant<CommandLine, int> parse_command_line(int argc, char** argv) {
+std::optional<CommandLine> parse_command_line(int argc, char** argv) {
     CommandLine line;
     PrintOptions& print = line.preferences.print;
     std::vector<std::string> commands;
@@ -62,7 +62,8 @@ std::variant<CommandLine, int> parse_command_line(int argc, char** argv) {
     try {
         app.parse(argc, argv);
     } catch (const CLI::Success& done) {
-        return app.exit(done);
+        app.exit(done);
+        return {};
     } catch (const CLI::ParseError& error) {
         throw sortie::Error("22023", error.what(), {}, "Try sortie --help.");
     }

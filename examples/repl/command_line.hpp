@@ -3,7 +3,6 @@
 #include <optional>
 #include <sortie/sortie.hpp>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "examples/repl/shell.hpp"
@@ -24,7 +23,7 @@ struct CommandLine {
     std::vector<Action> actions;
 };
 
-/// Gives an exit status instead, having printed the help, the version or what is wrong.
-std::variant<CommandLine, int> parse_command_line(int argc, char** argv);
+/// Gives nothing if it has printed the help or the version instead. Throws sortie::Error for a wrong flag.
+std::optional<CommandLine> parse_command_line(int argc, char** argv);
 
 }  // namespace repl

@@ -1,43 +1,19 @@
 // The backslash commands.
 
 #include <fmt/format.h>
-#include <strings.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <filesystem>
 
+#include "examples/repl/command_arguments.hpp"
 #include "examples/repl/describe.hpp"
 #include "examples/repl/plan_page.hpp"
 #include "examples/repl/shell.hpp"
+#include "examples/repl/sql_text.hpp"
 
 namespace repl {
 namespace {
-
-constexpr std::string_view kBlanks = " \t\r\n";
-
-/// Takes the next word, quoted text or parenthesized list.
-std::string_view take_token(std::string_view& text) {
-    text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
-    std::size_t length = 0;
-    int depth = 0;
-    for (char quote = 0; length < text.size();) {
-        const char next = text[length];
-        if (quote == 0 && depth == 0 &&
-            (kBlanks.find(next) != kBlanks.npos || next == ';' || (next == '(' && length > 0)))
-            break;
-        ++length;
-        if (next == quote || (quote == 0 && (next == '\'' || next == '"'))) quote = quote == 0 ? next : '\0';
-        if (quote == 0 && next == '(') ++depth;
-        if (quote == 0 && next == ')' && --depth == 0) break;
-    }
-    const std::string_view token = text.substr(0, length);
-    text.remove_prefix(length);
-    return token;
-}
-
-bool is_keyword(std::string_view token, std::string_view keyword) {
-    return token.size() == keyword.size() && strncasecmp(token.data(), keyword.data(), token.size()) == 0;
-}
 
 [[noreturn]] void fail_missing_argument(std::string_view command) {
     throw sortie::Error("42601", fmt::format("\\{}: missing required argument", command));
@@ -107,12 +83,14 @@ std::span<const Shell::Command> Shell::commands() {
          [](Shell& shell, const Call& call) {
              if (!call.arguments.empty())
                  throw sortie::Error("0A000", "\\g takes no argument", {}, "Use \\o FILE first.");
-             shell.run_statement(shell.buffer_.empty() ? shell.sql_ : shell.buffer_.take());
+             StatementBuffer& typed = shell.input_->buffer;
+             shell.run_statement(typed.empty() ? shell.sql_ : typed.take());
          }},
         {"r", "", "forget the statement typed so far",
-         [](Shell& shell, const Call&) { shell.buffer_.take(); }},
+         [](Shell& shell, const Call&) { shell.input_->buffer.take(); }},
         {"?", "", "show this help", &Shell::print_help},
-        {"q", "", "quit", [](Shell& shell, const Call&) { shell.has_stopped_ = true; }},
+        {"q", "", "quit, or in a script end that script",
+         [](Shell& shell, const Call&) { shell.input_->has_quit = true; }},
     };
     return all;
 }
@@ -128,7 +106,7 @@ void Shell::run_command(std::string_view& line) {
     line.remove_prefix(call.name.size() + line.substr(call.name.size()).starts_with(';'));
     if (call.name.starts_with('d') && call.name.ends_with('+')) call.name.remove_suffix(1);
     const auto command = std::ranges::find_if(commands(), [&](const Command& own) {
-        return own.takes_sql ? is_keyword(call.name, own.name) : call.name == own.name;
+        return own.takes_sql ? boost::iequals(call.name, own.name) : call.name == own.name;
     });
     if (command == commands().end())
         throw sortie::Error("42601", fmt::format("invalid command \\{}", call.name), {}, "Try \\? for help.");
@@ -153,16 +131,17 @@ void Shell::copy(const Call& call) {
     std::string_view token;
     do {
         token = take_token(rest);
-    } while (!token.empty() && !is_keyword(token, "from") && !is_keyword(token, "to"));
+    } while (!token.empty() && !boost::iequals(token, "from") && !boost::iequals(token, "to"));
     const std::string_view head = call.rest.substr(0, call.rest.size() - rest.size());
     std::string_view file = take_token(rest);
     if (file.empty()) throw sortie::Error("42601", "\\copy needs FROM or TO, and a file");
-    if (is_keyword(file, "pstdin")) copy_source_ = &standard_input_;
-    if (is_keyword(file, "pstdin") || is_keyword(file, "pstdout")) file.remove_prefix(1);
-    const bool needs_quotes = !file.starts_with('\'') && !is_keyword(file, "stdin") &&
-                              !is_keyword(file, "stdout") && !is_keyword(file, "program");
+    LineSource* const source = boost::iequals(file, "pstdin") ? &standard_input_ : nullptr;
+    if (boost::iequals(file, "pstdin") || boost::iequals(file, "pstdout")) file.remove_prefix(1);
+    const bool needs_quotes = !file.starts_with('\'') && !boost::iequals(file, "stdin") &&
+                              !boost::iequals(file, "stdout") && !boost::iequals(file, "program");
     run_statement(
-        fmt::format("COPY{} {}{}", head, needs_quotes ? in_quotes(file, '\'') : std::string(file), rest));
+        fmt::format("COPY{} {}{}", head, needs_quotes ? in_quotes(file, '\'') : std::string(file), rest),
+        source);
 }
 
 void Shell::explain_to_page(const Call& call) {
@@ -170,7 +149,8 @@ void Shell::explain_to_page(const Call& call) {
     std::string_view file = take_token(rest);
     const std::vector<std::string> path = take_arguments(file, preferences_.variables);
     StatementBuffer typed(preferences_.variables);
-    typed.scan(rest);
+    // Past any semicolon, so that a second statement is refused and not lost.
+    while (typed.scan(rest) == StatementBuffer::Stop::kSemicolon) continue;
     const std::string query = typed.take();
     if (path.empty() || query.empty()) fail_missing_argument(call.name);
     sql_ = "EXPLAIN (ANALYZE, FORMAT JSON) " + query;
@@ -200,12 +180,10 @@ void Shell::include_file(const Call& call) {
                             fmt::format("scripts include each other more than {} deep", kDeepestInclude));
     }
     const std::filesystem::path base =
-        call.name == "ir" ? std::filesystem::path(source_->path()).parent_path() : "";
-    const std::string path = base / call.arguments[0];
-    const File file = open_file(path, "r");
-    FileLines lines(file.get(), path);
+        call.name == "ir" ? std::filesystem::path(input_->lines.path()).parent_path() : "";
+    FileLines lines(base / call.arguments[0]);
     ++include_depth_;
-    run_lines(lines);
+    run_script(lines);
     --include_depth_;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fnmatch.h>
 
+#include <algorithm>
 #include <cctype>
 
 namespace repl {
@@ -15,10 +16,10 @@ bool matches_pattern(const std::string* pattern, const std::string& name) {
     for (const char letter : pattern->substr(0, pattern->find_last_not_of(';') + 1)) {
         if (letter == '"') {
             is_quoted = !is_quoted;
+        } else if (is_quoted) {
+            glob += {'\\', letter};
         } else {
-            glob += is_quoted
-                        ? std::string{'\\', letter}
-                        : std::string(1, static_cast<char>(std::tolower(static_cast<unsigned char>(letter))));
+            glob += static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
         }
     }
     return fnmatch(glob.c_str(), name.c_str(), 0) == 0;
@@ -47,6 +48,16 @@ Listing describe_table(const sortie::TableInfo& table) {
     return listing;
 }
 
+Listing list_relations(const std::vector<sortie::TableInfo>& tables) {
+    Listing listing{{{{"Name"}, {"Type"}, {"Rows", true}}, "List of relations"}};
+    for (const sortie::TableInfo& table : tables) {
+        const bool is_view = !table.view_query.empty();
+        listing.rows.push_back(
+            {table.name, is_view ? "view" : "table", is_view ? "" : std::to_string(table.rows)});
+    }
+    return listing;
+}
+
 Listing list_indexes(const std::vector<sortie::TableInfo>& tables, const std::string* pattern) {
     Listing listing{{{{"Name"}, {"Table"}, {"Definition"}}, "List of indexes"}};
     for (const sortie::TableInfo& table : tables) {
@@ -68,21 +79,13 @@ std::vector<Listing> describe(sortie::Connection& connection, std::string_view c
     std::erase_if(tables, [&](const sortie::TableInfo& table) {
         return !matches_pattern(pattern, table.name) || command == (table.view_query.empty() ? "dv" : "dt");
     });
+    if (command != "d" || pattern == nullptr) return {list_relations(tables)};
+
     std::vector<Listing> listings;
-    if (command == "d" && pattern != nullptr) {
-        for (const sortie::TableInfo& table : tables) listings.push_back(describe_table(table));
-        if (!indexes.rows.empty()) listings.push_back(indexes);
-        if (listings.empty())
-            throw sortie::Error("42P01", fmt::format("did not find any relation named \"{}\"", *pattern));
-        return listings;
-    }
-    Listing& list =
-        listings.emplace_back(Listing{{{{"Name"}, {"Type"}, {"Rows", true}}, "List of relations"}});
-    for (const sortie::TableInfo& table : tables) {
-        const bool is_view = !table.view_query.empty();
-        list.rows.push_back(
-            {table.name, is_view ? "view" : "table", is_view ? "" : std::to_string(table.rows)});
-    }
+    std::ranges::transform(tables, std::back_inserter(listings), describe_table);
+    if (!indexes.rows.empty()) listings.push_back(indexes);
+    if (listings.empty())
+        throw sortie::Error("42P01", fmt::format("did not find any relation named \"{}\"", *pattern));
     return listings;
 }
 

@@ -39,13 +39,15 @@ std::string line_with_caret(std::string_view sql, std::size_t position) {
 
 }  // namespace
 
-std::string describe_error(const sortie::Error& error, std::string_view sql, std::string_view verbosity) {
+std::string describe_error(const sortie::Error& error, std::string_view sql, std::string_view verbosity,
+                           std::string_view place_in_script) {
     if (verbosity == "sqlstate") return fmt::format("ERROR:  {}\n", error.sqlstate());
     std::string text = fmt::format("ERROR:  {}{}\n", verbosity == "verbose" ? error.sqlstate() + ": " : "",
                                    without_controls(error.what()));
     if (verbosity == "terse") return text;
     if (error.position() && !sql.empty()) text += line_with_caret(sql, *error.position());
     if (!error.hint().empty()) text += fmt::format("HINT:  {}\n", without_controls(error.hint()));
+    if (!place_in_script.empty()) text += fmt::format("CONTEXT:  {}\n", without_controls(place_in_script));
     return text;
 }
 

@@ -2,17 +2,18 @@
 
 #include <editline/readline.h>
 #include <fcntl.h>
-#include <strings.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/predicate.hpp>
 #include <cctype>
 #include <clocale>
 #include <cstdlib>
 #include <cstring>
 #include <set>
 
-#include "examples/repl/statement_buffer.hpp"
+#include "examples/repl/sql_text.hpp"
 
 namespace repl {
 namespace {
@@ -42,8 +43,8 @@ std::string as_identifier(const std::string& name) {
 /// Whether the last word of `text` is one of these, in any case.
 bool ends_with_word(std::string_view text, std::initializer_list<const char*> words) {
     text = text.substr(0, text.find_last_not_of(' ') + 1);
-    const std::string last(text.substr(text.find_last_of(" (") + 1));
-    return std::ranges::any_of(words, [&](const char* word) { return strcasecmp(word, last.c_str()) == 0; });
+    const std::string_view last = text.substr(text.find_last_of(" (") + 1);
+    return std::ranges::any_of(words, [&](const char* word) { return boost::iequals(word, last); });
 }
 
 }  // namespace
@@ -103,8 +104,7 @@ std::vector<std::string> LineEditor::completions(std::string_view before, std::s
     const std::string_view start = word.substr(qualifier.size());
     std::set<std::string> found;
     const auto offer = [&](const std::string& name) {
-        if (strncasecmp(name.c_str(), start.data(), start.size()) == 0)
-            found.insert(std::string(qualifier) + name);
+        if (boost::istarts_with(name, start)) found.insert(std::string(qualifier) + name);
     };
     if (word.starts_with('\\')) {
         std::ranges::for_each(commands_, offer);
@@ -113,21 +113,17 @@ std::vector<std::string> LineEditor::completions(std::string_view before, std::s
     const bool wants_table = ends_with_word(
         before, {"from", "join", "into", "update", "table", "truncate", "\\d", "\\dt", "\\copy"});
     const bool starts_statement = entry_.empty() && before.find_first_not_of(' ') == std::string_view::npos;
-    for (const sortie::TableInfo& table :
-         starts_statement ? std::vector<sortie::TableInfo>() : connection_.tables()) {
-        if (qualifier.empty()) offer(as_identifier(table.name));
-        for (const sortie::Column& column : table.columns)
-            wants_table ? void() : offer(as_identifier(column.name));
+    if (!starts_statement) {
+        for (const sortie::TableInfo& table : connection_.tables()) {
+            if (qualifier.empty()) offer(as_identifier(table.name));
+            if (wants_table) continue;
+            for (const sortie::Column& column : table.columns) offer(as_identifier(column.name));
+        }
     }
     if (!wants_table && qualifier.empty()) {
         const bool is_upper = !start.empty() && start[0] >= 'A' && start[0] <= 'Z';
-        for (const std::string_view keyword : sortie::keywords()) {
-            std::string spelled(keyword);
-            if (is_upper)
-                std::ranges::transform(spelled, spelled.begin(),
-                                       [](char c) { return static_cast<char>(std::toupper(c)); });
-            offer(spelled);
-        }
+        for (const std::string_view keyword : sortie::keywords())
+            offer(is_upper ? boost::to_upper_copy(std::string(keyword)) : std::string(keyword));
     }
     return {found.begin(), found.end()};
 }

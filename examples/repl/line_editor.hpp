@@ -17,7 +17,8 @@ public:
 
     std::optional<std::string_view> next_line(const std::string& prompt) override;
     bool is_interactive() const override { return true; }
-    void end_entry() override;
+    /// The last line has completed a statement or command.
+    void end_entry();
 
 private:
     static char** complete(const char* word, int start, int end);

@@ -12,9 +12,9 @@ namespace repl {
 FileLines::~FileLines() { std::free(line_); }
 
 std::optional<std::string_view> FileLines::next_line(const std::string&) {
-    const ssize_t length = getline(&line_, &capacity_, file_);
-    if (std::ferror(file_) != 0) {
-        std::clearerr(file_);
+    const ssize_t length = getline(&line_, &capacity_, file_.get());
+    if (std::ferror(file_.get()) != 0) {
+        std::clearerr(file_.get());
         throw sortie::Error("58030", fmt::format("could not read {}: {}", path_.empty() ? "the input" : path_,
                                                  std::strerror(errno)));
     }

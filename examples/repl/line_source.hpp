@@ -1,9 +1,10 @@
 #pragma once
 
-#include <cstdio>
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include "examples/repl/file.hpp"
 
 namespace repl {
 
@@ -14,28 +15,27 @@ public:
     /// With its line feed, if it has one. It lasts until the next call. Nothing at the end.
     virtual std::optional<std::string_view> next_line(const std::string& prompt) = 0;
     virtual bool is_interactive() const { return false; }
-    /// The last line has completed a statement or command.
-    virtual void end_entry() {}
-    /// For messages; empty unless it is a named file.
+    /// Empty unless it is a named file.
     virtual std::string path() const { return ""; }
-    std::size_t line_number() const { return line_number_; }
-
-protected:
-    std::size_t line_number_ = 0;
+    virtual std::size_t line_number() const { return 0; }
 };
 
 class FileLines final : public LineSource {
 public:
-    explicit FileLines(std::FILE* file, std::string path = "") : file_(file), path_(std::move(path)) {}
+    /// Standard input.
+    FileLines() : file_(borrow_file(stdin)) {}
+    explicit FileLines(const std::string& path) : file_(open_file(path, "r")), path_(path) {}
     FileLines(const FileLines&) = delete;
     ~FileLines() override;
 
     std::optional<std::string_view> next_line(const std::string& prompt) override;
     std::string path() const override { return path_; }
+    std::size_t line_number() const override { return line_number_; }
 
 private:
-    std::FILE* file_;
+    File file_;
     std::string path_;
+    std::size_t line_number_ = 0;
     char* line_ = nullptr;
     std::size_t capacity_ = 0;
 };

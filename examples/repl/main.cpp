@@ -33,13 +33,12 @@ int main(int argc, char** argv) {
     std::signal(SIGPIPE, SIG_DFL);  // a closed pipe ends us quietly, whatever our parent chose
     int status_on_error = repl::kFatalError;
     try {
-        auto parsed = repl::parse_command_line(argc, argv);
-        if (const int* status = std::get_if<int>(&parsed)) return *status;
-        auto& line = std::get<repl::CommandLine>(parsed);
+        std::optional<repl::CommandLine> line = repl::parse_command_line(argc, argv);
+        if (!line) return 0;
         status_on_error = repl::kCannotOpenDatabase;
-        sortie::Database database(line.database, line.options);
+        sortie::Database database(line->database, line->options);
         status_on_error = repl::kFatalError;
-        return repl::run_shell(std::move(line), database);
+        return repl::run_shell(std::move(*line), database);
     } catch (const sortie::Error& error) {
         std::fputs(repl::describe_error(error).c_str(), stderr);
     } catch (const std::exception& error) {

@@ -11,16 +11,8 @@
 
 namespace repl {
 
-File open_file(const std::string& path, const char* mode) {
-    File file(std::fopen(path.c_str(), mode), std::fclose);
-    if (!file)
-        throw sortie::Error("58P01",
-                            fmt::format("could not open file \"{}\": {}", path, std::strerror(errno)));
-    return file;
-}
-
 Output::Output(std::function<void()> before_showing)
-    : file_(stdout, std::fflush),
+    : file_(borrow_file(stdout)),
       is_terminal_(isatty(STDOUT_FILENO) != 0),
       before_showing_(std::move(before_showing)) {}
 

@@ -1,17 +1,12 @@
 #pragma once
 
-#include <cstdio>
 #include <functional>
-#include <memory>
 #include <string>
 #include <string_view>
 
+#include "examples/repl/file.hpp"
+
 namespace repl {
-
-using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
-
-/// Throws sortie::Error.
-File open_file(const std::string& path, const char* mode);
 
 /// Buffers what goes to standard output or a file. On a terminal, it spells out control characters.
 class Output {

@@ -1,18 +1,16 @@
 #include "examples/repl/print_options.hpp"
 
 #include <fmt/format.h>
-#include <strings.h>
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/predicate.hpp>
 #include <sortie/error.hpp>
 
 namespace repl {
 
 bool parse_switch(std::string_view name, std::string_view value) {
-    const auto is_value = [text = std::string(value)](const char* word) {
-        return strcasecmp(text.c_str(), word) == 0;
-    };
+    const auto is_value = [&](const char* word) { return boost::iequals(value, word); };
     if (std::ranges::any_of(std::array{"on", "true", "yes", "1"}, is_value)) return true;
     if (std::ranges::any_of(std::array{"off", "false", "no", "0"}, is_value)) return false;
     throw sortie::Error("22023",

@@ -16,6 +16,9 @@
 namespace repl {
 namespace {
 
+constexpr int kArgumentFailed = 1;
+constexpr int kScriptFailed = 3;
+
 std::atomic<sortie::Connection*> running_connection = nullptr;
 std::atomic<bool> was_interrupted = false;
 
@@ -28,13 +31,16 @@ bool is_word(std::string_view line, std::string_view word) {
     return line.substr(0, line.find_last_not_of(" ;\r\n") + 1) == word;
 }
 
+bool is_number(sortie::SqlType type) {
+    return type >= sortie::SqlType::kSmallint && type <= sortie::SqlType::kNumeric;
+}
+
 }  // namespace
 
 Shell::Shell(sortie::Connection connection, Preferences preferences)
     : connection_(std::move(connection)),
       preferences_(std::move(preferences)),
-      standard_output_([this] { progress_.stop(); }),
-      buffer_(preferences_.variables) {
+      standard_output_([this] { progress_.stop(); }) {
     stops_on_error();  // refuses a bad value now
     if (isatty(STDERR_FILENO) != 0) connection_.on_progress([this](double done) { progress_.update(done); });
     connection_.on_notice([this](std::string_view severity, std::string_view message) {
@@ -43,7 +49,7 @@ Shell::Shell(sortie::Connection connection, Preferences preferences)
     });
     connection_.on_copy_input([this](std::span<char> buffer) { return read_copy_data(buffer); });
     connection_.on_copy_output([this](std::string_view bytes) {
-        copy_state_ = CopyState::kWriting;
+        copy_.state = Copy::State::kWriting;
         (results() << bytes).flush_if_full();
     });
     running_connection = &connection_;
@@ -57,78 +63,81 @@ Shell::~Shell() { running_connection = nullptr; }
 
 void Shell::run_argument(std::string_view text) {
     TextLines lines(text);
-    run_lines(lines, true);
+    run_script(lines, true);
 }
 
 void Shell::run_file(const std::string& path) {
     const auto run = [&] {
-        if (path == "-") return run_lines(standard_input_);
-        const File file = open_file(path, "r");
-        FileLines lines(file.get(), path);
-        run_lines(lines);
+        if (path == "-") return run_script(standard_input_);
+        FileLines lines(path);
+        run_script(lines);
     };
     if (attempt(run)) return;
-    exit_status_ = 1;
+    exit_status_ = kArgumentFailed;
     has_stopped_ = stops_on_error();
 }
 
 void Shell::run_terminal() {
     say(fmt::format("sortie {}\nType \\? for help, and \\q to quit.\n", sortie::version()));
     LineEditor editor(connection_, command_names());
-    run_lines(editor);
-    exit_status_ = 0;
+    Input input{editor, StatementBuffer(preferences_.variables)};
+    StatementBuffer& buffer = input.buffer;
+    input_ = &input;
+    while (!input.has_quit) {
+        const std::optional<std::string_view> line = editor.next_line(
+            fmt::format("sortie{}{}> ", buffer.state(), connection_.in_transaction() ? "*" : ""));
+        if (!line) {  // Ctrl-C or Ctrl-D
+            (standard_output_ << '\n').flush();
+            buffer.take();
+            input.has_quit = !was_interrupted;
+        } else if (buffer.empty() && (is_word(*line, "quit") || is_word(*line, "exit"))) {
+            input.has_quit = true;
+        } else {
+            run_line(buffer.empty() && is_word(*line, "help") ? "\\?" : *line);
+        }
+        if (buffer.empty()) editor.end_entry();
+        // Whatever stopped a statement or a script, the session goes on.
+        was_interrupted = has_stopped_ = false;
+        exit_status_ = 0;
+    }
+    input_ = nullptr;
 }
 
 void Shell::redirect_output(const std::string& path) {
     redirected_ = path.empty() ? std::nullopt : std::optional<Output>(path);
 }
 
-void Shell::run_lines(LineSource& source, bool is_argument) {
-    LineSource* const outer = std::exchange(source_, &source);
-    const bool is_interactive = source.is_interactive();
-    for (bool is_at_end = false; !is_at_end && !has_stopped_;) {
-        const std::string prompt = is_interactive ? fmt::format("sortie{}{}> ", buffer_.state(),
-                                                                connection_.in_transaction() ? "*" : "")
-                                                  : "";
+void Shell::run_script(LineSource& lines, bool is_argument) {
+    Input input{lines, StatementBuffer(preferences_.variables), is_argument};
+    Input* const outer = std::exchange(input_, &input);
+    while (!input.has_quit && !has_stopped_) {
         std::optional<std::string_view> line;
-        bool went_well = attempt([&] { line = source.next_line(prompt); });
-        is_at_end = !line;
-        copy_source_ = is_argument ? &standard_input_ : &source;
-        if (is_interactive && !line) {
-            (standard_output_ << '\n').flush();
-            buffer_.take();
-            is_at_end = !was_interrupted;
-        } else if (is_interactive && buffer_.empty() && (is_word(*line, "quit") || is_word(*line, "exit"))) {
-            is_at_end = true;
-        } else if (line) {
-            went_well = run_line(is_interactive && buffer_.empty() && is_word(*line, "help") ? "\\?" : *line,
-                                 is_argument);
-        } else if (std::string last = buffer_.take(); went_well && !last.empty()) {
-            went_well = attempt([&] { run_statement(std::move(last)); });
+        bool went_well = attempt([&] { line = lines.next_line(""); });
+        if (line) {
+            went_well = run_line(*line);
+        } else if (std::string last = input.buffer.take(); went_well && !last.empty()) {
+            went_well = attempt([&] { run_statement(std::move(last)); });  // it needs no semicolon
         }
-        if (buffer_.empty()) source.end_entry();
-        if (is_interactive) {
-            // A script that \i ran may have stopped, but only \q ends the session.
-            if (was_interrupted.exchange(false) || std::exchange(exit_status_, 0) != 0) has_stopped_ = false;
-        } else if (!went_well || was_interrupted) {
-            exit_status_ = is_argument ? 1 : 3;
-            has_stopped_ = has_stopped_ || stops_on_error() || was_interrupted;
-            is_at_end = is_at_end || is_argument;
+        if (!went_well || was_interrupted) {
+            exit_status_ = is_argument ? kArgumentFailed : kScriptFailed;
+            if (was_interrupted || stops_on_error()) has_stopped_ = true;
+            if (is_argument) break;
         }
+        if (!line) break;
     }
-    source_ = outer;
+    input_ = outer;
 }
 
-bool Shell::run_line(std::string_view line, bool is_argument) {
+bool Shell::run_line(std::string_view line) {
     const std::string own(line);  // COPY may read more lines from the same source
     bool went_well = true;
-    for (line = own; !line.empty() && !has_stopped_ && !was_interrupted;) {
-        const StatementBuffer::Stop stop = buffer_.scan(line);
+    for (line = own; !line.empty() && !input_->has_quit && !has_stopped_ && !was_interrupted;) {
+        const StatementBuffer::Stop stop = input_->buffer.scan(line);
         if (stop == StatementBuffer::Stop::kEndOfLine) break;
         const bool is_command = stop == StatementBuffer::Stop::kBackslash;
-        if (attempt([&] { is_command ? run_command(line) : run_statement(buffer_.take()); })) continue;
+        if (attempt([&] { is_command ? run_command(line) : run_statement(input_->buffer.take()); })) continue;
         went_well = false;
-        if (is_command || is_argument || stops_on_error()) break;
+        if (is_command || input_->is_argument || stops_on_error()) break;
     }
     return went_well;
 }
@@ -143,20 +152,24 @@ bool Shell::attempt(const std::function<void()>& action) {
         progress_.stop();
         results().discard();
         standard_output_.discard();
-        const auto found = preferences_.variables.find("VERBOSITY");
-        const std::string verbosity = found == preferences_.variables.end() ? "default" : found->second;
-        std::string report = describe_error(error, sql_, verbosity);
-        if (source_ != nullptr && !source_->path().empty() && verbosity != "terse" && verbosity != "sqlstate")
-            report += fmt::format("CONTEXT:  {}, line {}\n", without_controls(source_->path()),
-                                  source_->line_number());
-        std::fputs(report.c_str(), stderr);
+        report_error(error);
         return false;
     }
 }
 
-void Shell::run_statement(std::string sql) {
+void Shell::report_error(const sortie::Error& error) const {
+    const auto found = preferences_.variables.find("VERBOSITY");
+    const std::string verbosity = found == preferences_.variables.end() ? "" : found->second;
+    const std::string path = input_ == nullptr ? "" : input_->lines.path();
+    const std::string place =
+        path.empty() ? "" : fmt::format("{}, line {}", path, input_->lines.line_number());
+    std::fputs(describe_error(error, sql_, verbosity, place).c_str(), stderr);
+}
+
+void Shell::run_statement(std::string sql, LineSource* copy_source) {
     sql_ = std::move(sql);
-    copy_state_ = CopyState::kNone;
+    if (copy_source == nullptr) copy_source = input_->is_argument ? &standard_input_ : &input_->lines;
+    copy_ = {.source = copy_source};
     progress_.start();
     const auto started = std::chrono::steady_clock::now();
     try {
@@ -164,12 +177,12 @@ void Shell::run_statement(std::string sql) {
         if (result.returns_rows()) {
             print_result(result);
         } else if (const std::string tag = result.command_tag();
-                   !preferences_.quiet && !tag.empty() && copy_state_ != CopyState::kWriting) {
+                   !preferences_.quiet && !tag.empty() && copy_.state != Copy::State::kWriting) {
             results() << tag << '\n';
         }
     } catch (const sortie::Error&) {
         // What is left of a failed COPY's data must not be taken for statements.
-        for (char skipped[4096]; copy_state_ == CopyState::kReading && !was_interrupted;)
+        for (char skipped[4096]; copy_.state == Copy::State::kReading && !was_interrupted;)
             read_copy_data(skipped);
         throw;
     }
@@ -181,8 +194,7 @@ void Shell::run_statement(std::string sql) {
 void Shell::print_result(sortie::Result& result) {
     TableLayout layout;
     for (const sortie::Column& column : result.columns())
-        layout.headings.push_back({column.name, column.type >= sortie::SqlType::kSmallint &&
-                                                    column.type <= sortie::SqlType::kNumeric});
+        layout.headings.push_back({column.name, is_number(column.type)});
     const std::unique_ptr<TablePrinter> printer = make_printer(layout, preferences_.print, results());
     std::vector<std::string_view> cells(layout.headings.size());
     for (const sortie::Row& row : result) {
@@ -195,21 +207,21 @@ void Shell::print_result(sortie::Result& result) {
 }
 
 std::size_t Shell::read_copy_data(std::span<char> buffer) {
-    if (copy_state_ == CopyState::kNone) {
-        copy_state_ = CopyState::kReading;
-        unread_copy_data_ = {};
-        if (copy_source_->is_interactive()) say("Enter the rows, and then \\. on a line by itself.");
+    if (copy_.state == Copy::State::kNone) {
+        copy_.state = Copy::State::kReading;
+        if (copy_.source->is_interactive()) say("Enter the rows, and then \\. on a line by itself.");
     }
     std::size_t filled = 0;
-    while (filled < buffer.size() && copy_state_ == CopyState::kReading) {
-        if (unread_copy_data_.empty()) {
-            const std::optional<std::string_view> line = copy_source_->next_line(">> ");
+    while (filled < buffer.size() && copy_.state == Copy::State::kReading) {
+        if (copy_.unread.empty()) {
+            const std::optional<std::string_view> line = copy_.source->next_line(">> ");
             if (was_interrupted) throw sortie::Error("57014", "canceling statement due to user request");
             const bool is_end = !line || line == "\\.\n" || line == "\\.\r\n" || line == "\\.";
-            is_end ? void(copy_state_ = CopyState::kRead) : void(unread_copy_data_ = *line);
+            if (is_end) copy_.state = Copy::State::kRead;
+            copy_.unread = is_end ? "" : *line;
         }
-        const std::size_t count = unread_copy_data_.copy(&buffer[filled], buffer.size() - filled);
-        unread_copy_data_.remove_prefix(count);
+        const std::size_t count = copy_.unread.copy(&buffer[filled], buffer.size() - filled);
+        copy_.unread.remove_prefix(count);
         filled += count;
     }
     return filled;

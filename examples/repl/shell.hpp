@@ -36,12 +36,21 @@ public:
     /// An empty path means standard output.
     void redirect_output(const std::string& path);
 
-    /// After \q, Ctrl-C in a script, or a failure under ON_ERROR_STOP.
+    /// After Ctrl-C in a script, or a failure under ON_ERROR_STOP.
     bool has_stopped() const { return has_stopped_; }
     /// As psql's: 1 if an argument failed, 3 if a script did.
     int exit_status() const { return exit_status_; }
 
 private:
+    /// The terminal, script or argument being run. One that \i starts lies on top of its caller's.
+    struct Input {
+        LineSource& lines;
+        StatementBuffer buffer;
+        /// A -c stops at its first failure, and its COPY data is on standard input.
+        bool is_argument = false;
+        bool has_quit = false;
+    };
+
     struct Command;
     /// One call of a backslash command.
     struct Call {
@@ -56,11 +65,14 @@ private:
     };
 
     // shell.cpp
-    void run_lines(LineSource& source, bool is_argument = false);
-    bool run_line(std::string_view line, bool is_argument);
+    void run_script(LineSource& lines, bool is_argument = false);
+    /// Returns whether all went well.
+    bool run_line(std::string_view line);
     /// Reports what `action` throws, and returns whether all went well.
     bool attempt(const std::function<void()>& action);
-    void run_statement(std::string sql);
+    void report_error(const sortie::Error& error) const;
+    /// COPY FROM STDIN reads `copy_source` if there is one, and otherwise where the input has its data.
+    void run_statement(std::string sql, LineSource* copy_source = nullptr);
     void print_result(sortie::Result& result);
     std::size_t read_copy_data(std::span<char> buffer);
     void say(std::string_view line);
@@ -83,20 +95,20 @@ private:
     ProgressBar progress_;
     Output standard_output_;
     std::optional<Output> redirected_;
-    StatementBuffer buffer_;
-    FileLines standard_input_{stdin};
-    /// Of the commands being run, and of the data for COPY FROM STDIN.
-    LineSource* source_ = nullptr;
-    LineSource* copy_source_ = nullptr;
+    FileLines standard_input_;
+    Input* input_ = nullptr;
     std::size_t include_depth_ = 0;
     /// The last statement, for errors and for \g.
     std::string sql_;
-
-    enum class CopyState : std::uint8_t { kNone, kReading, kRead, kWriting };
-    CopyState copy_state_ = CopyState::kNone;
-    std::string_view unread_copy_data_;
     bool has_stopped_ = false;
     int exit_status_ = 0;
+
+    /// Of the running statement, if it is a COPY through the shell.
+    struct Copy {
+        enum class State : std::uint8_t { kNone, kReading, kRead, kWriting } state = State::kNone;
+        LineSource* source = nullptr;
+        std::string_view unread;
+    } copy_;
 };
 
 }  // namespace repl

@@ -1,19 +1,12 @@
 #include "examples/repl/statement_buffer.hpp"
 
 #include <algorithm>
-#include <cctype>
-#include <sortie/error.hpp>
 #include <utility>
+
+#include "examples/repl/sql_text.hpp"
 
 namespace repl {
 namespace {
-
-bool is_name_letter(char c) { return c == '_' || (c & 0x80) != 0 || std::isalnum(c) != 0; }
-bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
-
-std::size_t name_length(std::string_view text) {
-    return static_cast<std::size_t>(std::ranges::find_if_not(text, is_name_letter) - text.begin());
-}
 
 /// The $tag$ that `text` starts with, if any.
 std::string_view dollar_quote(std::string_view text) {
@@ -22,62 +15,7 @@ std::string_view dollar_quote(std::string_view text) {
     return !is_parameter && text.substr(end).starts_with('$') ? text.substr(0, end + 1) : "";
 }
 
-char take_letter(std::string_view& text) {
-    if (text.empty()) throw sortie::Error("42601", "unterminated quoted string");
-    const char letter = text.front();
-    text.remove_prefix(1);
-    return letter;
-}
-
-void take_quoted_argument(std::string_view& line, std::string& argument) {
-    for (char letter = 0; (letter = take_letter(line)) != '\'' || line.starts_with('\'');
-         argument += letter) {
-        if (letter != '\'' && letter != '\\') continue;
-        letter = take_letter(line);
-        letter = letter == 'n' ? '\n' : letter == 't' ? '\t' : letter == 'r' ? '\r' : letter;
-    }
-}
-
 }  // namespace
-
-std::string in_quotes(std::string_view text, char quote) {
-    std::string result(1, quote);
-    for (const char letter : text) result.append(letter == quote ? 2 : 1, letter);
-    return result + quote;
-}
-
-std::optional<std::string> take_variable(std::string_view& text, const Variables& variables) {
-    const bool has_quote = text.starts_with(":'") || text.starts_with(":\"");
-    const std::string_view rest = text.substr(has_quote ? 2 : 1);
-    const std::size_t length = name_length(rest);
-    const auto found = variables.find(rest.substr(0, length));
-    const char quote = has_quote ? text[1] : '\0';
-    if (found == variables.end() || (has_quote && !rest.substr(length).starts_with(quote))) return {};
-    text = rest.substr(length + has_quote);
-    return has_quote ? in_quotes(found->second, quote) : found->second;
-}
-
-std::vector<std::string> take_arguments(std::string_view& line, const Variables& variables) {
-    std::vector<std::string> arguments;
-    for (bool is_between = true; !line.empty() && line.front() != '\\';) {
-        const bool was_between = std::exchange(is_between, is_blank(line.front()));
-        if (was_between && !is_between) arguments.emplace_back();
-        if (const auto value = line.front() == ':' ? take_variable(line, variables) : std::nullopt) {
-            arguments.back() += *value;
-        } else if (const char letter = take_letter(line); letter == '\'') {
-            take_quoted_argument(line, arguments.back());
-        } else if (letter == '"') {
-            arguments.back() += letter;
-            do {
-                arguments.back() += take_letter(line);
-            } while (arguments.back().back() != '"');
-        } else if (!is_between) {
-            arguments.back() += letter;
-        }
-    }
-    if (line.starts_with("\\\\")) line.remove_prefix(2);
-    return arguments;
-}
 
 void StatementBuffer::keep(std::string_view& line, std::size_t length) {
     length = std::min(length, line.size());
@@ -105,13 +43,13 @@ StatementBuffer::Stop StatementBuffer::scan(std::string_view& line) {
             closing_ = dollar_quote(line);
             keep(line, closing_.size());
         } else if (is_name_letter(next)) {
-            keep(line, static_cast<std::size_t>(
-                           std::ranges::find_if(line, [](char c) { return c != '$' && !is_name_letter(c); }) -
-                           line.begin()));
+            keep(line, name_length(line));
+            while (line.starts_with('$'))
+                keep(line, 1 + name_length(line.substr(1)));  // within a name, no quote
         } else if (next == '\\') {
             line.remove_prefix(1);
             return Stop::kBackslash;
-        } else if (const auto value = next == ':' ? take_variable(line, variables_) : std::nullopt) {
+        } else if (const auto value = take_variable(line, variables_)) {
             text_ += *value;
         } else {
             keep(line, 1);

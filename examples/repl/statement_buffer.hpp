@@ -1,14 +1,12 @@
 #pragma once
 
-#include <map>
-#include <optional>
+#include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
+
+#include "examples/repl/variables.hpp"
 
 namespace repl {
-
-using Variables = std::map<std::string, std::string, std::less<>>;
 
 /// Gathers lines into statements, filling in :variables. It follows quotes and comments as it goes,
 /// so that a statement of any number of lines is scanned once.
@@ -40,14 +38,5 @@ private:
     std::size_t comment_depth_ = 0;
     std::size_t parentheses_ = 0;
 };
-
-/// If `text` starts with :name, :'name' or :"name" and the variable is set, takes that and returns its value.
-std::optional<std::string> take_variable(std::string_view& text, const Variables& variables);
-
-/// Takes a backslash command's arguments, up to the end of the line or the next command.
-std::vector<std::string> take_arguments(std::string_view& line, const Variables& variables);
-
-/// Between two `quote`s, with those inside doubled.
-std::string in_quotes(std::string_view text, char quote);
 
 }  // namespace repl

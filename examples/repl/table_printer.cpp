@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+
+#include "examples/repl/sql_text.hpp"
 
 namespace repl {
 namespace {
@@ -44,7 +47,11 @@ private:
     void print_line(std::span<const std::string_view> cells) {
         for (const std::string_view& cell : cells) {
             if (&cell != cells.data()) out_ << separator_;
-            is_csv_&& needs_quotes(cell) ? print_quoted(cell) : void(out_ << cell);
+            if (is_csv_ && needs_quotes(cell)) {
+                out_ << in_quotes(cell, '"');
+            } else {
+                out_ << cell;
+            }
         }
         out_ << '\n';
     }
@@ -54,12 +61,6 @@ private:
         return cell == "\\." || std::ranges::any_of(cell, [&](char c) {
                    return c == separator || c == '"' || c == '\n' || c == '\r';
                });
-    }
-
-    void print_quoted(std::string_view cell) {
-        out_ << '"';
-        for (const char letter : cell) out_.repeat(letter, letter == '"' ? 2 : 1);
-        out_ << '"';
     }
 
     const TableLayout& layout_;

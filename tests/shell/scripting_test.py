@@ -45,7 +45,7 @@ class ScriptingTest(ShellCase):
         for wrong in (["-f", "missing"], ["--nosuch"], ["--threads", "many"], ["-P", "nosuch=1"]):
             self.assertEqual(self.outcome(*wrong), (1, ""), wrong)
         self.assertEqual(self.outcome("-f", ".")[0], 3)
-        self.assertNotEqual(self.outcome("--memory-limit", "lots")[0], 0)
+        self.assertEqual(self.outcome("--memory-limit", "lots")[0], 2)
 
     def test_arguments_run_in_order_on_one_database(self) -> None:
         (self.folder / "sub").mkdir()
@@ -56,6 +56,20 @@ class ScriptingTest(ShellCase):
         self.assertEqual(self.outcome("a.db", "--read-only", "-c", "TABLE t", "-c", "DELETE FROM t"), (1, "5\n6\n"))
         self.assertEqual(self.shell("a.db", "-c", "UPDATE t SET n = 0").stdout, "UPDATE 2\n")
         self.assertEqual(self.outcome("--memory-limit", "64MB", "-c", "SHOW memory_limit"), (0, "64MB\n"))
+
+    def test_each_script_and_argument_has_its_own_statement_and_data(self) -> None:
+        self.write("inner.sql", "SELECT 7;\n")
+        self.assertEqual(self.outcome(stdin="SELECT 1,\n\\i inner.sql\n2;\n"), (0, "7\n1|2\n"))
+        self.assertEqual(self.outcome("-c", "SELECT 1 \\nosuch", "-c", "SELECT 2"), (1, "2\n"))
+        script = "CREATE TABLE t (n int);\n\\i inner.sql \\\\ COPY t FROM STDIN;\n5\n\\.\nTABLE t;\n"
+        self.assertEqual(self.outcome(stdin=script), (0, "7\n5\n"))
+        self.write("load.sql", "CREATE TABLE t (n int);\n\\copy t from pstdin\nCOPY t FROM STDIN;\n2\n\\.\nTABLE t;\n")
+        self.assertEqual(self.outcome("-f", "load.sql", stdin="1\n"), (0, "1\n2\n"))
+
+    def test_quit_ends_only_its_own_script(self) -> None:
+        self.write("quits.sql", "SELECT 1;\n\\q \\\\ SELECT 2;\nSELECT 3;\n")
+        self.assertEqual(self.outcome(stdin="\\i quits.sql\nSELECT 4;\n"), (0, "1\n4\n"))
+        self.assertEqual(self.outcome("-f", "quits.sql", "-c", "SELECT 4"), (0, "1\n4\n"))
 
     def test_an_error_in_a_script_names_its_line(self) -> None:
         self.write("bad.sql", "SELECT 1;\n\nSELECT x;\n")
@@ -101,6 +115,11 @@ class ScriptingTest(ShellCase):
         self.assertEqual(page.tags & {"img", "a", "script", "link"}, set())
         for phrase in ("Seq Scan on <img src=x>", "(</code><a> <> '<script>&amp;')", "9,000", "% full", "merge pass"):
             self.assertIn(phrase, page.text)
+
+    def test_the_plan_page_takes_one_statement(self) -> None:
+        self.assertEqual(self.outcome("-c", "\\explain one.html SELECT 1; -- a remark"), (0, ""))
+        self.assertEqual(self.outcome("-c", "\\explain two.html SELECT 1; SELECT 2"), (1, ""))
+        self.assertEqual([path.name for path in self.folder.iterdir()], ["one.html"])
 
 
 if __name__ == "__main__":

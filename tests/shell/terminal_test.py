@@ -111,7 +111,11 @@ class TerminalTest(ShellCase):
         terminal = self.start()
         self.assertIn("LINE 1: SELECT nosuch;\n               ^\n", terminal.enter("SELECT nosuch;"))
         self.write("bad.sql", "\\set ON_ERROR_STOP on\nSELECT 1 / 0;\n\\echo went on\n")
-        self.assertNotIn("went on", terminal.enter("\\i bad.sql"))
+        shown = terminal.enter("\\i bad.sql")
+        self.assertIn("division by zero", shown)
+        self.assertNotIn("went on", shown)
+        self.write("quits.sql", "\\q\n")
+        terminal.enter("\\i quits.sql")
         self.assertIn(" 3\n", terminal.enter("SELECT 1 + 2;"))
 
     def test_values_cannot_control_the_terminal(self) -> None:
