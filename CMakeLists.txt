@@ -21,35 +21,38 @@ target_compile_features(sortie_options INTERFACE cxx_std_20)
 target_include_directories(sortie_options INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(sortie_options INTERFACE Boost::headers fmt::fmt PkgConfig::SORTIE_SYSTEM Threads::Threads)
 
-# The engine with its internals visible, for tests and benchmarks.
-add_library(sortie_engine STATIC)
-target_link_libraries(sortie_engine PUBLIC sortie_options)
-
+set(sortie_objects)
 foreach(layer memory types storage planner executor)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
-    if(sources)
-        add_library(sortie_${layer} OBJECT ${sources})
-        target_link_libraries(sortie_${layer} PRIVATE sortie_options)
-        set_target_properties(sortie_${layer} PROPERTIES
-            POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-        target_sources(sortie_engine PRIVATE $<TARGET_OBJECTS:sortie_${layer}>)
+    add_library(sortie_${layer} OBJECT ${sources})
+    target_link_libraries(sortie_${layer} PRIVATE sortie_options)
+    set_target_properties(sortie_${layer} PROPERTIES
+        POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+    # A project that names no build type still gets a fast engine.
+    target_compile_options(sortie_${layer} PRIVATE "$<$<CONFIG:>:-O2;-DNDEBUG>")
+    if(NOT PROJECT_IS_TOP_LEVEL)
+        set_target_properties(sortie_${layer} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 24)
     endif()
-endforeach()
-
-file(GLOB modules CONFIGURE_DEPENDS cmake/*.cmake)
-foreach(module ${modules})
-    include(${module})
+    list(APPEND sortie_objects $<TARGET_OBJECTS:sortie_${layer}>)
 endforeach()
 
 # Planning takes microseconds however it is compiled, and is a third of the code.
 target_compile_options(sortie_planner PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Os>)
+target_compile_definitions(sortie_executor PRIVATE SORTIE_VERSION="${PROJECT_VERSION}")
+
+include(cmake/library.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/package.cmake)
+endif()
 
 if(SORTIE_DEVELOPER)
+    # The engine with its internals visible, for tests and benchmarks.
+    add_library(sortie_engine STATIC ${sortie_objects})
+    target_link_libraries(sortie_engine PUBLIC sortie_options)
+
     enable_testing()
-    file(GLOB parts CONFIGURE_DEPENDS examples/CMakeLists.txt benchmarks/CMakeLists.txt)
-    foreach(part ${parts})
-        cmake_path(GET part PARENT_PATH folder)
-        add_subdirectory(${folder})
-    endforeach()
+    add_subdirectory(benchmarks)
+    add_subdirectory(examples/embed)
+    add_subdirectory(examples/repl)
     add_subdirectory(tests)
 endif()

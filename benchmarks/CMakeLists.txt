@@ -1,13 +1,11 @@
 find_package(SQLite3 REQUIRED)
 
 # A program for each file, built only when asked for: scripts/build release benchmark_embedding
-add_custom_target(benchmarks)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 foreach(source ${sources})
     cmake_path(GET source STEM name)
     add_executable(benchmark_${name} EXCLUDE_FROM_ALL ${source})
     target_link_libraries(benchmark_${name} PRIVATE sortie_engine SQLite::SQLite3)
-    add_dependencies(benchmarks benchmark_${name})
 endforeach()
 
 add_custom_command(TARGET benchmark_embedding POST_BUILD

@@ -2,20 +2,8 @@
 
 include(GNUInstallDirs)
 
-target_compile_definitions(sortie_executor PRIVATE SORTIE_VERSION="${PROJECT_VERSION}")
-
-add_library(sortie_static STATIC)
-add_library(sortie_shared SHARED)
-
-foreach(layer memory types storage planner executor)
-    # A project that names no build type still gets a fast engine.
-    target_compile_options(sortie_${layer} PRIVATE "$<$<CONFIG:>:-O2;-DNDEBUG>")
-    if(NOT PROJECT_IS_TOP_LEVEL)
-        set_target_properties(sortie_${layer} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 24)
-    endif()
-    target_sources(sortie_static PRIVATE $<TARGET_OBJECTS:sortie_${layer}>)
-    target_sources(sortie_shared PRIVATE $<TARGET_OBJECTS:sortie_${layer}>)
-endforeach()
+add_library(sortie_static STATIC ${sortie_objects})
+add_library(sortie_shared SHARED ${sortie_objects})
 
 set(sortie_system_libraries fmt ${SORTIE_SYSTEM_LIBRARIES} pthread)
 
@@ -48,5 +36,5 @@ else()
 endif()
 
 if(NOT PROJECT_IS_TOP_LEVEL)
-    set_target_properties(sortie_engine sortie_static sortie_shared PROPERTIES EXCLUDE_FROM_ALL ON)
+    set_target_properties(sortie_static sortie_shared PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()

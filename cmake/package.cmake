@@ -1,9 +1,5 @@
 # cmake --install: the headers, both libraries, a CMake package and a pkg-config file.
 
-if(NOT PROJECT_IS_TOP_LEVEL)
-    return()
-endif()
-
 include(CMakePackageConfigHelpers)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/sortie)

@@ -2,21 +2,21 @@ find_package(Catch2 REQUIRED)
 
 add_library(sortie_test_main STATIC support/main.cpp)
 target_link_libraries(sortie_test_main PUBLIC sortie_engine Catch2::Catch2)
+target_compile_options(sortie_test_main PUBLIC -O0)  # test code is not worth optimizing
 
-# One program for each folder of *_test.cpp files. Test code is not worth optimizing.
-foreach(suite memory types storage planner executor)
+# One Catch2 program for each of these folders.
+foreach(suite memory storage planner executor durability embedding)
     file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
-    if(sources)
-        add_executable(${suite}_tests ${sources})
-        target_link_libraries(${suite}_tests PRIVATE sortie_test_main)
-        target_compile_options(${suite}_tests PRIVATE -O0)
-        add_test(NAME ${suite} COMMAND ${suite}_tests)
-    endif()
+    add_executable(${suite}_tests ${sources})
+    target_link_libraries(${suite}_tests PRIVATE sortie_test_main)
+    add_test(NAME ${suite} COMMAND ${suite}_tests)
 endforeach()
-target_compile_options(sortie_test_main PRIVATE -O0)
+target_compile_definitions(durability_tests PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/durability")
 
-file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
-foreach(suite ${suites})
-    cmake_path(GET suite PARENT_PATH folder)
+add_executable(c_test embedding/c_test.c)
+target_link_libraries(c_test PRIVATE sortie_static)
+add_test(NAME c_api COMMAND c_test)
+
+foreach(folder docs fuzz shell sql)
     add_subdirectory(${folder})
 endforeach()

@@ -1,7 +1,0 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(durability_tests ${sources})
-target_link_libraries(durability_tests PRIVATE sortie_test_main)
-target_compile_options(durability_tests PRIVATE -O0)
-target_compile_definitions(durability_tests PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}")
-set_target_properties(durability_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-add_test(NAME durability COMMAND durability_tests)
