@@ -17,16 +17,18 @@ import shlex
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?", re.MULTILINE | re.DOTALL)
 SEPARATOR = "~next~"
+SCRIPT_FAILED = 3  # the shell's exit status after an example of an error
 HEADERS = ["chrono", "cstdint", "iostream", "optional", "sortie/sortie.hpp", "string", "vector"]
 
 
-def run(command: str, folder: Path, script: str = "") -> str:
+def run(command: str, folder: Path, script: str = "", fine: Container[int] = (0,)) -> str:
+    """What the command prints, and its exit status unless that is `fine`."""
     result = subprocess.run(
         command,
         shell=True,
@@ -37,7 +39,7 @@ def run(command: str, folder: Path, script: str = "") -> str:
         stderr=subprocess.STDOUT,
         check=False,
     )
-    return result.stdout + (f"exit status {result.returncode}\n" if result.returncode and not script else "")
+    return result.stdout + ("" if result.returncode in fine else f"exit status {result.returncode}\n")
 
 
 def comparable(output: str) -> list[str]:
@@ -58,7 +60,11 @@ class Page:
     def outputs(self) -> Iterator[tuple[tuple[int, int], str]]:
         """Where each example's output stands in the page, and what the example printed."""
         script = "".join(f"{block[2]}\\echo {SEPARATOR}\n" for block in self.blocks if block[1] == "sql")
-        printed = iter(run(f"{self.shell} -q", self.scratch, script + "\n").split(SEPARATOR + "\n"))
+        *printed, after_the_last = run(f"{self.shell} -q", self.scratch, script, (0, SCRIPT_FAILED)).split(
+            SEPARATOR + "\n"
+        )
+        if after_the_last:
+            sys.exit(f"{self.path}: the shell ended badly after {len(printed)} examples:\n{after_the_last}")
         for block in self.blocks:
             nowhere = (block.end(), block.end())
             if block[1] == "console":
@@ -68,7 +74,7 @@ class Page:
             elif block[1] == "diff":
                 yield nowhere, run("git apply --check --recount -", ROOT, block[2])
             elif block[1] in ("sql", "cpp"):
-                output = next(printed) if block[1] == "sql" else self.run_program(block[2])
+                output = printed.pop(0) if block[1] == "sql" else self.run_program(block[2])
                 if block[3] is not None:
                     yield block.span(3), output
                 elif re.search("ERROR:|exit status", output):

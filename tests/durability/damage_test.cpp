@@ -119,8 +119,6 @@ TEST_CASE("the check finds a row that its index does not match, though every che
 TEST_CASE("a file of format 1 opens, has its rows, and takes more") {
     const Scratch scratch;
     std::filesystem::copy(FIXTURES "/format-1.db", scratch / "old");
-    std::filesystem::copy(FIXTURES "/format-1.sql", scratch / "script");
-    std::filesystem::copy(FIXTURES "/format-1.out", scratch / "rows");
     Connection old = Database(scratch / "old").connect();
     CHECK(old.check_integrity().empty());
     CHECK(rows_of(old, "SELECT count(*), sum(length(note)), max(id) FROM many") ==
@@ -128,10 +126,10 @@ TEST_CASE("a file of format 1 opens, has its rows, and takes more") {
 
     std::string rows;
     for (const std::string& row : rows_of(old, "SELECT * FROM every_type_view")) rows += row + "\n";
-    CHECK(rows == scratch.read("rows"));
+    CHECK(rows == read_file(FIXTURES "/format-1.out"));
 
     Connection fresh = Database().connect();
-    fresh.execute(scratch.read("script"));
+    fresh.execute(read_file(FIXTURES "/format-1.sql"));
     for (Connection* connection : {&old, &fresh}) {
         CHECK(state_of(*connection, "INSERT INTO many VALUES (1000)") == "23505");
         connection->execute("DELETE FROM every_type WHERE b; INSERT INTO many VALUES (10), (2000)");

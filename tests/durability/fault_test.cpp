@@ -1,8 +1,10 @@
 // Each statement here meets a fault at each of its steps in turn.
 
 #include "tests/durability/failing_allocator.hpp"
+#include "tests/durability/faults.hpp"
 #include "tests/durability/simulated_disk.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/explained.hpp"
 #include "tests/support/failure.hpp"
 #include "tests/support/rows.hpp"
 
@@ -13,7 +15,7 @@ constexpr const char* kFaultSchema = R"(
     INSERT INTO t SELECT i, i % 7, repeat(md5(i::text), CASE WHEN i = 5 THEN 400 ELSE 20 END) FROM generate_series(1, 200) g(i);
     CREATE VIEW v AS SELECT kind, count(*) FROM t GROUP BY 1)";
 
-constexpr const char* kFaultedStatements[] = {
+constexpr std::array kFaultedStatements{
     "INSERT INTO t SELECT id + 1000, kind, note FROM t WHERE kind = 1",
     "UPDATE t SET note = upper(u.n) FROM (VALUES (5, 'x'), (9, 'y')) u(i, n) WHERE id = i",
     "DELETE FROM t WHERE id < 50",
@@ -98,8 +100,7 @@ struct FaultedStatement {
 };
 
 TEST_CASE("the Nth I/O call fails, once or from then on") {
-    const FaultedStatement statement(
-        GENERATE(from_range(std::begin(kFaultedStatements), std::end(kFaultedStatements))));
+    const FaultedStatement statement(GENERATE(from_range(kFaultedStatements)));
     const bool stays_broken = GENERATE(false, true);
     std::size_t errors = 0;
     for (std::size_t nth = 1;; nth += step_between_faults()) {
@@ -118,8 +119,7 @@ TEST_CASE("the Nth I/O call fails, once or from then on") {
 }
 
 TEST_CASE("the Nth allocation fails") {
-    const FaultedStatement statement(
-        GENERATE(from_range(std::begin(kFaultedStatements), std::end(kFaultedStatements))));
+    const FaultedStatement statement(GENERATE(from_range(kFaultedStatements)));
     for (std::size_t nth = 1;; nth += step_between_faults()) {
         CAPTURE(statement.sql, nth);
         FaultTrial trial;
@@ -162,8 +162,7 @@ TEST_CASE("opening a database fails cleanly at any I/O call or allocation") {
 }
 
 TEST_CASE("the memory limit or the disk runs out at any point") {
-    const FaultedStatement statement(
-        GENERATE(from_range(std::begin(kFaultedStatements), std::end(kFaultedStatements))));
+    const FaultedStatement statement(GENERATE(from_range(kFaultedStatements)));
     const bool is_disk = GENERATE(false, true);
     std::string state;
     for (std::size_t spare = 0; state != "none"; spare += step_between_faults() * (8192 + spare / 16)) {
@@ -176,14 +175,15 @@ TEST_CASE("the memory limit or the disk runs out at any point") {
         state = error.sqlstate();
         hog.reset();
         trial.disk.capacity = SIZE_MAX;
-        REQUIRE((state == (is_disk ? "53100" : "53200") || state == "none"));
+        // With nothing to spare, only a DROP gets by: the file's free pages are enough for it.
+        const bool may_succeed = spare > 0 || (is_disk && statement.sql.starts_with("DROP"));
+        REQUIRE((state == (is_disk ? "53100" : "53200") || (state == "none" && may_succeed)));
         statement.require_recovery(trial, error);
     }
 }
 
 TEST_CASE("short transfers are carried on") {
-    const FaultedStatement statement(
-        GENERATE(from_range(std::begin(kFaultedStatements), std::end(kFaultedStatements))));
+    const FaultedStatement statement(GENERATE(from_range(kFaultedStatements)));
     FaultTrial trial;
     trial.disk.longest_transfer = 333;
     trial.connection.execute(statement.sql);

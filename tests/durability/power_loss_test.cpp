@@ -6,9 +6,11 @@
 #include <csignal>
 #include <thread>
 
+#include "tests/durability/faults.hpp"
 #include "tests/durability/simulated_disk.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/failure.hpp"
+#include "tests/support/rows.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace sortie::testing {

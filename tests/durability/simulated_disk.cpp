@@ -3,7 +3,6 @@
 #include "executor/host/host_failure.hpp"
 #include "storage/io/ring.hpp"
 #include "tests/durability/failing_allocator.hpp"
-#include "tests/support/rows.hpp"
 
 namespace sortie::testing {
 
@@ -180,16 +179,6 @@ std::string SimulatedDisk::after_power_cut(std::size_t events, std::mt19937& ran
         }
     }
     return file;
-}
-
-std::string contents_of(Connection& connection) {
-    std::string contents;
-    for (const TableInfo& table : connection.tables()) {
-        contents += table.name + " with " + std::to_string(table.indexes.size()) + " indexes\n";
-        for (const std::string& row : rows_of(connection, "SELECT * FROM " + table.name + " ORDER BY 1"))
-            contents += row + "\n";
-    }
-    return contents;
 }
 
 }  // namespace sortie::testing

@@ -66,21 +66,4 @@ private:
     int last_descriptor_ = 0;
 };
 
-/// Takes all but `spare` bytes of a database's memory, so that small tests overflow what is left.
-inline engine::Reservation hog_memory(const Database& database, std::size_t spare) {
-    engine::Budget& budget = detail::Access::instance(database).budget;
-    engine::Reservation hog(budget);
-    hog.grow(budget.limit() - spare);
-    return hog;
-}
-
-/// 1 tries a fault at every point. Slow builds set SORTIE_FAULT_STEP to try fewer.
-inline std::size_t step_between_faults() {
-    const char* step = std::getenv("SORTIE_FAULT_STEP");
-    return step == nullptr ? 1 : std::stoul(step);
-}
-
-/// Every row of every table and view, as text.
-std::string contents_of(Connection& connection);
-
 }  // namespace sortie::testing

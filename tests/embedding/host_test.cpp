@@ -1,4 +1,5 @@
 #include "tests/support/catch.hpp"
+#include "tests/support/explained.hpp"
 #include "tests/support/failure.hpp"
 #include "tests/support/rows.hpp"
 

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "tests/support/catch.hpp"
+#include "tests/support/explained.hpp"
 #include "tests/support/failure.hpp"
 #include "tests/support/rows.hpp"
 

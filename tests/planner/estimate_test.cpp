@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "tests/support/catch.hpp"
-#include "tests/support/rows.hpp"
+#include "tests/support/explained.hpp"
 
 using sortie::testing::Explained;
 

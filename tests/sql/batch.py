@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-DEFAULT_SHELL = ROOT / "build/release/sortie"
+DEFAULT_SHELL = Path(__file__).resolve().parents[2] / "build/release/sortie"
 SEPARATOR = "\x1f"
 NULL = "\x1e"
 END = "~end of answer~"

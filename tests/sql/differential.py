@@ -12,11 +12,9 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from batch import DEFAULT_SHELL, ROOT, Answer, run_batch
-from random_queries import Generator, Query
-
-sys.path.append(str(ROOT / "scripts"))
+from batch import DEFAULT_SHELL, Answer, run_batch
 from postgres_server import postgres_server
+from random_queries import Generator, Query
 
 QUERIES_PER_ROUND = 250
 SWITCHES = {

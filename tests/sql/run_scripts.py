@@ -11,9 +11,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from batch import DEFAULT_SHELL, ROOT
-
-sys.path.append(str(ROOT / "scripts"))
+from batch import DEFAULT_SHELL
 from postgres_server import postgres_server
 
 SPILLING = ["-c", "SET force_spill = on", "-c", "SET work_mem = '64kB'", "-f", "-"]

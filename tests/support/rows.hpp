@@ -18,25 +18,15 @@ inline std::vector<std::string> rows_of(Connection& connection, const std::strin
     return rows;
 }
 
-/// EXPLAIN ANALYZE, for asking about the figures of its nodes.
-class Explained {
-public:
-    Explained(Connection& connection, const std::string& query) {
-        for (const std::string& line : rows_of(connection, "EXPLAIN (ANALYZE, FORMAT JSON) " + query))
-            json_ += line;
+/// Every row of every table and view, as text.
+inline std::string contents_of(Connection& connection) {
+    std::string contents;
+    for (const TableInfo& table : connection.tables()) {
+        contents += table.name + " with " + std::to_string(table.indexes.size()) + " indexes\n";
+        for (const std::string& row : rows_of(connection, "SELECT * FROM " + table.name + " ORDER BY 1"))
+            contents += row + "\n";
     }
-
-    bool mentions(const std::string& text) const { return json_.find(text) != std::string::npos; }
-    /// Of the topmost node of this type.
-    double figure(const std::string& node_type, const std::string& name) const {
-        const std::size_t node = json_.find(R"("Node Type": ")" + node_type + '"');
-        const std::size_t at = json_.find('"' + name + "\":", node);
-        if (at == std::string::npos) throw std::runtime_error(node_type + " has no " + name + " in " + json_);
-        return std::stod(json_.substr(at + name.size() + 3, 32));
-    }
-
-private:
-    std::string json_;
-};
+    return contents;
+}
 
 }  // namespace sortie::testing

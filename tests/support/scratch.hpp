@@ -7,6 +7,10 @@
 
 namespace sortie::testing {
 
+inline std::string read_file(const std::string& path) {
+    return (std::ostringstream() << std::ifstream(path).rdbuf()).str();
+}
+
 /// A directory that lasts as long as one test.
 class Scratch {
 public:
@@ -24,9 +28,7 @@ public:
         std::ofstream(*this / name) << content;
         return *this / name;
     }
-    std::string read(const std::string& name) const {
-        return (std::ostringstream() << std::ifstream(*this / name).rdbuf()).str();
-    }
+    std::string read(const std::string& name) const { return read_file(*this / name); }
     std::ptrdiff_t file_count() const {
         return std::distance(std::filesystem::directory_iterator(folder_), {});
     }

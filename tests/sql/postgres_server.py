@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+INSTALL_PEERS = Path(__file__).resolve().parents[2] / "scripts/install-peers"
 START_SECONDS = 60
 
 
@@ -30,7 +31,7 @@ class PostgresServer:
 @contextlib.contextmanager
 def postgres_server(settings: Mapping[str, str] | None = None) -> Iterator[PostgresServer]:
     """Installs PostgreSQL if it is missing. Text orders by bytes and times are in UTC, as in sortie."""
-    programs = Path(subprocess.check_output(Path(__file__).with_name("install-peers"), text=True).strip())
+    programs = Path(subprocess.check_output(INSTALL_PEERS, text=True).strip())
     with tempfile.TemporaryDirectory(prefix="sortie-postgres-") as folder:
         process: dict[str, Any] = {"cwd": folder}
         if os.geteuid() == 0:  # PostgreSQL refuses to run as root
