@@ -13,11 +13,13 @@ from typing import Any
 
 import report
 from dataset import DEFAULT_WORKLOAD, Dataset
-from shells import ROOT, Sortie
+from programs import build, install, output_of
+from shells import Sortie
 
 ROUNDS = 9
 SECONDS_PER_ROUND = 0.03
 SORTING_NODES = ("Sort", "Incremental Sort", "Ordered Aggregate")
+SORT_OF_100_000 = "SELECT * FROM events WHERE day < 20 ORDER BY token OFFSET 9999999;"
 
 
 @dataclass
@@ -91,7 +93,7 @@ def block_sizes(data: Dataset) -> str:
     cases = [
         ("Sort", "10 rows", "SELECT * FROM events WHERE day = 7 AND id % 500 = 0 ORDER BY token OFFSET 99;"),
         ("Sort", "small_tenthous", queries["small_tenthous"]),
-        ("Sort", "100,000 rows", "SELECT * FROM events WHERE day < 20 ORDER BY token OFFSET 9999999;"),
+        ("Sort", "100,000 rows", SORT_OF_100_000),
         ("Incremental Sort", "incremental", queries["incremental"]),
         ("Ordered Aggregate", "small_agg_few", queries["small_agg_few"]),
         ("Ordered Aggregate", "5,000 a group", f"SELECT count(s) FROM ({daily}) AS q;"),
@@ -118,10 +120,10 @@ def block_sizes(data: Dataset) -> str:
 
 
 def block_cache(data: Dataset) -> str:
-    subprocess.run([ROOT / "scripts/install-packages", "libjemalloc2"], check=True)
+    install("libjemalloc2")
     mallocs = {"glibc": [], "jemalloc": ["env", "LD_PRELOAD=libjemalloc.so.2"]}
     queries = {name: data.queries()[name] for name in ("small_tenthous", "small_agg_few")}
-    queries["100,000 rows"] = "SELECT * FROM events WHERE day < 20 ORDER BY token OFFSET 9999999;"
+    queries["100,000 rows"] = SORT_OF_100_000
     rows = []
     for name, query in queries.items():
         cases = [(malloc, limit) for malloc in mallocs for limit in ("64MB", "0")]
@@ -137,7 +139,7 @@ def block_cache(data: Dataset) -> str:
 
 def accounting(data: Dataset) -> str:
     """Counts the instructions of every function that charges or checks memory, under callgrind."""
-    subprocess.run([ROOT / "scripts/install-packages", "valgrind"], check=True)
+    install("valgrind")
     counts = data.path("callgrind.out")
     rows = []
     for name, query in small_queries(data).items():
@@ -156,31 +158,37 @@ def accounting(data: Dataset) -> str:
     return report.table(["query", "instructions", "in accounting", "share"], rows)
 
 
-def program(name: str) -> Callable[[Dataset], str]:
-    """For a table that one of the C++ benchmarks prints."""
+def printed_by(name: str, *arguments: Path) -> str:
+    """The table that one of the C++ benchmarks prints."""
+    build(f"benchmark_{name}")
+    return output_of(name, *arguments)
 
-    def run(data: Dataset) -> str:
-        subprocess.run([ROOT / "scripts/build", "release", f"benchmark_{name}"], check=True)
-        arguments = [data.database("sortie"), data.workload / "queries.sql"] if name == "instruction_sets" else []
-        return subprocess.check_output([ROOT / f"build/release/benchmarks/benchmark_{name}", *arguments], text=True)
 
-    return run
+EXPERIMENTS: dict[str, Callable[[Dataset], str]] = {
+    "allocators": allocators,
+    "block_sizes": block_sizes,
+    "block_cache": block_cache,
+    "accounting": accounting,
+    "free_orders": lambda _: printed_by("free_orders"),
+    "descriptors": lambda _: printed_by("descriptors"),
+    "spill_io": lambda _: printed_by("spill_io"),
+    "instruction_sets": lambda data: printed_by(
+        "instruction_sets", data.database("sortie"), data.workload / "queries.sql"
+    ),
+}
 
 
 def main() -> None:
-    experiments = {run.__name__: run for run in (allocators, block_sizes, block_cache, accounting)}
-    programs = {name: program(name) for name in ("free_orders", "descriptors", "spill_io", "instruction_sets")}
-    everything = experiments | programs
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="*", choices=everything, default=list(everything), help="what to measure")
+    parser.add_argument("--only", nargs="*", choices=EXPERIMENTS, default=list(EXPERIMENTS), help="what to measure")
     parser.add_argument("--workload", type=Path, default=DEFAULT_WORKLOAD, help="has tables.sql and queries.sql")
     parser.add_argument("--publish", action="store_true", help="write docs/performance.md")
     options = parser.parse_args()
 
-    subprocess.run([ROOT / "scripts/build", "release", "sortie_shell"], check=True)
+    build("sortie_shell")
     for name in options.only:
         print(f"measuring {name}", file=sys.stderr)
-        report.show(name, everything[name](Dataset(options.workload, 5_000_000)), options.publish)
+        report.show(name, EXPERIMENTS[name](Dataset(options.workload, 5_000_000)), options.publish)
 
 
 if __name__ == "__main__":

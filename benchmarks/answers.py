@@ -5,6 +5,7 @@ import itertools
 import math
 import operator
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from shells import Shell
@@ -35,12 +36,15 @@ def export_rows(shell: Shell, query: str, scratch: Path) -> str:
 
 
 def ordered_rows_hash(scratch: Path, order: str) -> str:
-    """Hashes the rows in their order. Those that tie may come in any, so each run of them is hashed as a set."""
+    """Hashes the rows in their order. Those that tie may come in any, so each run of them is hashed as a set.
+
+    Where ties cannot be seen, because no key is among the columns, there must be none.
+    """
     digest = hashlib.md5()
     with scratch.open() as lines:
         names = next(lines).rstrip().split(",")
         keys = [names.index(word) for word in re.findall(r"\w+", order) if word in names]
-        key_of = operator.itemgetter(*keys) if keys else bool
+        key_of: Callable[[list[str]], object] = operator.itemgetter(*keys) if keys else tuple if order else bool
         for _, ties in itertools.groupby((line.split(",") for line in lines), key_of):
             digest.update(",".join(sorted(map(",".join, ties))).encode())
     scratch.unlink()

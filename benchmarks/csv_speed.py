@@ -15,9 +15,8 @@ from pathlib import Path
 
 import report
 from dataset import DEFAULT_WORKLOAD, Dataset
-from shells import ROOT
+from programs import SORTIE, build, peer
 
-SORTIE = ROOT / "build/release/sortie"
 THREADS = 2
 CHECKSUM = "SELECT count(*), sum(token % 1000), sum(length(url)), max(ts) FROM events"
 # What ORDER BY is given, and the keys that give sort(1) the same order. The first column is unique.
@@ -55,12 +54,11 @@ def medians(ours: Callable[[], float], theirs: Callable[[], float], repeats: int
 
 
 def compare_loading(data: Dataset, folder: Path, repeats: int) -> Comparison:
-    duckdb = Path(subprocess.check_output(ROOT / "scripts/install-peers", text=True).strip(), "duckdb")
     load = f"SET threads = {THREADS}; {data.definitions('TABLE')} "
     load += f"COPY events FROM '{data.csv('events')}' (FORMAT csv, HEADER false)"
     our_file, their_file = folder / "sortie.db", folder / "duckdb.db"
     ours: list[str | Path] = [SORTIE, "-qAt", our_file, "-c"]
-    theirs: list[str | Path] = [duckdb, "-list", "-noheader", their_file, "-c"]
+    theirs: list[str | Path] = [peer("duckdb"), "-list", "-noheader", their_file, "-c"]
     times = medians(lambda: seconds([*ours, load], our_file), lambda: seconds([*theirs, load], their_file), repeats)
     if subprocess.check_output([*ours, CHECKSUM]) != subprocess.check_output([*theirs, CHECKSUM]):
         sys.exit("the loaded tables differ")
@@ -90,7 +88,7 @@ def main() -> int:
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--publish", action="store_true", help="write the table into docs/performance.md")
     options = parser.parse_args()
-    subprocess.run([ROOT / "scripts/build", "release", "sortie_shell"], check=True)
+    build("sortie_shell")
     data = Dataset(options.workload, options.rows)
     source = data.csv("events")
     with tempfile.TemporaryDirectory(dir=source.parent) as folder:

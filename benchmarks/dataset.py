@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from shells import ROOT, DuckDB, Shell, Sortie, SQLite
+from programs import ROOT
+from shells import DuckDB, Shell, Sortie, SQLite
 
 DEFAULT_WORKLOAD = ROOT.parent / "shared/workload"
 TABLES = ("tenk1", "events")
@@ -47,16 +48,16 @@ class Dataset:
             shell.run(command.format(table=table, file=self.csv(table)))
         shell.run(self.definitions("INDEX") + "\nANALYZE;")
 
-    def database(self, engine: str, programs: Path = Path()) -> Path:
+    def database(self, engine: str) -> Path:
         file = self.path(f"{engine}.db")
         if not file.exists():
             loading = self.path("loading.db")
             loading.unlink(missing_ok=True)
             if engine == "SQLite":
-                with SQLite(programs, loading) as sqlite:
+                with SQLite(loading) as sqlite:
                     self.load(sqlite, ".import --csv {file} {table}")
             else:
-                with Sortie(loading) if engine == "sortie" else DuckDB(programs, loading) as shell:
+                with Sortie(loading) if engine == "sortie" else DuckDB(loading) as shell:
                     self.load(shell, "COPY {table} FROM '{file}' (FORMAT csv, HEADER false);")
             loading.rename(file)
         return file

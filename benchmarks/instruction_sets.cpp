@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 #include <hwy/targets.h>
 
-#include <chrono>
+#include <cmath>
 #include <fstream>
 #include <sortie/sortie.hpp>
+
+#include "benchmarks/measure.hpp"
 
 namespace {
 
@@ -13,15 +15,13 @@ constexpr int kRoundsForEachSet = 5;
 
 void compare_instruction_sets(sortie::Connection& connection, const std::string& name,
                               const std::string& query) {
-    using Milliseconds = std::chrono::duration<double, std::milli>;
-    std::array<Milliseconds, 2> best{Milliseconds::max(), Milliseconds::max()};
+    std::array<double, 2> best{INFINITY, INFINITY};
     for (std::size_t run = 0; run < kRoundsForEachSet * best.size(); ++run) {
         hwy::DisableTargets(run % 2 == 0 ? HWY_AVX3 | HWY_AVX3_DL : 0);
-        const auto start = std::chrono::steady_clock::now();
-        connection.execute(query);
-        best[run % 2] = std::min<Milliseconds>(best[run % 2], std::chrono::steady_clock::now() - start);
+        best[run % 2] =
+            std::min(best[run % 2], sortie::benchmarks::seconds_of([&] { connection.execute(query); }));
     }
-    fmt::print("| {} | {:.1f} | {:.1f} |\n", name, best[0].count(), best[1].count());
+    fmt::print("| {} | {:.1f} | {:.1f} |\n", name, 1e3 * best[0], 1e3 * best[1]);
 }
 
 }  // namespace

@@ -7,14 +7,14 @@ Exits with 1 if a figure is past its bound.
 import argparse
 import math
 import shutil
-import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 from dataset import DEFAULT_WORKLOAD, Dataset
+from programs import build, output_of
 from report import milliseconds, show, table
-from shells import ROOT, Sortie
+from shells import Sortie
 
 LIMITS_MB = (16, 64)
 SLACK_MB = 16
@@ -32,6 +32,10 @@ STACKED = {
 }
 
 
+def figures_of(name: str, *arguments: str | Path) -> list[float]:
+    return [float(figure) for figure in output_of(name, *arguments).split()]
+
+
 class Limits:
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
@@ -41,12 +45,6 @@ class Limits:
     def bounded(self, figure: float, bound: float, digits: int = 0) -> str:
         self.misses += figure > bound
         return f"{figure:.{digits}f}" + (" (over)" if figure > bound else "")
-
-    def output(self, name: str, *arguments: str | Path) -> str:
-        return subprocess.check_output([ROOT / f"build/release/benchmarks/benchmark_{name}", *arguments], text=True)
-
-    def program(self, name: str, *arguments: str | Path) -> list[float]:
-        return [float(figure) for figure in self.output(name, *arguments).split()]
 
     def statements(self) -> dict[str, str]:
         return {
@@ -69,7 +67,7 @@ class Limits:
         heavy = [query for name, query in self.dataset.queries().items() if name.startswith(("sort_", "agg_"))]
         rows.append(["8 connections at once"])
         for limit in LIMITS_MB:
-            (peak,) = self.program("connections", self.copy, f"{limit}MB", *heavy, STACKED["two joins under a window"])
+            (peak,) = figures_of("connections", self.copy, f"{limit}MB", *heavy, STACKED["two joins under a window"])
             rows[-1] += [self.bounded(peak, limit + SLACK_MB), ""]
         return table(["peak RSS, MB", *(f"{limit} MB, {threads} threads" for limit, threads in cases)], rows)
 
@@ -78,7 +76,7 @@ class Limits:
         rows = []
         for name in ("sort_bigint", "sort_wide", "sort_text", "agg_string", "agg_percentile", "load", "index build"):
             delays = [
-                ms for limit in ("4GB", "64MB") for ms in self.program("cancel", self.copy, limit, statements[name])
+                ms for limit in ("4GB", "64MB") for ms in figures_of("cancel", self.copy, limit, statements[name])
             ]
             rows.append([name, *(self.bounded(delay, LONGEST_DELAY_MS) for delay in delays)])
         return table(["longest delay, ms", "cancel, 4 GB", "timeout, 4 GB", "cancel, 64 MB", "timeout, 64 MB"], rows)
@@ -125,7 +123,7 @@ class Limits:
         )
 
     def embedding(self) -> str:
-        return self.output("embedding")
+        return output_of("embedding")
 
 
 def main() -> int:
@@ -137,8 +135,7 @@ def main() -> int:
     parser.add_argument("--publish", action="store_true", help="write the tables into docs/performance.md")
     options = parser.parse_args()
 
-    targets = ["sortie_shell", "benchmark_cancel", "benchmark_connections", "benchmark_embedding"]
-    subprocess.run([ROOT / "scripts/build", "release", *targets], check=True)
+    build("sortie_shell", "benchmark_cancel", "benchmark_connections", "benchmark_embedding")
     limits = Limits(Dataset(options.workload, options.rows))
     shutil.copy(limits.dataset.database("sortie"), limits.copy)
     for part in options.only:

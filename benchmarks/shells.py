@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import IO, Self, cast
 
-ROOT = Path(__file__).resolve().parent.parent
+from programs import SORTIE, peer
+
 END = "~end~"
 
 
@@ -75,17 +76,14 @@ class Shell:
 
 class Sortie(Shell):
     def __init__(self, file: Path | None, *flags: str, set_up: str = "", prefix: Sequence[str] = ()) -> None:
-        program = ROOT / "build/release/sortie"
-        super().__init__("sortie", [*prefix, program, "-qAt", *flags, *([file] if file else [])], set_up)
+        super().__init__("sortie", [*prefix, SORTIE, "-qAt", *flags, *([file] if file else [])], set_up)
 
 
 class DuckDB(Shell):
     echo = ".print"
 
-    def __init__(self, programs: Path, file: Path, set_up: str = "") -> None:
-        super().__init__(
-            "DuckDB", [programs / "duckdb", "-list", "-noheader", file], ".bail off\n.nullvalue ''\n" + set_up
-        )
+    def __init__(self, file: Path, set_up: str = "") -> None:
+        super().__init__("DuckDB", [peer("duckdb"), "-list", "-noheader", file], ".bail off\n.nullvalue ''\n" + set_up)
 
     def prepare(self, query: str) -> str:
         # This optimizer drops rows from an OFFSET without a LIMIT.
@@ -97,8 +95,8 @@ class DuckDB(Shell):
 class SQLite(Shell):
     echo = ".print"
 
-    def __init__(self, programs: Path, file: Path, set_up: str = "") -> None:
-        super().__init__("SQLite", [programs / "sqlite3", file], set_up)
+    def __init__(self, file: Path, set_up: str = "") -> None:
+        super().__init__("SQLite", [peer("sqlite3"), file], set_up)
 
     def prepare(self, query: str) -> str:
         # With a LIMIT, which its OFFSET needs, SQLite would leave its sorter for a slower B-tree.

@@ -5,7 +5,6 @@ import argparse
 import contextlib
 import re
 import statistics
-import subprocess
 import sys
 from concurrent.futures import Future, ProcessPoolExecutor
 from dataclasses import dataclass, field
@@ -13,13 +12,16 @@ from pathlib import Path
 
 import report
 from answers import export_rows, ordered_rows_hash, same_values
+from chart import speed_chart
 from dataset import DEFAULT_WORKLOAD, Dataset, read_queries
-from shells import ROOT, DuckDB, QueryFailed, Shell, Sortie, SQLite
+from programs import ROOT, build
+from shells import DuckDB, QueryFailed, Shell, Sortie, SQLite
 
-sys.path.insert(0, str(ROOT / "scripts"))
+sys.path.insert(0, str(ROOT / "tests/sql"))
 from postgres_server import postgres_server
 
 PEERS = ["DuckDB", "PostgreSQL", "SQLite"]
+SETS = ["small", "memory", "limited", "shapes"]
 LIMIT_MB = 64
 # Reads every column, since a slow query is timed only once.
 WARM_UP = "SELECT max(id + day + user_id + kind + amount), max(token), max(ts), max(tag), max(url) FROM events;"
@@ -51,7 +53,6 @@ class Benchmark:
         self.options = options
         self.data = data
         self.right_hashes: dict[str, Future[str]] = {}
-        self.programs = Path(subprocess.check_output(ROOT / "scripts/install-peers", text=True).strip())
         if "PostgreSQL" in options.peers:
             settings = {"shared_buffers": "2GB", "max_parallel_workers_per_gather": str(options.threads - 1)}
             self.psql = [*stack.enter_context(postgres_server(settings)).psql_command(), "-qAt"]
@@ -63,11 +64,11 @@ class Benchmark:
         megabytes, threads = LIMIT_MB if is_limited else self.options.memory_mb, self.options.threads
         if engine == "PostgreSQL":
             return Shell(engine, self.psql, f"SET work_mem = '{megabytes}MB';")
-        file = self.data.database(engine, self.programs)
+        file = self.data.database(engine)
         if engine == "DuckDB":
-            return DuckDB(self.programs, file, f"SET threads = {threads}; SET memory_limit = '{megabytes}MiB';")
+            return DuckDB(file, f"SET threads = {threads}; SET memory_limit = '{megabytes}MiB';")
         if engine == "SQLite":
-            return SQLite(self.programs, file, f"PRAGMA threads = {threads}; PRAGMA cache_size = -{megabytes * 1024};")
+            return SQLite(file, f"PRAGMA threads = {threads}; PRAGMA cache_size = -{megabytes * 1024};")
         return Sortie(file, "--threads", str(threads), "--memory-limit", f"{megabytes}MB")
 
     def best_times(self, shells: list[Shell], query: str) -> dict[str, float]:
@@ -127,12 +128,13 @@ class Benchmark:
                 rows.append([name, *cells, f"{queries.ratios[name]:.1f}x" if times else ""])
                 print(*rows[-1], sep="\t", file=sys.stderr)
             peak = shells[0].peak_rss_mb()
-        ratios = list(queries.ratios.values()) or [1]
-        return (
-            report.table(["query", *(f"{engine} ms" for engine in engines), "against the fastest"], rows)
-            + f"\nGeometric mean {statistics.geometric_mean(ratios):.2f}x, worst {min(ratios):.2f}x."
-            + (f" sortie's peak RSS was {peak:.0f} MB.\n" if queries.is_limited else "\n")
-        )
+        summary = []
+        if ratios := list(queries.ratios.values()):
+            summary.append(f"Geometric mean {statistics.geometric_mean(ratios):.2f}x, worst {min(ratios):.2f}x.")
+        if queries.is_limited:
+            summary.append(f"sortie's peak RSS was {peak:.0f} MB.")
+        header = ["query", *(f"{engine} ms" for engine in engines), "against the fastest"]
+        return f"{report.table(header, rows)}\n{' '.join(summary)}\n"
 
 
 def main() -> None:
@@ -142,7 +144,7 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=2, help="for every engine")
     parser.add_argument("--memory-mb", type=int, default=8192, help="for every engine, where there is no limit")
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS, help="to compare with")
-    parser.add_argument("--sets", nargs="*", default=["small", "memory", "limited", "shapes"], help="to run")
+    parser.add_argument("--sets", nargs="*", choices=SETS, default=SETS, help="to run")
     parser.add_argument("--only", default="", help="a pattern for the names of the queries to run")
     parser.add_argument("--rounds", type=int, default=9, help="at most, after the first")
     parser.add_argument("--seconds", type=float, default=3, help="an engine stops repeating a query after this long")
@@ -150,7 +152,7 @@ def main() -> None:
     parser.add_argument("--publish", nargs="?", const="", metavar="SUFFIX", help="write docs/performance.md")
     options = parser.parse_args()
 
-    subprocess.run([ROOT / "scripts/build", "release", "sortie_shell"], check=True)
+    build("sortie_shell")
     data = Dataset(options.workload, options.rows)
     chosen = [queries for queries in query_sets(data) if queries.name in options.sets]
     with contextlib.ExitStack() as stack:
@@ -159,7 +161,7 @@ def main() -> None:
             report.show(queries.name + (options.publish or ""), benchmark.run(queries), options.publish is not None)
     if options.publish == "":
         report.show("hardware", f"Measured on {report.hardware()}.\n", publish=True)
-        (ROOT / "docs/speed.svg").write_text(report.chart({queries.title: queries.ratios for queries in chosen}))
+        (ROOT / "docs/speed.svg").write_text(speed_chart({queries.title: queries.ratios for queries in chosen}))
 
 
 if __name__ == "__main__":
