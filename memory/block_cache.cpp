@@ -7,29 +7,20 @@
 #include <cstdint>
 #include <new>
 
+#include "memory/mapping.hpp"
 #include "memory/poison.hpp"
 #include "sortie/error.hpp"
 
 namespace sortie::engine {
 namespace {
 
-constexpr std::size_t kHugePageBytes = 2 * kMiB;
-
 // Eight sizes to each doubling, so that similar requests can reuse each other's blocks.
 std::size_t size_step(std::size_t bytes) { return std::min(std::bit_floor(bytes) / 8, kHugePageBytes); }
 
 std::byte* map_block(std::size_t size) {
-    // The kernel backs only aligned ranges with huge pages: map extra, then cut to the boundary.
-    const std::size_t extra = size >= kHugePageBytes ? kHugePageBytes : 0;
-    void* mapped = mmap(nullptr, size + extra, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (mapped == MAP_FAILED) return nullptr;
-    auto* start = static_cast<std::byte*>(mapped);
-    if (extra == 0) return start;
-    const std::size_t lead = -reinterpret_cast<std::uintptr_t>(start) % kHugePageBytes;
-    if (lead > 0) munmap(start, lead);
-    munmap(start + lead + size, extra - lead);
-    madvise(start + lead, size, MADV_HUGEPAGE);
-    return start + lead;
+    std::byte* start = map_memory(size);
+    if (start != nullptr && size >= kHugePageBytes) madvise(start, size, MADV_HUGEPAGE);
+    return start;
 }
 
 void free_block(Block block) {
@@ -72,7 +63,7 @@ Block BlockCache::acquire(std::size_t bytes) {
     std::byte* data = mapped ? map_block(size) : static_cast<std::byte*>(::operator new(size, std::nothrow));
     if (data == nullptr) {
         budget_.release(size);
-        throw Error("53200", fmt::format("out of memory: the system refused {} bytes", size));
+        fail_refused(size);
     }
     return {data, size};
 }

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <algorithm>
-#include <chrono>
 
 #include "sortie/error.hpp"
 
@@ -10,10 +9,6 @@ namespace sortie::engine {
 namespace {
 
 constexpr auto kRelaxed = std::memory_order_relaxed;
-// Often enough that a cancelled query stops waiting at once, as a person sees it.
-constexpr std::chrono::milliseconds kAdmissionPoll{10};
-// The memory may be held by results that the waiting thread itself left open.
-constexpr std::chrono::seconds kLongestAdmissionWait{60};
 // More than this is never needed for what cannot spill, short of huge single values.
 constexpr std::size_t kLargestHeadroom = 512 * kMiB;
 
@@ -69,49 +64,6 @@ std::size_t Budget::workspace() const {
 
 std::size_t Budget::fair_workspace() const {
     return workspace() / std::max<std::size_t>(running_.load(kRelaxed), 1);
-}
-
-Admission::Admission(Budget& budget, std::size_t minimum, const std::function<void()>& check_interrupt)
-    : budget_(budget), minimum_(minimum) {
-    std::unique_lock lock(budget.admission_mutex_);
-    const auto has_room = [&] {
-        return budget.running_ == 0 ||
-               budget.promised_ + minimum <= (budget.limit() - budget.workspace()) * 3 / 4;
-    };
-    for (auto waited = kAdmissionPoll * 0; !has_room(); waited += kAdmissionPoll) {
-        if (waited >= kLongestAdmissionWait)
-            throw out_of_memory("too many queries and unread results are open");
-        budget.query_left_.wait_for(lock, kAdmissionPoll, has_room);
-        check_interrupt();
-    }
-    budget.promised_ += minimum;
-    ++budget.running_;
-}
-
-Admission::~Admission() {
-    const std::lock_guard lock(budget_.admission_mutex_);
-    budget_.promised_ -= minimum_;
-    --budget_.running_;
-    budget_.query_left_.notify_all();
-}
-
-std::size_t Allowance::grow_to(std::size_t bytes) {
-    // Asking for an eighth more keeps a steadily growing operator off the shared counter.
-    const std::size_t wanted = std::min(std::max(bytes, granted_ + granted_ / 8), cap_);
-    if (bytes <= granted_ || wanted <= granted_) return granted_;
-    const std::size_t workspace = budget_.workspace();
-    std::size_t taken = budget_.workspace_taken_.load(kRelaxed);
-    std::size_t extra = 0;
-    do {
-        extra = std::min(wanted - granted_, workspace - std::min(taken, workspace));
-    } while (!budget_.workspace_taken_.compare_exchange_weak(taken, taken + extra, kRelaxed));
-    return granted_ += extra;
-}
-
-void Allowance::shrink_to(std::size_t bytes) noexcept {
-    const std::size_t kept = std::clamp(bytes, kMinimum, granted_);
-    if (kept != granted_) budget_.workspace_taken_.fetch_sub(granted_ - kept, kRelaxed);
-    granted_ = kept;
 }
 
 }  // namespace sortie::engine

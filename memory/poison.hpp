@@ -4,21 +4,15 @@
 
 #include <cstddef>
 
-#if defined(__SANITIZE_ADDRESS__)
-#define SORTIE_ASAN 1
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define SORTIE_ASAN 1
-#endif
-#endif
+#include "memory/sanitizers.hpp"
 
-#ifdef SORTIE_ASAN
+#if SORTIE_ASAN
 #include <sanitizer/asan_interface.h>
 #endif
 
 namespace sortie::engine {
 
-#ifdef SORTIE_ASAN
+#if SORTIE_ASAN
 inline void poison(const void* start, std::size_t bytes) { __asan_poison_memory_region(start, bytes); }
 inline void unpoison(const void* start, std::size_t bytes) { __asan_unpoison_memory_region(start, bytes); }
 #else

@@ -71,13 +71,7 @@ bool ArrayReader::next() {
 
 Value ArrayReader::value() const {
     if (is_null_) return {};
-    return with_form(form_, [&]<class T>(T) -> Value {
-        if constexpr (std::is_same_v<T, std::string_view>) {
-            return std::string(bytes_);
-        } else {
-            return get<T>();
-        }
-    });
+    return with_form(form_, [&]<class T>(T) { return value_of(get<T>()); });
 }
 
 void ArrayReader::copy_to(Vector& out, std::size_t row) const {

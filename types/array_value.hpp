@@ -58,14 +58,4 @@ private:
 
 std::size_t count_elements(TypeId element, std::string_view array);
 
-constexpr Type array_of(Type element) {
-    element.is_array = true;
-    return element;
-}
-
-constexpr Type element_of(Type array) {
-    array.is_array = false;
-    return array;
-}
-
 }  // namespace sortie::engine

@@ -3,6 +3,8 @@
 // Character classes that, unlike <cctype>'s, do not depend on the host's locale.
 
 #include <algorithm>
+#include <charconv>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -49,6 +51,42 @@ constexpr bool is_among(std::string_view word, std::string_view list) {
         start = end + 1;
     }
     return false;
+}
+
+/// Removes `prefix` from the text, if it starts so.
+constexpr bool take_prefix(std::string_view& text, std::string_view prefix) {
+    if (!text.starts_with(prefix)) return false;
+    text.remove_prefix(prefix.size());
+    return true;
+}
+
+/// Removes a sign, and says whether it was a minus.
+constexpr bool take_sign(std::string_view& text) { return !take_prefix(text, "+") && take_prefix(text, "-"); }
+
+/// Nothing unless all of the text is one number that fits.
+template <class T>
+std::optional<T> parse_whole(std::string_view text) {
+    if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+    T value{};
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
+
+/// The letters that stand for control characters after a backslash, and those characters.
+inline constexpr std::string_view kEscapeLetters = "bfnrtv";
+inline constexpr std::string_view kEscapedControls = "\b\f\n\r\t\v";
+
+/// What a backslash and this letter stand for.
+constexpr char unescaped(char letter) {
+    const std::size_t known = kEscapeLetters.find(letter);
+    return known == std::string_view::npos ? letter : kEscapedControls[known];
+}
+
+/// Between two `quote`s, any of which inside are doubled.
+inline std::string in_quotes(std::string_view text, char quote) {
+    std::string quoted(1, quote);
+    for (const char c : text) quoted.append(c == quote ? 2 : 1, c);
+    return quoted + quote;
 }
 
 }  // namespace sortie::engine

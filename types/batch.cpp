@@ -13,6 +13,12 @@ std::span<const Vector* const> Batch::columns() {
     return columns_;
 }
 
+Columns Batch::columns_at(std::span<const std::size_t> positions) {
+    Columns chosen;
+    for (const std::size_t position : positions) chosen.push_back(&column(position));
+    return chosen;
+}
+
 void Batch::set_rows(std::span<const RowPointer> rows, const RowLayout& layout,
                      std::span<const std::size_t> fields) {
     set_size(rows.size());

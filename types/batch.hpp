@@ -1,11 +1,21 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <span>
 #include <vector>
 
 #include "types/row_layout.hpp"
 
 namespace sortie::engine {
+
+/// Some of a batch's columns.
+class Columns : boost::container::small_vector<const Vector*, 8> {
+public:
+    using small_vector::push_back;
+    using small_vector::operator[];
+
+    operator std::span<const Vector* const>() const { return {data(), size()}; }
+};
 
 /// Up to kBatchRows rows on their way from one operator to the next.
 ///
@@ -23,6 +33,7 @@ public:
     }
     /// Every column.
     std::span<const Vector* const> columns();
+    Columns columns_at(std::span<const std::size_t> positions);
 
     /// Null unless the batch is packed rows. Column i is then field fields()[i] of the layout.
     const RowLayout* layout() const { return layout_; }

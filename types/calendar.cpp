@@ -41,9 +41,9 @@ constexpr std::array<UnitDefinition, 13> kTimeUnits{{
 std::int64_t to_days(CivilDate date) {
     const std::int64_t years = date.year - 2000 - (date.month <= 2);
     const std::int64_t year_of_era = floor_modulo(years, 400);
-    const std::int64_t day_of_year = (153 * ((date.month + 9) % 12) + 2) / 5 + date.day - 1;
+    const std::int64_t day_from_march = (153 * ((date.month + 9) % 12) + 2) / 5 + date.day - 1;
     return floor_divide(years, 400) * kDaysPerEra + year_of_era * 365 + year_of_era / 4 - year_of_era / 100 +
-           day_of_year + kDaysBeforeMarch;
+           day_from_march + kDaysBeforeMarch;
 }
 
 CivilDate to_civil(std::int64_t days) {
@@ -52,10 +52,10 @@ CivilDate to_civil(std::int64_t days) {
     const std::int64_t century = (4 * day_of_era + 3) / kDaysPerEra;
     const std::int64_t day_of_century = day_of_era - century * 36'524;
     const std::int64_t year = (4 * day_of_century + 3) / 1461;
-    const std::int64_t day_of_year = day_of_century - year * 1461 / 4;
-    const std::int64_t months = (5 * day_of_year + 2) / 153;
+    const std::int64_t day_from_march = day_of_century - year * 1461 / 4;
+    const std::int64_t months = (5 * day_from_march + 2) / 153;
     return {2000 + floor_divide(days, kDaysPerEra) * 400 + century * 100 + year + (months >= 10),
-            (months + 2) % 12 + 1, day_of_year - (153 * months + 2) / 5 + 1};
+            (months + 2) % 12 + 1, day_from_march - (153 * months + 2) / 5 + 1};
 }
 
 std::int64_t days_in_month(std::int64_t year, std::int64_t month) {
@@ -66,6 +66,14 @@ std::int64_t days_in_month(std::int64_t year, std::int64_t month) {
 bool is_valid(CivilDate date) {
     return date.month >= 1 && date.month <= 12 && date.day >= 1 &&
            date.day <= days_in_month(date.year, date.month);
+}
+
+std::int64_t day_of_year(std::int64_t days) { return days - to_days({to_civil(days).year, 1, 1}) + 1; }
+
+IsoWeekDate to_iso_week(std::int64_t days) {
+    const std::int64_t day = (weekday(days) + 6) % 7 + 1;
+    const std::int64_t thursday = days - day + 4;
+    return {to_civil(thursday).year, (day_of_year(thursday) + 6) / 7, day};
 }
 
 std::int64_t checked_date(std::int64_t days) {

@@ -55,6 +55,18 @@ bool is_valid(CivilDate date);
 /// 0 is Sunday.
 inline std::int64_t weekday(std::int64_t days) { return floor_modulo(days + 6, 7); }
 
+/// Counted from 1.
+std::int64_t day_of_year(std::int64_t days);
+
+/// A week starts on Monday, which is day 1, and belongs to the year of its Thursday.
+struct IsoWeekDate {
+    std::int64_t year;
+    std::int64_t week;
+    std::int64_t day;
+};
+
+IsoWeekDate to_iso_week(std::int64_t days);
+
 /// These throw 22008 outside PostgreSQL's range.
 std::int64_t checked_date(std::int64_t days);
 std::int64_t checked_timestamp(Int128 microseconds);

@@ -48,7 +48,7 @@ private:
         std::size_t digits = 0;
     };
 
-    bool skip(char c) { return rest_.starts_with(c) && (rest_.remove_prefix(1), true); }
+    bool skip(std::string_view prefix) { return take_prefix(rest_, prefix); }
 
     Number read_number() {
         Number number;
@@ -60,7 +60,7 @@ private:
 
     bool read_number_or_clock() {
         const Number number = read_number();
-        if (skip(':')) return read_clock(number.value);
+        if (skip(":")) return read_clock(number.value);
         if (number.digits == 8 && numbers_.empty()) {
             numbers_ = {{number.value / 10000, 4}, {number.value / 100 % 100, 2}, {number.value % 100, 2}};
             return true;
@@ -75,10 +75,10 @@ private:
         if (minute.digits == 0 || std::exchange(time_.has_time, true)) return false;
         std::int64_t second = 0;
         double fraction = 0;
-        if (skip(':')) {
+        if (skip(":")) {
             second = read_number().value;
             const char* point = rest_.data();
-            if (skip('.') && read_number().digits > 0) std::from_chars(point, rest_.data(), fraction);
+            if (skip(".") && read_number().digits > 0) std::from_chars(point, rest_.data(), fraction);
         }
         time_.microseconds = std::min<std::int64_t>(hour, 25) * kMicrosPerHour +
                              minute.value * kMicrosPerMinute + second * kMicrosPerSecond +
@@ -88,14 +88,14 @@ private:
     }
 
     bool read_zone() {
-        const int sign = skip('-') ? -1 : skip('+');
+        const int sign = skip("-") ? -1 : skip("+");
         const Number first = read_number();
         if (first.digits == 0 || first.digits > 4 || time_.zone) return false;
         const std::int64_t hours = first.digits > 2 ? first.value / 100 : first.value;
         const std::int64_t minutes = first.digits > 2 ? first.value % 100
-                                     : skip(':')      ? read_number().value
+                                     : skip(":")      ? read_number().value
                                                       : 0;
-        const std::int64_t seconds = skip(':') ? read_number().value : 0;
+        const std::int64_t seconds = skip(":") ? read_number().value : 0;
         time_.is_valid &= hours < 16 && minutes < 60 && seconds < 60;
         time_.zone =
             sign * (hours * kMicrosPerHour + minutes * kMicrosPerMinute + seconds * kMicrosPerSecond);
@@ -226,19 +226,23 @@ std::optional<WrittenTime> read_time(std::string_view text, DateOrder order) {
     return TimeReader(text).read(order);
 }
 
-std::int64_t parse_datetime(std::string_view text, Type type, DateOrder order) {
-    const auto time = read_time(text, order);
+std::int64_t datetime_of(const WrittenTime& time, Type type) {
+    const std::int64_t days = to_days(time.date);
+    if (type.id == TypeId::kDate) return checked_date(days);
+    const std::int64_t zone = type.id == TypeId::kTimestamptz ? time.zone.value_or(0) : 0;
+    return round_microseconds(checked_timestamp(Int128{days} * kMicrosPerDay + time.microseconds - zone),
+                              type.precision);
+}
+
+std::int64_t parse_datetime(std::string_view text, Type type) {
+    const auto time = read_time(text, DateOrder::kMonthFirst);
     if (!time) {
         const std::int64_t special = parse_special_time(text, type);
         return type.id == TypeId::kDate ? timestamp_to_date(special) : special;
     }
     if (!time->is_valid)
         fail(sqlstate::kDatetimeFieldOverflow, "date/time field value out of range: \"{}\"", text);
-    const std::int64_t days = to_days(time->date);
-    if (type.id == TypeId::kDate) return checked_date(days);
-    const std::int64_t zone = type.id == TypeId::kTimestamptz ? time->zone.value_or(0) : 0;
-    return round_microseconds(checked_timestamp(Int128{days} * kMicrosPerDay + time->microseconds - zone),
-                              type.precision);
+    return datetime_of(*time, type);
 }
 
 void append_clock(std::pmr::string& out, std::uint64_t microseconds) {

@@ -28,8 +28,9 @@ struct WrittenTime {
 /// Nothing if the text does not have the shape of a date.
 std::optional<WrittenTime> read_time(std::string_view text, DateOrder order);
 
-/// `type` is date, timestamp or timestamptz.
-std::int64_t parse_datetime(std::string_view text, Type type, DateOrder order = DateOrder::kMonthFirst);
+// `type` is date, timestamp or timestamptz.
+std::int64_t datetime_of(const WrittenTime& time, Type type);
+std::int64_t parse_datetime(std::string_view text, Type type);
 void append_datetime(std::pmr::string& out, TypeId type, std::int64_t value);
 
 /// HH:MM:SS, and a fraction if there is one. The hours may be above 23.

@@ -12,6 +12,7 @@ namespace sortie::engine {
 /// PostgreSQL's error codes, under its names for them.
 namespace sqlstate {
 using Code = std::string_view;
+inline constexpr Code kTransactionResolutionUnknown = "08007";
 inline constexpr Code kFeatureNotSupported = "0A000";
 inline constexpr Code kCardinalityViolation = "21000";
 inline constexpr Code kDataException = "22000";
@@ -41,6 +42,7 @@ inline constexpr Code kNotNullViolation = "23502";
 inline constexpr Code kUniqueViolation = "23505";
 inline constexpr Code kActiveSqlTransaction = "25001";
 inline constexpr Code kReadOnlySqlTransaction = "25006";
+inline constexpr Code kNoActiveSqlTransaction = "25P01";
 inline constexpr Code kInFailedSqlTransaction = "25P02";
 inline constexpr Code kDependentObjectsStillExist = "2BP01";
 inline constexpr Code kExternalRoutineException = "38000";
@@ -62,7 +64,6 @@ inline constexpr Code kUndefinedFunction = "42883";
 inline constexpr Code kUndefinedTable = "42P01";
 inline constexpr Code kUndefinedParameter = "42P02";
 inline constexpr Code kDuplicateTable = "42P07";
-inline constexpr Code kAmbiguousAlias = "42P09";
 inline constexpr Code kInvalidColumnReference = "42P10";
 inline constexpr Code kInvalidTableDefinition = "42P16";
 inline constexpr Code kIndeterminateDatatype = "42P18";
@@ -75,11 +76,11 @@ inline constexpr Code kStatementTooComplex = "54001";
 inline constexpr Code kTooManyColumns = "54011";
 inline constexpr Code kObjectNotInPrerequisiteState = "55000";
 inline constexpr Code kObjectInUse = "55006";
-inline constexpr Code kCantChangeRuntimeParam = "55P02";
 inline constexpr Code kLockNotAvailable = "55P03";
 inline constexpr Code kQueryCanceled = "57014";
 inline constexpr Code kIoError = "58030";
 inline constexpr Code kUndefinedFile = "58P01";
+inline constexpr Code kDuplicateFile = "58P02";
 inline constexpr Code kDataCorrupted = "XX001";
 }  // namespace sqlstate
 
@@ -96,6 +97,11 @@ template <class... Args>
 [[noreturn]] void fail_at(std::size_t position, sqlstate::Code code,
                           fmt::format_string<const Args&...> format, const Args&... args) {
     throw_error(code, position, format, fmt::make_format_args(args...));
+}
+
+/// Throws 0A000, for what PostgreSQL has and we lack.
+[[noreturn]] inline void fail_unsupported(std::size_t position, std::string_view feature) {
+    fail_at(position, sqlstate::kFeatureNotSupported, "{} is not supported", feature);
 }
 
 }  // namespace sortie::engine

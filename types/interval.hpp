@@ -14,6 +14,9 @@ struct Interval {
     std::int32_t months = 0;
 };
 
+/// What a month counts as, where it must be a number of days.
+inline constexpr int kDaysPerMonth = 30;
+
 /// In microseconds, taking a month as 30 days and a day as 24 hours. Intervals compare by this.
 Int128 total_microseconds(Interval value);
 
@@ -25,6 +28,7 @@ std::uint64_t order_prefix(Interval value);
 
 // These throw 22008 on overflow. Fractions of months and days are carried down as in PostgreSQL.
 
+Interval checked_interval(Int128 microseconds, Int128 days, Int128 months);
 Interval negate(Interval value);
 Interval add(Interval a, Interval b);
 Interval subtract(Interval a, Interval b);

@@ -26,7 +26,13 @@ struct __attribute__((packed)) Numeric {
     bool is_finite() const { return scale < kInfinite; }
     bool is_nan() const { return scale == kNaN; }
     int sign() const { return (coefficient > 0) - (coefficient < 0); }
+    Int128 magnitude() const { return coefficient < 0 ? -coefficient : coefficient; }
 };
+
+inline constexpr Numeric kNotANumber{0, Numeric::kNaN};
+
+/// In the coefficient; 0 for zero.
+int count_digits(Numeric value);
 
 /// Negative, zero or positive. NaN equals itself and is above everything else.
 int compare(Numeric a, Numeric b);

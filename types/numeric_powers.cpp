@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "types/failure.hpp"
+#include "types/number_checks.hpp"
 #include "types/wide_decimal.hpp"
 
 namespace sortie::engine {
@@ -63,10 +64,8 @@ int log_exponent(Numeric value) {
     return static_cast<int>(std::log10(std::fabs(std::log(to_double(value)))));
 }
 
-void require_logarithm_domain(Numeric value) {
-    if (value.is_nan() || value.sign() > 0) return;
-    fail(sqlstate::kInvalidArgumentForLog, "cannot take logarithm of {}",
-         value.sign() == 0 ? "zero" : "a negative number");
+void require_positive(Numeric value) {
+    require_logarithm_domain(value.sign() == 0 && !value.is_nan(), value.sign() < 0);
 }
 
 Numeric exact_power(Numeric base, int exponent, int least_scale) {
@@ -80,8 +79,7 @@ Numeric exact_power(Numeric base, int exponent, int least_scale) {
 }  // namespace
 
 Numeric square_root(Numeric value) {
-    if (value.sign() < 0)
-        fail(sqlstate::kInvalidArgumentForPower, "cannot take square root of a negative number");
+    require_square_root_domain(value.sign() < 0);
     if (!value.is_finite()) return value;
     const WideDecimal wide = widen(value);
     const int whole_digits = (leading_exponent(wide) >> 2) * 2 + 1;
@@ -94,17 +92,17 @@ Numeric exponential(Numeric value) {
 }
 
 Numeric natural_log(Numeric value) {
-    require_logarithm_domain(value);
+    require_positive(value);
     if (!value.is_finite()) return value;
     const int scale = std::max<int>(kSignificantDigits - log_exponent(value), value.scale);
     return narrow(rescale(from_fixed(fixed_log(value)), scale));
 }
 
 Numeric logarithm(Numeric base, Numeric value) {
-    require_logarithm_domain(base);
-    require_logarithm_domain(value);
+    require_positive(base);
+    require_positive(value);
     if (!base.is_finite() || !value.is_finite()) return divide(natural_log(value), natural_log(base));
-    if (compare(base, {1}) == 0) fail(sqlstate::kDivisionByZero, "division by zero");
+    if (compare(base, {1}) == 0) fail_division_by_zero();
     const int scale = std::max<int>(
         {kSignificantDigits - log_exponent(value) + log_exponent(base), base.scale, value.scale});
     return narrow(divide({fixed_log(value)}, {fixed_log(base)}, scale));
@@ -112,14 +110,9 @@ Numeric logarithm(Numeric base, Numeric value) {
 
 Numeric power(Numeric base, Numeric exponent) {
     constexpr int kMostExactFactors = 64;
-    if (base.sign() == 0 && !base.is_nan() && exponent.sign() < 0) {
-        fail(sqlstate::kInvalidArgumentForPower, "zero raised to a negative power is undefined");
-    }
     const Numeric trimmed = trim_scale(exponent);
-    if (base.sign() < 0 && trimmed.is_finite() && trimmed.scale > 0) {
-        fail(sqlstate::kInvalidArgumentForPower,
-             "a negative number raised to a non-integer power yields a complex result");
-    }
+    require_power_domain(base.sign() == 0 && !base.is_nan() && exponent.sign() < 0,
+                         base.sign() < 0 && trimmed.is_finite() && trimmed.scale > 0);
     if (!base.is_finite() || !exponent.is_finite())
         return to_numeric(std::pow(to_double(base), to_double(exponent)), 1);
     const int least_scale = std::max(base.scale, exponent.scale);

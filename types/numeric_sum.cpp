@@ -1,6 +1,5 @@
 #include "types/numeric_sum.hpp"
 
-#include "types/failure.hpp"
 #include "types/wide_decimal.hpp"
 
 namespace sortie::engine {
@@ -65,7 +64,7 @@ WideDecimal NumericSum::widen() const {
 }
 
 Numeric NumericSum::sum() const {
-    if (has_plus_infinity_ && has_minus_infinity_) return {0, Numeric::kNaN};
+    if (has_plus_infinity_ && has_minus_infinity_) return kNotANumber;
     if (has_plus_infinity_ || has_minus_infinity_) return {has_plus_infinity_ ? 1 : -1, Numeric::kInfinite};
     return narrow(widen());
 }
@@ -83,12 +82,12 @@ WideDecimal NumericSum::wide_variance(const NumericSum& squares, std::int64_t co
 }
 
 Numeric NumericSum::variance(const NumericSum& squares, std::int64_t count, bool sample) const {
-    if (has_plus_infinity_ || has_minus_infinity_) return {0, Numeric::kNaN};
+    if (has_plus_infinity_ || has_minus_infinity_) return kNotANumber;
     return narrow(wide_variance(squares, count, sample));
 }
 
 Numeric NumericSum::standard_deviation(const NumericSum& squares, std::int64_t count, bool sample) const {
-    if (has_plus_infinity_ || has_minus_infinity_) return {0, Numeric::kNaN};
+    if (has_plus_infinity_ || has_minus_infinity_) return kNotANumber;
     const WideDecimal variance = wide_variance(squares, count, sample);
     return narrow(square_root(variance, variance.scale));
 }

@@ -18,6 +18,11 @@ struct Direction {
     bool nulls_first = false;
     bool operator==(const Direction&) const = default;
     Direction reversed() const { return {!descending, !nulls_first}; }
+    /// What follows a key in SQL, leaving out the defaults.
+    std::string_view suffix() const {
+        if (descending) return nulls_first ? " DESC" : " DESC NULLS LAST";
+        return nulls_first ? " NULLS FIRST" : "";
+    }
 };
 
 inline int compare(std::int64_t a, std::int64_t b) { return (a > b) - (a < b); }

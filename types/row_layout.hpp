@@ -22,6 +22,8 @@ using RowPointer = const std::byte*;
 
 /// Offsets within a row are 32 bits; this leaves them room to spare.
 inline constexpr std::size_t kMaxRowBytes = 1024 * kMiB;
+/// Of a table or a result, as in PostgreSQL.
+inline constexpr std::size_t kMaxColumns = 1600;
 
 template <class T>
 T load(const std::byte* from) {

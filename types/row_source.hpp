@@ -2,7 +2,6 @@
 
 // Rows that come from outside the database file: generate_series, a CSV file, the host's records.
 
-#include <functional>
 #include <memory>
 #include <optional>
 #include <span>

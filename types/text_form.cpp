@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "types/arena_copy.hpp"
 #include "types/array_value.hpp"
 #include "types/ascii.hpp"
 #include "types/bytea_text.hpp"
@@ -25,11 +26,10 @@ std::int64_t read_boolean(std::string_view text, Type type) {
     fail_syntax(text, type);
 }
 
-/// With spaces, a plus sign, underscores or a prefix such as 0x. Saturates above 64 bits.
+/// With spaces, underscores or a prefix such as 0x. Saturates above 64 bits.
 Int128 read_decorated_integer(std::string_view text, Type type) {
     std::string_view rest = trim_spaces(text);
-    const bool negative = rest.starts_with('-');
-    if (negative || rest.starts_with('+')) rest.remove_prefix(1);
+    const bool negative = take_sign(rest);
     const char prefix = rest.size() > 2 && rest[0] == '0' ? to_lower(rest[1]) : '\0';
     const int base = prefix == 'x' ? 16 : prefix == 'o' ? 8 : prefix == 'b' ? 2 : 10;
     if (base != 10) rest.remove_prefix(2);
@@ -46,10 +46,8 @@ Int128 read_decorated_integer(std::string_view text, Type type) {
 
 template <class Stored>
 std::int64_t read_integer(std::string_view text, Type type) {
-    Stored plain = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), plain);
-    if (error == std::errc{} && end == text.data() + text.size()) [[likely]]
-        return plain;
+    if (const std::optional<Stored> plain = parse_whole<Stored>(text)) [[likely]]
+        return *plain;
     const Int128 value = read_decorated_integer(text, type);
     if (value != static_cast<Stored>(value)) {
         fail(sqlstate::kNumericValueOutOfRange, "value \"{}\" is out of range for type {}", text,
@@ -84,8 +82,6 @@ std::string_view read_text(std::string_view text, Type type) {
     }
     return text.substr(0, end);
 }
-
-std::int64_t read_datetime(std::string_view text, Type type) { return parse_datetime(text, type); }
 
 Interval read_interval(std::string_view text, Type type) {
     Interval value = parse_interval(text);
@@ -130,7 +126,8 @@ void read_array(std::pmr::string& out, std::string_view text, Type element) {
 /// For the types whose bytes are not those of their text.
 void read_encoded(std::pmr::string& out, std::string_view text, Type type) {
     if (type.is_array) return read_array(out, text, element_of(type));
-    text.starts_with("\\x") ? decode_hex(out, text.substr(2)) : decode_escape(out, text);
+    if (take_prefix(text, "\\x")) return decode_hex(out, text);
+    decode_escape(out, text);
 }
 
 bool is_encoded(Type type) { return type.is_array || type.id == TypeId::kBytea; }
@@ -152,7 +149,7 @@ auto with_text_reader(TypeId type, Visit visit) {
         case TypeId::kNumeric: return visit(ReadWith<read_numeric>{});
         case TypeId::kDate:
         case TypeId::kTimestamp:
-        case TypeId::kTimestamptz: return visit(ReadWith<read_datetime>{});
+        case TypeId::kTimestamptz: return visit(ReadWith<parse_datetime>{});
         case TypeId::kInterval: return visit(ReadWith<read_interval>{});
         default: return visit(ReadWith<read_text>{});
     }
@@ -189,11 +186,7 @@ Value parse_value(std::string_view text, Type type) {
         read_encoded(bytes, text, type);
         return std::string(bytes);
     }
-    return with_text_reader(type.id, [&]<class With>(With) -> Value {
-        const auto value = With::read(text, type);
-        return std::conditional_t<std::is_same_v<decltype(value), const std::string_view>, std::string,
-                                  decltype(value)>(value);
-    });
+    return with_text_reader(type.id, [&]<class With>(With) { return value_of(With::read(text, type)); });
 }
 
 TextParser text_parser(Type type) {
@@ -253,12 +246,6 @@ std::string to_text(const Value& value, Type type) {
     std::pmr::string text;
     with_form(type.form(), [&]<class T>(T) { append_text(text, type, value_as<T>(value)); });
     return std::string(text);
-}
-
-std::string_view copy_to(GenerationContext& arena, std::string_view bytes) {
-    if (bytes.empty()) return "";
-    char* copy = reinterpret_cast<char*>(arena.allocate_bytes(bytes.size()));
-    return {copy, bytes.copy(copy, bytes.size())};
 }
 
 }  // namespace sortie::engine

@@ -31,7 +31,4 @@ void append_text(std::pmr::string& out, Type type, std::string_view value);
 /// A NULL gives "NULL".
 std::string to_text(const Value& value, Type type);
 
-/// A copy that lasts until the arena is reset.
-std::string_view copy_to(GenerationContext& arena, std::string_view bytes);
-
 }  // namespace sortie::engine

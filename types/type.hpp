@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <string_view>
 
 namespace sortie::engine {
 
@@ -62,7 +64,40 @@ struct Type {
     }
 };
 
+constexpr bool is_integer(Type type) {
+    return !type.is_array && type.id >= TypeId::kSmallint && type.id <= TypeId::kBigint;
+}
+constexpr bool is_number(Type type) {
+    return !type.is_array && type.id >= TypeId::kSmallint && type.id <= TypeId::kNumeric;
+}
+constexpr bool is_datetime(Type type) {
+    return !type.is_array && type.id >= TypeId::kDate && type.id <= TypeId::kTimestamptz;
+}
+
+constexpr Type without_modifiers(Type type) {
+    type.precision = -1;
+    type.scale = 0;
+    return type;
+}
+
+constexpr Type array_of(Type element) {
+    element.is_array = true;
+    return element;
+}
+
+constexpr Type element_of(Type array) {
+    array.is_array = false;
+    return array;
+}
+
 /// As PostgreSQL spells it: "double precision", "numeric(7,1)", "integer[]".
 std::string type_name(Type type);
+
+/// By any one-word name: "int8", "bigint".
+std::optional<TypeId> find_type(std::string_view name);
+/// Whether this is a type that PostgreSQL has and we lack.
+bool is_unsupported_type(std::string_view name);
+/// PostgreSQL's internal name, which it gives to a column that is a cast: "int8".
+std::string_view short_type_name(Type type);
 
 }  // namespace sortie::engine

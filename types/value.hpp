@@ -43,4 +43,10 @@ T value_as(const Value& value) {
     return T(std::get<std::conditional_t<std::is_same_v<T, std::string_view>, std::string, T>>(value));
 }
 
+/// The other way round. Copies bytes.
+template <class T>
+Value value_of(T held) {
+    return std::conditional_t<std::is_same_v<T, std::string_view>, std::string, T>(held);
+}
+
 }  // namespace sortie::engine

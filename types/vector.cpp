@@ -35,13 +35,7 @@ void Vector::start_nulls() {
 
 Value Vector::get(std::size_t row) const {
     if (is_null(row)) return {};
-    return with_form(type_.form(), [&]<class T>(T) -> Value {
-        if constexpr (std::is_same_v<T, std::string_view>) {
-            return std::string(data<T>()[row]);
-        } else {
-            return data<T>()[row];
-        }
-    });
+    return with_form(type_.form(), [&]<class T>(T) { return value_of(data<T>()[row]); });
 }
 
 void Vector::set(std::size_t row, const Value& value) {

@@ -43,6 +43,8 @@ public:
     /// False promises that there are none.
     bool may_have_nulls() const { return nulls_ != nullptr; }
     bool is_null(std::size_t row) const { return nulls_ != nullptr && nulls_[row]; }
+    /// For booleans. A NULL is not true.
+    bool is_true(std::size_t row) const { return !is_null(row) && data<std::int64_t>()[row] != 0; }
     void set_null(std::size_t row) {
         if (nulls_ == nullptr) start_nulls();
         nulls_[row] = true;

@@ -1,6 +1,7 @@
 #include "types/wide_decimal.hpp"
 
 #include "types/failure.hpp"
+#include "types/number_checks.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -75,7 +76,7 @@ WideDecimal multiply(const WideDecimal& a, const WideDecimal& b) {
 }
 
 WideDecimal divide(const WideDecimal& a, const WideDecimal& b, int scale, Rounding rounding) {
-    if (b.coefficient.is_zero()) fail(sqlstate::kDivisionByZero, "division by zero");
+    if (b.coefficient.is_zero()) fail_division_by_zero();
     const int shift = scale + b.scale - a.scale;
     return {rounded_quotient(a.coefficient * big_power_of_ten(std::max(shift, 0)),
                              b.coefficient * big_power_of_ten(std::max(-shift, 0)), rounding),

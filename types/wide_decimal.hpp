@@ -2,9 +2,6 @@
 
 // Decimals of any size, for the steps of a calculation that do not fit a Numeric.
 
-#ifndef __clang__
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"  // g++ 12 misreads cpp_int's union
-#endif
 #include <boost/multiprecision/cpp_int.hpp>
 
 #include "types/numeric.hpp"

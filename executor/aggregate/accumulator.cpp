@@ -4,7 +4,7 @@
 #include <new>
 
 #include "executor/aggregate/aggregate_states.hpp"
-#include "executor/expr/evaluator.hpp"
+#include "types/arena_copy.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -57,7 +57,7 @@ public:
         auto result = reinterpret_cast<const State*>(state)->result(call_);
         using Result = typename decltype(result)::value_type;
         if (!result) return out.set_null(row);
-        if constexpr (std::is_same_v<Result, std::string_view>) result = copy_bytes(*result, arena);
+        if constexpr (std::is_same_v<Result, std::string_view>) result = copy_to(arena, *result);
         out.data<Result>()[row] = *result;
     }
 

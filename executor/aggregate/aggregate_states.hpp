@@ -10,6 +10,7 @@
 #include "planner/plan/plan.hpp"
 #include "types/array_value.hpp"
 #include "types/failure.hpp"
+#include "types/number_checks.hpp"
 #include "types/numeric_sum.hpp"
 #include "types/row_layout.hpp"
 
@@ -41,13 +42,6 @@ Kept<T> empty_kept([[maybe_unused]] std::pmr::memory_resource* memory) {
     }
 }
 
-inline double checked_sum(double a, double b, double sum) {
-    if (std::isinf(sum) && !std::isinf(a) && !std::isinf(b)) [[unlikely]] {
-        fail(sqlstate::kNumericValueOutOfRange, "value out of range: overflow");
-    }
-    return sum;
-}
-
 struct Count {
     std::int64_t count = 0;
 
@@ -73,9 +67,7 @@ struct IntegerSum {
             return call.kind == AggregateKind::kSum ? to_numeric(sum)
                                                     : divide(to_numeric(sum), to_numeric(Int128{count}));
         } else {
-            if (sum != static_cast<Result>(sum))
-                fail(sqlstate::kNumericValueOutOfRange, "bigint out of range");
-            return static_cast<Result>(sum);
+            return checked_integer(sum, TypeId::kBigint);
         }
     }
 };
@@ -89,7 +81,7 @@ struct FloatSum {
 
     void add(Input value, Signature call) { combine({value, 1}, call); }
     void combine(const FloatSum& later, Signature) {
-        sum = checked_sum(sum, later.sum, static_cast<Precision>(sum + later.sum));
+        sum = checked_float_of(sum, later.sum, static_cast<Precision>(sum + later.sum));
         count += later.count;
     }
     std::optional<double> result(Signature call) const {
@@ -162,12 +154,13 @@ struct FloatVariance {
 
     void add(Input value, Signature) {
         const double before = count++;
-        sum = checked_sum(sum, value, sum + value);
+        sum = checked_float_of(sum, value, sum + value);
         const double gap = value * count - sum;
         if (!std::isfinite(sum)) {
             squared_deviations = std::nan("");
         } else if (before > 0) {
-            squared_deviations = checked_sum(0, 0, squared_deviations + gap * gap / (count * before));
+            squared_deviations =
+                checked_float(squared_deviations + gap * gap / (count * before), false, true);
         }
     }
     void combine(const FloatVariance& later, Signature) {

@@ -1,5 +1,6 @@
 #include "executor/aggregate/group_sorts.hpp"
 
+#include "memory/allowance.hpp"
 #include "planner/plan/aggregate_order.hpp"
 #include "planner/plan/traversal.hpp"
 
@@ -25,9 +26,7 @@ void share(GroupSort& sort, const AggregateCall& call, std::size_t index) {
     if (call.order.size() > sort.order.size()) sort.order = call.order;
     sort.calls.push_back(index);
     for (const auto& needed : {columns_of(call.order), call.args}) {
-        for (const ColumnId id : needed) {
-            if (position_of(sort.columns, id) == sort.columns.size()) sort.columns.push_back(id);
-        }
+        for (const ColumnId id : needed) add_once(sort.columns, id);
     }
 }
 

@@ -1,6 +1,7 @@
 #include "executor/aggregate/percentile.hpp"
 
 #include "executor/expr/evaluator.hpp"
+#include "types/arena_copy.hpp"
 #include "types/array_value.hpp"
 
 namespace sortie::engine {
@@ -64,7 +65,7 @@ void Percentile::finish(Vector& out, std::size_t row, GenerationContext& arena) 
     std::pmr::string array(&arena);
     for (const std::optional<double>& place : places_)
         append_value_element(array, place ? value_at(*place) : Value());
-    out.data<std::string_view>()[row] = copy_bytes(array, arena);
+    out.data<std::string_view>()[row] = copy_to(arena, array);
 }
 
 }  // namespace sortie::engine

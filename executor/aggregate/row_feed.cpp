@@ -1,6 +1,7 @@
 #include "executor/aggregate/row_feed.hpp"
 
 #include "planner/plan/traversal.hpp"
+#include "types/positions.hpp"
 
 namespace sortie::engine {
 
@@ -11,8 +12,7 @@ FeedRule feed_rule(const AggregateCall& call, std::span<const ColumnId> input) {
 }
 
 void RowFeed::start(Batch& batch) {
-    args_.clear();
-    for (const std::size_t column : rule_.args) args_.push_back(&batch.column(column));
+    args_ = batch.columns_at(rule_.args);
     rows_ = rule_.distinct.empty() ? all_rows(batch.size()) : repeats_.starts(batch);
 
     const Vector* filter = rule_.filter ? &batch.column(*rule_.filter) : nullptr;
@@ -20,8 +20,7 @@ void RowFeed::start(Batch& batch) {
     if (filter != nullptr || (required != nullptr && required->may_have_nulls())) {
         kept_.clear();
         for (const RowIndex row : rows_) {
-            if (filter != nullptr && (filter->is_null(row) || filter->data<std::int64_t>()[row] == 0))
-                continue;
+            if (filter != nullptr && !filter->is_true(row)) continue;
             if (required == nullptr || !required->is_null(row)) kept_.push_back(row);
         }
         rows_ = kept_.span();

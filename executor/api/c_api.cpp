@@ -3,6 +3,7 @@
 #include "executor/host/access.hpp"
 #include "executor/session/session.hpp"
 #include "sortie/sortie.h"
+#include "types/failure.hpp"
 
 struct sortie_error {
     sortie::Error error;
@@ -25,7 +26,7 @@ namespace sortie {
 namespace {
 
 /// For when not even an error can be allocated.
-sortie_error no_memory{Error("53200", "out of memory")};
+sortie_error no_memory{Error(engine::sqlstate::kOutOfMemory, "out of memory")};
 
 template <class Work>
 sortie_error* reporting(const Work& work) {
@@ -43,7 +44,8 @@ sortie_error* reporting(const Work& work) {
 
 template <class T>
 T* given(T* pointer) {
-    if (pointer == nullptr) throw Error("22004", "a pointer that is required is NULL");
+    if (pointer == nullptr)
+        throw Error(engine::sqlstate::kNullValueNotAllowed, "a pointer that is required is NULL");
     return pointer;
 }
 
@@ -66,7 +68,8 @@ Options options_from(const char* const* list) {
         } else if (value == "on" || value == "off") {
             (name == "read_only" ? options.read_only : options.file_access) = value == "on";
         } else {
-            engine::fail("22023", "option \"{}\" takes on or off, not \"{}\"", name, value);
+            engine::fail(engine::sqlstate::kInvalidParameterValue,
+                         "option \"{}\" takes on or off, not \"{}\"", name, value);
         }
     }
     return options;
@@ -85,7 +88,7 @@ Argument argument_from(const sortie_value& value) {
         case SORTIE_TIMESTAMP: return Timestamp(std::chrono::microseconds(value.integer));
         case SORTIE_INTERVAL: return std::chrono::microseconds(value.integer);
     }
-    throw Error("22023", "a value has an unknown kind");
+    throw Error(engine::sqlstate::kInvalidParameterValue, "a value has an unknown kind");
 }
 
 std::vector<Argument> arguments_from(const sortie_value* values, std::size_t count) {
@@ -109,7 +112,8 @@ sortie_value value_from(const Row& row, std::size_t column, sortie_kind kind) {
         case SORTIE_TIMESTAMP: return {kind, row.get<Timestamp>(column).time_since_epoch().count()};
         case SORTIE_INTERVAL: return {kind, row.get<std::chrono::microseconds>(column).count()};
         default:
-            if (!row.is_null(column)) throw Error("22023", "a value cannot be read as that kind");
+            if (!row.is_null(column))
+                throw Error(engine::sqlstate::kInvalidParameterValue, "a value cannot be read as that kind");
             return {SORTIE_NULL};
     }
 }
@@ -190,7 +194,9 @@ sortie_error* sortie_next(sortie_result* result, bool* has_row) {
 }
 sortie_error* sortie_get(sortie_result* result, size_t column, sortie_kind kind, sortie_value* value) {
     return reporting([&] {
-        if (given(result)->row == nullptr) throw sortie::Error("55000", "the result is not on a row");
+        if (given(result)->row == nullptr)
+            throw sortie::Error(sortie::engine::sqlstate::kObjectNotInPrerequisiteState,
+                                "the result is not on a row");
         *given(value) = sortie::value_from(*result->row, column, kind);
     });
 }

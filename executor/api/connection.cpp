@@ -3,6 +3,7 @@
 #include "executor/host/table_source.hpp"
 #include "executor/session/loader.hpp"
 #include "executor/session/prepared.hpp"
+#include "types/failure.hpp"
 
 namespace sortie {
 namespace {
@@ -44,12 +45,14 @@ Transaction::~Transaction() { rollback(); }
 
 void Transaction::commit() {
     engine::TransactionState& transaction = alive(session_)->transaction;
-    if (transaction.serial() != serial_) throw Error("25P01", "the transaction has already ended");
+    if (transaction.serial() != serial_)
+        throw Error(engine::sqlstate::kNoActiveSqlTransaction, "the transaction has already ended");
     as_statement(*session_, [&](const engine::Interrupt& interrupt) {
         const bool has_failed = transaction.has_failed();
         transaction.commit(interrupt);
         if (has_failed)
-            throw Error("25P02", "the transaction was rolled back, because a statement in it failed");
+            throw Error(engine::sqlstate::kInFailedSqlTransaction,
+                        "the transaction was rolled back, because a statement in it failed");
     });
 }
 
@@ -108,7 +111,8 @@ Statement Connection::prepare(std::string_view sql) {
 }
 
 Transaction Connection::transaction() {
-    if (in_transaction()) throw Error("25001", "there is already a transaction in progress");
+    if (in_transaction())
+        throw Error(engine::sqlstate::kActiveSqlTransaction, "there is already a transaction in progress");
     as_statement(*alive(session_), [&](const engine::Interrupt&) { session_->transaction.begin(false); });
     return Access::wrap<Transaction>(session_);
 }

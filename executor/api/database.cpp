@@ -1,5 +1,6 @@
 #include "executor/host/access.hpp"
 #include "executor/session/session.hpp"
+#include "planner/parser/keywords.hpp"
 #include "planner/parser/parser.hpp"
 
 namespace sortie {

@@ -19,12 +19,8 @@ std::vector<Column> list_columns(std::span<const TableColumn> columns) {
 
 IndexInfo list_index(const Index& index, const Table& table) {
     IndexInfo listed{index.name, {}, index.unique, index.origin == IndexOrigin::kPrimaryKey};
-    for (const auto& [column, direction] : index.keys) {
-        std::string& key = listed.keys.emplace_back(quote_identifier(table.columns[column].name));
-        if (direction.descending) key += " DESC";
-        if (direction.nulls_first != direction.descending)
-            key += direction.nulls_first ? " NULLS FIRST" : " NULLS LAST";
-    }
+    for (const auto& [column, direction] : index.keys)
+        listed.keys.push_back(quote_identifier(table.columns[column].name).append(direction.suffix()));
     return listed;
 }
 

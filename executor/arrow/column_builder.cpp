@@ -116,7 +116,8 @@ void ArrowColumnBuilder::add(std::int64_t value) {
 }
 
 void ArrowColumnBuilder::add(double value) {
-    type_.id == TypeId::kReal ? add_fixed(static_cast<float>(value)) : add_fixed(value);
+    if (type_.id == TypeId::kReal) return add_fixed(static_cast<float>(value));
+    add_fixed(value);
 }
 
 void ArrowColumnBuilder::add(Numeric value) {
@@ -133,7 +134,10 @@ void ArrowColumnBuilder::add(Interval value) {
 }
 
 void ArrowColumnBuilder::add(std::string_view value) {
-    if (!elements_) return void(data_ += value);
+    if (!elements_) {
+        data_ += value;
+        return;
+    }
     for (ArrayReader reader(type_.id, value); reader.next(); elements_->end_value(reader.is_null())) {
         if (reader.is_null() && elements_->has_offsets_) continue;
         with_form(element_of(type_).form(),

@@ -173,7 +173,8 @@ void ArrowColumnDecoder::decode(const ArrowArray& array, std::int64_t position, 
                                 std::size_t row) const {
     const std::int64_t index = array.offset + position;
     const bool may_be_null = array.null_count != 0 && array.n_buffers > 0 && array.buffers[0] != nullptr;
-    may_be_null && !bit_at(array.buffers[0], index) ? out.set_null(row) : read(array, index, out, row);
+    if (may_be_null && !bit_at(array.buffers[0], index)) return out.set_null(row);
+    read(array, index, out, row);
 }
 
 }  // namespace sortie::engine

@@ -4,8 +4,8 @@
 
 #include "executor/arrow/column_decoder.hpp"
 #include "executor/runtime/operator.hpp"
-#include "planner/parser/parser.hpp"
 #include "types/failure.hpp"
+#include "types/row_layout.hpp"
 
 namespace sortie::engine {
 namespace {

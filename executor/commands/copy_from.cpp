@@ -6,7 +6,7 @@
 #include "executor/commands/record_decoder.hpp"
 #include "executor/commands/statistics.hpp"
 #include "executor/nodes/builder.hpp"
-#include "executor/runtime/worker_pool.hpp"
+#include "memory/admission.hpp"
 #include "planner/plan/traversal.hpp"
 #include "storage/csv/encoding.hpp"
 #include "storage/table/table_writer.hpp"
@@ -162,7 +162,8 @@ std::uint64_t copy_rows_in(const statement::CopyFrom& statement, WriteTransactio
                     : std::min(scope.handlers->copy_input(buffer), buffer.size());
     };
 
-    const Admission admission(scope.memory.budget(), kLimitPerLoadLane / 4, [&] { scope.interrupt.check(); });
+    const Admission admission(scope.memory.budget(), kLimitPerLoadLane / 4, scope.open_results,
+                              [&] { scope.interrupt.check(); });
     const Query defaults_only;
     Runtime runtime(defaults_only, scope.resources(*transaction.base()), 0, build_operator);
     TableWriter writer(transaction, *statement.table, scope.memory);

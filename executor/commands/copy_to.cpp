@@ -20,10 +20,11 @@ constexpr std::size_t kLimitPerSlice = 8 * kMiB;  // two rounds of slices then h
 class FileExport {
 public:
     FileExport(const statement::CopyTo& statement, Execution& execution, File* file, StatementScope& scope)
-        : statement_(statement), execution_(execution), file_(file), scope_(scope) {
-        const Query& query = statement.select.query;
-        for (const ColumnId id : query.root.output) types_.push_back(query.columns[id].type);
-    }
+        : statement_(statement),
+          execution_(execution),
+          file_(file),
+          scope_(scope),
+          types_(statement.select.query.types_of(statement.select.query.root.output)) {}
 
     std::uint64_t run() {
         slices_ = std::min(scope_.memory.budget().fair_workspace() / kLimitPerSlice, kSlicesPerRound);
@@ -59,8 +60,11 @@ private:
 
     void write(std::pmr::string& text) {
         if (text.empty()) return;
-        file_ != nullptr ? file_->write(File::kNext, std::as_bytes(std::span(text)))
-                         : scope_.handlers->copy_output(text);
+        if (file_ != nullptr) {
+            file_->write(File::kNext, std::as_bytes(std::span(text)));
+        } else {
+            scope_.handlers->copy_output(text);
+        }
         text.clear();
     }
 

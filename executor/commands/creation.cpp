@@ -21,15 +21,6 @@ bool already_exists(std::string_view name, bool if_not_exists, const Catalog& ca
     return true;
 }
 
-std::vector<TableColumn> to_table_columns(std::span<const statement::ColumnDefinition> definitions) {
-    std::vector<TableColumn> columns;
-    columns.reserve(definitions.size());
-    for (const auto& column : definitions) {
-        columns.push_back({column.name, column.type, column.not_null, column.default_sql});
-    }
-    return columns;
-}
-
 /// Gives an unnamed index PostgreSQL's name for it: t_pkey, t_a_b_key, t_a_idx, t_a_idx1, ...
 std::string choose_index_name(const Index& index, const Table& table, const Catalog& catalog) {
     const auto is_taken = [&](const std::string& name) {
@@ -52,13 +43,7 @@ std::string choose_index_name(const Index& index, const Table& table, const Cata
     return name;
 }
 
-void add_index(Table& table, const statement::IndexDefinition& definition, IndexOrigin origin,
-               const Catalog& catalog) {
-    if (definition.columns.size() > kMaxIndexKeys) {
-        fail(sqlstate::kTooManyColumns, "cannot use more than {} columns in an index", kMaxIndexKeys);
-    }
-    Index index{definition.name, {}, definition.unique || definition.primary, origin};
-    for (const auto& column : definition.columns) index.keys.push_back({column.position, column.direction});
+void add_index(Table& table, Index index, const Catalog& catalog) {
     index.name = choose_index_name(index, table, catalog);
     table.indexes.push_back(std::move(index));
 }
@@ -89,11 +74,8 @@ std::optional<std::uint64_t> create_table(const statement::CreateTable& statemen
     const std::shared_ptr<const Catalog> catalog = transaction.current().catalog;
     if (already_exists(statement.name, statement.if_not_exists, *catalog, scope)) return {};
 
-    Table table{statement.name, to_table_columns(statement.columns)};
-    for (const statement::IndexDefinition& constraint : statement.constraints) {
-        add_index(table, constraint,
-                  constraint.primary ? IndexOrigin::kPrimaryKey : IndexOrigin::kUniqueConstraint, *catalog);
-    }
+    Table table{statement.name, statement.columns};
+    for (const Index& constraint : statement.constraints) add_index(table, constraint, *catalog);
     give_storage(transaction, table);
     const std::shared_ptr<const Table> saved = save_table(transaction, std::move(table));
     if (!statement.query) return {};
@@ -106,14 +88,14 @@ void create_index(const statement::CreateIndex& statement, WriteTransaction& tra
     if (already_exists(statement.index.name, statement.if_not_exists, *catalog, scope)) return;
 
     Table table = *statement.table;
-    add_index(table, statement.index, IndexOrigin::kCreateIndex, *catalog);
+    add_index(table, statement.index, *catalog);
     table.indexes.back().segment = transaction.create_segment(SegmentKind::kIndex);
     build_index(statement.table, table.indexes.back(), transaction, scope);
     save_table(transaction, std::move(table));
 }
 
 void create_view(const statement::CreateView& statement, WriteTransaction& transaction) {
-    View view{statement.name, statement.sql, to_table_columns(statement.columns), statement.dependencies};
+    const View& view = statement.view;
     const Catalog& catalog = *transaction.current().catalog;
     if (catalog.has_name(view.name)) {
         if (!statement.or_replace) fail_name_taken(view.name);
@@ -121,7 +103,7 @@ void create_view(const statement::CreateView& statement, WriteTransaction& trans
         if (!old) fail(sqlstate::kWrongObjectType, "\"{}\" is not a view", view.name);
         require_same_leading_columns(*old, view);
     }
-    save_view(transaction, std::move(view));
+    save_view(transaction, view);
 }
 
 }  // namespace sortie::engine

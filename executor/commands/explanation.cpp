@@ -1,6 +1,7 @@
 #include "executor/commands/explanation.hpp"
 
 #include "executor/commands/modification.hpp"
+#include "executor/explain/plan_description.hpp"
 #include "storage/catalog/table.hpp"
 
 namespace sortie::engine {
@@ -29,9 +30,9 @@ struct ToExplainedTarget {
 
 ExplainNode under_modification(ExplainNode rows, const ExplainedTarget& target) {
     ExplainNode node{target.verb + " on " + target.table->name,
-                     {{"Node Type", "ModifyTable", -1},
-                      {"Operation", target.verb, -1},
-                      {"Relation Name", target.table->name, -1}}};
+                     {{"Node Type", "ModifyTable", kInHeading},
+                      {"Operation", target.verb, kInHeading},
+                      {"Relation Name", target.table->name, kInHeading}}};
     // It has the figures of the rows that it writes.
     for (const ExplainNode::Property& property : rows.properties) {
         if (property.name.starts_with("Plan ") || property.name.starts_with("Actual "))
@@ -63,11 +64,11 @@ std::vector<std::string> explain_statement(const statement::Explain& statement, 
     if (statement.analyze && target.table != nullptr) {
         Modification modification(target.query, *transaction, scope);
         modification.apply(target.change, *target.table);
-        root = modification.execution().explain(detail);
+        root = describe_query(modification.execution().end(), detail);
     } else {
         Execution execution(target.query, scope.resources(snapshot ? *snapshot : transaction->current()));
         while (statement.analyze && execution.next() != nullptr) continue;
-        root = execution.explain(detail);
+        root = describe_query(execution.end(), detail);
     }
     if (target.table != nullptr) root = under_modification(std::move(root), target);
 

@@ -9,11 +9,6 @@
 namespace sortie::engine {
 namespace {
 
-template <class Node>
-bool has_node(const Plan& plan) {
-    return plan.as<Node>() != nullptr || std::ranges::any_of(plan.inputs, has_node<Node>);
-}
-
 bool may_read_a_table(const Plan& plan) {
     bool reads = plan.as<Scan>() != nullptr || plan.as<SharedScan>() != nullptr;
     for_each_expression(plan, [&](const Expression& part) { reads = reads || has_subquery(part); });
@@ -45,19 +40,13 @@ std::uint64_t Modification::apply(Change change, const Table& table) {
             continue;
         }
         rows.for_each_of(*batch, [&](RowPointer row, std::size_t i) {
-            ids == nullptr ? writer.insert(row) : writer.replace(ids[i], row);
+            if (change == Change::kInsert) return writer.insert(row);
+            writer.replace(ids[i], row);
         });
     }
     writer.finish();
     refresh_statistics(table, transaction_, scope_);
     return count;
-}
-
-void keep_one_update_per_row(Query& query) {
-    if (!has_node<Join>(query.root)) return;
-    const ColumnId row_id = query.root.output.back();
-    put_above(query.root, Sort{{{row_id, {}}}});
-    put_above(query.root, Unique{{row_id}});
 }
 
 void truncate(const statement::Truncate& statement, WriteTransaction& transaction, StatementScope& scope) {

@@ -28,9 +28,6 @@ private:
     Execution execution_;
 };
 
-/// Before optimizing an UPDATE's query: if a join could give a row twice, keeps only the first.
-void keep_one_update_per_row(Query& query);
-
 void truncate(const statement::Truncate& statement, WriteTransaction& transaction, StatementScope& scope);
 
 }  // namespace sortie::engine

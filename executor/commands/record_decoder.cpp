@@ -14,7 +14,7 @@ RecordDecoder::RecordDecoder(const statement::CopyFrom& statement, Runtime& runt
       parser_(dialect_of(statement.options), runtime.context),
       arena_(&runtime.context, kArenaBlocks),
       batch_(statement.table->types(), runtime.context),
-      omitted_(first_columns(statement.table->columns.size())),
+      omitted_(first_positions(statement.table->columns.size())),
       defaults_(statement.defaults, {}, runtime) {
     for (std::size_t i = 0; i < statement.columns.size(); ++i) {
         const std::size_t column = statement.columns[i];

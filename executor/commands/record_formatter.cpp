@@ -6,8 +6,6 @@
 namespace sortie::engine {
 namespace {
 
-constexpr std::string_view kEscapedControls = "\b\f\n\r\t\v\\";
-constexpr std::string_view kEscapeLetters = "bfnrtv\\";
 constexpr std::string_view kFormulaStarts = "=+-@\t\r";
 
 /// Whether a number, a boolean or a time might be printed with this character.
@@ -21,7 +19,7 @@ RecordFormatter::RecordFormatter(const statement::CopyOptions& options, std::spa
                                  Context& context)
     : out(&context), options_(options), raw_(&context) {
     const std::string specials =
-        (options.csv ? std::string{'\n', '\r', options.quote} : std::string(kEscapedControls)) +
+        (options.csv ? std::string{'\n', '\r', options.quote} : std::string(kEscapedControls) + '\\') +
         options.delimiter;
     for (const char c : specials) is_special_[static_cast<unsigned char>(c)] = true;
 
@@ -80,7 +78,8 @@ void RecordFormatter::protect(std::size_t start, bool is_text, bool force_quote)
 
     raw_ = value;
     out.resize(start);
-    options_.csv ? add_quoted() : add_escaped();
+    if (options_.csv) return add_quoted();
+    add_escaped();
 }
 
 void RecordFormatter::add_quoted() {

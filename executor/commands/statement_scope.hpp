@@ -32,6 +32,7 @@ struct StatementScope {
     QuerySettings settings;
     SpillSpace spill;
     CallEnvironment environment = {};
+    std::size_t open_results = 0;
     std::vector<Value> parameters = {};
     /// For EXPLAIN ANALYZE.
     bool instrument = false;
@@ -40,7 +41,7 @@ struct StatementScope {
         return {memory,     snapshot,    spill,
                 workers,    interrupt,   settings,
                 parameters, environment, handlers->progress ? &handlers->progress : nullptr,
-                instrument};
+                instrument, open_results};
     }
 };
 

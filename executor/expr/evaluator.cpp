@@ -2,7 +2,8 @@
 
 #include "executor/expr/subquery.hpp"
 #include "planner/plan/traversal.hpp"
-#include "types/short_copy.hpp"
+#include "types/arena_copy.hpp"
+#include "types/positions.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -17,10 +18,6 @@ Selection keep_rows(Selection rows, Array<RowIndex>& out, Keep keep) {
         kept += keep(row);
     }
     return {out.data(), kept};
-}
-
-bool is_true_at(const Vector& vector, std::size_t row) {
-    return !vector.is_null(row) && vector.data<std::int64_t>()[row] != 0;
 }
 
 }  // namespace
@@ -120,7 +117,7 @@ Selection Evaluator::run_filter(Step& step, Selection rows) {
     }
     const Vector& truth = run(step, rows);
     if (truth.may_have_nulls())
-        return keep_rows(rows, step.chosen, [&](RowIndex row) { return is_true_at(truth, row); });
+        return keep_rows(rows, step.chosen, [&](RowIndex row) { return truth.is_true(row); });
     return keep_rows(rows, step.chosen,
                      [values = truth.data<std::int64_t>()](RowIndex row) { return values[row] != 0; });
 }
@@ -198,8 +195,8 @@ void Evaluator::run_case(Step& step, Selection rows) {
     for (std::size_t arm = 0; arm + 1 < step.args.size(); arm += 2) {
         const Vector& condition = run(step.args[arm], rows);
         const Selection chosen =
-            keep_rows(rows, step.chosen, [&](RowIndex row) { return is_true_at(condition, row); });
-        rows = keep_rows(rows, step.pending, [&](RowIndex row) { return !is_true_at(condition, row); });
+            keep_rows(rows, step.chosen, [&](RowIndex row) { return condition.is_true(row); });
+        rows = keep_rows(rows, step.pending, [&](RowIndex row) { return !condition.is_true(row); });
         step.result.copy(run(step.args[arm + 1], chosen), chosen);
     }
     step.result.copy(run(step.args.back(), rows), rows);
@@ -253,26 +250,11 @@ Value evaluate_once(const Expression& expression, Runtime& runtime) {
     return evaluator.evaluate(0, all_rows(1)).get(0);
 }
 
-std::string_view copy_bytes(std::string_view bytes, GenerationContext& arena) {
-    char* copy = reinterpret_cast<char*>(arena.allocate_bytes(bytes.size()));
-    copy_short(copy, bytes.data(), bytes.size());
-    return {copy, bytes.size()};
-}
-
-void set_copy(Vector& out, std::size_t row, const Value& value, GenerationContext& arena) {
-    if (const auto* bytes = std::get_if<std::string>(&value)) {
-        out.data<std::string_view>()[row] = copy_bytes(*bytes, arena);
-    } else {
-        out.set(row, value);
-    }
-}
-
-void set_copy(Vector& out, std::size_t row, const Vector& source, std::size_t source_row,
-              GenerationContext& arena) {
-    out.set(row, source, source_row);
-    if (out.type().form() != Form::kBytes || out.is_null(row)) return;
-    std::string_view& bytes = out.data<std::string_view>()[row];
-    bytes = copy_bytes(bytes, arena);
+std::vector<Value> evaluate_each(std::span<const Expression> expressions, Runtime& runtime) {
+    std::vector<Value> values;
+    values.reserve(expressions.size());
+    for (const Expression& expression : expressions) values.push_back(evaluate_once(expression, runtime));
+    return values;
 }
 
 }  // namespace sortie::engine

@@ -56,12 +56,6 @@ private:
 
 /// For an expression that reads no column, or only those of enclosing queries.
 Value evaluate_once(const Expression& expression, Runtime& runtime);
-
-/// A copy that lives as long as the arena's chunks.
-std::string_view copy_bytes(std::string_view bytes, GenerationContext& arena);
-/// Sets out[row] to a value whose bytes, if it has any, are copied to the arena.
-void set_copy(Vector& out, std::size_t row, const Value& value, GenerationContext& arena);
-void set_copy(Vector& out, std::size_t row, const Vector& source, std::size_t source_row,
-              GenerationContext& arena);
+std::vector<Value> evaluate_each(std::span<const Expression> expressions, Runtime& runtime);
 
 }  // namespace sortie::engine

@@ -51,9 +51,9 @@ Batch& PairBatch::assemble(Batch* left, Selection left_rows, std::span<const Row
     return batch_;
 }
 
-bool has_null_key(const Join& join, std::span<const Vector* const> keys, std::size_t row) {
-    for (std::size_t key = 0; key < keys.size(); ++key) {
-        if (keys[key]->is_null(row) && !join.keys[key].nulls_match) return true;
+bool has_null_key(const Join& join, const HashedKeys& keys, std::size_t row) {
+    for (std::size_t key = 0; key < join.keys.size(); ++key) {
+        if (keys.columns()[key]->is_null(row) && !join.keys[key].nulls_match) return true;
     }
     return false;
 }
@@ -73,16 +73,14 @@ void JoinProbe::start(Batch& left, std::span<const std::size_t> key_columns, std
                       std::span<Match> matches) {
     left_ = &left;
     matches_ = matches;
-    keys_.clear();
-    for (const std::size_t column : key_columns) keys_.push_back(&left.column(column));
-    hash_rows(left, key_columns, seed, hashes_);
-    table_.prefetch({hashes_.data(), left.size()});
+    keys_.assign(left, key_columns, seed);
+    table_.prefetch(keys_);
     start_row(0);
 }
 
 void JoinProbe::start_row(std::size_t row) {
     row_ = row;
-    entry_ = is_done() || has_null_key(join_, keys_, row) ? nullptr : table_.chain(hashes_[row]);
+    entry_ = is_done() || has_null_key(join_, keys_, row) ? nullptr : table_.chain(keys_.hash(row));
 }
 
 void JoinProbe::collect_candidates() {
@@ -91,7 +89,7 @@ void JoinProbe::collect_candidates() {
     const std::size_t most = evaluator_.rows_that_fit();
     for (std::size_t of_this_row = 0; !is_done() && left_rows_.size() < most;) {
         const bool is_settled = needs_one_match_ && matches_[row_] == Match::kFound;
-        entry_ = is_settled ? nullptr : table_.find(entry_, hashes_[row_], keys_, row_);
+        entry_ = is_settled ? nullptr : table_.find_from(entry_, keys_, row_);
         if (entry_ == nullptr) {
             start_row(row_ + 1);
             of_this_row = 0;

@@ -56,8 +56,7 @@ private:
     Evaluator evaluator_;
 
     Batch* left_ = nullptr;
-    std::vector<const Vector*> keys_;
-    RowHashes hashes_;
+    HashedKeys keys_;
     std::span<Match> matches_;
     std::size_t row_ = 0;
     RowHashTable::Entry* entry_ = nullptr;
@@ -66,6 +65,6 @@ private:
 };
 
 /// Whether a NULL among its keys keeps this row from matching anything.
-bool has_null_key(const Join& join, std::span<const Vector* const> keys, std::size_t row);
+bool has_null_key(const Join& join, const HashedKeys& keys, std::size_t row);
 
 }  // namespace sortie::engine

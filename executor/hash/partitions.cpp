@@ -22,7 +22,7 @@ PartitionWriter::PartitionWriter(const RowPacker& packer, SpillArea& area, Conte
     while (writers_.size() < partitions) writers_.emplace_back(area, context, partition_buffer_bytes(share));
 }
 
-void PartitionWriter::add(Batch& batch, Selection rows, const RowHashes& hashes) {
+void PartitionWriter::add(Batch& batch, Selection rows, const HashedKeys& keys) {
     RowSizes sizes;
     packer_.measure(batch, rows, sizes.data());
     std::array<std::byte*, kBatchRows> targets;
@@ -34,13 +34,12 @@ void PartitionWriter::add(Batch& batch, Selection rows, const RowHashes& hashes)
             targets[end] = packed_.data() + used;
         }
         packer_.pack(batch, rows.subspan(begin, end - begin), &sizes[begin], &targets[begin]);
-        for (std::size_t i = begin; i < end; ++i) add(targets[i], hashes[rows[i]]);
+        for (std::size_t i = begin; i < end; ++i) add(targets[i], keys.hash(rows[i]));
     }
 }
 
 void PartitionWriter::add(RowPointer row, std::uint64_t hash) {
-    // The high bits, since the low ones choose the bucket.
-    writers_[(hash >> 32) * writers_.size() >> 32].add(row, packer_.layout().size_of(row));
+    writers_[partition_of(hash, writers_.size())].add(row, packer_.layout().size_of(row));
 }
 
 std::vector<SpilledRows> PartitionWriter::finish() {

@@ -19,7 +19,7 @@ public:
     PartitionWriter(const RowPacker& packer, SpillArea& area, Context& context, std::size_t share,
                     std::size_t partitions);
 
-    void add(Batch& batch, Selection rows, const RowHashes& hashes);
+    void add(Batch& batch, Selection rows, const HashedKeys& keys);
     /// For a row that the packer has packed already.
     void add(RowPointer row, std::uint64_t hash);
     std::vector<SpilledRows> finish();

@@ -1,16 +1,11 @@
 #pragma once
 
+#include "executor/hash/hashed_keys.hpp"
 #include "executor/runtime/row_packer.hpp"
 #include "memory/generation_context.hpp"
 #include "memory/prefetch.hpp"
 
 namespace sortie::engine {
-
-using RowHashes = std::array<std::uint64_t, kBatchRows>;
-
-/// Hashes the given columns of every row. Values that compare equal hash alike. Each level of
-/// partitioning uses another seed, so that it splits what the level above kept together.
-void hash_rows(Batch& batch, std::span<const std::size_t> columns, std::uint64_t seed, RowHashes& hashes);
 
 /// Packed rows, chained by hash. Each has some bytes beside it for the owner's use.
 class RowHashTable {
@@ -33,15 +28,19 @@ public:
     void clear();
 
     /// Starts fetching the chains of a whole batch, so that their cache misses overlap.
-    void prefetch(std::span<const std::uint64_t> hashes) const {
+    void prefetch(const HashedKeys& keys) const {
         if (chunks_.bytes() < kCachedBytes / 16) return;
-        for (const std::uint64_t hash : hashes) __builtin_prefetch(chain(hash));
+        for (const std::uint64_t hash : keys.hashes()) __builtin_prefetch(chain(hash));
     }
+
     Entry* chain(std::uint64_t hash) const { return buckets_[hash & (buckets_.size() - 1)]; }
-    /// The first entry from `entry` on whose keys equal keys[row]. NULLs are equal.
-    Entry* find(Entry* entry, std::uint64_t hash, std::span<const Vector* const> keys,
-                std::size_t row) const {
-        while (entry != nullptr && (entry->hash != hash || !matches(row_of(entry), keys, row)))
+    /// The first entry whose keys equal those of the batch's row. NULLs are equal.
+    Entry* find(const HashedKeys& keys, std::size_t row) const {
+        return find_from(chain(keys.hash(row)), keys, row);
+    }
+    Entry* find_from(Entry* entry, const HashedKeys& keys, std::size_t row) const {
+        while (entry != nullptr &&
+               (entry->hash != keys.hash(row) || !matches(row_of(entry), keys.columns(), row)))
             entry = entry->next;
         return entry;
     }

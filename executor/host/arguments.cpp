@@ -1,9 +1,9 @@
 #include "executor/host/arguments.hpp"
 
-#include "types/array_value.hpp"
 #include "types/calendar.hpp"
 #include "types/failure.hpp"
 #include "types/functions/casts.hpp"
+#include "types/functions/single_call.hpp"
 #include "types/text_form.hpp"
 #include "types/utf8.hpp"
 
@@ -79,7 +79,7 @@ Value to_value(const Argument& value, Type type, Context& context) {
              type_name(type));
     }
     const Function& cast = cast_function(from, type, Coercion::kAssignment);
-    return cast.meaning == Meaning::kRelabel ? held : call_function(cast, held, from, type, context);
+    return cast.meaning == Meaning::kRelabel ? held : call_once(cast, {{{from, held}}}, type, context);
 }
 
 }  // namespace sortie::engine

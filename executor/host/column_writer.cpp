@@ -2,6 +2,7 @@
 
 #include "executor/expr/evaluator.hpp"
 #include "executor/host/arguments.hpp"
+#include "types/arena_copy.hpp"
 #include "types/text_form.hpp"
 #include "types/utf8.hpp"
 

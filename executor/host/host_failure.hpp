@@ -5,6 +5,7 @@
 #include <exception>
 
 #include "sortie/error.hpp"
+#include "types/failure.hpp"
 
 namespace sortie::engine {
 
@@ -15,7 +16,8 @@ std::exception_ptr current_error();
 /// The inside of a public object, which must not have been moved from.
 template <class Pointer>
 const Pointer& alive(const Pointer& pointer) {
-    if (pointer == nullptr) throw Error("55000", "the object is empty: it was moved from");
+    if (pointer == nullptr)
+        throw Error(sqlstate::kObjectNotInPrerequisiteState, "the object is empty: it was moved from");
     return pointer;
 }
 

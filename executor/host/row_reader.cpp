@@ -3,7 +3,6 @@
 #include "types/ascii.hpp"
 #include "types/calendar.hpp"
 #include "types/failure.hpp"
-#include "types/functions/casts.hpp"
 #include "types/text_form.hpp"
 
 namespace sortie::engine {

@@ -3,8 +3,8 @@
 #include "executor/host/arguments.hpp"
 #include "executor/host/column_writer.hpp"
 #include "executor/runtime/operator.hpp"
-#include "planner/parser/parser.hpp"
 #include "types/failure.hpp"
+#include "types/row_layout.hpp"
 
 namespace sortie::engine {
 namespace {

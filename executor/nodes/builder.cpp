@@ -1,6 +1,7 @@
 #include "executor/nodes/builder.hpp"
 
 #include "executor/nodes/index_stretches.hpp"
+#include "executor/nodes/lane_builder.hpp"
 #include "executor/nodes/lanes.hpp"
 #include "executor/nodes/operators.hpp"
 #include "executor/nodes/partitioned_sort.hpp"
@@ -10,79 +11,10 @@
 namespace sortie::engine {
 namespace {
 
-/// What the lanes of one scan share. The first to be built sets it.
-struct DividedScan {
-    std::shared_ptr<HeapCursor> heap;
-    RowStream* source = nullptr;
-};
-
-/// What a node tells the nodes below it.
-struct Request {
-    /// From a Limit, for a Sort.
-    SortBound bound;
-    /// The node is one of this many copies, which divide a scan or a partitioned sort between them.
-    std::size_t lanes = 1;
-    DividedScan* scan = nullptr;
-    PartitionedSort* partitions = nullptr;
-    std::shared_ptr<IndexScan> stretch;
-
-    bool is_for_lane() const { return partitions || stretch; }
-};
-
-OperatorPtr build_for(const Plan& plan, const Request& request, Runtime& runtime);
-
-std::vector<OperatorPtr> build_lanes(const Plan& plan, const Request& request, Runtime& runtime) {
-    std::vector<OperatorPtr> lanes;
-    while (lanes.size() < request.lanes) lanes.push_back(build_for(plan, request, runtime));
-    return lanes;
-}
-
-std::vector<OperatorPtr> build_sort_inputs(const Plan& sort, const SortTask& task, Runtime& runtime) {
-    DividedScan scan;
-    std::vector<OperatorPtr> inputs =
-        build_lanes(sort.inputs[0], {.lanes = task.lanes, .scan = &scan}, runtime);
-    if (const std::optional<GroupLimit>& limit = sort.as<Sort>()->group_limit) {
-        for (OperatorPtr& input : inputs) input = make_group_limit(*limit, task, std::move(input), runtime);
-    }
-    return inputs;
-}
-
-OperatorPtr build_over_partitions(const Plan& top, const Plan& sort, Runtime& runtime) {
-    const SortTask task = sort_task(sort, {}, runtime);
-    const std::size_t count = task.lanes;
-    const auto partitions =
-        std::make_shared<PartitionedSort>(sort, task, build_sort_inputs(sort, task, runtime), runtime);
-    std::vector<OperatorPtr> lanes =
-        build_lanes(top, {.lanes = count, .partitions = partitions.get()}, runtime);
-    if (count == 1) return std::move(lanes[0]);
-
-    const auto start_once = [=, &top, &sort, &runtime, started = std::size_t{0}](std::size_t) mutable {
-        const auto start = std::chrono::steady_clock::now();
-        partitions->scatter();
-        for (const Plan* plan = &top; runtime.instrument && plan != sort.inputs.data();
-             plan = plan->inputs.data()) {
-            runtime.measurements[plan].time += std::chrono::steady_clock::now() - start;
-        }
-        return started++ < count;
-    };
-    return make_gather(top, std::move(lanes), {start_once, false}, runtime);
-}
-
-OperatorPtr build_over_stretches(const Plan& top, Lanes division, Runtime& runtime) {
-    const auto stretches = std::make_shared<IndexStretches>(*division.source, runtime);
-    std::vector<std::shared_ptr<IndexScan>> scans;
-    std::vector<OperatorPtr> lanes;
-    while (lanes.size() < division.count) {
-        scans.push_back(stretches->open());
-        lanes.push_back(build_for(top, {.lanes = division.count, .stretch = scans.back()}, runtime));
-    }
-    const auto advance = [=](std::size_t lane) { return stretches->advance(*scans[lane]); };
-    return make_gather(top, std::move(lanes), {advance, true}, runtime);
-}
-
+/// Chooses the operator for each kind of node.
 struct Builder {
     const Plan& plan;
-    const Request& request;
+    const BuildRequest& request;
     Runtime& runtime;
 
     OperatorPtr input(std::size_t which = 0) const { return build_for(plan.inputs[which], {}, runtime); }
@@ -133,18 +65,16 @@ struct Builder {
     }
 };
 
-OperatorPtr build_for(const Plan& plan, const Request& request, Runtime& runtime) {
-    if (const Lanes lanes = request.is_for_lane() ? Lanes() : lanes_of(plan, runtime); lanes.source) {
-        return lanes.source->as<Sort>() ? build_over_partitions(plan, *lanes.source, runtime)
-                                        : build_over_stretches(plan, lanes, runtime);
-    }
+}  // namespace
+
+OperatorPtr build_operator(const Plan& plan, Runtime& runtime) { return build_for(plan, {}, runtime); }
+
+OperatorPtr build_for(const Plan& plan, const BuildRequest& request, Runtime& runtime) {
+    if (const Lanes lanes = request.is_for_lane() ? Lanes() : lanes_of(plan, runtime); lanes.source)
+        return build_in_lanes(plan, lanes, runtime);
     OperatorPtr built = std::visit(Builder{plan, request, runtime}, plan.node);
     if (!runtime.instrument) return built;
     return make_measured(plan, std::move(built), request.lanes, runtime);
 }
-
-}  // namespace
-
-OperatorPtr build_operator(const Plan& plan, Runtime& runtime) { return build_for(plan, {}, runtime); }
 
 }  // namespace sortie::engine

@@ -1,7 +1,9 @@
 #include "executor/nodes/execution.hpp"
 
 #include "executor/nodes/builder.hpp"
-#include "executor/nodes/explain.hpp"
+
+#include "memory/admission.hpp"
+#include "memory/allowance.hpp"
 #include "planner/plan/aggregate_order.hpp"
 #include "planner/plan/traversal.hpp"
 
@@ -19,12 +21,7 @@ std::size_t count_spilling_nodes(const Plan& plan) {
     const auto* join = plan.as<Join>();
     std::size_t own = plan.as<Sort>() || plan.as<Window>() || (join && !join->lookup) ||
                       (aggregate && (aggregate->hashed || is_ordered(*aggregate)));
-    for_each_expression(plan, [&](const Expression& expression) {
-        any_part(expression, [&](const Expression& part) {
-            if (const auto* subquery = part.as<Subquery>()) own += count_spilling_nodes(*subquery->plan);
-            return false;
-        });
-    });
+    for_each_subquery(plan, [&](const Plan& subquery) { own += count_spilling_nodes(subquery); });
     std::size_t below = 0;
     for (const Plan& input : plan.inputs) {
         const std::size_t count = count_spilling_nodes(input);
@@ -50,7 +47,7 @@ std::size_t share_of_each(std::size_t nodes, const Resources& resources) {
 struct Execution::State {
     State(const Query& query, const Resources& resources, std::size_t nodes)
         : admission(resources.memory.budget(), kBaseQueryMemory + nodes * kBaseNodeMemory,
-                    [&] { resources.interrupt.check(); }),
+                    resources.open_results, [&] { resources.interrupt.check(); }),
           runtime(query, resources, share_of_each(nodes, resources), build_operator) {}
 
     Admission admission;
@@ -70,16 +67,15 @@ Batch* Execution::next() {
     runtime.meter.enter();
     if (!state_->root) state_->root = build_operator(runtime.query.root, runtime);
     if (Batch* batch = state_->root->next()) return batch;
-    state_->has_ended = true;
-    state_->root.reset();
+    end();
     return nullptr;
 }
 
-ExplainNode Execution::explain(ExplainDetail detail) {
+Runtime& Execution::end() {
     // Operators hand in their measurements as they end.
     state_->has_ended = true;
     state_->root.reset();
-    return describe_query(state_->runtime, detail);
+    return state_->runtime;
 }
 
 }  // namespace sortie::engine

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "executor/nodes/explain_format.hpp"
 #include "executor/runtime/resources.hpp"
+#include "executor/runtime/runtime.hpp"
 #include "planner/plan/plan.hpp"
 #include "types/batch.hpp"
 
@@ -20,8 +20,8 @@ public:
     /// After an exception the Execution may only be destroyed.
     Batch* next();
 
-    /// The plan, with what has been measured if the run is instrumented. Ends the run.
-    ExplainNode explain(ExplainDetail detail);
+    /// Ends the run, and gives what is left of it: for EXPLAIN, the shares and the measurements.
+    Runtime& end();
 
 private:
     struct State;

@@ -1,10 +1,10 @@
 // Aggregates input whose groups arrive one after another. With no grouping columns there is one group.
 
 #include "executor/aggregate/group_calls.hpp"
-#include "executor/expr/evaluator.hpp"
 #include "executor/nodes/lanes.hpp"
 #include "executor/nodes/operators.hpp"
 #include "planner/plan/traversal.hpp"
+#include "types/arena_copy.hpp"
 
 namespace sortie::engine {
 namespace {

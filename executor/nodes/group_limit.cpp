@@ -10,6 +10,7 @@
 #include "executor/hash/row_hash_table.hpp"
 #include "executor/nodes/operators.hpp"
 #include "executor/sort/sort_lane.hpp"
+#include "memory/allowance.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -37,36 +38,28 @@ public:
           group_columns_(task.leading_columns(limit.keys)),
           packer_(task.input, group_columns_),
           allowance_(runtime.context.budget(), task.share / task.lanes / kGroupTablePartOfShare),
-          table_(packer_, first_columns(limit.keys), limit.rows * sizeof(Word), runtime.context,
+          table_(packer_, first_positions(limit.keys), limit.rows * sizeof(Word), runtime.context,
                  allowance_.cap()),
           output_(task.input, runtime.context) {}
 
     Batch* next() override {
-        while (Batch* batch = input_->next()) {
-            const Selection kept = contenders(*batch);
-            if (kept.empty()) continue;
-            output_.select(*batch, kept);
-            return &output_;
-        }
-        return nullptr;
+        return next_chosen([&] { return input_->next(); }, [&](Batch& batch) { return contenders(batch); },
+                           output_);
     }
 
 private:
     Selection contenders(Batch& batch) {
         std::array<Word, kBatchRows> merits;
         rate(batch.column(key_.column), batch.size(), merits);
-        RowHashes hashes;
-        hash_rows(batch, group_columns_, 0, hashes);
-        table_.prefetch({hashes.data(), batch.size()});
-        std::vector<const Vector*> keys;
-        keys.reserve(group_columns_.size());
-        for (const std::size_t column : group_columns_) keys.push_back(&batch.column(column));
+        HashedKeys keys;
+        keys.assign(batch, group_columns_);
+        table_.prefetch(keys);
 
         RowIndex* next = kept_.data();
         for (const RowIndex row : all_rows(batch.size())) {
-            RowHashTable::Entry* entry = table_.find(table_.chain(hashes[row]), hashes[row], keys, row);
+            RowHashTable::Entry* entry = table_.find(keys, row);
             if (entry == nullptr && allowance_.covers(table_.bytes_to_grow()))
-                entry = table_.insert(batch, row, hashes[row]);
+                entry = table_.insert(batch, row, keys.hash(row));
             if (entry != nullptr) {
                 // A heap with the lowest merit on top. A new entry's zeros turn nobody away.
                 const std::span best(reinterpret_cast<Word*>(entry->extra()), rows_wanted_);

@@ -7,6 +7,7 @@
 #include "executor/aggregate/row_feed.hpp"
 #include "executor/hash/partitions.hpp"
 #include "executor/nodes/operators.hpp"
+#include "memory/allowance.hpp"
 #include "memory/free_list_context.hpp"
 #include "planner/plan/traversal.hpp"
 
@@ -24,7 +25,7 @@ public:
           key_packer_(input_packer_.types(), key_columns_),
           calls_(lay_out_calls(plan)),
           grown_states_(&context_, {2 * kKiB, 4 * kKiB, std::clamp(allowance_.cap() / 16, 4 * kKiB, kMiB)}),
-          table_(key_packer_, first_columns(key_columns_.size()), state_bytes_, context_, allowance_.cap()),
+          table_(key_packer_, first_positions(key_columns_.size()), state_bytes_, context_, allowance_.cap()),
           area_(runtime.spill),
           input_(std::move(input)),
           arena_(&runtime.context, kArenaBlocks),
@@ -90,21 +91,18 @@ private:
     }
 
     void add(Batch& batch, std::optional<PartitionWriter>& overflow) {
-        RowHashes hashes;
-        hash_rows(batch, key_columns_, depth_, hashes);
-        std::vector<const Vector*> keys;
-        keys.reserve(key_columns_.size());
-        for (const std::size_t column : key_columns_) keys.push_back(&batch.column(column));
-        table_.prefetch({hashes.data(), batch.size()});
+        HashedKeys keys;
+        keys.assign(batch, key_columns_, depth_);
+        table_.prefetch(keys);
 
         std::array<std::byte*, kBatchRows> states;
         std::array<RowIndex, kBatchRows> homeless;
         std::size_t homeless_count = 0;
         for (const RowIndex row : all_rows(batch.size())) {
-            RowHashTable::Entry* entry = table_.find(table_.chain(hashes[row]), hashes[row], keys, row);
+            RowHashTable::Entry* entry = table_.find(keys, row);
             if (entry == nullptr && !overflow) {
                 if (has_room()) {
-                    entry = start_group(batch, row, hashes[row]);
+                    entry = start_group(batch, row, keys.hash(row));
                 } else {
                     overflow.emplace(input_packer_, area_, context_, allowance_.granted(),
                                      PartitionWriter::fan_out(allowance_.granted()));
@@ -113,7 +111,7 @@ private:
             states[row] = entry ? entry->extra() : nullptr;
             if (entry == nullptr) homeless[homeless_count++] = row;
         }
-        if (homeless_count > 0) overflow->add(batch, {homeless.data(), homeless_count}, hashes);
+        if (homeless_count > 0) overflow->add(batch, {homeless.data(), homeless_count}, keys);
 
         for (HashedCall& call : calls_) {
             call.feed.start(batch);

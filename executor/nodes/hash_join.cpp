@@ -9,7 +9,7 @@
 #include "executor/hash/join_probe.hpp"
 #include "executor/hash/partitions.hpp"
 #include "executor/nodes/operators.hpp"
-#include "planner/plan/traversal.hpp"
+#include "memory/allowance.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -22,6 +22,29 @@ std::vector<std::size_t> key_positions(const Plan& plan, std::size_t side) {
     }
     return positions;
 }
+
+/// What each left row has matched so far, in two bits.
+class MatchMemory {
+public:
+    explicit MatchMemory(Context& context) : bits_(context) {}
+
+    bool is_in_use() const { return !bits_.empty(); }
+    void start(std::size_t rows) { bits_.assign(rows / 4 + 1, 0); }
+    void release() { bits_.release(); }
+
+    Match get(std::size_t row) const {
+        return is_in_use() ? static_cast<Match>(bits_[row / 4] >> shift(row) & 3) : Match::kNone;
+    }
+    void set(std::size_t row, Match match) {
+        const unsigned others = bits_[row / 4] & ~(3U << shift(row));
+        bits_[row / 4] = static_cast<std::uint8_t>(others | static_cast<unsigned>(match) << shift(row));
+    }
+
+private:
+    static std::size_t shift(std::size_t row) { return row % 4 * 2; }
+
+    Array<std::uint8_t> bits_;
+};
 
 class HashJoinOperator final : public Operator {
 public:
@@ -91,7 +114,7 @@ private:
         if (pair_.depth > 0) left_.rows = read_back(pair_.left, left_);
         left_position_ = 0;
         const bool needs_left = !table_.entries().empty() || (keeps_left_ && join_.kind != JoinKind::kSemi) ||
-                                !remembered_.empty();
+                                remembered_.is_in_use();
         phase_ = needs_left ? Phase::kReadLeft : Phase::kUnmatchedRight;
     }
 
@@ -102,13 +125,11 @@ private:
             right_.rows.reset();
             return false;
         }
-        hash_rows(*right_batch_, right_.keys, pair_.depth, hashes_);
-        right_keys_.clear();
-        for (const std::size_t column : right_.keys) right_keys_.push_back(&right_batch_->column(column));
+        right_keys_.assign(*right_batch_, right_.keys, pair_.depth);
         unloaded_ = all_rows(right_batch_->size());
         right_has_rows_ = true;
         right_has_null_ |= join_.null_aware && std::ranges::any_of(unloaded_, [&](RowIndex row) {
-                               return right_keys_[0]->is_null(row);
+                               return right_keys_.columns()[0]->is_null(row);
                            });
         return true;
     }
@@ -116,8 +137,8 @@ private:
     void load(RowIndex row) {
         if (!keeps_right_ && has_null_key(join_, right_keys_, row)) return;
         const bool one_per_key = keeps_left_rows_only(join_.kind) && !join_.condition && !join_.mark_test;
-        if (one_per_key && table_.find(table_.chain(hashes_[row]), hashes_[row], right_keys_, row)) return;
-        table_.insert(*right_batch_, row, hashes_[row]);
+        if (one_per_key && table_.find(right_keys_, row)) return;
+        table_.insert(*right_batch_, row, right_keys_.hash(row));
     }
 
     void split() {
@@ -127,15 +148,16 @@ private:
         for (RowHashTable::Entry* entry : table_.entries()) writer->add(table_.row_of(entry), entry->hash);
         table_.clear();
         do {
-            writer->add(*right_batch_, std::exchange(unloaded_, {}), hashes_);
+            writer->add(*right_batch_, std::exchange(unloaded_, {}), right_keys_);
         } while (read_right());
         std::vector<SpilledRows> rights = writer->finish();
 
         writer.emplace(left_.packer, area_, context_, allowance_.granted(), count);
         if (pair_.depth > 0) left_.rows = read_back(pair_.left, left_);
+        HashedKeys left_keys;
         while (Batch* batch = left_.rows->next()) {
-            hash_rows(*batch, left_.keys, pair_.depth, hashes_);
-            writer->add(*batch, all_rows(batch->size()), hashes_);
+            left_keys.assign(*batch, left_.keys, pair_.depth);
+            writer->add(*batch, all_rows(batch->size()), left_keys);
         }
         std::vector<SpilledRows> lefts = writer->finish();
 
@@ -170,11 +192,8 @@ private:
         phase_ = left_batch_ ? Phase::kMatch : Phase::kUnmatchedRight;
         unchecked_ = table_.entries();
         if (left_batch_ == nullptr) return;
-        for (std::size_t row = 0; row < left_batch_->size(); ++row) {
-            const std::size_t at = left_position_ + row;
-            matches_[row] = remembered_.empty() ? Match::kNone
-                                                : static_cast<Match>(remembered_[at / 4] >> (at % 4 * 2) & 3);
-        }
+        for (std::size_t row = 0; row < left_batch_->size(); ++row)
+            matches_[row] = remembered_.get(left_position_ + row);
         probe_.start(*left_batch_, left_.keys, pair_.depth, {matches_.data(), left_batch_->size()});
     }
 
@@ -188,13 +207,9 @@ private:
     }
 
     void remember_matches() {
-        if (remembered_.empty()) remembered_.assign(pair_.left.rows / 4 + 1, 0);
-        for (std::size_t row = 0; row < left_batch_->size(); ++row) {
-            const std::size_t shift = (left_position_ + row) % 4 * 2;
-            std::uint8_t& bits = remembered_[(left_position_ + row) / 4];
-            bits = static_cast<std::uint8_t>((bits & ~(3U << shift)) | static_cast<unsigned>(matches_[row])
-                                                                           << shift);
-        }
+        if (!remembered_.is_in_use()) remembered_.start(pair_.left.rows);
+        for (std::size_t row = 0; row < left_batch_->size(); ++row)
+            remembered_.set(left_position_ + row, matches_[row]);
     }
 
     /// The left rows that are output for having a match, or none, once all right rows have been tried.
@@ -262,8 +277,7 @@ private:
     std::vector<PartitionPair> pending_;
 
     Batch* right_batch_ = nullptr;
-    std::vector<const Vector*> right_keys_;
-    RowHashes hashes_;
+    HashedKeys right_keys_;
     Selection unloaded_;
     bool right_has_rows_ = false;
     bool right_has_null_ = false;
@@ -272,7 +286,7 @@ private:
     Batch* left_batch_ = nullptr;
     std::size_t left_position_ = 0;
     std::array<Match, kBatchRows> matches_;
-    Array<std::uint8_t> remembered_;
+    MatchMemory remembered_;
     PairBatch output_;
 };
 

@@ -6,8 +6,8 @@
 namespace sortie::engine {
 namespace {
 
-constexpr std::size_t kPagesPerStretch =
-    192;  // worth a thread's waking, yet its result fits a Gather's buffer
+// Worth a thread's waking, yet its result fits a Gather's buffer.
+constexpr std::size_t kPagesPerStretch = 192;
 
 }  // namespace
 
@@ -19,7 +19,7 @@ IndexStretches::IndexStretches(const Plan& plan, Runtime& runtime)
                      : std::nullopt;
     };
     const IndexAccess& access = *node_.access;
-    for (const Expression& value : access.equal) equal_.push_back(evaluate_once(value, runtime));
+    equal_ = evaluate_each(access.equal, runtime);
     range_ = {equal_, evaluate_bound(access.lower), evaluate_bound(access.upper), access.backward};
 }
 

@@ -2,6 +2,7 @@
 
 #include "executor/nodes/operators.hpp"
 #include "planner/plan/traversal.hpp"
+#include "types/positions.hpp"
 
 namespace sortie::engine {
 namespace {

@@ -10,17 +10,19 @@ class HeapCursor;
 class IndexScan;
 struct SortTask;
 
-// scans.cpp
+// table_scan.cpp
 /// Scans that share a cursor divide the table between them.
 OperatorPtr make_heap_scan(const Plan& plan, std::shared_ptr<HeapCursor> cursor, Runtime& runtime);
 OperatorPtr make_index_scan(const Plan& plan, std::shared_ptr<IndexScan> scan, std::size_t lanes,
                             Runtime& runtime);
+
+// source_scan.cpp, shared_scan.cpp, values.cpp
 /// Shares the pass of `first_lane`; if that is null, starts one and sets it.
 OperatorPtr make_source_scan(const Plan& plan, RowStream*& first_lane, Runtime& runtime);
 OperatorPtr make_shared_scan(const Plan& plan, Runtime& runtime);
 OperatorPtr make_values(const Plan& plan, Runtime& runtime);
 
-// evaluating.cpp
+// filter.cpp, project.cpp
 OperatorPtr make_filter(const Plan& plan, OperatorPtr input, Runtime& runtime);
 OperatorPtr make_project(const Plan& plan, OperatorPtr input, Runtime& runtime);
 

@@ -15,6 +15,7 @@
 
 #include "executor/sort/scatter.hpp"
 #include "executor/sort/sort_lane.hpp"
+#include "memory/allowance.hpp"
 
 namespace sortie::engine {
 

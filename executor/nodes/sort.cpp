@@ -54,7 +54,7 @@ SortBound bound_below(const Plan& limit_plan, RowLimit limit) {
 
 SortTask sort_task(const Plan& plan, SortBound bound, const Runtime& runtime) {
     const Sort& sort = *plan.as<Sort>();
-    SortTask task{runtime.types_of(plan.output), first_columns(plan.output.size())};
+    SortTask task{runtime.types_of(plan.output), first_positions(plan.output.size())};
     for (const SortKey& key : sort.keys)
         task.keys.push_back({position_of(plan.output, key.column), key.direction});
     if (bound.rows && *bound.rows <= kLargestBound) task.bound = bound.rows;

@@ -13,13 +13,8 @@ public:
           output_(runtime.types_of(plan.output), runtime.context) {}
 
     Batch* next() override {
-        while (Batch* batch = input_->next()) {
-            const Selection firsts = boundaries_.starts(*batch);
-            if (firsts.empty()) continue;
-            output_.select(*batch, firsts);
-            return &output_;
-        }
-        return nullptr;
+        return next_chosen([&] { return input_->next(); },
+                           [&](Batch& batch) { return boundaries_.starts(batch); }, output_);
     }
 
 private:

@@ -39,6 +39,19 @@ public:
 
 using OperatorPtr = std::unique_ptr<Operator>;
 
+/// next() for an operator that only drops rows: pulls batches until `choose` keeps some of one.
+template <class Pull, class Choose>
+Batch* next_chosen(Pull pull, Choose choose, Batch& output) {
+    while (Batch* batch = pull()) {
+        const Selection kept = choose(*batch);
+        if (kept.size() == batch->size()) return batch;
+        if (kept.empty()) continue;
+        output.select(*batch, kept);
+        return &output;
+    }
+    return nullptr;
+}
+
 /// What the texts that an operator computes for one batch should come to.
 inline constexpr std::size_t kBytesPerBatch = 256 * kKiB;
 /// How many rows such an operator starts with, before it knows how large its texts are.

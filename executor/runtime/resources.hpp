@@ -29,6 +29,8 @@ struct Resources {
     const std::function<void(double)>* progress = nullptr;
     /// Whether to count and time each node, for EXPLAIN ANALYZE.
     bool instrument = false;
+    /// The session's other runs, which cannot end while this one waits for memory.
+    std::size_t open_results = 0;
 };
 
 }  // namespace sortie::engine

@@ -1,28 +1,10 @@
 #include "executor/runtime/row_packer.hpp"
 #include "types/short_copy.hpp"
 
-#include <boost/container/small_vector.hpp>
-#include <numeric>
-
 namespace sortie::engine {
-namespace {
-
-auto vectors_at(Batch& batch, std::span<const std::size_t> columns) {
-    boost::container::small_vector<const Vector*, 16> vectors;
-    for (const std::size_t column : columns) vectors.push_back(&batch.column(column));
-    return vectors;
-}
-
-}  // namespace
-
-std::vector<std::size_t> first_columns(std::size_t count) {
-    std::vector<std::size_t> columns(count);
-    std::iota(columns.begin(), columns.end(), 0);
-    return columns;
-}
 
 RowPacker::RowPacker(std::span<const Type> types, std::vector<std::size_t> columns)
-    : columns_(std::move(columns)), fields_(first_columns(columns_.size())) {
+    : columns_(std::move(columns)), fields_(first_positions(columns_.size())) {
     for (const std::size_t column : columns_) types_.push_back(types[column]);
     layout_ = RowLayout(types_);
 }
@@ -41,8 +23,7 @@ void RowPacker::measure(Batch& batch, Selection rows, std::uint32_t* sizes) cons
         const RowPointer* sources = batch.rows().data();
         for (const RowIndex row : rows) *sizes++ = load<std::uint32_t>(sources[row] + size_offset);
     } else {
-        const auto vectors = vectors_at(batch, columns_);
-        layout_.measure({vectors.data(), vectors.size()}, rows, sizes);
+        layout_.measure(batch.columns_at(columns_), rows, sizes);
     }
 }
 
@@ -52,8 +33,7 @@ void RowPacker::pack(Batch& batch, Selection rows, const std::uint32_t* sizes,
         const RowPointer* sources = batch.rows().data();
         for (const RowIndex row : rows) copy_short(*targets++, sources[row], *sizes++);
     } else {
-        const auto vectors = vectors_at(batch, columns_);
-        layout_.encode({vectors.data(), vectors.size()}, rows, targets);
+        layout_.encode(batch.columns_at(columns_), rows, targets);
     }
 }
 

@@ -4,13 +4,11 @@
 #include <vector>
 
 #include "types/batch.hpp"
+#include "types/positions.hpp"
 
 namespace sortie::engine {
 
 using RowSizes = std::array<std::uint32_t, kBatchRows>;
-
-/// 0, 1, ... count - 1.
-std::vector<std::size_t> first_columns(std::size_t count);
 
 /// Turns some columns of a batch into packed rows. If the batch already is such rows, as when a
 /// whole table is sorted, their bytes are copied and nothing is decoded.
@@ -18,7 +16,7 @@ class RowPacker {
 public:
     /// `types` are those of the batch's columns.
     RowPacker(std::span<const Type> types, std::vector<std::size_t> columns);
-    explicit RowPacker(std::span<const Type> types) : RowPacker(types, first_columns(types.size())) {}
+    explicit RowPacker(std::span<const Type> types) : RowPacker(types, first_positions(types.size())) {}
 
     const RowLayout& layout() const { return layout_; }
     const std::vector<Type>& types() const { return types_; }

@@ -51,12 +51,7 @@ struct Runtime : Resources {
     std::map<const Plan*, NodeMeasurements> measurements;
 
     Crew crew(std::size_t threads = 1) const { return {workers, interrupt, threads}; }
-    std::vector<Type> types_of(std::span<const ColumnId> columns) const {
-        std::vector<Type> types;
-        types.reserve(columns.size());
-        for (const ColumnId id : columns) types.push_back(query.columns[id].type);
-        return types;
-    }
+    std::vector<Type> types_of(std::span<const ColumnId> columns) const { return query.types_of(columns); }
 };
 
 }  // namespace sortie::engine

@@ -1,6 +1,5 @@
 #include "executor/session/compiled_statement.hpp"
 
-#include "executor/commands/modification.hpp"
 #include "executor/host/arguments.hpp"
 #include "planner/optimizer/optimizer.hpp"
 
@@ -13,10 +12,7 @@ struct StatementOptimizer {
     void operator()(statement::Select& select) const { optimize(select.query, settings); }
     void operator()(statement::Insert& insert) const { optimize(insert.query, settings); }
     void operator()(statement::Delete& erase) const { optimize(erase.query, settings); }
-    void operator()(statement::Update& update) const {
-        keep_one_update_per_row(update.query);
-        optimize(update.query, settings);
-    }
+    void operator()(statement::Update& update) const { optimize(update.query, settings); }
     void operator()(statement::CreateTable& create) const {
         if (create.query) optimize(*create.query, settings);
     }
@@ -27,8 +23,9 @@ struct StatementOptimizer {
 
 }  // namespace
 
-CompiledStatement::CompiledStatement(const ParsedStatement& parsed, std::shared_ptr<const Catalog> seen,
-                                     std::vector<Type> types, Session& session)
+CompiledStatement::CompiledStatement(const ParsedStatement& parsed, OpenPipes& pipes,
+                                     std::shared_ptr<const Catalog> seen, std::vector<Type> types,
+                                     Session& session)
     : memory(parsed.memory),
       catalog(std::move(seen)),
       host(session.host),
@@ -38,8 +35,8 @@ CompiledStatement::CompiledStatement(const ParsedStatement& parsed, std::shared_
     const auto notice = [handlers = session.handlers](const std::string& text) {
         handlers->notify("NOTICE", text);
     };
-    bound = bind_statement(parsed, {*catalog, session.instance->memory, host->functions(), host->sources(),
-                                    hints, session.instance->file_access, notice});
+    bound = bind_statement(parsed, {*catalog, session.instance->memory, pipes, host->functions(),
+                                    host->sources(), hints, session.instance->file_access, notice});
     std::visit(StatementOptimizer{settings}, bound.node);
     if (const auto* select = std::get_if<statement::Select>(&bound.node)) columns = describe_columns(*select);
     planning_milliseconds =

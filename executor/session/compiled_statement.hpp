@@ -9,7 +9,7 @@ namespace sortie::engine {
 /// A statement bound and optimized. Results that are still open share it with their Statement.
 struct CompiledStatement {
     /// `hints` are the types that the caller's values give the parameters, or kUnknown.
-    CompiledStatement(const ParsedStatement& parsed, std::shared_ptr<const Catalog> seen,
+    CompiledStatement(const ParsedStatement& parsed, OpenPipes& pipes, std::shared_ptr<const Catalog> seen,
                       std::vector<Type> hints, Session& session);
 
     /// Whether compiling again would make no difference.

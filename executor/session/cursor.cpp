@@ -19,10 +19,7 @@ void Cursor::set_outcome(std::string_view tag, std::optional<std::uint64_t> coun
 std::string Cursor::command_tag() const { return tag_has_count_ ? fmt::format("{} {}", tag_, count_) : tag_; }
 
 std::vector<Type> Cursor::column_types() const {
-    std::vector<Type> types(columns().size());
-    for (std::size_t i = 0; i < types.size(); ++i)
-        types[i] = source_.query->columns[source_.query->root.output[i]].type;
-    return types;
+    return returns_rows() ? source_.query->types_of(source_.query->root.output) : std::vector<Type>();
 }
 
 void Cursor::open(Source source) {
@@ -30,6 +27,7 @@ void Cursor::open(Source source) {
     reader_.name_columns(*source_.columns);
     session_->transaction.watch(*this);
     execution_.emplace(*source_.query, scope_.resources(*source_.snapshot));
+    ++session_->open_results;
 }
 
 bool Cursor::next_row() {
@@ -84,6 +82,7 @@ void Cursor::close() noexcept {
     session_->transaction.unwatch(*this);
     batch_ = nullptr;
     reader_.move_to(nullptr, 0);
+    if (execution_) --session_->open_results;
     execution_.reset();
     source_.snapshot.reset();
 }

@@ -13,6 +13,7 @@
 #include "storage/catalog/catalog.hpp"
 #include "storage/table/backup.hpp"
 #include "types/ascii.hpp"
+#include "types/failure.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -123,7 +124,7 @@ struct Dispatcher {
     }
     void back_up(const std::string& path) const {
         if (std::error_code unreadable; std::filesystem::exists(path, unreadable))
-            fail("58P02", "cannot write the copy: \"{}\" already exists", path);
+            fail(sqlstate::kDuplicateFile, "cannot write the copy: \"{}\" already exists", path);
         write_backup(*snapshot, instance.files, path, instance.budget, scope.interrupt);
     }
     void operator()(const statement::CheckDatabase&) const {
@@ -151,15 +152,18 @@ struct Dispatcher {
         TransactionState& transaction = session.transaction;
         if (statement.action == kBegin) {
             transaction.require_not_failed();
-            transaction.in_block()
-                ? scope.handlers->notify("WARNING", "there is already a transaction in progress")
-                : transaction.begin(statement.read_only);
+            if (transaction.in_block()) {
+                scope.handlers->notify("WARNING", "there is already a transaction in progress");
+            } else {
+                transaction.begin(statement.read_only);
+            }
             return cursor.set_outcome("BEGIN");
         }
         if (!transaction.in_block()) scope.handlers->notify("WARNING", "there is no transaction in progress");
         const bool commits = statement.action == kCommit && !transaction.has_failed();
         cursor.set_outcome(commits ? "COMMIT" : "ROLLBACK");
-        commits ? transaction.commit(scope.interrupt) : transaction.roll_back();
+        if (commits) return transaction.commit(scope.interrupt);
+        transaction.roll_back();
     }
 
     void operator()(const statement::Explain& explain) const {

@@ -10,6 +10,8 @@
 #include <limits>
 #include <string>
 
+#include "memory/mapping.hpp"
+
 namespace sortie::engine {
 namespace {
 
@@ -35,8 +37,7 @@ double cgroup_limit(const char* file) {
 }  // namespace
 
 std::size_t available_memory() {
-    const double installed =
-        static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+    const auto installed = static_cast<double>(physical_memory());
     return static_cast<std::size_t>(
         std::min({installed, cgroup_limit("memory.max"), cgroup_limit("memory/memory.limit_in_bytes")}));
 }

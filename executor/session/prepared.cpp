@@ -21,8 +21,8 @@ void Prepared::compile(std::shared_ptr<const Catalog> catalog, std::span<const A
     for (std::size_t i = 0; i < values.size(); ++i) {
         if (!suits(values[i], hints[i])) hints[i] = literal_type(values[i]);
     }
-    compiled_ =
-        std::make_shared<const CompiledStatement>(*parsed_, std::move(catalog), std::move(hints), *session_);
+    compiled_ = std::make_shared<const CompiledStatement>(*parsed_, pipes_, std::move(catalog),
+                                                          std::move(hints), *session_);
     plan_has_run_ = false;
 }
 

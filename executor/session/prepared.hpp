@@ -26,6 +26,7 @@ private:
 
     std::shared_ptr<Session> session_;
     std::optional<ParsedStatement> parsed_;
+    OpenPipes pipes_;
     std::shared_ptr<const CompiledStatement> compiled_;
     bool plan_has_run_ = false;
 };

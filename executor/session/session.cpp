@@ -33,7 +33,8 @@ StatementScope Session::make_scope(const Interrupt& interrupt) {
             interrupt,
             settings.query,
             SpillSpace(instance->files, settings.spill),
-            {transaction.start_time()}};
+            {transaction.start_time()},
+            open_results};
 }
 
 void Session::set(const std::string& name, const std::optional<std::string>& value) {

@@ -52,6 +52,8 @@ public:
     std::shared_ptr<const Handlers> handlers = std::make_shared<Handlers>();
     std::shared_ptr<const HostObjects> host = std::make_shared<HostObjects>();
     bool is_lent_to_appender = false;
+    /// Those whose rows have not been read to the end.
+    std::size_t open_results = 0;
 
 private:
     /// Refuses a call that comes from inside another, through one of the host's callbacks.

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "executor/session/quantity.hpp"
+#include "memory/allowance.hpp"
 #include "memory/budget.hpp"
 #include "types/ascii.hpp"
 #include "types/failure.hpp"

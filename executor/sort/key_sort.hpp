@@ -18,14 +18,13 @@
 
 #include "executor/sort/row_order.hpp"
 #include "executor/sort/word_sort.hpp"
+#include "planner/estimate/block_sizing.hpp"
 
 namespace sortie::engine {
 
 /// The scratch space that sort_rows needs for each row.
 inline constexpr std::size_t kScratchWordsPerRow = 2;
-/// That and the row's pointer.
-inline constexpr std::size_t kArrayBytesPerSortedRow =
-    sizeof(RowPointer) + kScratchWordsPerRow * sizeof(Word);
+static_assert(sizeof(RowPointer) + kScratchWordsPerRow * sizeof(Word) == kArrayBytesPerSortedRow);
 
 void sort_rows(std::span<RowPointer> rows, const RowOrder& order, std::span<Word> scratch, const Crew& crew);
 

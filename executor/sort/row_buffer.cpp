@@ -4,7 +4,6 @@ namespace sortie::engine {
 namespace {
 
 constexpr std::size_t kScratchBytesPerRow = kScratchWordsPerRow * sizeof(Word);
-constexpr std::size_t kOverheadPerRow = kArrayBytesPerSortedRow;
 constexpr std::size_t kRowsSortedOnStack = 256;  // so that a small group allocates nothing
 
 std::size_t taken_by(const GenerationContext&, std::size_t bytes) { return bytes; }
@@ -39,9 +38,9 @@ std::size_t RowBuffer::add_to(Chunks& chunks, Batch& batch, Selection rows) {
     std::size_t bytes = row_bytes_;
     for (std::size_t i = 0; i < count; ++i) bytes += taken_by(chunks, sizes[i]);
 
-    const auto needed = [&] { return bytes + kOverheadPerRow * (rows_.size() + count); };
+    const auto needed = [&] { return bytes + kArrayBytesPerSortedRow * (rows_.size() + count); };
     const std::size_t room =
-        space_.room_for(std::max(needed(), plan_.blocks.initial + kOverheadPerRow * plan_.rows));
+        space_.room_for(std::max(needed(), plan_.blocks.initial + kArrayBytesPerSortedRow * plan_.rows));
     // A free list can fill up with chunks of sizes that no longer come.
     if (!rows_.empty() && chunks.bytes() > space_.physical_room()) return 0;
     while (needed() > room && count > (rows_.empty() ? 1 : 0)) bytes -= taken_by(chunks, sizes[--count]);
@@ -50,10 +49,10 @@ std::size_t RowBuffer::add_to(Chunks& chunks, Batch& batch, Selection rows) {
     // What is left is divided between rows and arrays as these rows divide it.
     const std::size_t total = rows_.size() + count;
     const std::size_t width = bytes / total + 1;
-    reserve_pointers(total, total + minus(room, needed()) / (width + kOverheadPerRow));
-    const std::size_t left =
-        minus(space_.physical_room(), chunks.bytes() + (bytes - row_bytes_) + kOverheadPerRow * total);
-    std::size_t largest_block = (bytes - row_bytes_) + left / (width + kOverheadPerRow) * width;
+    reserve_pointers(total, total + minus(room, needed()) / (width + kArrayBytesPerSortedRow));
+    const std::size_t left = minus(space_.physical_room(),
+                                   chunks.bytes() + (bytes - row_bytes_) + kArrayBytesPerSortedRow * total);
+    std::size_t largest_block = (bytes - row_bytes_) + left / (width + kArrayBytesPerSortedRow) * width;
 
     auto** targets = const_cast<std::byte**>(rows_.end());
     for (std::size_t i = 0; i < count; ++i) {

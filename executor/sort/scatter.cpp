@@ -1,6 +1,6 @@
 #include "executor/sort/scatter.hpp"
 
-#include "executor/hash/row_hash_table.hpp"
+#include "executor/hash/hashed_keys.hpp"
 #include "memory/prefetch.hpp"
 
 namespace sortie::engine {
@@ -35,8 +35,8 @@ Scatter::Scatter(const RowPacker& packer, std::vector<std::size_t> key_columns, 
 
 void Scatter::add(Batch& batch) {
     const Selection rows = all_rows(batch.size());
-    RowHashes hashes;
-    hash_rows(batch, key_columns_, 0, hashes);
+    HashedKeys keys;
+    keys.assign(batch, key_columns_);
     RowSizes sizes;
     packer_.measure(batch, rows, sizes.data());
 
@@ -49,7 +49,7 @@ void Scatter::add(Batch& batch) {
     std::array<std::byte*, kBatchRows> targets;
     const std::span<Partition> partitions = partitions_.span();
     for (const RowIndex row : rows) {
-        Partition& partition = partitions[(hashes[row] >> 32) * partitions.size() >> 32];
+        Partition& partition = partitions[partition_of(keys.hash(row), partitions.size())];
         if (sizes[row] > static_cast<std::size_t>(partition.limit - partition.next)) [[unlikely]] {
             add_chunk(partition, sizes[row]);
         }

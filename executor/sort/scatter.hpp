@@ -3,6 +3,7 @@
 #include "executor/runtime/row_packer.hpp"
 #include "executor/runtime/runtime.hpp"
 #include "executor/spill/spill_stream.hpp"
+#include "memory/allowance.hpp"
 #include "memory/generation_context.hpp"
 
 namespace sortie::engine {
@@ -21,7 +22,6 @@ public:
     void spill_and_release();
 
     bool has_spilled() const { return area_.bytes_written > 0; }
-    std::size_t bytes_held() const { return chunks_.bytes(); }
     std::size_t rows_held(std::size_t partition) const { return partitions_[partition].rows; }
     /// Points at each of the partition's rows in memory, and returns the end of the pointers.
     RowPointer* list_rows(std::size_t partition, RowPointer* out) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "memory/allowance.hpp"
 #include "memory/block_cache.hpp"
 #include "memory/budget.hpp"
 

@@ -1,4 +1,5 @@
 #include "executor/sort/sorter.hpp"
+#include "executor/sort/word_select.hpp"
 #include "memory/prefetch.hpp"
 
 namespace sortie::engine {

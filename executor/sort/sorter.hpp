@@ -13,6 +13,7 @@
 #include <deque>
 
 #include "executor/sort/sort_lane.hpp"
+#include "memory/allowance.hpp"
 
 namespace sortie::engine {
 

@@ -1,7 +1,7 @@
 #include "executor/sort/word_sort.hpp"
+#include "executor/sort/plain_sorts.hpp"
 #include "types/row_layout.hpp"
 
-#include <hwy/contrib/sort/vqsort.h>
 #include <array>
 #include <bit>
 #include <mutex>
@@ -11,7 +11,6 @@
 namespace sortie::engine {
 namespace {
 
-constexpr std::size_t kInsertionLimit = 24;     // below this, counting costs more than it saves
 constexpr std::size_t kInCacheLimit = 16384;    // the words, their copy and their counts fit in L2
 constexpr int kMostPasses = 4;                  // words still bunched after this many are left to quicksort
 constexpr std::size_t kLargestShare = 1 << 20;  // bounds the time between checks for an interrupt
@@ -37,27 +36,6 @@ struct Spread {
     std::size_t bucket(Word word) const { return (word - low) >> shift; }
     std::size_t buckets() const { return bucket(high) + 1; }
 };
-
-// Insertion sort, from one array to another or in place. The largest word so far rides in a
-// register, so swapping two neighbours, the usual case, takes no branch.
-void insert_each(std::span<const Word> words, Word* sorted) {
-    if (words.empty()) return;
-    Word largest = words[0];
-    for (std::size_t i = 1; i < words.size(); ++i) {
-        const Word next = words[i];
-        const Word smaller = next < largest ? next : largest;
-        largest ^= next ^ smaller;
-        std::size_t place = i - 1;
-        for (; place > 0 && sorted[place - 1] > smaller; --place) sorted[place] = sorted[place - 1];
-        sorted[place] = smaller;
-    }
-    sorted[words.size() - 1] = largest;
-}
-
-void quicksort(std::span<Word> words) {
-    const hwy::Sorter sorter;
-    sorter(words.data(), words.size(), hwy::SortAscending());
-}
 
 void sort_into(std::span<Word> words, std::span<Word> sorted, const Crew& crew, int passes);
 
@@ -201,42 +179,6 @@ void sort_into(std::span<Word> words, std::span<Word> sorted, const Crew& crew, 
     sort_dealing({&words, 1}, sorted, crew, passes);
 }
 
-/// Moves the words that satisfy `goes_left` to the front, without a branch to mispredict.
-template <class Predicate>
-std::size_t partition_words(std::span<Word> words, Predicate goes_left) {
-    std::size_t left = 0;
-    for (Word& slot : words) {
-        const Word word = slot;
-        slot = words[left];
-        words[left] = word;
-        left += goes_left(word);
-    }
-    return left;
-}
-
-void select_from(std::span<Word> words, std::size_t base, std::span<const std::size_t> ranks, int depth_left,
-                 const Interrupt& interrupt) {
-    if (ranks.empty()) return;
-    if (words.size() <= kInsertionLimit) return insert_each(words, words.data());
-    if (depth_left == 0) return quicksort(words);
-    interrupt.check();
-
-    // A pivot from a sorted sample, near the middle rank, leaves that rank near the edge of its side.
-    std::array<Word, kInsertionLimit - 1> sample;
-    for (std::size_t i = 0; i < sample.size(); ++i) sample[i] = words[i * words.size() / sample.size()];
-    insert_each(sample, sample.data());
-    const std::size_t place = (ranks[ranks.size() / 2] - base) * sample.size() / words.size();
-    const Word pivot = sample[place < sample.size() / 2 ? place + 1 : place - 1];
-
-    const std::size_t below = partition_words(words, [=](Word word) { return word < pivot; });
-    std::size_t above = below;
-    if (below == 0) above = partition_words(words, [=](Word word) { return word == pivot; });
-    select_from(words.first(below), base, {ranks.begin(), std::ranges::lower_bound(ranks, base + below)},
-                depth_left - 1, interrupt);
-    select_from(words.subspan(above), base + above,
-                {std::ranges::lower_bound(ranks, base + above), ranks.end()}, depth_left - 1, interrupt);
-}
-
 }  // namespace
 
 void sort_words(std::span<Word> words, std::span<Word> sorted, const Crew& crew) {
@@ -254,10 +196,6 @@ void deal_by_high_bits(std::span<Word> words, int bits, const void* loads, Word*
                           (&word - first) * std::ptrdiff_t{sizeof(Word)});
     };
     deal(shares_of({&words, 1}, words.size(), crew), {0, ~Word{0}, 64 - bits}, dealt, crew, load_of);
-}
-
-void select_words(std::span<Word> words, std::span<const std::size_t> ranks, const Interrupt& interrupt) {
-    select_from(words, 0, ranks, 2 * static_cast<int>(std::bit_width(words.size())), interrupt);
 }
 
 }  // namespace sortie::engine

@@ -30,7 +30,4 @@ void sort_words(std::span<Word> words, std::span<Word> sorted, const Crew& crew)
 /// and those are what `dealt` gets.
 void deal_by_high_bits(std::span<Word> words, int bits, const void* loads, Word* dealt, const Crew& crew);
 
-/// Rearranges `words` just enough that each of `ranks` (ascending) holds what a sort would put there.
-void select_words(std::span<Word> words, std::span<const std::size_t> ranks, const Interrupt& interrupt);
-
 }  // namespace sortie::engine

@@ -3,6 +3,7 @@
 #include "executor/runtime/row_packer.hpp"
 #include "executor/runtime/runtime.hpp"
 #include "executor/spill/spill_stream.hpp"
+#include "memory/allowance.hpp"
 
 namespace sortie::engine {
 

@@ -1,7 +1,7 @@
 #include "executor/window/window_function.hpp"
 
-#include "executor/expr/evaluator.hpp"
 #include "planner/plan/traversal.hpp"
+#include "types/arena_copy.hpp"
 
 namespace sortie::engine {
 

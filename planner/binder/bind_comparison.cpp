@@ -138,9 +138,10 @@ Expression QueryBinder::bind_in_list(const syntax::Expr& expr) {
     if (type && type->id != TypeId::kUnknown && std::ranges::count_if(others, is_constant) > 1) {
         std::erase_if(others, [&](const Operand& item) {
             if (!is_constant(item)) return false;
-            Expression value = typing_.cast(item, *type);
-            return value.as<Constant>() != nullptr &&
-                   (constants.push_back(value.as<Constant>()->value), true);
+            const Expression value = typing_.cast(item, *type);
+            const auto* constant = value.as<Constant>();
+            if (constant != nullptr) constants.push_back(constant->value);
+            return constant != nullptr;
         });
     }
     if (others.empty()) return in_constants(typing_.cast(std::move(operand[0]), *type), std::move(constants));
@@ -201,9 +202,7 @@ Expression QueryBinder::compare_with_array(const syntax::Expr& expr, std::string
         fail_at(expr.position, sqlstate::kWrongObjectType, "op ANY/ALL (array) requires array on right side");
     const Type type =
         Typing::comparison_type(sides[0].type(), element_of(sides[1].type()), op, expr.position);
-    if (type.is_array)
-        fail_at(expr.position, sqlstate::kFeatureNotSupported,
-                "an array of several dimensions is not supported");
+    if (type.is_array) fail_unsupported(expr.position, "an array of several dimensions");
     return {
         TypeId::kBoolean, Call{&any_element_function(meaning)},
         list_of(typing_.cast(std::move(sides[0]), type), typing_.cast(std::move(sides[1]), array_of(type)))};

@@ -72,8 +72,9 @@ void set_csv_option(CsvOptions& options, const syntax::Option& option, Budget& b
                                : name == "quote" && value.empty() ? '\0'
                                                                   : character_option(option);
         require(character != '\n' && character != '\r', "other than a line end");
-        name == "quote" ? void(options.quote = character)
-                        : void((name == "escape" ? options.escape : options.delimiter) = character);
+        if (name == "delimiter") options.delimiter = character;
+        if (name == "quote") options.quote = character;
+        if (name == "escape") options.escape = character;
         require(options.delimiter != options.quote, "such that the delimiter and the quote differ");
     } else if (name == "header") {
         options.header = boolean_option(option);
@@ -106,25 +107,24 @@ void set_csv_option(CsvOptions& options, const syntax::Option& option, Budget& b
 
 FromTable QueryBinder::bind_csv(const syntax::TableFunction& function, const syntax::Alias& alias) {
     const syntax::Expr& call = function.call;
-    const syntax::CallClauses* clauses = call.as<syntax::FunctionCall>()->clauses.get();
-    std::vector<std::string> names =
-        clauses != nullptr ? clauses->argument_names : std::vector<std::string>();
+    const syntax::CallClauses& clauses = clauses_of(call);
+    std::vector<std::string> names = clauses.argument_names;
     names.resize(call.args.size());
     if (names.empty() || !names[0].empty())
         fail_at(call.position, sqlstate::kUndefinedFunction, "read_csv needs the path of a file first");
-    if (function.ordinality || (clauses != nullptr && (clauses->distinct || clauses->filter ||
-                                                       clauses->over || !clauses->order.empty())))
-        fail_at(call.position, sqlstate::kFeatureNotSupported, "this form of read_csv is not supported");
+    if (function.ordinality || clauses.distinct || clauses.filter || clauses.over || !clauses.order.empty())
+        fail_unsupported(call.position, "this form of read_csv");
     const std::string& path = literal_text(call.args[0]);
     environment_.require_file_access(path);
     CsvOptions options;
     for (std::size_t i = 1; i < names.size(); ++i)
         set_csv_option(options, as_option(call.args[i], names[i]), environment_.memory.budget());
 
-    const auto known = pipes_.find(path);
-    const auto input =
-        known != pipes_.end() ? known->second : std::make_shared<CsvInput>(path, environment_.memory);
-    if (input->size() == 0) pipes_.emplace(path, input);
+    const auto known = environment_.pipes.find(path);
+    const auto input = known != environment_.pipes.end()
+                           ? known->second
+                           : std::make_shared<CsvInput>(path, environment_.memory);
+    if (input->size() == 0) environment_.pipes.emplace(path, input);
     statement_.reads_file = true;
     FromTable table =
         scan_source(open_csv_source(input, std::move(options), environment_.notice, environment_.memory));

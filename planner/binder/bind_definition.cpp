@@ -5,28 +5,27 @@
 #include "planner/binder/nearest_name.hpp"
 #include "planner/binder/statement_binder.hpp"
 #include "planner/plan/traversal.hpp"
-#include "storage/catalog/catalog.hpp"
 #include "types/failure.hpp"
+#include "types/positions.hpp"
 
 namespace sortie::engine {
 namespace {
 
-using ColumnDefinitions = std::vector<statement::ColumnDefinition>;
-
-void define_column(ColumnDefinitions& columns, statement::ColumnDefinition column, std::size_t position) {
+void define_column(std::vector<TableColumn>& columns, TableColumn column, std::size_t position) {
     if (columns.size() == kMaxColumns)
         fail_at(position, sqlstate::kTooManyColumns, "tables can have at most {} columns", kMaxColumns);
-    if (std::ranges::find(columns, column.name, &statement::ColumnDefinition::name) != columns.end())
+    if (contains(columns, column.name, &TableColumn::name))
         fail_at(position, sqlstate::kDuplicateColumn, "column \"{}\" specified more than once", column.name);
     columns.push_back(std::move(column));
 }
 
-ColumnDefinitions columns_of_result(const Relation& rows, const syntax::Alias& alias, const Query& query) {
+std::vector<TableColumn> columns_of_result(const Relation& rows, const syntax::Alias& alias,
+                                           const Query& query) {
     if (rows.names.empty()) fail(sqlstate::kFeatureNotSupported, "a table without columns is not supported");
     if (alias.columns.size() > rows.names.size())
         fail_at(alias.columns[rows.names.size()].position, sqlstate::kSyntaxError,
                 "too many column names were specified");
-    ColumnDefinitions columns;
+    std::vector<TableColumn> columns;
     for (std::size_t i = 0; i < rows.names.size(); ++i) {
         const syntax::Name name = i < alias.columns.size()
                                       ? alias.columns[i]
@@ -36,22 +35,22 @@ ColumnDefinitions columns_of_result(const Relation& rows, const syntax::Alias& a
     return columns;
 }
 
-template <class Columns>
-statement::IndexDefinition bind_index(const syntax::IndexDefinition& index, const Columns& columns) {
+Index bind_index(const syntax::IndexDefinition& index, IndexOrigin origin,
+                 std::span<const TableColumn> columns) {
     if (index.columns.size() > kMaxIndexKeys)
         fail_at(index.name.position, sqlstate::kTooManyColumns, "cannot use more than {} columns in an index",
                 kMaxIndexKeys);
     std::vector<std::string_view> names;
     names.reserve(columns.size());
     for (const auto& column : columns) names.push_back(column.name);
-    statement::IndexDefinition bound{index.name.text, {}, index.unique, index.primary};
+    Index bound{index.name.text, {}, index.unique, origin};
     for (const auto& [name, direction] : index.columns) {
-        const auto position = static_cast<std::size_t>(std::ranges::find(names, name.text) - names.begin());
+        const std::size_t position = position_of(names, name.text);
         if (position == names.size()) {
             throw Error(sqlstate::kUndefinedColumn, fmt::format("column \"{}\" does not exist", name.text),
                         name.position, suggest_name("column", name.text, names));
         }
-        bound.columns.push_back({position, direction});
+        bound.keys.push_back({position, direction});
     }
     return bound;
 }
@@ -80,29 +79,31 @@ StatementBinder::Node StatementBinder::bind_node(const syntax::CreateTable& crea
         if (column.default_value) check_default(column);
     }
     for (const syntax::IndexDefinition& constraint : create.constraints) {
-        if (constraint.primary &&
-            std::ranges::any_of(table.constraints, &statement::IndexDefinition::primary)) {
+        if (constraint.primary && contains(table.constraints, IndexOrigin::kPrimaryKey, &Index::origin)) {
             fail_at(constraint.name.position, sqlstate::kInvalidTableDefinition,
                     "multiple primary keys for table \"{}\" are not allowed", table.name);
         }
-        for (const statement::IndexColumn& key :
-             table.constraints.emplace_back(bind_index(constraint, table.columns)).columns)
-            table.columns[key.position].not_null |= constraint.primary;
+        const IndexOrigin origin =
+            constraint.primary ? IndexOrigin::kPrimaryKey : IndexOrigin::kUniqueConstraint;
+        table.constraints.push_back(bind_index(constraint, origin, table.columns));
+        for (const IndexKey& key : table.constraints.back().keys)
+            table.columns[key.column].not_null |= constraint.primary;
     }
     return table;
 }
 
 StatementBinder::Node StatementBinder::bind_node(const syntax::CreateIndex& create) {
     const std::shared_ptr<const Table> table = queries_.find_table(create.table);
-    return statement::CreateIndex{table, bind_index(create.index, table->columns), create.if_not_exists};
+    return statement::CreateIndex{table, bind_index(create.index, IndexOrigin::kCreateIndex, table->columns),
+                                  create.if_not_exists};
 }
 
 StatementBinder::Node StatementBinder::bind_node(const syntax::CreateView& create) {
     if (!bound_.parameter_types.empty()) fail(sqlstate::kUndefinedParameter, "a view cannot have parameters");
     const Relation rows = queries_.bind_query(*create.query);
-    return statement::CreateView{create.name.name, create.or_replace, create.sql,
-                                 columns_of_result(rows, create.name, queries_.query()),
-                                 queries_.dependencies()};
+    View view{create.name.name, create.sql, columns_of_result(rows, create.name, queries_.query()),
+              queries_.dependencies()};
+    return statement::CreateView{std::move(view), create.or_replace};
 }
 
 }  // namespace sortie::engine

@@ -7,6 +7,7 @@
 #include "planner/plan/rewriting.hpp"
 #include "planner/plan/traversal.hpp"
 #include "types/failure.hpp"
+#include "types/positions.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -41,15 +42,14 @@ Expression with_bindings(Bindings bindings, Expression body) {
     bool is_lateral = false;
     for (; block != nullptr; block = block->outer) {
         if (name.table.empty() && block->scope.has_table(name.column))
-            fail_at(position, sqlstate::kFeatureNotSupported, "a whole row as a value is not supported");
+            fail_unsupported(position, "a whole row as a value");
         tables.insert(tables.end(), block->scope.tables.begin(), block->scope.tables.end());
         for (const ScopeColumn& column : block->scope.columns) {
             if (name.table.empty() || column.table == name.table) columns.push_back(column.name);
         }
-        is_lateral = is_lateral || std::ranges::find(block->lateral, name.table, &ScopeColumn::table) !=
-                                       block->lateral.end();
+        is_lateral = is_lateral || contains(block->lateral, name.table, &ScopeColumn::table);
     }
-    if (!name.table.empty() && std::ranges::find(tables, name.table) == tables.end()) {
+    if (!name.table.empty() && !contains(tables, name.table)) {
         throw Error(sqlstate::kUndefinedTable,
                     fmt::format("{} FROM-clause entry for table \"{}\"",
                                 is_lateral ? "invalid reference to" : "missing", name.table),
@@ -62,18 +62,6 @@ Expression with_bindings(Bindings bindings, Expression body) {
 }
 
 }  // namespace
-
-Expression all_of(std::vector<Expression> conditions) { return *join_conjuncts(std::move(conditions)); }
-
-Expression any_of(std::vector<Expression> conditions) {
-    return conditions.size() == 1 ? std::move(conditions[0])
-                                  : Expression{TypeId::kBoolean, Or{}, std::move(conditions)};
-}
-
-Expression negation_of(Expression condition) {
-    if (meaning_of(condition) == Meaning::kNot) return std::move(condition.args[0]);
-    return predicate_call(Meaning::kNot, list_of(std::move(condition)));
-}
 
 Operand QueryBinder::bind(const syntax::Expr& expr) {
     const auto level = descend(expr.position);
@@ -111,8 +99,7 @@ Expression QueryBinder::bind_node(const syntax::Expr& expr) {
 }
 
 Expression QueryBinder::bind_column(const syntax::ColumnName& name, std::size_t position) {
-    if (name.column.empty())
-        fail_at(position, sqlstate::kFeatureNotSupported, "a whole row as a value is not supported");
+    if (name.column.empty()) fail_unsupported(position, "a whole row as a value");
     for (QueryBlock* block = block_; block != nullptr; block = block->outer) {
         if (const ScopeColumn* column = block->scope.find(name, position)) {
             if (block->refuses_aggregates.empty()) block->first_use.try_emplace(column->id, position);
@@ -197,8 +184,7 @@ Expression QueryBinder::bind_construct(const syntax::Expr& expr, syntax::Constru
                            [&](const Operands& operand) { return bind_case(expr, operand.data()); });
         case kArray: return bind_array(expr, {});
         case kSubscript: break;
-        case kRow:
-            fail_at(expr.position, sqlstate::kFeatureNotSupported, "a row as a value is not supported");
+        case kRow: fail_unsupported(expr.position, "a row as a value");
     }
     Operands operands = bind_each(expr.args);
     if (!operands[0].type().is_array) {
@@ -239,8 +225,7 @@ Expression QueryBinder::bind_array(const syntax::Expr& expr, std::optional<Type>
     }
     if (elements.empty()) return {*type, Constant{std::string()}};
     if (std::ranges::any_of(elements, [](const Operand& element) { return element.type().is_array; }))
-        fail_at(expr.position, sqlstate::kFeatureNotSupported,
-                "an array of several dimensions is not supported");
+        fail_unsupported(expr.position, "an array of several dimensions");
     const Type element_type = type ? element_of(*type) : Typing::common(elements, "ARRAY");
     for (Operand& element : elements)
         element.value =
@@ -258,8 +243,7 @@ Expression QueryBinder::bind_subquery(const syntax::Subquery& subquery, std::siz
     if (subquery.kind == syntax::Subquery::Kind::kValue)
         return {type, Subquery{Subquery::Kind::kScalar, plan}};
 
-    if (type.is_array)
-        fail_at(position, sqlstate::kFeatureNotSupported, "an array of several dimensions is not supported");
+    if (type.is_array) fail_unsupported(position, "an array of several dimensions");
     const Type array = array_of(without_modifiers(type));
     put_above(*plan, Aggregate{{}, {{AggregateKind::kArrayAgg, array, plan->output}}});
     plan->output = {query_.add_column("", array)};

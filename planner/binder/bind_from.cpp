@@ -1,7 +1,6 @@
 // FROM: tables, views, subqueries, functions and joins.
 
 #include <algorithm>
-#include <numeric>
 
 #include "planner/binder/nearest_name.hpp"
 #include "planner/binder/projection.hpp"
@@ -11,6 +10,7 @@
 #include "storage/catalog/catalog.hpp"
 #include "types/failure.hpp"
 #include "types/functions/table_functions.hpp"
+#include "types/positions.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -27,12 +27,6 @@ FromTable as_table(Relation relation) {
 /// The alias, or `name` where there is none.
 syntax::Alias alias_or(const syntax::Alias& alias, const std::string& name) {
     return {alias.name.empty() ? name : alias.name, alias.columns};
-}
-
-std::vector<std::size_t> first_positions(std::size_t count) {
-    std::vector<std::size_t> positions(count);
-    std::iota(positions.begin(), positions.end(), 0);
-    return positions;
 }
 
 std::vector<syntax::Name> common_column_names(const Scope& left, const Scope& right, std::size_t position) {
@@ -97,8 +91,7 @@ std::shared_ptr<const Table> QueryBinder::find_table(const syntax::Name& name) c
     if (auto table = catalog.find_table(name.text)) return table;
     if (catalog.has_name(name.text))
         fail_at(name.position, sqlstate::kWrongObjectType, "\"{}\" is not a table", name.text);
-    if (name.text.starts_with("pg_"))
-        fail_at(name.position, sqlstate::kFeatureNotSupported, "the system catalog is not supported");
+    if (name.text.starts_with("pg_")) fail_unsupported(name.position, "the system catalog");
     std::vector<std::string_view> names;
     names.reserve(catalog.tables.size() + catalog.views.size());
     for (const auto& entry : catalog.tables) names.push_back(entry.first);
@@ -113,9 +106,7 @@ FromTable QueryBinder::bind_named_table(const syntax::Name& name, const syntax::
     while (common != nullptr && common->definition->alias.name != name.text) common = common->previous;
     const auto source = std::ranges::find(environment_.sources, name.text, &HostSource::name);
     const bool is_in_catalog = common == nullptr && environment_.catalog.has_name(name.text);
-    if (is_in_catalog && !is_in_stored_query_ &&
-        std::ranges::find(dependencies_, name.text) == dependencies_.end())
-        dependencies_.push_back(name.text);
+    if (is_in_catalog && !is_in_stored_query_) add_once(dependencies_, name.text);
 
     FromTable table;
     if (common != nullptr) {

@@ -1,14 +1,12 @@
-// Whole queries: WITH, VALUES, set operations and views, and the limits on their size.
+// Whole queries: WITH, VALUES and views, and the limits on their size.
 
 #include <algorithm>
-#include <numeric>
 
-#include "memory/context.hpp"
-#include "planner/binder/projection.hpp"
 #include "planner/binder/query_binder.hpp"
 #include "planner/plan/rewriting.hpp"
 #include "planner/plan/traversal.hpp"
 #include "types/failure.hpp"
+#include "types/positions.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -31,40 +29,10 @@ void count_expansion(std::size_t& expansions, std::size_t position) {
     }
 }
 
-/// Tells equal rows apart, so that INTERSECT ALL and EXCEPT ALL can pair them off.
-void number_duplicates(Plan& plan, Query& query) {
-    put_above(plan,
-              Window{plan.output, {}, {{WindowKind::kRowNumber, {AggregateKind::kCount, TypeId::kBigint}}}});
-    plan.output.push_back(query.add_column("", TypeId::kBigint));
-}
-
-Plan keep_by_match(Plan left, Plan right, JoinKind kind, bool all, Query& query) {
-    const std::vector<ColumnId> output = left.output;
-    if (all) {
-        number_duplicates(left, query);
-        number_duplicates(right, query);
-    } else {
-        put_above(left, Aggregate{output});
-    }
-    Conjuncts same;
-    for (std::size_t i = 0; i < left.output.size(); ++i) {
-        same.push_back(predicate_call(Meaning::kNotDistinct, {reference_to(left.output[i], query),
-                                                              reference_to(right.output[i], query)}));
-    }
-    join_with(left, std::move(right), {kind, join_conjuncts(std::move(same))});
-    project_to(left, output, query);
-    return left;
-}
-
 }  // namespace
 
-Plan one_empty_row() { return {Values{std::make_shared<std::vector<std::vector<Expression>>>(1)}}; }
-
-QueryBinder::QueryBinder(const BindEnvironment& environment, BoundStatement& statement, OpenPipes& pipes)
-    : environment_(environment),
-      statement_(statement),
-      pipes_(pipes),
-      typing_(environment, statement.parameter_types) {}
+QueryBinder::QueryBinder(const BindEnvironment& environment, BoundStatement& statement)
+    : environment_(environment), statement_(statement), typing_(environment, statement.parameter_types) {}
 
 Query QueryBinder::finish(Plan root) {
     query_.root = std::move(root);
@@ -141,9 +109,7 @@ void QueryBinder::bind_with(const std::vector<syntax::CommonTable>& tables) {
 
 Relation QueryBinder::read_common_table(const CommonTable& table) {
     if (table.shared) {
-        SharedScan scan{*table.shared, std::vector<std::size_t>(table.names.size())};
-        std::iota(scan.fields.begin(), scan.fields.end(), 0);
-        Plan plan{std::move(scan)};
+        Plan plan{SharedScan{*table.shared, first_positions(table.names.size())}};
         for (const ColumnId id : query_.shared[*table.shared].output)
             plan.output.push_back(
                 query_.add_column(table.names[plan.output.size()], query_.columns[id].type));
@@ -205,45 +171,6 @@ Relation QueryBinder::bind_values(const syntax::Values& values) {
             (*rows)[row].push_back(typing_.cast(std::move(cells[row]), type));
         plan.output.push_back(
             query_.add_column(names.emplace_back(fmt::format("column{}", column + 1)), type));
-    }
-    return relation_of(std::move(plan), std::move(names));
-}
-
-Relation QueryBinder::bind_set_operation(const syntax::SetOperation& operation) {
-    using enum syntax::SetOperation::Kind;
-    const char* name = operation.kind == kUnion    ? "UNION"
-                       : operation.kind == kExcept ? "EXCEPT"
-                                                   : "INTERSECT";
-    std::vector<Relation> operands;
-    for (const auto& operand : operation.operands) {
-        operands.push_back(bind_query(*operand));
-        if (operands.back().names.size() != operands[0].names.size())
-            fail_at(operand->position, sqlstate::kSyntaxError,
-                    "each {} query must have the same number of columns", name);
-    }
-    std::vector<std::string> names = operands[0].names;
-    std::vector<Type> types;
-    for (std::size_t column = 0; column < names.size(); ++column) {
-        Operands values;
-        for (const Relation& operand : operands) values.push_back(operand.values[column]);
-        types.push_back(Typing::common(values, name));
-    }
-    Plan plan{Append{}};
-    for (Relation& operand : operands) {
-        std::vector<Expression> values;
-        for (Operand& value : operand.values)
-            values.push_back(typing_.cast(std::move(value), types[values.size()]));
-        project_values(operand.plan, std::move(values), query_);
-        plan.inputs.push_back(std::move(operand.plan));
-    }
-    if (operation.kind == kUnion) {
-        for (const Type type : types)
-            plan.output.push_back(query_.add_column(names[plan.output.size()], type));
-        if (!operation.all) put_above(plan, Aggregate{plan.output});
-    } else {
-        plan = keep_by_match(std::move(plan.inputs[0]), std::move(plan.inputs[1]),
-                             operation.kind == kExcept ? JoinKind::kAnti : JoinKind::kSemi, operation.all,
-                             query_);
     }
     return relation_of(std::move(plan), std::move(names));
 }

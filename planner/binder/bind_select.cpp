@@ -8,7 +8,9 @@
 #include "planner/binder/query_binder.hpp"
 #include "planner/plan/rewriting.hpp"
 #include "planner/plan/traversal.hpp"
+#include "types/ascii.hpp"
 #include "types/failure.hpp"
+#include "types/positions.hpp"
 
 namespace sortie::engine {
 
@@ -26,9 +28,7 @@ struct QueryBinder::SelectList {
     bool distinct = false;
     std::vector<std::size_t> distinct_on;
 
-    bool is_ordered_by(std::size_t target) const {
-        return std::ranges::find(order, target, &Key::target) != order.end();
-    }
+    bool is_ordered_by(std::size_t target) const { return contains(order, target, &Key::target); }
 
     /// The result column that `expr` gives the name or number of.
     std::optional<std::size_t> find_mention(const syntax::Expr& expr, std::string_view clause) const {
@@ -36,7 +36,7 @@ struct QueryBinder::SelectList {
             if (literal->kind != syntax::Literal::Kind::kNumber ||
                 literal->text.find_first_not_of("-0123456789") != std::string::npos)
                 fail_at(expr.position, sqlstate::kSyntaxError, "non-integer constant in {}", clause);
-            const auto number = static_cast<std::size_t>(std::strtoll(literal->text.c_str(), nullptr, 10));
+            const std::size_t number = parse_whole<std::size_t>(literal->text).value_or(0);
             if (number < 1 || number > names.size())
                 fail_at(expr.position, sqlstate::kInvalidColumnReference,
                         "{} position {} is not in select list", clause, literal->text);
@@ -189,7 +189,7 @@ void QueryBinder::bind_order(const syntax::Query& query, SelectList& list) {
         list.distinct_on.push_back(find_target(expr, list, "DISTINCT ON"));
 
     const auto is_distinct_key = [&](const SelectList::Key& key) {
-        return std::ranges::find(list.distinct_on, key.target) != list.distinct_on.end();
+        return contains(list.distinct_on, key.target);
     };
     for (const std::size_t target : list.distinct_on) {
         if (!list.is_ordered_by(target)) list.order.push_back({target});
@@ -225,14 +225,13 @@ Relation QueryBinder::finish_select(Plan plan, SelectList& list, const syntax::Q
 
     if (list.distinct) {
         std::vector<ColumnId> groups;
-        std::ranges::copy_if(computed, std::back_inserter(groups),
-                             [&](ColumnId id) { return position_of(groups, id) == groups.size(); });
+        for (const ColumnId id : computed) add_once(groups, id);
         put_above(plan, Aggregate{groups});
         plan.output = std::move(groups);
     }
     Ordering order;
     for (const SelectList::Key& key : list.order) {
-        if (std::ranges::find(order, computed[key.target], &SortKey::column) == order.end())
+        if (!contains(order, computed[key.target], &SortKey::column))
             order.push_back({computed[key.target], key.direction});
     }
     if (!order.empty()) put_above(plan, Sort{order});

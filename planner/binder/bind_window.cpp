@@ -1,14 +1,12 @@
 // Calls with OVER, and their windows and frames.
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 
 #include "planner/binder/function_names.hpp"
 #include "planner/binder/query_binder.hpp"
 #include "planner/plan/rewriting.hpp"
-#include "planner/plan/traversal.hpp"
 #include "types/failure.hpp"
+#include "types/functions/frame_keys.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -44,36 +42,6 @@ WindowParts follow_window_names(const syntax::WindowSpec& own, const syntax::Sel
         spec = &base;
     }
     return parts;
-}
-
-// Moving a key by a RANGE offset never fails: past the end of its type, the frame takes in all there is.
-
-template <bool Up>
-Int move_integer_key(Int key, Int offset) {
-    using Limits = std::numeric_limits<Int>;
-    const Int128 moved = Up ? Int128{key} + offset : Int128{key} - offset;
-    return static_cast<Int>(std::clamp<Int128>(moved, Limits::min(), Limits::max()));
-}
-
-template <bool Up>
-double move_float_key(double key, double offset) {
-    const double step = Up ? offset : -offset;
-    return std::isinf(step) && !std::isnan(key) ? step : key + step;
-}
-
-template <bool Up>
-Numeric move_numeric_key(Numeric key, Numeric offset) {
-    const Numeric step = Up ? offset : negate(offset);
-    return !step.is_finite() && !key.is_nan() ? step : add(key, step);
-}
-
-template <bool Up>
-const Function& key_mover(Form form) {
-    static constexpr std::string_view kName = Up ? "+" : "-";
-    static constexpr Function kMovers[] = {{kName, kernel_of<move_integer_key<Up>>},
-                                           {kName, kernel_of<move_float_key<Up>>},
-                                           {kName, kernel_of<move_numeric_key<Up>>}};
-    return kMovers[static_cast<std::size_t>(form)];
 }
 
 Type range_offset_type(Type key, std::size_t position) {
@@ -187,10 +155,8 @@ void QueryBinder::bind_frame(const syntax::WindowSpec& spec, PendingWindow& wind
             window.moved_keys[is_end] = typing_.call_operator(up ? "+" : "-", {{key}, {offset}}, position);
         } else {
             const Type type = key.type.form() == Form::kNumeric ? TypeId::kNumeric : offset_type;
-            window.moved_keys[is_end] =
-                Expression{type,
-                           Call{up ? &key_mover<true>(type.form()) : &key_mover<false>(type.form())},
-                           {key, typing_.cast({offset}, type)}};
+            window.moved_keys[is_end] = Expression{
+                type, Call{&frame_key_mover(type.form(), up)}, {key, typing_.cast({offset}, type)}};
         }
     }
 }

@@ -8,6 +8,7 @@
 #include "planner/plan/rewriting.hpp"
 #include "storage/catalog/catalog.hpp"
 #include "types/failure.hpp"
+#include "types/positions.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -34,13 +35,13 @@ std::vector<std::size_t> find_table_columns(const Table& table, std::span<const 
         known.push_back(column.name);
     }
     for (const syntax::Name& name : names) {
-        const auto position = static_cast<std::size_t>(std::ranges::find(known, name.text) - known.begin());
+        const std::size_t position = position_of(known, name.text);
         if (position == known.size()) {
             throw Error(sqlstate::kUndefinedColumn,
                         fmt::format("column \"{}\" of relation \"{}\" does not exist", name.text, table.name),
                         name.position, suggest_name("column", name.text, known));
         }
-        if (std::ranges::find(positions, position) != positions.end())
+        if (contains(positions, position))
             fail_at(name.position, sqlstate::kDuplicateColumn, "column \"{}\" specified more than once",
                     name.text);
         positions.push_back(position);
@@ -147,12 +148,18 @@ StatementBinder::Node StatementBinder::bind_node(const syntax::Modify& modify) {
     std::vector<syntax::Name> names;
     names.reserve(modify.assignments.size());
     for (const auto& assignment : modify.assignments) names.push_back(assignment.first);
-    std::vector<std::size_t> assigned = find_table_columns(*table, names);
+    const std::vector<std::size_t> assigned = find_table_columns(*table, names);
     queries_.block().start_clause("UPDATE");
     for (std::size_t i = 0; i < assigned.size(); ++i)
         row[assigned[i]] = bind_assigned(modify.assignments[i].second, *table, assigned[i]);
     project_values(plan, std::move(row), query);
-    return statement::Update{table, queries_.finish(std::move(plan)), std::move(assigned)};
+    if (!modify.from.empty()) {
+        // A join may give a row several times, and only one counts.
+        const ColumnId row_id = plan.output.back();
+        put_above(plan, Sort{{{row_id, {}}}});
+        put_above(plan, Unique{{row_id}});
+    }
+    return statement::Update{table, queries_.finish(std::move(plan))};
 }
 
 }  // namespace sortie::engine

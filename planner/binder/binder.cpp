@@ -4,8 +4,8 @@
 
 #include "planner/binder/options.hpp"
 #include "planner/binder/statement_binder.hpp"
-#include "storage/catalog/catalog.hpp"
 #include "types/failure.hpp"
+#include "types/positions.hpp"
 
 namespace sortie::engine {
 
@@ -35,11 +35,7 @@ statement::Select StatementBinder::bind_select(const syntax::Query& query) {
 
 StatementBinder::Node StatementBinder::bind_node(const syntax::Truncate& truncate) {
     statement::Truncate bound;
-    for (const syntax::Name& name : truncate.tables) {
-        auto table = queries_.find_table(name);
-        if (std::ranges::find(bound.tables, table) == bound.tables.end())
-            bound.tables.push_back(std::move(table));
-    }
+    for (const syntax::Name& name : truncate.tables) add_once(bound.tables, queries_.find_table(name));
     return bound;
 }
 
@@ -78,7 +74,7 @@ BoundStatement bind_statement(const ParsedStatement& parsed, const BindEnvironme
     // At most twice: the second time, every parameter has its type.
     for (;;) {
         BoundStatement bound{.parameter_types = std::move(types)};
-        const auto binder = std::make_unique<StatementBinder>(environment, bound, parsed.pipes);
+        const auto binder = std::make_unique<StatementBinder>(environment, bound);
         binder->bind(*parsed.tree);
         std::ranges::replace(bound.parameter_types, Type(), Type(TypeId::kText));
         if (!binder->has_guessed_a_parameter()) return bound;

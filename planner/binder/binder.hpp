@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -12,6 +13,10 @@
 namespace sortie::engine {
 
 class Catalog;
+class CsvInput;
+
+/// By path.
+using OpenPipes = std::map<std::string, std::shared_ptr<CsvInput>>;
 
 /// A scalar function of the host's. It hides a built-in one with the same name and argument types.
 struct HostFunction {
@@ -31,6 +36,8 @@ struct BindEnvironment {
     const Catalog& catalog;
     /// For the samples of CSV files, and through it the budget.
     Context& memory;
+    /// Binding takes a sample from any pipe that the statement reads. Binding it again needs the same one.
+    OpenPipes& pipes;
     std::span<const HostFunction> functions;
     std::span<const HostSource> sources;
     /// The types of the first parameters, where the caller knows them. The rest, and any that are

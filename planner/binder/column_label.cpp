@@ -1,7 +1,5 @@
 #include "planner/binder/column_label.hpp"
 
-#include "types/type_names.hpp"
-
 namespace sortie::engine {
 namespace {
 

@@ -3,20 +3,16 @@
 #include <algorithm>
 
 #include "planner/binder/projection.hpp"
-#include "planner/binder/typing.hpp"
 #include "planner/plan/rewriting.hpp"
 #include "planner/plan/traversal.hpp"
 #include "types/failure.hpp"
+#include "types/positions.hpp"
 
 namespace sortie::engine {
 namespace {
 
-void add_once(std::vector<ColumnId>& columns, ColumnId id) {
-    if (position_of(columns, id) == columns.size()) columns.push_back(id);
-}
-
 void add_key_once(Ordering& order, SortKey key) {
-    if (std::ranges::find(order, key.column, &SortKey::column) == order.end()) order.push_back(key);
+    if (!contains(order, key.column, &SortKey::column)) order.push_back(key);
 }
 
 /// Makes a FILTER a column, and keeps arguments that might fail away from the rows it rejects.
@@ -30,7 +26,8 @@ void compute_filter(PendingCall& pending, bool filters_order, Projection& projec
                  list_of(reference_to(filter, query), std::move(value), Expression{type, Constant{}})};
     };
     std::ranges::for_each(pending.args, guard);
-    for (SortValue& key : pending.order) filters_order ? guard(key.value) : void();
+    if (!filters_order) return;
+    for (SortValue& key : pending.order) guard(key.value);
 }
 
 void compute_arguments(PendingCall& pending, Projection& projection) {
@@ -64,7 +61,7 @@ public:
     void rewrite(Expression& expression) {
         replace_keys(expression);
         for (const ColumnId id : columns_read(expression)) {
-            if (!input_.contains(id) || position_of(groups_, id) < groups_.size()) continue;
+            if (!input_.contains(id) || contains(groups_, id)) continue;
             if (!is_fixed_by_primary_key(id)) fail_ungrouped(id);
             groups_.push_back(id);
         }
@@ -84,8 +81,7 @@ private:
 
     bool is_fixed_by_primary_key(ColumnId id) const {
         return std::ranges::any_of(block_.scope.primary_keys, [&](const Scope::PrimaryKey& table) {
-            return position_of(table.columns, id) < table.columns.size() &&
-                   std::ranges::includes(set_of(groups_), set_of(table.key));
+            return contains(table.columns, id) && std::ranges::includes(set_of(groups_), set_of(table.key));
         });
     }
 

@@ -35,8 +35,7 @@ bool is_csv_format(std::span<const syntax::Option> options) {
     const auto option =
         std::ranges::find_if(options, [](const syntax::Option& own) { return own.name.text == "format"; });
     const std::string format = option == options.end() ? "text" : to_lower(text_option(*option));
-    if (format == "binary")
-        fail_at(option->name.position, sqlstate::kFeatureNotSupported, "COPY format binary is not supported");
+    if (format == "binary") fail_unsupported(option->name.position, "COPY format binary");
     if (!is_among(format, "text csv"))
         fail_at(option->name.position, sqlstate::kInvalidParameterValue, "COPY format \"{}\" not recognized",
                 format);

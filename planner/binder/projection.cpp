@@ -5,6 +5,7 @@
 
 #include "planner/plan/rewriting.hpp"
 #include "planner/plan/traversal.hpp"
+#include "types/positions.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -38,7 +39,7 @@ private:
             return is_same_constant(a.type, constant->value, b.as<Constant>()->value);
         if (const auto* column = a.as<ColumnRef>()) {
             const std::pair ids{column->id, b.as<ColumnRef>()->id};
-            return ids.first == ids.second || std::ranges::find(lets_, ids) != lets_.end();
+            return ids.first == ids.second || contains(lets_, ids);
         }
         if (const auto* parameter = a.as<Parameter>()) return parameter->index == b.as<Parameter>()->index;
         if (const auto* call = a.as<Call>()) return call->function == b.as<Call>()->function;
@@ -59,7 +60,7 @@ private:
 
 bool is_output_of(const Plan& plan, const Expression& expression) {
     const auto* column = expression.as<ColumnRef>();
-    return column != nullptr && position_of(plan.output, column->id) < plan.output.size();
+    return column != nullptr && contains(plan.output, column->id);
 }
 
 }  // namespace
@@ -90,8 +91,7 @@ void project_values(Plan& plan, std::vector<Expression> values, Query& query) {
     std::vector<ColumnId> output;
     output.reserve(values.size());
     for (const Expression& value : values) {
-        const bool keeps_id =
-            is_output_of(plan, value) && position_of(output, value.as<ColumnRef>()->id) == output.size();
+        const bool keeps_id = is_output_of(plan, value) && !contains(output, value.as<ColumnRef>()->id);
         output.push_back(keeps_id ? value.as<ColumnRef>()->id : query.add_column("", value.type));
     }
     if (output == plan.output) return;

@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "planner/binder/override.hpp"
 #include "planner/binder/query_block.hpp"
 #include "planner/binder/typing.hpp"
 
@@ -34,24 +35,10 @@ struct FromTable {
     Scope scope;
 };
 
-/// Gives a variable another value while it lives.
-template <class T>
-class Override {
-public:
-    Override(T& variable, std::type_identity_t<T> value)
-        : variable_(variable), saved_(std::exchange(variable, std::move(value))) {}
-    Override(const Override&) = delete;
-    ~Override() { variable_ = std::move(saved_); }
-
-private:
-    T& variable_;
-    T saved_;
-};
-
 class QueryBinder {
 public:
     /// Adds to the statement's parameter types, memory and reads_file as it goes.
-    QueryBinder(const BindEnvironment& environment, BoundStatement& statement, OpenPipes& pipes);
+    QueryBinder(const BindEnvironment& environment, BoundStatement& statement);
 
     Typing& typing() { return typing_; }
     Query& query() { return query_; }
@@ -96,7 +83,6 @@ private:
 
     // bind_query.cpp
     Relation bind_values(const syntax::Values& values);
-    Relation bind_set_operation(const syntax::SetOperation& operation);
     Relation read_common_table(const CommonTable& table);
     Relation relation_of(Plan plan, std::vector<std::string> names) const;
     /// Throws 54001 where recursion, here or in later passes, could overrun the stack.
@@ -104,6 +90,9 @@ private:
     [[nodiscard]] Override<std::size_t> descend(std::size_t position, std::size_t levels = 1);
     std::size_t checked_height(const Expression& expression, std::size_t position) const;
     std::size_t checked_height(const Plan& plan, std::size_t position) const;
+
+    // bind_set_operation.cpp
+    Relation bind_set_operation(const syntax::SetOperation& operation);
 
     // bind_select.cpp
     Relation bind_select(const syntax::Query& query, const syntax::Select& select);
@@ -153,6 +142,8 @@ private:
     // bind_call.cpp
     Expression bind_call(const syntax::Expr& expr, const syntax::FunctionCall& call);
     Expression bind_scalar_call(const syntax::Expr& expr, const syntax::FunctionCall& call);
+
+    // bind_aggregate.cpp
     Expression bind_aggregate(const syntax::Expr& expr, AggregateKind kind);
     PendingCall bind_aggregate_call(const syntax::Expr& expr, AggregateKind kind);
     void bind_ordered_set(const syntax::Expr& expr, PendingCall& pending);
@@ -164,7 +155,6 @@ private:
 
     const BindEnvironment& environment_;
     BoundStatement& statement_;
-    OpenPipes& pipes_;
     Typing typing_;
     Query query_;
     QueryBlock outermost_;
@@ -180,12 +170,5 @@ private:
     Reservation* repeat_memory_ = nullptr;
     bool is_in_stored_query_ = false;
 };
-
-/// A SELECT without FROM reads this.
-Plan one_empty_row();
-/// The AND or OR of one or more conditions.
-Expression all_of(std::vector<Expression> conditions);
-Expression any_of(std::vector<Expression> conditions);
-Expression negation_of(Expression condition);
 
 }  // namespace sortie::engine

@@ -5,6 +5,7 @@
 
 #include "types/ascii.hpp"
 #include "types/failure.hpp"
+#include "types/positions.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -34,9 +35,7 @@ const ScopeColumn* Scope::find(ColumnId id) const {
     return found == columns.end() ? nullptr : &*found;
 }
 
-bool Scope::has_table(std::string_view table) const {
-    return std::ranges::find(tables, table) != tables.end();
-}
+bool Scope::has_table(std::string_view table) const { return contains(tables, table); }
 
 std::vector<ScopeColumn> Scope::expand_star(std::string_view table) const {
     std::vector<ScopeColumn> found;

@@ -11,6 +11,7 @@
 
 #include "planner/parser/commands.hpp"
 #include "planner/plan/plan.hpp"
+#include "storage/catalog/table.hpp"
 
 namespace sortie::engine {
 namespace statement {
@@ -27,12 +28,10 @@ struct Insert {
     Query query;
 };
 
-/// The query gives the new row as for Insert, then the old row's id. With FROM, an id may come twice.
+/// The query gives the new row as for Insert, then the old row's id, once.
 struct Update {
     std::shared_ptr<const Table> table;
     Query query;
-    /// The positions of the columns that SET names.
-    std::vector<std::size_t> assigned;
 };
 
 /// The query gives only the row's id, once.
@@ -45,51 +44,26 @@ struct Truncate {
     std::vector<std::shared_ptr<const Table>> tables;
 };
 
-struct ColumnDefinition {
-    std::string name;
-    Type type;
-    bool not_null = false;
-    /// Empty if there is no DEFAULT.
-    std::string default_sql;
-};
-
-struct IndexColumn {
-    std::size_t position;
-    Direction direction;
-};
-
-struct IndexDefinition {
-    /// Empty if the statement gives none.
-    std::string name;
-    std::vector<IndexColumn> columns;
-    bool unique = false;
-    bool primary = false;
-};
-
 struct CreateTable {
     std::string name;
     bool if_not_exists = false;
-    std::vector<ColumnDefinition> columns;
-    /// PRIMARY KEY and UNIQUE. The columns of a primary key are already not_null.
-    std::vector<IndexDefinition> constraints;
+    std::vector<TableColumn> columns;
+    /// PRIMARY KEY and UNIQUE, perhaps without names. The columns of a primary key are already not_null.
+    std::vector<Index> constraints;
     /// For CREATE TABLE AS, unless WITH NO DATA: the rows, as for Insert.
     std::optional<Query> query;
 };
 
 struct CreateIndex {
     std::shared_ptr<const Table> table;
-    IndexDefinition index;
+    /// Perhaps without a name.
+    Index index;
     bool if_not_exists = false;
 };
 
 struct CreateView {
-    std::string name;
+    View view;
     bool or_replace = false;
-    /// The query as written, and a name and type for each of its columns.
-    std::string sql;
-    std::vector<ColumnDefinition> columns;
-    /// The tables and views that it names.
-    std::vector<std::string> dependencies;
 };
 
 /// With PostgreSQL's defaults for the format filled in, and checked against each other.

@@ -7,8 +7,8 @@ namespace sortie::engine {
 /// Binds one statement. The queries in it are the QueryBinder's job.
 class StatementBinder {
 public:
-    StatementBinder(const BindEnvironment& environment, BoundStatement& bound, OpenPipes& pipes)
-        : environment_(environment), bound_(bound), queries_(environment, bound, pipes) {}
+    StatementBinder(const BindEnvironment& environment, BoundStatement& bound)
+        : environment_(environment), bound_(bound), queries_(environment, bound) {}
 
     void bind(const syntax::Statement& tree);
     bool has_guessed_a_parameter() { return queries_.typing().has_guessed(); }

@@ -9,6 +9,7 @@
 #include "planner/binder/nearest_name.hpp"
 #include "planner/plan/rewriting.hpp"
 #include "types/failure.hpp"
+#include "types/functions/single_call.hpp"
 #include "types/text_form.hpp"
 
 namespace sortie::engine {
@@ -97,8 +98,7 @@ Expression Typing::cast(Operand operand, Type to, Coercion coercion) {
     if (const auto* constant = operand.value.as<Constant>()) {
         if (is_null(constant->value) || function.meaning == Meaning::kRelabel) return {to, *constant};
         try {
-            return {to, Constant{
-                            engine::call_function(function, constant->value, from, to, environment_.memory)}};
+            return {to, Constant{call_once(function, {{{from, constant->value}}}, to, environment_.memory)}};
         } catch (const Error& error) {
             // A value that does not fit is an error only if the cast is ever reached.
             if (error.sqlstate() == sqlstate::kOutOfMemory) throw;

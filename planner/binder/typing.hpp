@@ -73,12 +73,4 @@ private:
 /// The meaning of = <> < <= > >=, and kOpaque for any other operator.
 Meaning comparison_meaning(std::string_view op);
 
-template <class... Items>
-auto list_of(Items... items) {
-    std::vector<std::common_type_t<Items...>> list;
-    list.reserve(sizeof...(items));
-    (list.push_back(std::move(items)), ...);
-    return list;
-}
-
 }  // namespace sortie::engine

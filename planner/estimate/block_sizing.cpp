@@ -12,7 +12,6 @@ constexpr std::size_t kMinBlockBytes = kKiB;      // a smaller block saves nothi
 constexpr std::size_t kMaxBlockBytes = 8 * kMiB;  // bounds the unused tail of the last block
 constexpr double kEstimateMargin = 1.1;           // a slightly low estimate should still fit
 constexpr std::size_t kRestartFraction = 4;       // a miss is more often near than far
-constexpr double kArrayBytesPerRow = 24;          // a pointer, and two words of scratch
 
 }  // namespace
 
@@ -22,7 +21,7 @@ SortMemoryPlan plan_sort_memory(double rows, double width, std::size_t share, Bl
     if (sizing == BlockSizing::kDoubling) return {{.maximum = largest}};
 
     const double rows_held =
-        std::min(rows * kEstimateMargin, static_cast<double>(share) / (width + kArrayBytesPerRow));
+        std::min(rows * kEstimateMargin, static_cast<double>(share) / (width + kArrayBytesPerSortedRow));
     const std::size_t wanted = BlockCache::round_up(static_cast<std::size_t>(rows_held * width));
     const std::size_t initial = std::clamp(wanted, kMinBlockBytes, largest);
     // An input that fills the largest block has not passed its estimate, and keeps that size.

@@ -13,6 +13,9 @@
 
 namespace sortie::engine {
 
+/// What a sort holds for each row beside the row itself: a pointer, and two words of scratch.
+inline constexpr std::size_t kArrayBytesPerSortedRow = 24;
+
 struct SortMemoryPlan {
     BlockSizes blocks;
     /// How many rows to presize the array of row pointers or keys for.

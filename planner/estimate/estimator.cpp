@@ -4,7 +4,6 @@
 
 #include "planner/estimate/block_sizing.hpp"
 #include "planner/plan/aggregate_order.hpp"
-#include "planner/plan/rewriting.hpp"
 #include "storage/catalog/table.hpp"
 
 namespace sortie::engine {
@@ -18,10 +17,9 @@ constexpr std::size_t kValuesSampled = 100;
 
 /// The value of a LIMIT or OFFSET, or a guess at it.
 double counted_rows(const std::optional<Expression>& count, double if_absent, double input_rows) {
-    const auto* constant = count ? count->as<Constant>() : nullptr;
-    if (!count || (constant && is_null(constant->value))) return if_absent;
-    return constant ? static_cast<double>(std::get<std::int64_t>(constant->value))
-                    : input_rows * kUnknownLimitShare;
+    if (!count || is_null_constant(*count)) return if_absent;
+    const std::optional<std::int64_t> rows = integer_value(*count);
+    return rows ? static_cast<double>(*rows) : input_rows * kUnknownLimitShare;
 }
 
 }  // namespace
@@ -153,8 +151,7 @@ double Estimator::aggregate_rows(Plan& plan, const Aggregate& aggregate) {
     const double rows = plan.inputs[0].estimate.rows;
     plan.estimate.groups = count_groups(aggregate.groups, rows);
     for (std::size_t column = aggregate.groups.size(); const AggregateCall& call : aggregate.calls) {
-        double length = 0;
-        length += static_cast<double>(call.separator.size());
+        auto length = static_cast<double>(call.separator.size());
         for (const ColumnId arg : call.args) length += query_.columns[arg].length;
         if (call.kind == AggregateKind::kArrayAgg) length = row_width(query_, call.args);
         describe(plan.output[column++], {},
@@ -197,11 +194,10 @@ ColumnFacts Estimator::facts_of(const Expression& expression) const {
         distinct = std::min(distinct * facts_of(arg).distinct, kMostRows);
     if (expression.type.is(TypeId::kBoolean)) distinct = 2;
     const auto* call = expression.as<Call>();
-    if (call && call->function->name == "%" && expression.args[1].as<Constant>()) {
-        const auto* modulus = std::get_if<std::int64_t>(&expression.args[1].as<Constant>()->value);
-        if (modulus)
-            distinct = std::min(distinct > 0 ? distinct : kMostRows, std::abs(static_cast<double>(*modulus)));
-    }
+    const auto modulus =
+        call && call->function->name == "%" ? integer_value(expression.args[1]) : std::nullopt;
+    if (modulus)
+        distinct = std::min(distinct > 0 ? distinct : kMostRows, std::abs(static_cast<double>(*modulus)));
     return {distinct};
 }
 
@@ -221,8 +217,7 @@ double Estimator::length_of(const Expression& expression) const {
         longest = std::max(longest, length);
     }
     if (name == "md5" || longest == 0) return kUnknownLength;
-    const auto* last = expression.args.back().as<Constant>();
-    if (const auto* count = last ? std::get_if<std::int64_t>(&last->value) : nullptr; count && *count >= 0) {
+    if (const std::optional<std::int64_t> count = integer_value(expression.args.back()); count >= 0) {
         if (name == "repeat") return longest * static_cast<double>(*count);
         if (expression.args.size() == 3) return std::min(longest, static_cast<double>(*count));  // substr
     }

@@ -102,9 +102,7 @@ double Estimator::conjunction_selectivity(std::span<const Expression> parts) con
 
 double Estimator::selectivity(const Expression& condition) const {
     const std::vector<Expression>& args = condition.args;
-    if (const auto* constant = condition.as<Constant>()) {
-        return is_null(constant->value) ? 0 : static_cast<double>(std::get<std::int64_t>(constant->value));
-    }
+    if (condition.as<Constant>()) return static_cast<double>(integer_value(condition).value_or(0));
     if (condition.as<And>()) return conjunction_selectivity(args);
     if (condition.as<Or>()) {
         double excluded = 1;

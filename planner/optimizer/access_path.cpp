@@ -70,9 +70,7 @@ private:
     }
 
     std::optional<ColumnId> column_for(const IndexKey& key) const {
-        const auto field = std::ranges::find(scan_.fields, key.column);
-        if (field == scan_.fields.end()) return {};
-        return plan_.output[static_cast<std::size_t>(field - scan_.fields.begin())];
+        return column_of_field(plan_, scan_.fields, key.column);
     }
 
     /// Takes equalities for as many leading keys as have one, then bounds on the next.

@@ -2,6 +2,8 @@
 
 #include "planner/plan/traversal.hpp"
 #include "sortie/error.hpp"
+#include "types/functions/single_call.hpp"
+#include "types/positions.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -14,23 +16,14 @@ std::optional<Value> call_on_constants(const Expression& call, const Function& f
     Budget budget(kFoldingMemory);
     BlockCache cache(budget, 0);
     Context context(cache);
-    GenerationContext arena(&context, {kKiB, kKiB, 8 * kKiB});
-    std::vector<Vector> args;
+    std::vector<TypedValue> args;
     args.reserve(call.args.size());
-    std::vector<const Vector*> pointers;
+    for (const Expression& arg : call.args) args.push_back({arg.type, arg.as<Constant>()->value});
     try {
-        for (const Expression& arg : call.args) {
-            const Value& value = arg.as<Constant>()->value;
-            if (function.strict && is_null(value)) return Value();
-            pointers.push_back(&args.emplace_back(arg.type, context));
-            args.back().fill(value, 1);
-        }
-        Vector result(call.type, context);
-        result.reset(1);
-        function.kernel({function, pointers, all_rows(1), result, arena, {}});
-        const bool is_long = call.type.form() == Form::kBytes && !result.is_null(0) &&
-                             result.data<std::string_view>()->size() > kLongestFoldedText;
-        return is_long ? std::nullopt : std::optional(result.get(0));
+        Value result = call_once(function, args, call.type, context);
+        const auto* text = std::get_if<std::string>(&result);
+        if (text != nullptr && text->size() > kLongestFoldedText) return {};
+        return result;
     } catch (const Error&) {
         return {};
     }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "types/positions.hpp"
+
 namespace sortie::engine {
 namespace {
 
@@ -97,7 +99,7 @@ private:
     void pass_through(Plan& project, const LiftedConditions& lifted) const {
         const ColumnSet available = set_of(project.inputs[0].output);
         for (const ColumnId id : columns_read(*lifted.condition())) {
-            if (!available.contains(id) || position_of(project.output, id) < project.output.size()) continue;
+            if (!available.contains(id) || contains(project.output, id)) continue;
             project.output.push_back(id);
             project.as<Project>()->expressions.push_back(reference_to(id, query_));
         }
@@ -110,9 +112,7 @@ private:
 }  // namespace
 
 bool is_first_row_only(const Limit& limit) {
-    const auto* count = limit.count ? limit.count->as<Constant>() : nullptr;
-    return count && !is_null(count->value) && std::get<std::int64_t>(count->value) == 1 && !limit.offset &&
-           limit.ties.empty();
+    return limit.count && integer_value(*limit.count) == 1 && !limit.offset && limit.ties.empty();
 }
 
 std::vector<ColumnId> LiftedConditions::key_columns() const {
@@ -123,10 +123,8 @@ std::vector<ColumnId> LiftedConditions::key_columns() const {
 
 std::optional<Expression> LiftedConditions::condition() const {
     Conjuncts all;
-    for (const JoinKey& key : keys) {
-        all.push_back(
-            predicate_call(key.nulls_match ? Meaning::kNotDistinct : Meaning::kEqual, {key.left, key.right}));
-    }
+    all.reserve(keys.size() + others.size());
+    for (const JoinKey& key : keys) all.push_back(as_condition(key));
     all.insert(all.end(), others.begin(), others.end());
     return join_conjuncts(std::move(all));
 }
@@ -139,7 +137,7 @@ std::optional<LiftedConditions> lift_correlation(Plan& plan, const ColumnSet& ou
 void group_by_keys(Plan& aggregate, const LiftedConditions& lifted) {
     std::vector<ColumnId>& groups = aggregate.as<Aggregate>()->groups;
     for (const ColumnId id : lifted.key_columns()) {
-        if (position_of(groups, id) < groups.size()) continue;
+        if (contains(groups, id)) continue;
         groups.insert(groups.begin(), id);
         aggregate.output.insert(aggregate.output.begin(), id);
     }

@@ -1,7 +1,7 @@
 #include "planner/optimizer/group_limits.hpp"
 
 #include "planner/optimizer/ordering_rules.hpp"
-#include "planner/plan/rewriting.hpp"
+#include "types/positions.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -32,11 +32,9 @@ std::optional<std::int64_t> highest_rank(const Expression& conjunct, const Plan&
     const auto ranks = std::span(plan.output).last(calls.size());
     const std::optional<Comparison> test = as_comparison(conjunct, set_of(ranks));
     if (!test || calls[position_of(ranks, test->column)].kind == WindowKind::kDenseRank) return {};
-    const auto* constant = test->value->as<Constant>();
-    const auto* rank = constant ? std::get_if<std::int64_t>(&constant->value) : nullptr;
     const bool bounds_above = test->meaning == Meaning::kLess || test->meaning == Meaning::kLessOrEqual ||
                               test->meaning == Meaning::kEqual;
-    return rank && bounds_above ? std::optional(*rank) : std::nullopt;
+    return bounds_above ? integer_value(*test->value) : std::nullopt;
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "types/positions.hpp"
+
 namespace sortie::engine {
 namespace {
 
@@ -32,8 +34,7 @@ std::vector<JoinEdge> find_edges(std::span<const Plan> relations, Conjuncts conj
 
 std::size_t best_next(std::span<const Plan> relations, std::span<const std::size_t> unjoined,
                       std::span<const JoinEdge> edges) {
-    // Compared as pairs: whether joining it would be a cross product, then the rows it gives for each row so
-    // far.
+    // Whether joining it would be a cross product, and then how many rows it gives for each row so far.
     std::vector<std::pair<bool, double>> costs(relations.size());
     for (const std::size_t relation : unjoined) costs[relation] = {true, relations[relation].estimate.rows};
     for (const JoinEdge& edge : edges) {
@@ -48,8 +49,7 @@ std::size_t best_next(std::span<const Plan> relations, std::span<const std::size
 
 Plan order_joins(std::vector<Plan> relations, Conjuncts conjuncts, Estimator& estimator) {
     std::vector<JoinEdge> edges = find_edges(relations, std::move(conjuncts), estimator);
-    std::vector<std::size_t> unjoined;
-    while (unjoined.size() < relations.size()) unjoined.push_back(unjoined.size());
+    std::vector<std::size_t> unjoined = first_positions(relations.size());
 
     std::optional<Plan> joined;
     while (!unjoined.empty()) {

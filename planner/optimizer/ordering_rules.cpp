@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
+#include "types/positions.hpp"
+
 namespace sortie::engine {
 namespace {
 
 /// The leading keys whose columns are among these.
 Ordering prefix_within(Ordering order, std::span<const ColumnId> columns) {
-    const auto is_missing = [&](const SortKey& key) {
-        return position_of(columns, key.column) == columns.size();
-    };
+    const auto is_missing = [&](const SortKey& key) { return !contains(columns, key.column); };
     order.erase(std::ranges::find_if(order, is_missing), order.end());
     return order;
 }
@@ -29,9 +29,9 @@ Ordering order_above_project(const Plan& project) {
 Ordering order_of_source(const Plan& plan, const SourceScan& scan) {
     Ordering order;
     for (const RowSource::OrderKey& key : scan.source->order(known_values(scan.args))) {
-        const auto field = std::ranges::find(scan.fields, key.column);
-        if (field == scan.fields.end()) break;
-        order.push_back({plan.output[static_cast<std::size_t>(field - scan.fields.begin())], key.direction});
+        const std::optional<ColumnId> column = column_of_field(plan, scan.fields, key.column);
+        if (!column) break;
+        order.push_back({*column, key.direction});
     }
     return order;
 }
@@ -113,8 +113,7 @@ Ordering order_below_project(const Plan& project, const Ordering& order) {
             project.as<Project>()->expressions[position_of(project.output, key.column)];
         if (expression.as<Constant>()) continue;
         const std::optional<ColumnId> column = plain_column(expression);
-        if (!column || position_of(project.inputs[0].output, *column) == project.inputs[0].output.size())
-            break;
+        if (!column || !contains(project.inputs[0].output, *column)) break;
         below.push_back({*column, key.direction});
     }
     return below;

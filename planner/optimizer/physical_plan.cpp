@@ -19,17 +19,14 @@ constexpr double kRowsPerFewGroups = 8;
 
 /// How many rows a Limit reads, or a guess at it.
 std::optional<double> rows_read_by(const Limit& limit) {
-    constexpr double kUnknownRows = 100;
-    if (!limit.count) return {};
-    double rows = 0;
-    for (const std::optional<Expression>* part : {&limit.count, &limit.offset}) {
-        const auto* constant = *part ? (*part)->as<Constant>() : nullptr;
-        if (constant && is_null(constant->value) && part == &limit.count) return {};
-        if (constant && !is_null(constant->value))
-            rows += static_cast<double>(std::get<std::int64_t>(constant->value));
-        if (*part && !constant) rows += kUnknownRows;
-    }
-    return std::max(rows, 1.0);
+    constexpr std::int64_t kUnknownRows = 100;
+    if (!limit.count || is_null_constant(*limit.count)) return {};
+    const auto rows_of = [](const Expression& count) {
+        return is_null_constant(count)
+                   ? 0
+                   : static_cast<double>(integer_value(count).value_or(std::int64_t{kUnknownRows}));
+    };
+    return std::max(rows_of(*limit.count) + (limit.offset ? rows_of(*limit.offset) : 0), 1.0);
 }
 
 Plan* find_scan_under_projects(Plan& plan) {
@@ -256,7 +253,8 @@ private:
         for (; !projects.empty(); projects.pop_back()) finish(*projects.back());
         plan.inputs[1] = std::move(right);
         join.condition.reset();
-        return join.lookup = true;
+        join.lookup = true;
+        return true;
     }
 
     Query& query_;

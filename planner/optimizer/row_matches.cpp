@@ -4,11 +4,6 @@
 
 namespace sortie::engine {
 
-ColumnId number_rows(Plan& plan, Query& query) {
-    put_above(plan, Window{.calls = {{WindowKind::kRowNumber, {AggregateKind::kCount, TypeId::kBigint}}}});
-    return plan.output.emplace_back(query.add_column("", TypeId::kBigint));
-}
-
 RowMatches::RowMatches(Plan& rows, Plan inner, Expression condition, Query& query)
     : rows_(rows),
       query_(query),

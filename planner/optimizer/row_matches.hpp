@@ -8,9 +8,6 @@
 
 namespace sortie::engine {
 
-/// Adds a column that counts the plan's rows, and returns it.
-ColumnId number_rows(Plan& plan, Query& query);
-
 class RowMatches {
 public:
     /// Left-joins `inner` to `rows`. Then call one of the two functions below.

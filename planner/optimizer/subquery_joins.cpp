@@ -4,20 +4,12 @@
 
 #include "planner/optimizer/correlation.hpp"
 #include "planner/optimizer/row_matches.hpp"
+#include "planner/optimizer/scalar_results.hpp"
 #include "storage/catalog/table.hpp"
-#include "types/failure.hpp"
+#include "types/positions.hpp"
 
 namespace sortie::engine {
 namespace {
-
-constexpr Function kTooManyRows{.name = "more_than_one_row",
-                                .kernel =
-                                    [](const Invocation&) {
-                                        fail(
-                                            sqlstate::kCardinalityViolation,
-                                            "more than one row returned by a subquery used as an expression");
-                                    },
-                                .volatility = Volatility::kStable};
 
 // Each join deepens the plan, and so the stack of everything that walks it.
 constexpr std::size_t kMostJoinsPerNode = 32;
@@ -26,8 +18,8 @@ constexpr std::size_t kNodesPerMatch = 4;
 /// Drops what cannot change whether a plan has rows.
 void strip_for_exists(Plan& plan) {
     const auto keeps_a_row = [](const Limit& limit) {
-        const auto* count = limit.count ? limit.count->as<Constant>() : nullptr;
-        return !limit.offset && count && (is_null(count->value) || std::get<std::int64_t>(count->value) > 0);
+        return !limit.offset && limit.count &&
+               (is_null_constant(*limit.count) || integer_value(*limit.count) > 0);
     };
     while (plan.as<Project>() || plan.as<Sort>() || plan.as<Unique>() ||
            (plan.as<Limit>() && keeps_a_row(*plan.as<Limit>()))) {
@@ -157,7 +149,8 @@ private:
         if (has_one_row) {
             plan.inputs[0] = std::move(lifted->plan);
         } else {
-            value = pick_only_row(std::move(value), plan = std::move(lifted->plan));
+            plan = std::move(lifted->plan);
+            value = pick_only_row(std::move(value), plan, query_);
         }
         if (overlaps(set_of(plan.output), set_of(rows_.output))) return {};
         if (!lifted->conditions.others.empty()) {
@@ -167,7 +160,7 @@ private:
             return value;
         }
         group_by_keys(plan, lifted->conditions);
-        count_missing_groups_as_zero(value, plan);
+        count_missing_groups_as_zero(value, plan, query_);
         join(std::move(plan), {JoinKind::kLeft, lifted->conditions.condition()});
         return value;
     }
@@ -197,55 +190,10 @@ private:
         while (plan->as<Project>() || plan->as<Filter>()) plan = plan->inputs.data();
         const auto* scan = plan->as<Scan>();
         return scan && std::ranges::any_of(scan->table->indexes, [&](const Index& index) {
-                   const std::size_t field = static_cast<std::size_t>(
-                       std::ranges::find(scan->fields, index.keys[0].column) - scan->fields.begin());
-                   return field < scan->fields.size() &&
-                          set_of(lifted.conditions.key_columns()).contains(plan->output[field]);
+                   const std::optional<ColumnId> column =
+                       column_of_field(*plan, scan->fields, index.keys[0].column);
+                   return column && contains(lifted.conditions.key_columns(), *column);
                });
-    }
-
-    /// Aggregates `plan` to one row, and returns `value` over that row with a check that there was only one.
-    Expression pick_only_row(Expression value, Plan& plan) {
-        Aggregate aggregate{.calls = {{AggregateKind::kCount, TypeId::kBigint}}};
-        std::vector<ColumnId> output{query_.add_column("", TypeId::kBigint)};
-        Substitutions picked;
-        for (const ColumnId id : columns_read(value)) {
-            if (position_of(plan.output, id) == plan.output.size()) continue;
-            aggregate.calls.push_back({AggregateKind::kMin, query_.columns[id].type, {id}});
-            picked.emplace(
-                id,
-                reference_to(output.emplace_back(query_.add_column("", query_.columns[id].type)), query_));
-        }
-        put_above(plan, std::move(aggregate));
-        plan.output = output;
-        substitute(value, picked);
-
-        const auto count_is = [&](Meaning meaning) {
-            return predicate_call(meaning,
-                                  {reference_to(output[0], query_), integer_constant(TypeId::kBigint, 1)});
-        };
-        const Type type = value.type;
-        return {type,
-                Case{},
-                {count_is(Meaning::kEqual),
-                 std::move(value),
-                 count_is(Meaning::kGreater),
-                 {type, Call{&kTooManyRows}},
-                 {type, Constant{}}}};
-    }
-
-    /// Every other aggregate of no rows is NULL, which is what the left join gives.
-    void count_missing_groups_as_zero(Expression& value, const Plan& plan) const {
-        const Aggregate& aggregate = *plan.as<Aggregate>();
-        Substitutions counts;
-        for (std::size_t i = 0; i < aggregate.calls.size(); ++i) {
-            if (aggregate.calls[i].kind != AggregateKind::kCount) continue;
-            const ColumnId id = plan.output[aggregate.groups.size() + i];
-            counts.emplace(id, Expression{TypeId::kBigint,
-                                          Coalesce{},
-                                          {reference_to(id, query_), integer_constant(TypeId::kBigint, 0)}});
-        }
-        substitute(value, counts);
     }
 
     Plan& rows_;

@@ -55,6 +55,8 @@ private:
     CreateIndex create_index();
     CreateView create_view(bool or_replace);
     statement::Drop drop();
+
+    // parse_type.cpp
     Type type();
     Type base_type();
     Type numeric_modifiers();
@@ -69,16 +71,21 @@ private:
     void close_with_clause(std::vector<CommonTable>& tables);
     std::unique_ptr<Query> set_operations(std::unique_ptr<Query> first, bool only_intersect);
     std::unique_ptr<Query> simple_query();
+    bool sees_bare_label() const;
     void select(Select& out);
     void limits(Query& out);
     std::vector<SortItem> sort_items();
     Direction direction();
+
+    // parse_from.cpp
     std::vector<FromItem> from_list();
     FromItem joined_table();
     void join_onto(FromItem& left, JoinKind kind, bool natural, bool cross);
     FromItem table();
     void named_table(FromItem& out);
     Alias alias();
+
+    // parse_window.cpp
     WindowSpec window();
     FrameEdge frame_edge();
 

@@ -1,5 +1,6 @@
 #include "planner/parser/lexer.hpp"
 
+#include <utility>
 #include "types/ascii.hpp"
 #include "types/failure.hpp"
 #include "types/utf8.hpp"
@@ -33,7 +34,7 @@ public:
 private:
     char peek(std::size_t ahead = 0) const { return at_ + ahead < sql_.size() ? sql_[at_ + ahead] : '\0'; }
     bool sees(std::string_view text) const { return sql_.substr(at_).starts_with(text); }
-    void take() { token_.text += sql_[at_++]; }
+    void take(std::size_t count = 1) { token_.text += sql_.substr(std::exchange(at_, at_ + count), count); }
     void reject(const std::string& what, sqlstate::Code code = sqlstate::kSyntaxError) {
         if (!error_) error_.emplace(code, what, token_.start);
     }
@@ -45,7 +46,9 @@ private:
                 at_ += 2;
             } else if (open_comments > 0) {
                 if (at_ == sql_.size()) return reject("unterminated /* comment");
-                at_ += sees("*/") ? (--open_comments, 2U) : 1U;
+                const bool closes = sees("*/");
+                open_comments -= closes;
+                at_ += closes ? 2 : 1;
             } else if (sees("--")) {
                 at_ = std::min(sql_.find_first_of("\r\n", at_), sql_.size());
             } else if (is_space(peek())) {
@@ -77,8 +80,7 @@ private:
             return Token::Kind::kWord;
         }
         if (is_one_of(first, kOperatorCharacters)) return read_operator();
-        if (sees("::")) take();
-        take();
+        take(sees("::") ? 2 : 1);
         return Token::Kind::kPunctuation;
     }
 
@@ -89,12 +91,18 @@ private:
 
     Token::Kind read_number() {
         if (peek() == '0' && is_one_of(to_lower(peek(1)), "xob")) {
-            for (take(), take(); hex_value(peek()) >= 0 || peek() == '_';) take();
+            for (take(2); hex_value(peek()) >= 0 || peek() == '_';) take();
         } else {
             take_digits();
-            if (peek() == '.') take(), take_digits();
+            if (peek() == '.') {
+                take();
+                take_digits();
+            }
             const std::size_t sign = is_one_of(peek(1), "+-");
-            if (to_lower(peek()) == 'e' && is_digit(peek(1 + sign))) take(), take(), take_digits();
+            if (to_lower(peek()) == 'e' && is_digit(peek(1 + sign))) {
+                take(2);
+                take_digits();
+            }
         }
         if (starts_word(peek())) reject("trailing junk after numeric literal");
         return Token::Kind::kNumber;
@@ -117,8 +125,15 @@ private:
         for (++at_;;) {
             if (at_ >= sql_.size())
                 return reject(quote == '"' ? "unterminated quoted identifier" : "unterminated quoted string");
-            if (peek() == quote && (++at_, peek() != quote)) return;
-            has_escapes&& peek() == '\\' && at_ + 1 < sql_.size() ? read_escape() : take();
+            if (peek() == quote) {
+                ++at_;
+                if (peek() != quote) return;
+            }
+            if (has_escapes && peek() == '\\' && at_ + 1 < sql_.size()) {
+                read_escape();
+            } else {
+                take();
+            }
         }
     }
 
@@ -139,11 +154,7 @@ private:
         ++at_;
         if (letter == 'x' && hex_value(peek()) >= 0)
             return token_.text.push_back(static_cast<char>(read_code(16, 1, 2)));
-        if (to_lower(letter) != 'u') {
-            const std::size_t control = std::string_view("bfnrtv").find(letter);
-            return token_.text.push_back(control == std::string_view::npos ? letter
-                                                                           : "\b\f\n\r\t\v"[control]);
-        }
+        if (to_lower(letter) != 'u') return token_.text.push_back(unescaped(letter));
         char32_t code = letter == 'u' ? read_code(16, 4, 4) : read_code(16, 8, 8);
         if (code >> 10 == 0x36 && sees("\\u")) {  // the first half of a surrogate pair
             at_ += 2;
@@ -161,7 +172,10 @@ private:
         }
         std::size_t length = 1;
         while (starts_word(peek(length)) || is_digit(peek(length))) ++length;
-        if (peek(length) != '$') return take(), Token::Kind::kPunctuation;
+        if (peek(length) != '$') {
+            take();
+            return Token::Kind::kPunctuation;
+        }
         const std::string_view tag = sql_.substr(at_, length + 1);
         const std::size_t close = sql_.find(tag, at_ += tag.size());
         if (close == std::string_view::npos) reject("unterminated dollar-quoted string");

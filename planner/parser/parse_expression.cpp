@@ -69,7 +69,7 @@ Expr Grammar::prefixed() {
     // The sign joins the number, so that the most negative integer is a literal of its own type.
     if (auto* number = std::get_if<Literal>(&operand.node);
         op == "-" && number && number->kind == Literal::Kind::kNumber) {
-        number->text.starts_with('-') ? number->text.erase(0, 1) : number->text.insert(0, 1, '-');
+        number->text = number->text.starts_with('-') ? number->text.substr(1) : '-' + number->text;
         operand.position = at;
     } else if (is_not) {
         wrap_in(operand, Construct::kNot, at);
@@ -127,10 +127,10 @@ void Grammar::is_test(Expr& left) {
         negated = !negated;
     } else {
         wrap_in(left,
-                accept("null")    ? Construct::kIsNull
-                : accept("true")  ? Construct::kIsTrue
-                : accept("false") ? Construct::kIsFalse
-                                  : (expect("unknown"), Construct::kIsUnknown),
+                accept("null")                      ? Construct::kIsNull
+                : accept("true")                    ? Construct::kIsTrue
+                : expect_either("false", "unknown") ? Construct::kIsFalse
+                                                    : Construct::kIsUnknown,
                 at);
     }
     if (negated) wrap_in(left, Construct::kNot, at);

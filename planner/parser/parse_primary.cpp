@@ -1,9 +1,8 @@
 // The operands of an expression: literals, names, calls, CASE and parentheses.
 
-#include <charconv>
-
 #include "planner/parser/grammar.hpp"
 #include "planner/parser/parser.hpp"
+#include "types/ascii.hpp"
 #include "types/failure.hpp"
 
 namespace sortie::engine::syntax {
@@ -15,8 +14,7 @@ Expr Grammar::primary() {
         case Token::Kind::kString: return {at, Literal{Literal::Kind::kString, take().text}};
         case Token::Kind::kParameter: {
             const std::string digits = take().text;
-            std::size_t number = 0;
-            std::from_chars(digits.data(), digits.data() + digits.size(), number);
+            const std::size_t number = parse_whole<std::size_t>(digits).value_or(0);
             if (number == 0 || number > kMaxParameters)
                 fail_at(at, sqlstate::kUndefinedParameter, "there is no parameter ${}", digits);
             parameter_count_ = std::max(parameter_count_, number);
@@ -166,7 +164,8 @@ bool Grammar::keyword_arguments(Expr& call) {
         expect("in");
         args.insert(args.begin(), expression());
     } else if (function == "trim") {
-        function = accept("leading") ? "ltrim" : accept("trailing") ? "rtrim" : (accept("both"), "btrim");
+        function = sees("leading") ? "ltrim" : sees("trailing") ? "rtrim" : "btrim";
+        if (sees_any("leading trailing both")) take();
         if (!sees("from")) args = expressions();
         if (accept("from")) args.insert(args.begin(), expression());
     } else if (function == "substring" || function == "overlay") {

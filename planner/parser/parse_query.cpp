@@ -70,9 +70,9 @@ std::unique_ptr<Query> Grammar::set_operations(std::unique_ptr<Query> first, boo
     while (sees_any(only_intersect ? "intersect" : "union intersect except")) {
         using enum SetOperation::Kind;
         const std::size_t at = position();
-        const SetOperation::Kind kind = accept("union")    ? kUnion
-                                        : accept("except") ? kExcept
-                                                           : (take(), kIntersect);
+        const SetOperation::Kind kind = accept("union")                        ? kUnion
+                                        : expect_either("except", "intersect") ? kExcept
+                                                                               : kIntersect;
         const bool all = !accept("distinct") && accept("all");
         auto* chain = std::get_if<SetOperation>(&first->body);
         if (chain == nullptr || kind != kUnion || chain->kind != kind || chain->all != all ||
@@ -101,7 +101,10 @@ std::unique_ptr<Query> Grammar::simple_query() {
     }
     auto result = std::make_unique<Query>();
     result->position = position();
-    if (!accept("values")) return select(std::get<Select>(result->body)), std::move(result);
+    if (!accept("values")) {
+        select(std::get<Select>(result->body));
+        return result;
+    }
     auto& rows = result->body.emplace<Values>().rows;
     do {
         expect("(");
@@ -109,6 +112,14 @@ std::unique_ptr<Query> Grammar::simple_query() {
         expect(")");
     } while (accept(","));
     return result;
+}
+
+/// A result column may take a reserved word for its name without AS, unless a clause could start with it.
+bool Grammar::sees_bare_label() const {
+    if (token().kind != Token::Kind::kWord) return sees_name();
+    return !sees_any(
+        "array as create except fetch for from grant group having intersect into isnull limit "
+        "notnull offset on order overlaps returning to union where window with");
 }
 
 void Grammar::select(Select& out) {
@@ -123,7 +134,7 @@ void Grammar::select(Select& out) {
         do {
             Target& target =
                 out.targets.emplace_back(Target{sees("*") ? Expr{take().start, ColumnName{}} : expression()});
-            if (accept("as") || sees_name()) target.alias = label().text;
+            if (accept("as") || sees_bare_label()) target.alias = label().text;
         } while (accept(","));
     }
     if (sees("into")) unsupported("SELECT INTO");
@@ -159,16 +170,15 @@ void Grammar::limits(Query& out) {
             count = expression();
             if (sees_any("row rows")) take();
         } else {
-            if (!accept("fetch next")) expect("fetch first");
+            expect_either("fetch next", "fetch first");
             count = sees_any("row rows") ? Expr{position(), Literal{Literal::Kind::kNumber, "1"}}
                                          : expression(Precedence::kSign);
-            if (!accept("row")) expect("rows");
+            expect_either("row", "rows");
             if (sees("with ties") && out.order.empty()) {
                 fail_at(position(), sqlstate::kSyntaxError,
                         "WITH TIES cannot be specified without ORDER BY clause");
             }
-            out.with_ties = accept("with ties");
-            if (!out.with_ties) expect("only");
+            out.with_ties = expect_either("with ties", "only");
         }
     }
 }
@@ -185,126 +195,6 @@ Direction Grammar::direction() {
     const bool descending = accept("desc") || accept("using >");
     if (!descending && !accept("using <")) accept("asc");
     return {descending, accept("nulls first") || (!accept("nulls last") && descending)};
-}
-
-std::vector<FromItem> Grammar::from_list() {
-    std::vector<FromItem> items;
-    do {
-        items.push_back(joined_table());
-    } while (accept(","));
-    return items;
-}
-
-FromItem Grammar::joined_table() {
-    Level level(*this);
-    FromItem left = table();
-    while (sees_any("cross natural join inner left right full")) {
-        const bool cross = accept("cross");
-        const bool natural = !cross && accept("natural");
-        const JoinKind kind = cross             ? JoinKind::kInner
-                              : accept("left")  ? JoinKind::kLeft
-                              : accept("right") ? JoinKind::kRight
-                              : accept("full")  ? JoinKind::kFull
-                                                : JoinKind::kInner;
-        accept(kind == JoinKind::kInner ? "inner" : "outer");
-        join_onto(left, kind, natural, cross);
-        level.wrap();
-    }
-    return left;
-}
-
-void Grammar::join_onto(FromItem& left, JoinKind kind, bool natural, bool cross) {
-    const std::size_t at = position();
-    expect("join");
-    Join join{.kind = kind, .natural = natural};
-    join.sides.push_back(std::move(left));
-    join.sides.push_back(natural || cross ? table() : joined_table());
-    if (!natural && !cross) {
-        if (sees("using (") && accept("using")) {
-            join.using_columns = optional_names();
-            if (sees("as")) unsupported("an alias for USING");
-        } else {
-            expect("on");
-            join.on = expression();
-        }
-    }
-    left = {at, std::move(join)};
-}
-
-FromItem Grammar::table() {
-    refuse("lateral, rows from");
-    FromItem item{position()};
-    if (accept("(")) {
-        if (sees_query()) {
-            item.node = query();
-        } else {
-            item = joined_table();
-            auto* first = std::get_if<std::unique_ptr<Query>>(&item.node);
-            if (!item.alias.name.empty() || (first == nullptr && !std::holds_alternative<Join>(item.node)))
-                syntax_error();
-            if (first != nullptr && sees_more_of_query()) *first = query(std::move(*first));
-        }
-        expect(")");
-    } else if (token().kind == Token::Kind::kString) {
-        Expr path = primary();
-        wrap_in(path, FunctionCall{"read_csv"}, item.position);
-        item.node = TableFunction{std::move(path)};
-    } else if (sees_name() && next_token().text == "(") {
-        item.node = TableFunction{function_call(name()), accept("with ordinality")};
-    } else {
-        named_table(item);
-    }
-    item.alias = alias();
-    refuse("tablesample");
-    return item;
-}
-
-void Grammar::named_table(FromItem& out) {
-    accept("only");
-    out.position = position();
-    const Name& table = out.node.emplace<Name>(table_name());
-    const auto common = std::find_if(common_tables_.rbegin(), common_tables_.rend(),
-                                     [&](const auto& entry) { return entry.first == table.text; });
-    if (common != common_tables_.rend()) ++common->second;
-}
-
-Alias Grammar::alias() {
-    if (!accept("as") && !sees_name()) return {};
-    return {name().text, optional_names()};
-}
-
-WindowSpec Grammar::window() {
-    using enum FrameBound::Kind;
-    WindowSpec spec{position()};
-    expect("(");
-    if (sees_name() && !sees_any("partition rows range groups")) spec.base = name().text;
-    if (accept("partition by")) spec.partition = expressions();
-    if (accept("order by")) spec.order = sort_items();
-    if (sees("groups")) unsupported("a GROUPS frame");
-    if (sees_any("rows range")) {
-        const std::size_t at = position();
-        spec.has_frame = true;
-        spec.range = take().text == "range";
-        const bool has_end = accept("between");
-        spec.start = frame_edge();
-        if (has_end) spec.end = (expect("and"), frame_edge());
-        if (spec.start.kind == kUnboundedFollowing || spec.end.kind == kUnboundedPreceding ||
-            spec.start.kind > spec.end.kind) {
-            fail_at(at, sqlstate::kWindowingError, "a frame cannot end before it starts");
-        }
-        if (!accept("exclude no others")) refuse("exclude");
-    }
-    expect(")");
-    return spec;
-}
-
-FrameEdge Grammar::frame_edge() {
-    using enum FrameBound::Kind;
-    if (accept("unbounded preceding")) return {kUnboundedPreceding};
-    if (accept("unbounded following")) return {kUnboundedFollowing};
-    if (accept("current row")) return {kCurrentRow};
-    Expr offset = expression();
-    return {accept("preceding") ? kPreceding : (expect("following"), kFollowing), std::move(offset)};
 }
 
 }  // namespace sortie::engine::syntax

@@ -10,11 +10,10 @@ Statement Grammar::statement() {
     Statement out;
     if (sees_any("alter")) unsupported("ALTER " + to_upper(next_token().text));
     refuse(
-        "call, checkpoint, close, cluster, comment, deallocate, declare, discard, do, execute, fetch, grant, "
-        "import, "
-        "listen, load, lock, move, notify, prepare, reassign, refresh, reindex, release, revoke, savepoint, "
-        "security label, unlisten, set transaction, set session characteristics, set local, set constraints, "
-        "set role");
+        "call, checkpoint, close, cluster, comment, deallocate, declare, discard, do, execute, fetch, "
+        "grant, import, listen, load, lock, move, notify, prepare, reassign, refresh, reindex, release, "
+        "revoke, savepoint, security label, unlisten, set transaction, set session characteristics, "
+        "set local, set constraints, set role");
     if (accept("explain")) {
         out.explain = sees("(") && !is_among(next_token().text, "select with values table (")
                           ? options()
@@ -71,7 +70,7 @@ Insert Grammar::insert() {
 
 Modify Grammar::modify() {
     Modify out;
-    const bool is_update = accept("update") || (expect("delete from"), false);
+    const bool is_update = expect_either("update", "delete from");
     accept("only");
     out.table = {position(), table_name()};
     if (accept("as") || (sees_name() && !sees("set"))) out.table.alias.name = name().text;
@@ -148,11 +147,15 @@ std::vector<Option> Grammar::old_copy_options() {
         if (key == "csv" || key == "binary") {
             option.value = std::exchange(key, "format");
         } else if (key == "force") {
-            key = accept("quote")  ? "force_quote"
-                  : accept("null") ? "force_null"
-                                   : (expect("not null"), "force_not_null");
+            key = accept("quote")                     ? "force_quote"
+                  : expect_either("null", "not null") ? "force_null"
+                                                      : "force_not_null";
             do {
-                sees("*") ? void(option.value = take().text) : option.columns.push_back(name());
+                if (sees("*")) {
+                    option.value = take().text;
+                } else {
+                    option.columns.push_back(name());
+                }
             } while (accept(","));
         } else if (key != "header" && key != "freeze") {
             accept("as");
@@ -201,7 +204,7 @@ statement::Set Grammar::set() {
     accept("session");
     const bool is_zone = sees("time zone");
     statement::Set out{setting_name()};
-    if (!is_zone && !accept("=")) expect("to");
+    if (!is_zone) expect_either("=", "to");
     if (accept("default")) return out;
     out.value = "";
     do {
@@ -220,8 +223,11 @@ statement::Transaction Grammar::transaction() {
     statement::Transaction out{is_among(verb, "begin start")  ? kBegin
                                : is_among(verb, "commit end") ? kCommit
                                                               : kRollback};
-    if (verb == "start" || !accept("work"))
-        verb == "start" ? expect("transaction") : void(accept("transaction"));
+    if (verb == "start") {
+        expect("transaction");
+    } else if (!accept("work")) {
+        accept("transaction");
+    }
     if (sees("to")) unsupported("ROLLBACK TO SAVEPOINT");
     refuse("and chain");
     // There is one writer at a time, so every isolation level is met.
@@ -230,7 +236,7 @@ statement::Transaction Grammar::transaction() {
             if (!accept("serializable") && !accept("repeatable read") && !accept("read committed"))
                 expect("read uncommitted");
         } else if (!accept("deferrable") && !accept("not deferrable")) {
-            out.read_only = !accept("read write") && (expect("read only"), true);
+            out.read_only = expect_either("read only", "read write");
         }
         accept(",");
     }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -19,8 +18,6 @@ struct Statement;
 inline constexpr std::size_t kMaxStatementBytes = 256 * kMiB;
 /// Of expressions and subqueries. Every later pass recurses over the tree, on a stack of 512 kB or more.
 inline constexpr std::size_t kMaxNesting = 200;
-/// Of a table or a result, as in PostgreSQL.
-inline constexpr std::size_t kMaxColumns = 1600;
 inline constexpr std::size_t kMaxParameters = 65535;
 
 /// What a statement needs before it can be bound.
@@ -31,10 +28,6 @@ enum class StatementClass : std::uint8_t {
     kWrite,  // ANALYZE and VACUUM too, but not VACUUM INTO
 };
 
-class CsvInput;
-/// By path.
-using OpenPipes = std::map<std::string, std::shared_ptr<CsvInput>>;
-
 /// Owns all that it needs: the script may go away.
 struct ParsedStatement {
     std::shared_ptr<const syntax::Statement> tree;
@@ -43,8 +36,6 @@ struct ParsedStatement {
     std::size_t parameter_count = 0;
     /// For the tree, and for the plan that will be made from it.
     std::shared_ptr<const Reservation> memory;
-    /// Binding takes a sample from any pipe that the statement reads. Binding again needs the same one.
-    mutable OpenPipes pipes = {};
 };
 
 /// Parses the statement at `offset`, and moves `offset` past it and its semicolon. Gives nothing if
@@ -54,8 +45,5 @@ std::optional<ParsedStatement> parse_next(std::string_view script, std::size_t& 
 
 /// The length of the text up to and with the semicolon that ends its first statement, if one does.
 std::optional<std::size_t> find_statement_end(std::string_view sql);
-
-/// In lower case, for completion.
-std::vector<std::string_view> all_keywords();
 
 }  // namespace sortie::engine

@@ -138,6 +138,13 @@ struct CallClauses {
     std::vector<std::string> argument_names;
 };
 
+/// Those of a FunctionCall, which may have none.
+inline const CallClauses& clauses_of(const Expr& call) {
+    static const CallClauses none;
+    const auto& clauses = call.as<FunctionCall>()->clauses;
+    return clauses ? *clauses : none;
+}
+
 struct Alias {
     /// Empty if there is none.
     std::string name;

@@ -1,11 +1,10 @@
 #include "planner/parser/token_cursor.hpp"
 
-#include <charconv>
-
 #include "planner/parser/parser.hpp"
 #include "types/ascii.hpp"
 #include "types/failure.hpp"
 #include "types/identifier.hpp"
+#include "types/row_layout.hpp"
 #include "types/utf8.hpp"
 
 namespace sortie::engine {
@@ -60,6 +59,12 @@ void TokenCursor::expect(std::string_view words) {
     if (space != std::string_view::npos) expect(words.substr(space + 1));
 }
 
+bool TokenCursor::expect_either(std::string_view first, std::string_view second) {
+    if (accept(first)) return true;
+    expect(second);
+    return false;
+}
+
 bool TokenCursor::sees_name() const {
     return token_.kind == Token::Kind::kQuotedName ||
            (token_.kind == Token::Kind::kWord && !is_reserved_word(token_.text));
@@ -104,12 +109,10 @@ std::string TokenCursor::string() {
 
 int TokenCursor::integer() {
     const int sign = accept("-") ? -1 : 1;
-    int value = 0;
-    const char* end = token_.text.data() + token_.text.size();
-    const auto parsed = std::from_chars(token_.text.data(), end, value);
-    if (token_.kind != Token::Kind::kNumber || parsed.ec != std::errc{} || parsed.ptr != end) syntax_error();
+    const std::optional<int> value = parse_whole<int>(token_.text);
+    if (token_.kind != Token::Kind::kNumber || !value) syntax_error();
     take();
-    return sign * value;
+    return sign * *value;
 }
 
 void TokenCursor::syntax_error() const {
@@ -121,9 +124,7 @@ void TokenCursor::syntax_error() const {
             written.substr(0, character_offset(written, kMostShown)));
 }
 
-void TokenCursor::unsupported(std::string_view feature) const {
-    fail_at(position(), sqlstate::kFeatureNotSupported, "{} is not supported", feature);
-}
+void TokenCursor::unsupported(std::string_view feature) const { fail_unsupported(position(), feature); }
 
 void TokenCursor::refuse(std::string_view phrases) const {
     if (token_.kind != Token::Kind::kWord) return;

@@ -28,6 +28,8 @@ public:
     bool sees_any(std::string_view words) const;
     bool accept(std::string_view words);
     void expect(std::string_view words);
+    /// Takes one of two phrases, and returns whether it was the first.
+    bool expect_either(std::string_view first, std::string_view second);
 
     /// A name that is quoted or not reserved.
     bool sees_name() const;

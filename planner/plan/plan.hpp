@@ -274,6 +274,13 @@ struct Query {
         columns.push_back({std::move(name), type});
         return static_cast<ColumnId>(columns.size() - 1);
     }
+
+    std::vector<Type> types_of(std::span<const ColumnId> ids) const {
+        std::vector<Type> types;
+        types.reserve(ids.size());
+        for (const ColumnId id : ids) types.push_back(columns[id].type);
+        return types;
+    }
 };
 
 }  // namespace sortie::engine

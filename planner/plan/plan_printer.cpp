@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "planner/plan/rewriting.hpp"
+#include "types/ascii.hpp"
 #include "types/text_form.hpp"
 
 namespace sortie::engine {
@@ -15,12 +16,8 @@ constexpr std::size_t kListItemsShown = 10;
 std::string literal(const Value& value, Type type) {
     if (type.is(TypeId::kBoolean) && !is_null(value))
         return std::get<std::int64_t>(value) != 0 ? "true" : "false";
-    std::string text = to_text(value, type);
-    if (is_null(value) || (!type.is_array && type.id >= TypeId::kSmallint && type.id <= TypeId::kNumeric))
-        return text;
-    std::string quoted = "'";
-    for (const char letter : text) quoted.append(letter == '\'' ? 2 : 1, letter);
-    return quoted + "'";
+    const std::string text = to_text(value, type);
+    return is_null(value) || is_number(type) ? text : in_quotes(text, '\'');
 }
 
 }  // namespace
@@ -52,10 +49,7 @@ std::string PlanPrinter::column(ColumnId id) const {
 }
 
 std::string PlanPrinter::key(const SortKey& key) const {
-    std::string text = column(key.column) + (key.direction.descending ? " DESC" : "");
-    if (key.direction.nulls_first != key.direction.descending)
-        text += key.direction.nulls_first ? " NULLS FIRST" : " NULLS LAST";
-    return text;
+    return column(key.column).append(key.direction.suffix());
 }
 
 std::string PlanPrinter::call(std::string_view name, const AggregateCall& call) const {
@@ -111,7 +105,7 @@ std::string PlanPrinter::expression(const Expression& shown) const {
         case Meaning::kNotDistinct: return "(" + list(args, " IS NOT DISTINCT FROM ") + ")";
         default: break;
     }
-    if (args.size() != 2 || name.empty() || (name[0] >= 'A' && name[0] <= 'z' && name[0] != '^'))
+    if (args.size() != 2 || name.empty() || is_letter(name[0]) || name[0] == '_')
         return fmt::format("{}({})", name, list(args, ", "));
     return "(" + list(args, fmt::format(" {} ", name)) + ")";
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "types/positions.hpp"
+
 namespace sortie::engine {
 namespace {
 
@@ -49,6 +51,11 @@ void visit_expressions(AnyPlan& plan, const Visit& visit) {
     }
 }
 
+void visit_subqueries(const Expression& expression, const std::function<void(const Plan&)>& visit) {
+    if (const auto* subquery = expression.as<Subquery>()) visit(*subquery->plan);
+    for (const Expression& arg : expression.args) visit_subqueries(arg, visit);
+}
+
 bool is_volatile(const Plan& plan) {
     bool found = std::ranges::any_of(plan.inputs, [](const Plan& input) { return is_volatile(input); });
     for_each_expression(plan,
@@ -76,10 +83,6 @@ bool overlaps(const ColumnSet& a, const ColumnSet& b) {
     return std::ranges::any_of(a, [&](ColumnId id) { return b.contains(id); });
 }
 
-std::size_t position_of(std::span<const ColumnId> columns, ColumnId id) {
-    return static_cast<std::size_t>(std::ranges::find(columns, id) - columns.begin());
-}
-
 std::vector<std::size_t> positions_of(std::span<const ColumnId> columns, std::span<const ColumnId> ids) {
     std::vector<std::size_t> positions;
     positions.reserve(ids.size());
@@ -92,6 +95,12 @@ std::vector<ColumnId> columns_of(const Ordering& keys) {
     columns.reserve(keys.size());
     for (const SortKey& key : keys) columns.push_back(key.column);
     return columns;
+}
+
+std::optional<ColumnId> column_of_field(const Plan& scan, std::span<const std::size_t> fields,
+                                        std::size_t field) {
+    const std::size_t position = position_of(fields, field);
+    return position < fields.size() ? std::optional(scan.output[position]) : std::nullopt;
 }
 
 void for_each_expression(Plan& plan, const std::function<void(Expression&)>& visit) {
@@ -108,6 +117,10 @@ void for_each_expression(const Plan& plan, const std::function<void(const Expres
     if (const auto* values = plan.as<Values>(); values && reads_anything(*values)) {
         for (const auto& row : *values->rows) std::ranges::for_each(row, std::cref(visit));
     }
+}
+
+void for_each_subquery(const Plan& plan, const std::function<void(const Plan&)>& visit) {
+    for_each_expression(plan, [&](const Expression& expression) { visit_subqueries(expression, visit); });
 }
 
 bool any_part(const Expression& expression, const std::function<bool(const Expression&)>& test) {

@@ -14,14 +14,20 @@ using ColumnSet = boost::container::flat_set<ColumnId>;
 
 inline ColumnSet set_of(std::span<const ColumnId> columns) { return {columns.begin(), columns.end()}; }
 bool overlaps(const ColumnSet& a, const ColumnSet& b);
-/// Where `id` stands in `columns`; their count if it is not there.
-std::size_t position_of(std::span<const ColumnId> columns, ColumnId id);
+/// As position_of, for each of `ids`.
 std::vector<std::size_t> positions_of(std::span<const ColumnId> columns, std::span<const ColumnId> ids);
 std::vector<ColumnId> columns_of(const Ordering& keys);
+
+/// The column of a scan that reads this field of its table or source, if it has one.
+std::optional<ColumnId> column_of_field(const Plan& scan, std::span<const std::size_t> fields,
+                                        std::size_t field);
 
 /// The node's own expressions, not its inputs'. Values that are all literals are passed over.
 void for_each_expression(Plan& plan, const std::function<void(Expression&)>& visit);
 void for_each_expression(const Plan& plan, const std::function<void(const Expression&)>& visit);
+
+/// The plans of the subqueries in those expressions.
+void for_each_subquery(const Plan& plan, const std::function<void(const Plan&)>& visit);
 
 /// Whether `test` holds for the expression or any part of it, not looking into subqueries' plans.
 bool any_part(const Expression& expression, const std::function<bool(const Expression&)>& test);

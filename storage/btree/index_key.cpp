@@ -40,13 +40,11 @@ void append_ordered(std::string& out, Type, Numeric value) {
     out += static_cast<char>(value.is_nan() ? kNaNClass
                                             : kZeroClass + value.sign() * (value.is_finite() ? 1 : 2));
     if (!value.is_finite() || value.sign() == 0) return;
-    const Int128 magnitude = value.coefficient * value.sign();
-    int digits = 1;
-    while (digits < kNumericDigits && magnitude >= power_of_ten(digits)) ++digits;
+    const int digits = count_digits(value);
     const std::size_t start = out.size();
     const int exponent = kExponentBias + digits - value.scale;
     append_big_endian(out, static_cast<std::uint64_t>(exponent), 2);
-    append_wide(out, magnitude * power_of_ten(kNumericDigits - digits));
+    append_wide(out, value.magnitude() * power_of_ten(kNumericDigits - digits));
     if (value.sign() < 0) invert_from(out, start);
 }
 

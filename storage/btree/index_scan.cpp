@@ -24,46 +24,10 @@ struct IndexScan::State {
           ids(context),
           rows(context) {}
 
-    /// Turns the range into entries from `low` up to, but not including, `high`. False if it is empty.
-    bool encode(const IndexRange& range) {
-        const auto append = [&](std::string& out, std::size_t key, const Value& value) {
-            if (!is_null(value))
-                append_key(out, table.columns[index.keys[key].column].type, index.keys[key].direction, value);
-            return !is_null(value);
-        };
-        low.clear();
-        const std::size_t next = range.equal.size();
-        for (std::size_t key = 0; key < next; ++key) {
-            if (!append(low, key, range.equal[key])) return false;
-        }
-        high = low;
-        const auto cut = [&, prefix = range.after || range.through ? low : ""](const Value& value) {
-            std::string place = prefix;
-            if (!append(place, next, value)) place += null_marker(index.keys[next].direction);
-            return place + kAfterEverything;
-        };
-        const auto apply_cuts = [&] {
-            if (range.after) low = std::max(low, cut(*range.after));
-            if (range.through) high = std::min(high, cut(*range.through));
-            return low < high;
-        };
-        if (!range.lower && !range.upper) {
-            high += kAfterEverything;
-            return apply_cuts();
-        }
-        const bool descending = index.keys[next].direction.descending;
-        const auto& first = descending ? range.upper : range.lower;
-        const auto& last = descending ? range.lower : range.upper;
-        if ((first && !append(low, next, first->value)) || (last && !append(high, next, last->value)))
-            return false;
-        if (!first || !first->inclusive) low += first ? kAfterEverything : kValueMarker;
-        if (!last || last->inclusive) high += last ? kAfterEverything : static_cast<char>(kValueMarker + 1);
-        return apply_cuts();
-    }
-
     /// Finds which of the cursor's leaf lies in the range.
     void enter_leaf(bool is_first) {
         const TreeNode leaf = cursor.leaf();
+        const auto& [low, high] = bounds;
         begin = is_first || (backward && leaf.entry(0) < low) ? leaf.lower_bound(low) : 0;
         end = is_first || (!backward && leaf.entry(leaf.size() - 1) >= high)
                   ? leaf.lower_bound_near(begin, high)
@@ -71,13 +35,18 @@ struct IndexScan::State {
         has_more_leaves = backward ? begin == 0 : end == leaf.size();
     }
 
+    /// False if the range has no more leaves.
+    bool step_to_next_leaf() {
+        has_more_leaves = has_more_leaves && cursor.step(backward);
+        if (!has_more_leaves) return false;
+        enter_leaf(false);
+        return true;
+    }
+
     /// Tops `ids` up to the size of a batch.
     void read_ids() {
         while (ids.size() < batch_rows) {
-            if (begin == end) {
-                if (!has_more_leaves || !(has_more_leaves = cursor.step(backward))) return;
-                enter_leaf(false);
-            }
+            if (begin == end && !step_to_next_leaf()) return;
             const TreeNode leaf = cursor.leaf();
             const std::size_t count = std::min(end - begin, batch_rows - ids.size());
             ids.resize(ids.size() + count);
@@ -134,8 +103,7 @@ struct IndexScan::State {
     bool with_ids;
     TreeCursor cursor;
     HeapWindow window;
-    std::string low;
-    std::string high;
+    EntryBounds bounds;
     bool backward = false;
     /// The entries of the current leaf that are still to be read.
     std::size_t begin = 0;
@@ -161,15 +129,15 @@ void IndexScan::seek(const IndexRange& range) {
     scan.has_more_leaves = false;
     scan.batch_rows = kFirstBatchRows;
     scan.backward = range.backward;
-    if (scan.encode(range) && scan.cursor.seek(range.backward ? scan.high : scan.low)) scan.enter_leaf(true);
+    if (!scan.bounds.assign(range, scan.table, scan.index)) return;
+    if (scan.cursor.seek(range.backward ? scan.bounds.high : scan.bounds.low)) scan.enter_leaf(true);
 }
 
 void IndexScan::skip(std::size_t entries) {
     State& scan = *state_;
     while (entries > scan.end - scan.begin) {
         entries -= scan.end - std::exchange(scan.begin, scan.end);
-        if (!scan.has_more_leaves || !(scan.has_more_leaves = scan.cursor.step(false))) return;
-        scan.enter_leaf(false);
+        if (!scan.step_to_next_leaf()) return;
     }
     scan.begin += entries;
 }

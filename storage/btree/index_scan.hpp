@@ -1,29 +1,9 @@
 #pragma once
 
-#include <optional>
-
+#include "storage/btree/index_range.hpp"
 #include "storage/heap/heap_scan.hpp"
 
 namespace sortie::engine {
-
-/// Which entries of an index to read. Each value has the form of its column, but may lie outside
-/// the column's range. A NULL matches nothing.
-struct IndexRange {
-    struct Bound {
-        Value value;
-        bool inclusive = true;
-    };
-
-    /// For the leading keys.
-    std::span<const Value> equal;
-    /// For the next key, in the order of values whatever its direction. Either excludes NULLs.
-    std::optional<Bound> lower;
-    std::optional<Bound> upper;
-    bool backward = false;
-    /// Cuts on that key too, but in the index's order, in which a NULL has its place.
-    std::optional<Value> after;
-    std::optional<Value> through;
-};
 
 /// Reads a table's rows in the order of an index. Batches start small and grow, so that reading
 /// only the first rows is cheap.

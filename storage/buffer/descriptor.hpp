@@ -58,6 +58,9 @@ public:
     explicit operator bool() const { return descriptor_ != nullptr; }
     std::byte* data() const { return descriptor_->frame; }
 
+    /// What follows the stamp.
+    std::byte* body() const { return data() + sizeof(PageStamp); }
+
     bool is_dirty() const { return (descriptor_->state & Descriptor::kDirty) != 0; }
     void mark_dirty() const { descriptor_->state |= Descriptor::kDirty; }
     void mark_clean() const { descriptor_->state &= ~Descriptor::kDirty; }

@@ -5,43 +5,32 @@
 #include <algorithm>
 #include <new>
 
+#include "memory/mapping.hpp"
 #include "types/failure.hpp"
 
 namespace sortie::engine {
 namespace {
 
-constexpr std::size_t kSlabBytes = 2 * kMiB;  // a huge page
+constexpr std::size_t kSlabBytes = kHugePageBytes;
 constexpr FrameId kSlabFrames = kSlabBytes / kPageBytes;
 // Left free, so that not every small allocation has to take a frame away first.
 constexpr std::size_t kMostSlack = 16 * kMiB;
 
+// In whole system pages, with room for a misalignment.
+std::size_t array_bytes(std::size_t capacity) { return capacity * sizeof(Descriptor) + 64 * kKiB; }
+
 std::byte* map_untouched(std::size_t bytes) {
-    void* start =
-        mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (start == MAP_FAILED)
-        fail(sqlstate::kOutOfMemory, "out of memory: the system refused {} bytes", bytes);
+    std::byte* start = map_memory(bytes, MAP_NORESERVE);
+    if (start == nullptr) fail_refused(bytes);
     madvise(start, bytes, MADV_NOHUGEPAGE);
-    return static_cast<std::byte*>(start);
-}
-
-std::byte* map_slab() {
-    std::byte* start = map_untouched(2 * kSlabBytes);
-    const std::size_t lead = -reinterpret_cast<std::uintptr_t>(start) % kSlabBytes;
-    if (lead > 0) munmap(start, lead);
-    munmap(start + lead + kSlabBytes, kSlabBytes - lead);
-    return start + lead;
-}
-
-std::size_t physical_memory() {
-    return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) *
-           static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+    return start;
 }
 
 }  // namespace
 
 Frames::~Frames() {
     for (FrameId id = 0; id < end_; id += kSlabFrames) munmap(descriptors_[id].frame, kSlabBytes);
-    if (array_ != nullptr) munmap(array_, (capacity_ + 1) * sizeof(Descriptor));
+    if (array_ != nullptr) munmap(array_, array_bytes(capacity_));
     budget_.release(backed() * kCost);
 }
 
@@ -97,13 +86,13 @@ void Frames::extend(bool huge) {
     if (array_ == nullptr) {
         const std::size_t slabs =
             std::min<std::size_t>(physical_memory() / kSlabBytes, kNoFrame / kSlabFrames);
-        array_ = map_untouched((slabs * kSlabFrames + 1) * sizeof(Descriptor));
+        array_ = map_untouched(array_bytes(slabs * kSlabFrames));
         capacity_ = slabs * kSlabFrames;
         descriptors_ = reinterpret_cast<Descriptor*>(array_ + misalignment_);
     }
     if (end_ == capacity_) fail(sqlstate::kOutOfMemory, "out of memory: every page of the machine is pinned");
     const bool starts_slab = end_ % kSlabFrames == 0;
-    std::byte* frame = starts_slab ? map_slab() : descriptors_[end_ - 1].frame + kPageBytes;
+    std::byte* frame = starts_slab ? map_untouched(kSlabBytes) : descriptors_[end_ - 1].frame + kPageBytes;
     if (starts_slab && huge) madvise(frame, kSlabBytes, MADV_HUGEPAGE);
     new (descriptors_ + end_++) Descriptor{.frame = frame};
 }

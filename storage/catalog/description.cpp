@@ -134,7 +134,7 @@ Described decode_description(std::string_view bytes) {
     Decoder decoder{bytes};
     Described described;
     Fields<Decoder>{decoder}(described);
-    require_sound(decoder.bytes.empty() && described.columns.size() <= kMaxTableColumns);
+    require_sound(decoder.bytes.empty() && described.columns.size() <= kMaxColumns);
     return described;
 }
 

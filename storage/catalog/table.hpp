@@ -13,7 +13,6 @@
 
 namespace sortie::engine {
 
-inline constexpr std::size_t kMaxTableColumns = 1600;  // as PostgreSQL
 inline constexpr std::size_t kMaxIndexKeys = 32;
 
 struct TableColumn {

@@ -128,6 +128,17 @@ bool starts_with_header(std::span<const HeadRow> rows) {
     return heads_data(rows) || std::ranges::none_of(rows[0].cells, looks_like_data);
 }
 
+/// In a table of words only, the one sign that the first row is data: a cell that comes again below it.
+const std::string* recurring_name(std::span<const HeadRow> rows) {
+    const std::vector<std::string>& names = rows[0].cells;
+    for (const HeadRow& row : rows.subspan(1)) {
+        for (std::size_t i = 0; i < std::min(names.size(), row.cells.size()); ++i) {
+            if (!names[i].empty() && row.cells[i] == names[i]) return &names[i];
+        }
+    }
+    return nullptr;
+}
+
 /// A title may happen to be as wide as the table. Then it must be words only, set off from an evident
 /// header by a blank row, or marked by #.
 std::size_t count_wide_title_rows(const Head& head) {
@@ -161,8 +172,8 @@ std::size_t count_title_rows(const Head& head) {
 }
 
 void name_columns(const HeadRow& first, bool is_header, CsvLayout& layout) {
-    if (first.cells.size() > kMaxTableColumns)
-        fail(sqlstate::kTooManyColumns, "line {} has more than {} fields", first.line, kMaxTableColumns);
+    if (first.cells.size() > kMaxColumns)
+        fail(sqlstate::kTooManyColumns, "line {} has more than {} fields", first.line, kMaxColumns);
     std::vector<std::string> written;
     for (const std::string& cell : first.cells) {
         if (is_header) require_utf8_lines(cell, first.line);
@@ -221,6 +232,13 @@ CsvLayout find_csv_layout(CsvInput& input, const CsvOptions& options, Context& c
             fmt::format("line {} looks like data, so the columns are named column1, column2, ... (the option "
                         "header overrides this)",
                         rows[0].line));
+    const std::string* name =
+        has_header && !options.header && !heads_data(rows) ? recurring_name(rows) : nullptr;
+    if (name != nullptr)
+        layout.notices.push_back(
+            fmt::format("line {} is taken as the header, though \"{}\" is also a value (the option header "
+                        "overrides this)",
+                        rows[0].line, *name));
     return layout;
 }
 

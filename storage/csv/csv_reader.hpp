@@ -2,63 +2,20 @@
 
 // Splits CSV text into records and fields, by PostgreSQL's rules: a quote opens a quoted stretch
 // anywhere in a field, and a record ends at an unquoted LF, CRLF or CR.
-//
-// The work has two steps so that threads can share it. CsvChunker cuts the input at record
-// boundaries, which takes only a search for quotes. A CsvParser then splits one chunk in place.
 
-#include <functional>
-#include <optional>
 #include <span>
 #include <string_view>
 
 #include "memory/array.hpp"
+#include "storage/csv/csv_chunker.hpp"
 
 namespace sortie::engine {
-
-inline constexpr std::size_t kMaxCsvRecordBytes = 256 * kMiB;
-
-/// Fills some of the buffer and returns how much; 0 at the end.
-using ByteSource = std::function<std::size_t(std::span<char> buffer)>;
-
-struct CsvDialect {
-    char delimiter = ',';
-    char quote = '"';
-    /// Inside quotes, makes the next quote or escape an ordinary character.
-    char escape = '"';
-    /// PostgreSQL's text format: nothing is quoted, and a backslash starts an escape sequence.
-    bool text_format = false;
-    /// As spreadsheets read it: a quote counts only at the start of a field, so 5" is plain text.
-    /// Spaces may stand around a quoted field, and nothing else.
-    bool quotes_whole_fields = false;
-};
 
 struct CsvField {
     /// Without its quotes and escapes. Not checked to be UTF-8.
     std::string_view text;
     /// Whether it had any. In the text format, \N is given as those two characters, not quoted.
     bool quoted = false;
-};
-
-class CsvChunker {
-public:
-    /// Chunks are about `chunk_bytes`, or one record if that is longer.
-    CsvChunker(ByteSource source, CsvDialect dialect, Context& context, std::size_t chunk_bytes);
-
-    /// Makes `chunk` the next whole records, and returns the number of their first line; nothing at
-    /// the end. Drops a UTF-8 byte order mark. Throws 54000 for a record above kMaxCsvRecordBytes.
-    std::optional<std::uint64_t> next(Array<char>& chunk);
-    std::uint64_t bytes_read() const { return bytes_read_; }
-
-private:
-    std::size_t whole_records(std::string_view text) const;
-
-    ByteSource source_;
-    CsvDialect dialect_;
-    std::size_t chunk_bytes_;
-    Array<char> rest_;
-    std::uint64_t line_ = 1;
-    std::uint64_t bytes_read_ = 0;
-    bool at_end_ = false;
 };
 
 class CsvParser {
@@ -74,6 +31,7 @@ public:
     std::uint64_t line() const { return record_line_; }
 
 private:
+    bool ends_field(char c) const { return c == dialect_.delimiter || is_line_end(c); }
     char* next_special(char* from);
     char* unquote(char* start, char* at);
     char* unquote_whole(char* start, char* at);
@@ -90,7 +48,7 @@ private:
     std::uint64_t record_line_ = 0;
 };
 
-/// Both steps together, for one thread.
+/// A chunker and a parser together, for one thread.
 class CsvReader {
 public:
     CsvReader(ByteSource source, CsvDialect dialect, Context& context);

@@ -5,6 +5,7 @@
 #include "storage/csv/encoding.hpp"
 #include "types/ascii.hpp"
 #include "types/failure.hpp"
+#include "types/positions.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -189,7 +190,7 @@ void choose_csv_types(CsvLayout& layout, CsvInput& input, const CsvOptions& opti
                                                  column.name, evidence[i].first_word_line));
     }
     for (const auto& declared : options.types) {
-        if (std::ranges::find(layout.columns, declared.first, &CsvColumn::name) == layout.columns.end())
+        if (!contains(layout.columns, declared.first, &CsvColumn::name))
             fail(sqlstate::kUndefinedColumn, "the option types names \"{}\", which is not a column",
                  declared.first);
     }

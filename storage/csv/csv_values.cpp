@@ -1,8 +1,6 @@
 #include "storage/csv/csv_values.hpp"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 
 #include "types/ascii.hpp"
 #include "types/calendar.hpp"
@@ -12,13 +10,6 @@ namespace sortie::engine {
 namespace {
 
 constexpr std::size_t kShortestPhoneNumber = 8;
-
-/// Removes a sign, and says whether it was a minus.
-bool take_sign(std::string_view& text) {
-    const bool negative = text.starts_with('-');
-    if (negative || text.starts_with('+')) text.remove_prefix(1);
-    return negative;
-}
 
 bool is_code(std::string_view text) {
     const bool has_plus = text.starts_with('+');
@@ -88,12 +79,8 @@ std::optional<std::int64_t> read_column_time(std::string_view text, const CsvCol
         if (!time) time = other;
     }
     if (!time || (time->zone && column.type.id != TypeId::kTimestamptz)) return {};
-    const std::int64_t days = to_days(time->date);
-    if (column.type.id == TypeId::kDate)
-        return time->microseconds == 0 ? std::optional(checked_date(days)) : std::nullopt;
-    return round_microseconds(
-        checked_timestamp(Int128{days} * kMicrosPerDay + time->microseconds - time->zone.value_or(0)),
-        column.type.precision);
+    if (column.type.id == TypeId::kDate && time->microseconds != 0) return {};
+    return datetime_of(*time, column.type);
 }
 
 template <class Stored, class T>
@@ -125,10 +112,7 @@ std::optional<bool> read_csv_boolean(std::string_view text) {
 
 std::optional<std::int64_t> read_csv_integer(std::string_view text) {
     if (text.empty() || (text[0] <= '0' && is_code(text))) return {};
-    if (text[0] == '+' && !text.starts_with("+-")) text.remove_prefix(1);
-    std::int64_t value = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+    return parse_whole<std::int64_t>(text);
 }
 
 std::optional<Numeric> read_csv_decimal(std::string_view text, char mark) {
@@ -157,11 +141,9 @@ std::optional<double> read_csv_float(std::string_view text, char mark) {
     if (const std::optional<Numeric> exact = read_csv_decimal(text, mark)) return to_double(*exact);
     if (is_code(text) || text.find(mark == '.' ? ',' : '.') != std::string_view::npos || text.ends_with(mark))
         return {};
-    std::string plain(text.substr(text.starts_with('+') && !text.starts_with("+-")));
+    std::string plain(text);
     std::ranges::replace(plain, mark, '.');
-    double value = 0;
-    const auto [end, error] = std::from_chars(plain.data(), plain.data() + plain.size(), value);
-    return error == std::errc() && end == plain.data() + plain.size() ? std::optional(value) : std::nullopt;
+    return parse_whole<double>(plain);
 }
 
 std::optional<WrittenTime> read_csv_time(std::string_view text, DateOrder order) {

@@ -7,8 +7,6 @@
 // Rows lie in the order they came, so a scan reads memory forwards. A slot is a row's offset: 0 for
 // a deleted row, or with the top bit set for a stub that stands for a row too long for a page.
 
-#include <optional>
-
 #include "memory/prefetch.hpp"
 #include "storage/pager/segment.hpp"
 #include "types/row_layout.hpp"

@@ -13,8 +13,6 @@ double HeapCursor::progress() const {
                : std::min(static_cast<double>(next_page_.load(std::memory_order_relaxed)) / pages, 1.0);
 }
 
-std::uint64_t HeapCursor::rows() const { return snapshot_.segments[table_.heap].rows; }
-
 struct HeapScan::State {
     State(HeapCursor& shared, Context& context, bool wants_ids)
         : cursor(shared),

@@ -25,10 +25,6 @@ public:
 
     /// The part handed out so far, from 0 to 1.
     double progress() const;
-    /// How many rows the snapshot has, exactly.
-    std::uint64_t rows() const;
-    /// Starts again. No scan may be halfway through its pages.
-    void rewind() { next_page_ = 0; }
 
 private:
     friend class HeapScan;

@@ -3,11 +3,10 @@
 #include <liburing.h>
 #include <algorithm>
 
-#ifdef __has_feature
-#if __has_feature(thread_sanitizer)
+#include "memory/sanitizers.hpp"
+
+#if SORTIE_TSAN
 #include <sanitizer/tsan_interface.h>
-#define SORTIE_TSAN 1
-#endif
 #endif
 
 namespace sortie::engine {
@@ -18,7 +17,7 @@ constexpr std::size_t kLargestTransfer = std::size_t{1} << 30;  // its size must
 // liburing maps rings with bare system calls. ThreadSanitizer would so take a new ring at the address of
 // a closed one for the same memory, unless told that the closing came first.
 void order_ring_lifetimes() {
-#ifdef SORTIE_TSAN
+#if SORTIE_TSAN
     static char token;
     __tsan_acquire(&token);
     __tsan_release(&token);

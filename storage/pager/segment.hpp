@@ -59,9 +59,7 @@ constexpr std::uint64_t pages_per_ref(unsigned level) {
     return level == 0 ? 1 : kRefsPerMapPage * pages_per_ref(level - 1);
 }
 
-inline PageRef* refs_in(const Pin& map_page) {
-    return reinterpret_cast<PageRef*>(map_page.data() + sizeof(PageStamp));
-}
+inline PageRef* refs_in(const Pin& map_page) { return reinterpret_cast<PageRef*>(map_page.body()); }
 
 /// Finds the pages of a segment that does not change meanwhile. Keeps its last map page pinned.
 class SegmentReader {

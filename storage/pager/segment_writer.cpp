@@ -17,9 +17,9 @@ Pin SegmentWriter::own(PageRef& ref) {
     const PageRef moved{space.allocate(), ref.note, transaction_.current().epoch};
     Pin pin = pool_.create(moved.place);
     store(pin.data(), PageStamp{0, moved.epoch});
-    std::byte* body = pin.data() + sizeof(PageStamp);
+    std::byte* body = pin.body();
     if (old) {
-        std::memcpy(body, old.data() + sizeof(PageStamp), kPageBodyBytes);
+        std::memcpy(body, old.body(), kPageBodyBytes);
         space.retire(ref);
     } else {
         std::memset(body, 0, kPageBodyBytes);
@@ -83,11 +83,9 @@ void SegmentWriter::write_blob(ConstBytes bytes) {
         const ConstBytes part = bytes.first(std::min(bytes.size(), kPageBodyBytes));
         bytes = bytes.subspan(part.size());
         const bool exists = page < segment_.pages;
-        if (exists &&
-            std::memcmp(reader().fetch(page).data() + sizeof(PageStamp), part.data(), part.size()) == 0)
-            continue;
+        if (exists && std::memcmp(reader().fetch(page).body(), part.data(), part.size()) == 0) continue;
         const Pin pin = exists ? modify(page) : allocate().pin;
-        std::memcpy(pin.data() + sizeof(PageStamp), part.data(), part.size());
+        std::memcpy(pin.body(), part.data(), part.size());
     }
 }
 
@@ -95,7 +93,7 @@ std::string read_blob(SegmentReader reader) {
     std::string bytes;
     for (PageNumber page = 0; bytes.size() < reader.segment().bytes; ++page) {
         const Pin pin = reader.fetch(page);
-        bytes.append(reinterpret_cast<const char*>(pin.data()) + sizeof(PageStamp),
+        bytes.append(reinterpret_cast<const char*>(pin.body()),
                      std::min(reader.segment().bytes - bytes.size(), kPageBodyBytes));
     }
     return bytes;

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "storage/pager/segment_writer.hpp"
+#include "types/failure.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -96,11 +97,10 @@ void Store::prepare_to_write() {
 
 void Store::mend_headers() {
     if (!stale_copy_) return;
-    File& file = pool_.file().file();
     // The sound copy may never have been synced, so it is first in line; then neither is at risk.
     sync();
     for (const unsigned copy : {*stale_copy_, 1 - *stale_copy_}) {
-        write_header(file, header_, copy);
+        write_header(file(), header_, copy);
         sync();
     }
     stale_copy_.reset();
@@ -108,12 +108,11 @@ void Store::mend_headers() {
 
 void Store::sync() {
     is_in_doubt_ = true;
-    pool_.file().file().sync();
+    file().sync();
     is_in_doubt_ = false;
 }
 
 void Store::make_durable(const Snapshot& next, const Interrupt& interrupt) {
-    File& file = pool_.file().file();
     free_space_->for_each_new_run([&](Place first, Place count) {
         interrupt.check();
         pool_.flush(first, count);
@@ -123,15 +122,15 @@ void Store::make_durable(const Snapshot& next, const Interrupt& interrupt) {
     sync();
     try {
         is_in_doubt_ = true;
-        write_header(file, header, 0);
+        write_header(file(), header, 0);
         sync();
     } catch (const std::exception& error) {
-        fail("08007", "the outcome of the commit is unknown until the database is reopened: {}",
-             error.what());
+        fail(sqlstate::kTransactionResolutionUnknown,
+             "the outcome of the commit is unknown until the database is reopened: {}", error.what());
     }
     header_ = header;
     try {
-        write_header(file, header, 1);
+        write_header(file(), header, 1);
     } catch (const std::exception&) {
         stale_copy_ = 1;  // the commit stands, and the next writer tries again
     }
@@ -139,9 +138,8 @@ void Store::make_durable(const Snapshot& next, const Interrupt& interrupt) {
 
 void Store::cut_tail() {
     if (pool_.file().is_temporary() || is_in_doubt_) return;
-    File& file = pool_.file().file();
     const std::uint64_t needed = std::max(free_space_->end(), header_.file_pages) * kPageBytes;
-    if (file.size() > needed) file.resize(needed);
+    if (file().size() > needed) file().resize(needed);
 }
 
 void Store::cut_tail_if_due() noexcept {

@@ -41,6 +41,7 @@ private:
     void drop_write_lock() noexcept;
 
     // For the holder of the write lock.
+    File& file() { return pool_.file().file(); }
     void prepare_to_write();
     void make_durable(const Snapshot& next, const Interrupt& interrupt);
     void sync();

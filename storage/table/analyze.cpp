@@ -1,11 +1,8 @@
 #include "storage/table/analyze.hpp"
 
 #include <algorithm>
-#include <random>
 
-#include "memory/generation_context.hpp"
-#include "storage/heap/overflow.hpp"
-#include "types/numeric_check.hpp"
+#include "storage/table/sample.hpp"
 #include "types/utf8.hpp"
 
 namespace sortie::engine {
@@ -17,70 +14,6 @@ constexpr std::size_t kMostSampleBytes = 8 * kMiB;
 constexpr std::size_t kMostCommonValues = 50;
 constexpr std::size_t kHistogramParts = 64;
 constexpr std::size_t kLongestKeptValue = 128;
-
-/// Rows from all over a table, in its order. Long ones are cut short.
-class Sample {
-public:
-    Sample(const Snapshot& snapshot, const Table& table, Context& context)
-        : rows(context),
-          lengths(table.columns.size()),
-          table_(table),
-          heap_(snapshot.reader(table.heap)),
-          overflow_(snapshot.reader(table.overflow)),
-          memory_(&context, {.maximum = 128 * kKiB}) {}
-
-    /// Takes each slot with the same chance, looking only at the pages that a chosen slot falls on.
-    void take(double share, const Interrupt& interrupt) {
-        const Segment& heap = heap_.segment();
-        const double rows_per_page = static_cast<double>(heap.rows) / heap.pages;
-        const double page_share = std::min(share * std::max(rows_per_page, 1.0), 1.0);
-        std::minstd_rand random;
-        const auto chosen = [&](double chance) {
-            return static_cast<double>(random() - 1) < chance * std::minstd_rand::max();
-        };
-        for (PageNumber number = 0; number < heap.pages; ++number) {
-            if (!chosen(page_share)) continue;
-            interrupt.check();
-            const Pin pin = heap_.fetch(number);
-            const HeapPage page = checked_heap_page(pin, table_.heap, table_.layout);
-            for (std::size_t slot = 0; slot < page.slots(); ++slot) {
-                if (!page.is_deleted(slot) && chosen(share / page_share)) add(page, slot);
-            }
-        }
-    }
-
-    Array<RowPointer> rows;
-    /// For each column, the sum of its values' true lengths.
-    std::vector<double> lengths;
-
-private:
-    void add(HeapPage page, std::size_t slot) {
-        const RowLayout& layout = table_.layout;
-        const std::size_t whole = page.is_stub(slot) ? page.stub(slot).bytes : layout.size_of(page.row(slot));
-        const auto size = static_cast<std::uint32_t>(
-            std::clamp(whole, layout.fixed_bytes(), layout.fixed_bytes() + kPageBytes));
-        std::byte* row = memory_.allocate_bytes(size);
-        if (page.is_stub(slot)) {
-            read_start_of_long_row(overflow_, page.stub(slot), {row, size});
-            if (!has_well_formed_numerics(layout, row)) fail_damaged("a long row is malformed");
-        } else {
-            std::memcpy(row, page.row(slot), size);
-        }
-        auto start = static_cast<std::uint32_t>(layout.fixed_bytes());
-        for (const Field& field : layout.fields()) {
-            if (field.type.form() != Form::kBytes) continue;
-            const std::uint32_t end = std::max(load<std::uint32_t>(row + field.offset), start);
-            lengths[field.index] += end - std::exchange(start, end);
-            store(row + field.offset, std::min(end, size));
-        }
-        rows.push_back(row);
-    }
-
-    const Table& table_;
-    SegmentReader heap_;
-    SegmentReader overflow_;
-    GenerationContext memory_;
-};
 
 /// Haas and Stokes's estimate, from how many values the sample has, and how many of them just once.
 double estimate_distinct(double sampled, double total, double seen, double seen_once) {
@@ -206,8 +139,7 @@ std::shared_ptr<const TableStatistics> analyze(const Snapshot& snapshot, const T
                 interrupt);
     if (sample.rows.empty()) return nullptr;
 
-    // The heap knows its exact size. The sample says only how that is shared, as it may miss rare long
-    // values.
+    // The heap knows its exact size. The sample may miss rare long values, so it says only who has it.
     const double variable_bytes =
         std::max(static_cast<double>(heap.bytes) / rows - static_cast<double>(fixed), 0.0);
     double sampled_bytes = 0;

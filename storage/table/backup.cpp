@@ -2,6 +2,7 @@
 
 #include "storage/catalog/catalog_store.hpp"
 #include "storage/pager/segment_writer.hpp"
+#include "types/failure.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -13,8 +14,7 @@ void copy_segment(SegmentReader from, SegmentWriter to, const Interrupt& interru
         const Pin copy = to.allocate().pin;
         const PageRef original = from.locate(page);
         if (original.place == 0) continue;
-        std::memcpy(copy.data() + sizeof(PageStamp), from.fetch(page).data() + sizeof(PageStamp),
-                    kPageBodyBytes);
+        std::memcpy(copy.body(), from.fetch(page).body(), kPageBodyBytes);
         to.set_note(page, original.note);
     }
     for (PageNumber page = 0; page < source.pages; ++page) {
@@ -49,7 +49,7 @@ void write_backup(const Snapshot& snapshot, FileSystem& files, const std::string
         transaction.commit(interrupt);
     } catch (const Error& error) {
         // The copy is thrown away, so no commit is left in doubt.
-        if (error.sqlstate() != "08007") throw;
+        if (error.sqlstate() != sqlstate::kTransactionResolutionUnknown) throw;
         fail(sqlstate::kIoError, "could not write the header of \"{}\"", path);
     }
     file.file().publish();

@@ -4,6 +4,8 @@
 #include <new>
 #include <utility>
 
+#include "memory/sanitizers.hpp"
+
 namespace sortie::testing {
 namespace {
 
@@ -24,10 +26,7 @@ std::ptrdiff_t live_allocations() { return allocations_alive; }
 }  // namespace sortie::testing
 
 // The thread sanitizer allows no replacement.
-#ifndef __has_feature
-#define __has_feature(feature) 0
-#endif
-#if !__has_feature(thread_sanitizer)
+#if !SORTIE_TSAN
 void* operator new(std::size_t bytes, const std::nothrow_t&) noexcept {
     return sortie::testing::allocate_or_null(bytes);
 }

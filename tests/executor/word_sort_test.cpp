@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <random>
 
+#include "executor/sort/word_select.hpp"
 #include "tests/support/catch.hpp"
 
 using namespace sortie::engine;

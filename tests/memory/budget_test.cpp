@@ -1,5 +1,7 @@
 #include "memory/budget.hpp"
 
+#include "memory/admission.hpp"
+#include "memory/allowance.hpp"
 #include "memory/block_cache.hpp"
 #include "sortie/error.hpp"
 #include "tests/support/catch.hpp"
@@ -46,8 +48,8 @@ TEST_CASE("allowances share the workspace, and each keeps its minimum") {
 
 TEST_CASE("a query waits for its minimum, and can be interrupted while it does") {
     Budget budget(8 * kMiB);
-    const Admission running(budget, 3 * kMiB, [] {});
-    CHECK_THROWS_AS(Admission(budget, 3 * kMiB, [] { throw std::domain_error("cancelled"); }),
+    const Admission running(budget, 3 * kMiB, 0, [] {});
+    CHECK_THROWS_AS(Admission(budget, 3 * kMiB, 0, [] { throw std::domain_error("cancelled"); }),
                     std::domain_error);
 }
 

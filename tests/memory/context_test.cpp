@@ -104,7 +104,7 @@ TEST_CASE_METHOD(Memory, "an array keeps its values as it grows and shrinks") {
     CHECK(budget.used() == 0);
 }
 
-#ifdef SORTIE_ASAN
+#if SORTIE_ASAN
 TEMPLATE_TEST_CASE("freed memory is poisoned", "", GenerationContext, FreeListContext) {
     Memory memory;
     TestType context(&memory.root);

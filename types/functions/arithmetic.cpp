@@ -2,46 +2,39 @@
 
 #include <cmath>
 
-#include "types/failure.hpp"
 #include "types/functions/overload.hpp"
+#include "types/number_checks.hpp"
 
 namespace sortie::engine {
 namespace {
 
 template <class T>
-[[noreturn]] void fail_integer_range() {
-    fail(sqlstate::kNumericValueOutOfRange, "{} out of range",
-         sizeof(T) == 2   ? "smallint"
-         : sizeof(T) == 4 ? "integer"
-                          : "bigint");
-}
-
-[[noreturn]] void fail_division() { fail(sqlstate::kDivisionByZero, "division by zero"); }
-
-template <class T>
 struct IntegerOps {
     using Held = Int;
+    static constexpr TypeId kType = sizeof(T) == 2   ? TypeId::kSmallint
+                                    : sizeof(T) == 4 ? TypeId::kInteger
+                                                     : TypeId::kBigint;
     static Int add(Int a, Int b) {
         T result;
-        if (__builtin_add_overflow(a, b, &result)) fail_integer_range<T>();
+        if (__builtin_add_overflow(a, b, &result)) fail_out_of_range(kType);
         return result;
     }
     static Int subtract(Int a, Int b) {
         T result;
-        if (__builtin_sub_overflow(a, b, &result)) fail_integer_range<T>();
+        if (__builtin_sub_overflow(a, b, &result)) fail_out_of_range(kType);
         return result;
     }
     static Int multiply(Int a, Int b) {
         T result;
-        if (__builtin_mul_overflow(a, b, &result)) fail_integer_range<T>();
+        if (__builtin_mul_overflow(a, b, &result)) fail_out_of_range(kType);
         return result;
     }
     static Int divide(Int a, Int b) {
-        if (b == 0) fail_division();
+        if (b == 0) fail_division_by_zero();
         return b == -1 ? negate(a) : static_cast<T>(a) / static_cast<T>(b);
     }
     static Int modulo(Int a, Int b) {
-        if (b == 0) fail_division();
+        if (b == 0) fail_division_by_zero();
         return b == -1 ? 0 : static_cast<T>(a) % static_cast<T>(b);
     }
     static Int negate(Int a) { return subtract(0, a); }
@@ -55,23 +48,14 @@ struct IntegerOps {
 template <class T>
 struct FloatOps {
     using Held = double;
-    /// An infinity from finite arguments, or a zero from ones that could not give it, is an error.
-    static double checked(T result, double a, double b, bool may_be_zero) {
-        if (std::isinf(result) && !std::isinf(a) && !std::isinf(b)) [[unlikely]] {
-            fail(sqlstate::kNumericValueOutOfRange, "value out of range: overflow");
-        }
-        if (result == 0 && !may_be_zero) [[unlikely]]
-            fail(sqlstate::kNumericValueOutOfRange, "value out of range: underflow");
-        return result;
-    }
-    static double add(double a, double b) { return checked(static_cast<T>(a + b), a, b, true); }
-    static double subtract(double a, double b) { return checked(static_cast<T>(a - b), a, b, true); }
+    static double add(double a, double b) { return checked_float_of(a, b, static_cast<T>(a + b)); }
+    static double subtract(double a, double b) { return checked_float_of(a, b, static_cast<T>(a - b)); }
     static double multiply(double a, double b) {
-        return checked(static_cast<T>(a * b), a, b, a == 0 || b == 0);
+        return checked_float_of(a, b, static_cast<T>(a * b), a == 0 || b == 0);
     }
     static double divide(double a, double b) {
-        if (b == 0 && !std::isnan(a)) fail_division();
-        return checked(static_cast<T>(a / b), a, b, a == 0 || std::isinf(b));
+        if (b == 0 && !std::isnan(a)) fail_division_by_zero();
+        return checked_float_of(a, b, static_cast<T>(a / b), a == 0 || std::isinf(b));
     }
     static double negate(double a) { return -a; }
     static double absolute(double a) { return std::fabs(a); }

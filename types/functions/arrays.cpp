@@ -1,5 +1,7 @@
+#include "types/array_value.hpp"
 #include "types/functions/overload.hpp"
 #include "types/ordering.hpp"
+#include "types/text_form.hpp"
 #include "types/utf8.hpp"
 
 namespace sortie::engine {
@@ -23,7 +25,7 @@ void join_into_array(const Invocation& call) {
             }
             is_null = false;
         }
-        is_null ? call.result.set_null(row) : store_result(call.result, row, copy_to(call.arena, array));
+        store_result(call.result, row, is_null ? std::nullopt : std::optional(copy_to(call.arena, array)));
     }
 }
 
@@ -31,7 +33,8 @@ void subscript(const Invocation& call) {
     for_each_row<Text, Int>(call, [&](RowIndex row, Text array, Int index) {
         ArrayReader reader(element_type(call), array);
         while (index > 1 && reader.next()) --index;
-        index == 1 && reader.next() ? reader.copy_to(call.result, row) : call.result.set_null(row);
+        if (index != 1 || !reader.next()) return call.result.set_null(row);
+        reader.copy_to(call.result, row);
     });
 }
 
@@ -67,7 +70,7 @@ bool holds_element(TypeId type, Text array, Text wanted) {
     });
 }
 
-bool contains(const Invocation& call, Text array, Text parts) {
+bool contains_all(const Invocation& call, Text array, Text parts) {
     return !find_element(element_type(call), parts,
                          [&](Text part, bool) { return !holds_element(element_type(call), array, part); });
 }
@@ -98,8 +101,11 @@ void search_array(const Invocation& call) {
                 if (Remove && !equal) kept += element;
                 return equal && !Remove;
             });
-        Remove ? store_result(call.result, row, copy_to(call.arena, kept))
-               : store_result(call.result, row, found ? std::optional(position) : std::nullopt);
+        if constexpr (Remove) {
+            store_result(call.result, row, copy_to(call.arena, kept));
+        } else {
+            store_result(call.result, row, found ? std::optional(position) : std::nullopt);
+        }
     }
 }
 
@@ -149,7 +155,11 @@ void string_to_array(const Invocation& call) {
                   : separator->empty() ? Text::npos
                                        : text->find(*separator, start);
             const Text part = text->substr(start, end - start);
-            part == null ? append_null_element(out) : append_element(out, part);
+            if (part == null) {
+                append_null_element(out);
+            } else {
+                append_element(out, part);
+            }
         }
         store_result(call.result, row, copy_to(call.arena, out));
     }
@@ -176,9 +186,9 @@ std::span<const Overload> array_overloads() {
                  [](Text array, Int dimension) {
                      return array.empty() || dimension != 1 ? std::nullopt : std::optional(1);
                  }),
-        overload<contains>("@>", {kAnyArray, kAnyArray}, kBoolean),
+        overload<contains_all>("@>", {kAnyArray, kAnyArray}, kBoolean),
         overload("<@", {kAnyArray, kAnyArray}, kBoolean,
-                 [](const Invocation& call, Text a, Text b) { return contains(call, b, a); }),
+                 [](const Invocation& call, Text a, Text b) { return contains_all(call, b, a); }),
         overload<overlaps>("&&", {kAnyArray, kAnyArray}, kBoolean),
         overload<search_array<false>>("array_position", {kAnyArray, kAnyElement}, kInteger).taking_nulls(),
         overload<search_array<true>>("array_remove", {kAnyArray, kAnyElement}, kAnyArray).taking_nulls(),

@@ -2,9 +2,12 @@
 
 #include <cmath>
 
+#include "types/array_value.hpp"
 #include "types/calendar.hpp"
 #include "types/failure.hpp"
 #include "types/functions/overload.hpp"
+#include "types/number_checks.hpp"
+#include "types/text_form.hpp"
 #include "types/utf8.hpp"
 
 namespace sortie::engine {
@@ -20,11 +23,7 @@ Numeric constrained(const Invocation& call, Numeric value) {
 
 double float_to_float(const Invocation& call, double value) {
     if (call.result.type().id == TypeId::kDouble) return value;
-    const auto narrowed = static_cast<float>(value);
-    if (std::isinf(narrowed) && !std::isinf(value))
-        fail(sqlstate::kNumericValueOutOfRange, "value out of range: overflow");
-    if (narrowed == 0 && value != 0) fail(sqlstate::kNumericValueOutOfRange, "value out of range: underflow");
-    return narrowed;
+    return checked_float(static_cast<float>(value), std::isinf(value), value == 0);
 }
 
 Int integer_to_integer(const Invocation& call, Int value) {
@@ -108,9 +107,11 @@ void array_to_array(const Invocation& call) {
             from.reset(1);
             to.reset(1);
             reader.copy_to(from, 0);
-            reader.is_null()
-                ? to.set_null(0)
-                : cast.kernel({cast, {&argument, 1}, all_rows(1), to, call.arena, call.environment});
+            if (reader.is_null()) {
+                to.set_null(0);
+            } else {
+                cast.kernel({cast, {&argument, 1}, all_rows(1), to, call.arena, call.environment});
+            }
             append_element(buffer, to, 0);
         }
         store_result(call.result, row, copy_to(call.arena, buffer));
@@ -173,17 +174,6 @@ std::optional<Type> common_type(Type a, Type b) {
     if (can_cast(a, b, Coercion::kImplicit)) return without_modifiers(b);
     if (can_cast(b, a, Coercion::kImplicit)) return without_modifiers(a);
     return {};
-}
-
-Value call_function(const Function& function, const Value& argument, Type from, Type to, Context& context) {
-    GenerationContext arena(&context);
-    Vector input(from, context);
-    Vector output(to, context);
-    input.fill(argument, 1);
-    output.reset(1);
-    const Vector* const args = &input;
-    function.kernel({function, {&args, 1}, all_rows(1), output, arena, {}});
-    return output.get(0);
 }
 
 }  // namespace sortie::engine

@@ -61,12 +61,10 @@ std::optional<Numeric> time_field(const FieldName& field, Int value) {
         return grows ? std::optional(Numeric{days > 0 ? 1 : -1, Numeric::kInfinite}) : std::nullopt;
     }
     const CivilDate date = to_civil(days);
-    const Int thursday = days - (weekday(days) + 6) % 7 + 3;  // an ISO week belongs to its Thursday's year
     if (field.unit) {
         switch (*field.unit) {
             case TimeUnit::kDay: return Numeric{date.day};
-            case TimeUnit::kWeek:
-                return Numeric{(thursday - to_days({to_civil(thursday).year, 1, 1})) / 7 + 1};
+            case TimeUnit::kWeek: return Numeric{to_iso_week(days).week};
             case TimeUnit::kMonth: return Numeric{date.month};
             case TimeUnit::kQuarter: return Numeric{(date.month + 2) / 3};
             case TimeUnit::kYear: return Numeric{skipping_zero(date.year)};
@@ -80,9 +78,9 @@ std::optional<Numeric> time_field(const FieldName& field, Int value) {
         return is_date ? Numeric{(days - kUnixEpochDay) * 86'400}
                        : Numeric{Int128{value} - kUnixEpochMicros, 6};
     if (field.name == "dow") return Numeric{weekday(days)};
-    if (field.name == "isodow") return Numeric{days - thursday + 4};
-    if (field.name == "doy") return Numeric{days - to_days({date.year, 1, 1}) + 1};
-    if (field.name == "isoyear") return Numeric{skipping_zero(to_civil(thursday).year)};
+    if (field.name == "isodow") return Numeric{to_iso_week(days).day};
+    if (field.name == "doy") return Numeric{day_of_year(days)};
+    if (field.name == "isoyear") return Numeric{skipping_zero(to_iso_week(days).year)};
     if (!field.name.starts_with("timezone") || !field.is_of(TypeId::kTimestamptz)) field.reject();
     return Numeric{};
 }
@@ -122,8 +120,8 @@ Int truncate_time(const FieldName& field, Int value) {
     if (one.days != 0) return date_to_timestamp(days - (weekday(days) + 6) % one.days);
     const CivilDate date = to_civil(days);
     Int months = date.year * 12 + date.month - 1;
-    months -= floor_modulo(months - (*field.unit >= TimeUnit::kCentury ? 12 : 0),
-                           one.months);  // centuries start in year 1
+    // Centuries start in year 1.
+    months -= floor_modulo(months - (*field.unit >= TimeUnit::kCentury ? 12 : 0), one.months);
     return date_to_timestamp(to_days({floor_divide(months, 12), floor_modulo(months, 12) + 1, 1}));
 }
 

@@ -21,25 +21,21 @@ Int days_between(Int a, Int b) {
     return a - b;
 }
 
-/// Moves whole multiples of `unit` from `low` to `high`, and gives the two one sign.
-template <class High, class Low>
-void carry_up(High& high, Low& low, Int unit) {
-    const Int128 total = Int128{high} * unit + low;
-    high = static_cast<High>(total / unit);
-    low = static_cast<Low>(total % unit);
-    if (high != total / unit) fail(sqlstate::kDatetimeFieldOverflow, "interval out of range");
+// Each moves whole multiples of a unit up to the next, and gives the two one sign.
+Interval justify_hours(Interval value) {
+    const Int128 time = total_microseconds({value.microseconds, value.days});
+    return checked_interval(time % kMicrosPerDay, time / kMicrosPerDay, value.months);
 }
 
-Interval justify_hours(Interval value) {
-    return carry_up(value.days, value.microseconds, kMicrosPerDay), value;
+Interval justify_days(Interval value) {
+    const Int days = Int{value.months} * kDaysPerMonth + value.days;
+    return checked_interval(value.microseconds, days % kDaysPerMonth, days / kDaysPerMonth);
 }
-Interval justify_days(Interval value) { return carry_up(value.months, value.days, 30), value; }
 
 Interval justify_interval(Interval value) {
-    const Int128 total = total_microseconds(value);
-    const Int128 days = total / kMicrosPerDay;
-    return {static_cast<Int>(total % kMicrosPerDay), static_cast<std::int32_t>(days % 30),
-            static_cast<std::int32_t>(checked_integer(days / 30, TypeId::kInteger))};
+    const Int128 time = total_microseconds(value);
+    const Int128 days = time / kMicrosPerDay;
+    return checked_interval(time % kMicrosPerDay, days % kDaysPerMonth, days / kDaysPerMonth);
 }
 
 void require_finite_times(Int a, Int b) {

@@ -5,39 +5,26 @@
 
 #include "types/failure.hpp"
 #include "types/functions/overload.hpp"
+#include "types/number_checks.hpp"
 
 namespace sortie::engine {
 namespace {
 
 constexpr double kRadiansPerDegree = std::numbers::pi / 180;
 
-double in_float_range(double result, bool may_be_infinite, bool may_be_zero) {
-    if (std::isinf(result) && !may_be_infinite)
-        fail(sqlstate::kNumericValueOutOfRange, "value out of range: overflow");
-    if (result == 0 && !may_be_zero) fail(sqlstate::kNumericValueOutOfRange, "value out of range: underflow");
-    return result;
-}
-
 double float_square_root(double x) {
-    if (x < 0) fail(sqlstate::kInvalidArgumentForPower, "cannot take square root of a negative number");
+    require_square_root_domain(x < 0);
     return std::sqrt(x);
 }
 
 double float_power(double base, double exponent) {
-    if (base == 0 && exponent < 0)
-        fail(sqlstate::kInvalidArgumentForPower, "zero raised to a negative power is undefined");
-    if (base < 0 && std::floor(exponent) < exponent) {
-        fail(sqlstate::kInvalidArgumentForPower,
-             "a negative number raised to a non-integer power yields a complex result");
-    }
+    require_power_domain(base == 0 && exponent < 0, base < 0 && std::floor(exponent) < exponent);
     const bool has_infinity = std::isinf(base) || std::isinf(exponent);
-    return in_float_range(std::pow(base, exponent), has_infinity, has_infinity || base == 0);
+    return checked_float(std::pow(base, exponent), has_infinity, has_infinity || base == 0);
 }
 
 double positive_for_log(double x) {
-    if (x <= 0)
-        fail(sqlstate::kInvalidArgumentForLog, "cannot take logarithm of {}",
-             x == 0 ? "zero" : "a negative number");
+    require_logarithm_domain(x == 0, x < 0);
     return x;
 }
 
@@ -125,13 +112,13 @@ std::span<const Overload> maths_overloads() {
         overload<float_power>("power", {kDouble, kDouble}, kDouble),
         overload("cbrt", {kDouble}, kDouble, [](double x) { return std::cbrt(x); }),
         overload("exp", {kDouble}, kDouble,
-                 [](double x) { return in_float_range(std::exp(x), std::isinf(x), std::isinf(x)); }),
+                 [](double x) { return checked_float(std::exp(x), std::isinf(x), std::isinf(x)); }),
         overload("ln", {kDouble}, kDouble, [](double x) { return std::log(positive_for_log(x)); }),
         overload<float_log10>("log", {kDouble}, kDouble),
         overload<float_log10>("log10", {kDouble}, kDouble),
         overload("pi", {}, kDouble, [] { return std::numbers::pi; }),
         overload("degrees", {kDouble}, kDouble,
-                 [](double x) { return in_float_range(x / kRadiansPerDegree, std::isinf(x), true); }),
+                 [](double x) { return checked_float(x / kRadiansPerDegree, std::isinf(x), true); }),
         overload("radians", {kDouble}, kDouble, [](double x) { return x * kRadiansPerDegree; }),
         overload<trigonometric<::sin>>("sin", {kDouble}, kDouble),
         overload<trigonometric<::cos>>("cos", {kDouble}, kDouble),

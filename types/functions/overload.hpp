@@ -14,9 +14,8 @@
 #include <span>
 #include <tuple>
 
-#include "types/array_value.hpp"
+#include "types/arena_copy.hpp"
 #include "types/function.hpp"
-#include "types/text_form.hpp"
 
 namespace sortie::engine {
 
@@ -44,20 +43,30 @@ struct Overload {
 
     Signature signature() const { return {{parameters.data(), parameter_count}, result, is_variadic}; }
 
-    constexpr Overload variadic() { return is_variadic = true, *this; }
-    constexpr Overload taking_nulls() { return function.strict = false, *this; }
-    constexpr Overload with(Volatility volatility) { return function.volatility = volatility, *this; }
+    constexpr Overload variadic() {
+        is_variadic = true;
+        return *this;
+    }
+    constexpr Overload taking_nulls() {
+        function.strict = false;
+        return *this;
+    }
+    constexpr Overload with(Volatility volatility) {
+        function.volatility = volatility;
+        return *this;
+    }
 };
 
 template <class T>
 void store_result(Vector& result, RowIndex row, T value) {
-    result.data<std::conditional_t<std::is_integral_v<T>, Int, T>>()[row] =
-        static_cast<std::conditional_t<std::is_integral_v<T>, Int, T>>(value);
+    using Held = std::conditional_t<std::is_integral_v<T>, Int, T>;
+    result.data<Held>()[row] = static_cast<Held>(value);
 }
 
 template <class T>
 void store_result(Vector& result, RowIndex row, std::optional<T> value) {
-    value ? store_result(result, row, *value) : result.set_null(row);
+    if (!value) return result.set_null(row);
+    store_result(result, row, *value);
 }
 
 template <class... Args, class Visit>
@@ -115,9 +124,6 @@ constexpr Overload overload(std::string_view name, std::initializer_list<Type> p
 /// Room for a result of `size` bytes. Throws 54000 if no row could hold it.
 char* allocate_text(const Invocation& call, Int128 size);
 
-/// Throws 22003 if the value is not one of this integer type.
-Int checked_integer(Int128 value, TypeId type);
-
 // Each file's table.
 std::span<const Overload> arithmetic_overloads();
 std::span<const Overload> array_overloads();
@@ -129,5 +135,6 @@ std::span<const Overload> formatting_overloads();
 std::span<const Overload> maths_overloads();
 std::span<const Overload> pattern_overloads();
 std::span<const Overload> text_overloads();
+std::span<const Overload> to_char_overloads();
 
 }  // namespace sortie::engine

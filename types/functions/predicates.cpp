@@ -5,6 +5,7 @@
 #include <cassert>
 #include <functional>
 
+#include "types/array_value.hpp"
 #include "types/functions/overload.hpp"
 #include "types/ordering.hpp"
 

@@ -11,7 +11,7 @@ const std::vector<const Overload*>& overloads_by_name() {
         for (const auto table :
              {arithmetic_overloads(), array_overloads(), bytea_overloads(), conditional_overloads(),
               date_field_overloads(), datetime_overloads(), formatting_overloads(), maths_overloads(),
-              pattern_overloads(), text_overloads()}) {
+              pattern_overloads(), text_overloads(), to_char_overloads()}) {
             for (const Overload& entry : table) list.push_back(&entry);
         }
         std::ranges::sort(list, {}, [](const Overload* entry) { return entry->function.name; });

@@ -1,8 +1,10 @@
 #include "types/functions/table_functions.hpp"
 
 #include <cmath>
+#include <functional>
 #include <numeric>
 
+#include "types/array_value.hpp"
 #include "types/calendar.hpp"
 #include "types/failure.hpp"
 
@@ -70,6 +72,8 @@ protected:
     virtual Generator generator(std::span<const Value> args) const = 0;
 
     Type type_;
+
+private:
     bool ordinality_;
 };
 
@@ -128,7 +132,10 @@ private:
                 fail(sqlstate::kInvalidParameterValue, "start, stop and step must be finite");
             }
             const Numeric step = args.size() == 3 ? std::get<Numeric>(args[2]) : Numeric{1};
-            return stepping<Numeric>(args, [step](Numeric& value) { return value = add(value, step), true; });
+            return stepping<Numeric>(args, [step](Numeric& value) {
+                value = add(value, step);
+                return true;
+            });
         }
         if (type_.id >= TypeId::kTimestamp) {
             return stepping<Int>(args, [step = std::get<Interval>(args[2])](Int& value) {

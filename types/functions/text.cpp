@@ -5,6 +5,7 @@
 #include "types/failure.hpp"
 #include "types/functions/overload.hpp"
 #include "types/md5.hpp"
+#include "types/number_checks.hpp"
 #include "types/short_copy.hpp"
 #include "types/utf8.hpp"
 

@@ -1,11 +1,15 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <variant>
 #include <vector>
 
 namespace sortie::engine {
+
+/// Where text shows a property. Neighbours on one of the last three lines share it.
+enum ExplainLine : std::uint8_t { kInHeading, kOwnLine, kBlocksLine, kMemoryLine, kSpillLine };
 
 /// One node as EXPLAIN shows it. Text and JSON are two spellings of this.
 struct ExplainNode {
@@ -15,9 +19,7 @@ struct ExplainNode {
     struct Property {
         std::string name;
         std::variant<double, std::string, Texts> value;
-        /// In text, the properties with one number share a line. 0 is a line of its own, and
-        /// -1 is for those that the heading shows.
-        int line = 0;
+        ExplainLine line = kOwnLine;
     };
 
     /// The first line in text.

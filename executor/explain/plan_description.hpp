@@ -1,6 +1,6 @@
 #pragma once
 
-#include "executor/nodes/explain_format.hpp"
+#include "executor/explain/explain_node.hpp"
 #include "executor/runtime/runtime.hpp"
 
 namespace sortie::engine {

@@ -1,4 +1,4 @@
-#include "executor/nodes/explain.hpp"
+#include "executor/explain/plan_description.hpp"
 
 #include "executor/aggregate/group_sorts.hpp"
 #include "executor/nodes/lanes.hpp"
@@ -11,8 +11,6 @@
 namespace sortie::engine {
 namespace {
 
-enum ExplainLine : std::int8_t { kInHeading = -1, kOwnLine, kBlocksLine, kMemoryLine, kSpillLine };
-
 constexpr std::array kJoinKindNames{"Inner", "Left", "Right", "Full", "Semi", "Anti", "Mark"};
 
 /// Describes one node that is neither a Filter nor a Project.
@@ -24,7 +22,7 @@ struct NodeDescriber {
     ExplainNode& node;
 
     template <class T>
-    void add(std::string name, T value, int line = kOwnLine) const {
+    void add(std::string name, T value, ExplainLine line = kOwnLine) const {
         if constexpr (std::is_arithmetic_v<T>) {
             node.properties.push_back({std::move(name), static_cast<double>(value), line});
         } else {
@@ -93,10 +91,7 @@ struct NodeDescriber {
             node.heading = (join.keys.empty() ? "Nested Loop " : "Hash ") + kind + " Join";
         add("Join Type", kind, kInHeading);
         Conjuncts keys;
-        for (const JoinKey& key : join.keys) {
-            keys.push_back(predicate_call(key.nulls_match ? Meaning::kNotDistinct : Meaning::kEqual,
-                                          {key.left, key.right}));
-        }
+        std::ranges::transform(join.keys, std::back_inserter(keys), as_condition);
         if (!keys.empty()) add("Hash Cond", printer.expression(*join_conjuncts(keys)));
         if (join.condition) add("Join Filter", printer.expression(*join.condition));
         if (join.mark_test) add("Mark", printer.expression(*join.mark_test));
@@ -193,7 +188,7 @@ public:
         for (; !folded.empty(); folded.pop_back()) {
             const Plan& part = *folded.back();
             printer_.learn_columns(part);
-            describe_subqueries(part, node);
+            for_each_subquery(part, [&](const Plan& subquery) { add_subplan(subquery, "SubPlan", node); });
             if (!part.as<Filter>()) continue;
             filters += (filters.empty() ? "" : " AND ") + printer_.expression(part.as<Filter>()->condition);
             counted = &part;
@@ -216,15 +211,6 @@ private:
         for_each_expression(plan,
                             [&](const Expression& part) { is_known = is_known && part.as<Constant>(); });
         return is_known ? bound_below(plan, evaluate_limit(*plan.as<Limit>(), runtime_)) : SortBound();
-    }
-
-    void describe_subqueries(const Plan& plan, ExplainNode& node) {
-        for_each_expression(plan, [&](const Expression& expression) {
-            any_part(expression, [&](const Expression& part) {
-                if (const auto* subquery = part.as<Subquery>()) add_subplan(*subquery->plan, "SubPlan", node);
-                return false;
-            });
-        });
     }
 
     void add_figures(const NodeDescriber& out, const Plan& counted, const Plan& timed) {

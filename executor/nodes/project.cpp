@@ -1,65 +1,11 @@
-// Filter and Project, the operators that evaluate expressions over their input.
-
 #include "executor/expr/evaluator.hpp"
+#include "executor/expr/slicer.hpp"
 #include "executor/nodes/operators.hpp"
 #include "planner/plan/traversal.hpp"
+#include "types/positions.hpp"
 
 namespace sortie::engine {
 namespace {
-
-/// Passes on an operator's batches in smaller pieces, so that an expression that makes a megabyte
-/// of each row is not given a thousand rows at once.
-class Slicer {
-public:
-    Slicer(OperatorPtr input, const Plan& input_plan, Runtime& runtime)
-        : input_(std::move(input)), plan_(input_plan), runtime_(runtime) {}
-
-    Batch* next(std::size_t most) {
-        if (unread_.empty()) {
-            whole_ = input_->next();
-            if (whole_ == nullptr || whole_->size() <= most) return whole_;
-            unread_ = all_rows(whole_->size());
-        }
-        runtime_.interrupt.check();
-        if (!slice_) slice_.emplace(runtime_.types_of(plan_.output), runtime_.context);
-        slice_->select(*whole_, unread_.first(std::min(most, unread_.size())));
-        unread_ = unread_.subspan(slice_->size());
-        return &*slice_;
-    }
-
-private:
-    OperatorPtr input_;
-    const Plan& plan_;
-    Runtime& runtime_;
-    Batch* whole_ = nullptr;
-    Selection unread_;
-    std::optional<Batch> slice_;
-};
-
-class FilterOperator final : public Operator {
-public:
-    FilterOperator(const Plan& plan, OperatorPtr input, Runtime& runtime)
-        : input_(std::move(input), plan.inputs[0], runtime),
-          condition_({&plan.as<Filter>()->condition, 1}, plan.output, runtime),
-          output_(runtime.types_of(plan.output), runtime.context) {}
-
-    Batch* next() override {
-        while (Batch* batch = input_.next(condition_.rows_that_fit())) {
-            condition_.start(*batch);
-            const Selection kept = condition_.filter(0, all_rows(batch->size()));
-            if (kept.size() == batch->size()) return batch;
-            if (kept.empty()) continue;
-            output_.select(*batch, kept);
-            return &output_;
-        }
-        return nullptr;
-    }
-
-private:
-    Slicer input_;
-    Evaluator condition_;
-    Batch output_;
-};
 
 class ProjectOperator final : public Operator {
 public:
@@ -115,10 +61,6 @@ private:
 };
 
 }  // namespace
-
-OperatorPtr make_filter(const Plan& plan, OperatorPtr input, Runtime& runtime) {
-    return std::make_unique<FilterOperator>(plan, std::move(input), runtime);
-}
 
 OperatorPtr make_project(const Plan& plan, OperatorPtr input, Runtime& runtime) {
     const std::vector<ColumnId>& available = plan.inputs[0].output;

@@ -1,4 +1,4 @@
-#include "executor/nodes/explain_format.hpp"
+#include "executor/explain/explain_node.hpp"
 
 #include <fmt/core.h>
 #include <cmath>
@@ -34,10 +34,11 @@ std::string value_text(const ExplainNode::Property& property, bool as_json) {
 void write_text(const ExplainNode& node, std::size_t depth, std::string& out) {
     const std::size_t indent = depth * 6;
     out += depth == 0 ? node.heading : fmt::format("\n{:{}}->  {}", "", indent - 4, node.heading);
-    int line = 0;
+    ExplainLine line = kOwnLine;
     for (const ExplainNode::Property& property : node.properties) {
-        if (property.line < 0) continue;
-        out += property.line > 0 && property.line == line ? "  " : "\n" + std::string(indent + 2, ' ');
+        if (property.line == kInHeading) continue;
+        out +=
+            property.line != kOwnLine && property.line == line ? "  " : "\n" + std::string(indent + 2, ' ');
         out += property.name + ": " + value_text(property, false);
         line = property.line;
     }

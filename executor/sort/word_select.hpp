@@ -1,0 +1,10 @@
+#pragma once
+
+#include "executor/sort/word_sort.hpp"
+
+namespace sortie::engine {
+
+/// Rearranges `words` just enough that each of `ranks` (ascending) holds what a sort would put there.
+void select_words(std::span<Word> words, std::span<const std::size_t> ranks, const Interrupt& interrupt);
+
+}  // namespace sortie::engine

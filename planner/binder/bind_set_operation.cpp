@@ -1,0 +1,72 @@
+// UNION, INTERSECT and EXCEPT.
+
+#include <algorithm>
+#include "planner/binder/projection.hpp"
+#include "planner/binder/query_binder.hpp"
+#include "planner/plan/rewriting.hpp"
+#include "types/failure.hpp"
+
+namespace sortie::engine {
+namespace {
+
+Plan keep_by_match(Plan left, Plan right, JoinKind kind, bool all, Query& query) {
+    const std::vector<ColumnId> output = left.output;
+    if (all) {
+        // Equal rows are told apart, so that they can be paired off.
+        number_rows(left, query, left.output);
+        number_rows(right, query, right.output);
+    } else {
+        put_above(left, Aggregate{output});
+    }
+    Conjuncts same;
+    for (std::size_t i = 0; i < left.output.size(); ++i) {
+        same.push_back(predicate_call(Meaning::kNotDistinct, {reference_to(left.output[i], query),
+                                                              reference_to(right.output[i], query)}));
+    }
+    join_with(left, std::move(right), {kind, join_conjuncts(std::move(same))});
+    project_to(left, output, query);
+    return left;
+}
+
+}  // namespace
+
+Relation QueryBinder::bind_set_operation(const syntax::SetOperation& operation) {
+    using enum syntax::SetOperation::Kind;
+    const char* name = operation.kind == kUnion    ? "UNION"
+                       : operation.kind == kExcept ? "EXCEPT"
+                                                   : "INTERSECT";
+    std::vector<Relation> operands;
+    for (const auto& operand : operation.operands) {
+        operands.push_back(bind_query(*operand));
+        if (operands.back().names.size() != operands[0].names.size())
+            fail_at(operand->position, sqlstate::kSyntaxError,
+                    "each {} query must have the same number of columns", name);
+    }
+    std::vector<std::string> names = operands[0].names;
+    std::vector<Type> types;
+    for (std::size_t column = 0; column < names.size(); ++column) {
+        Operands values;
+        for (const Relation& operand : operands) values.push_back(operand.values[column]);
+        types.push_back(Typing::common(values, name));
+    }
+    Plan plan{Append{}};
+    for (Relation& operand : operands) {
+        std::vector<Expression> values;
+        for (Operand& value : operand.values)
+            values.push_back(typing_.cast(std::move(value), types[values.size()]));
+        project_values(operand.plan, std::move(values), query_);
+        plan.inputs.push_back(std::move(operand.plan));
+    }
+    if (operation.kind == kUnion) {
+        for (const Type type : types)
+            plan.output.push_back(query_.add_column(names[plan.output.size()], type));
+        if (!operation.all) put_above(plan, Aggregate{plan.output});
+    } else {
+        plan = keep_by_match(std::move(plan.inputs[0]), std::move(plan.inputs[1]),
+                             operation.kind == kExcept ? JoinKind::kAnti : JoinKind::kSemi, operation.all,
+                             query_);
+    }
+    return relation_of(std::move(plan), std::move(names));
+}
+
+}  // namespace sortie::engine

@@ -1,0 +1,89 @@
+#include "planner/plan/conditions.hpp"
+
+#include <utility>
+
+namespace sortie::engine {
+namespace {
+
+Meaning mirrored(Meaning meaning) {
+    switch (meaning) {
+        case Meaning::kLess: return Meaning::kGreater;
+        case Meaning::kLessOrEqual: return Meaning::kGreaterOrEqual;
+        case Meaning::kGreater: return Meaning::kLess;
+        case Meaning::kGreaterOrEqual: return Meaning::kLessOrEqual;
+        default: return meaning;
+    }
+}
+
+}  // namespace
+
+Expression all_of(std::vector<Expression> conditions) { return *join_conjuncts(std::move(conditions)); }
+
+Expression any_of(std::vector<Expression> conditions) {
+    return conditions.size() == 1 ? std::move(conditions[0])
+                                  : Expression{TypeId::kBoolean, Or{}, std::move(conditions)};
+}
+
+Expression negation_of(Expression condition) {
+    if (meaning_of(condition) == Meaning::kNot) return std::move(condition.args[0]);
+    return predicate_call(Meaning::kNot, list_of(std::move(condition)));
+}
+
+void split_conjuncts(Expression condition, Conjuncts& parts) {
+    if (condition.as<And>()) {
+        for (Expression& part : condition.args) split_conjuncts(std::move(part), parts);
+    } else if (integer_value(condition) != 1) {
+        parts.push_back(std::move(condition));
+    }
+}
+
+Conjuncts take_conjuncts(std::optional<Expression>& condition) {
+    Conjuncts parts;
+    if (condition) split_conjuncts(*std::exchange(condition, std::nullopt), parts);
+    return parts;
+}
+
+std::optional<Expression> join_conjuncts(Conjuncts parts) {
+    if (parts.empty()) return {};
+    if (parts.size() == 1) return std::move(parts[0]);
+    return Expression{TypeId::kBoolean, And{}, std::move(parts)};
+}
+
+std::optional<Comparison> as_comparison(const Expression& expression, const ColumnSet& columns) {
+    const Meaning meaning = meaning_of(expression);
+    if (meaning < Meaning::kEqual || meaning > Meaning::kNotDistinct) return {};
+    for (const std::size_t side : {0U, 1U}) {
+        const std::optional<ColumnId> column = plain_column(expression.args[side]);
+        const Expression& value = expression.args[1 - side];
+        if (!column || !columns.contains(*column) || overlaps(columns_read(value), columns) ||
+            is_volatile(value))
+            continue;
+        return Comparison{*column, side == 0 ? meaning : mirrored(meaning), &value};
+    }
+    return {};
+}
+
+std::optional<JoinKey> as_join_key(const Expression& expression, const ColumnSet& left,
+                                   const ColumnSet& right) {
+    const Meaning meaning = meaning_of(expression);
+    if ((meaning != Meaning::kEqual && meaning != Meaning::kNotDistinct) || is_volatile(expression))
+        return {};
+    const auto reads_only = [](const Expression& side, const ColumnSet& own, const ColumnSet& other) {
+        const ColumnSet read = columns_read(side);
+        return overlaps(read, own) && !overlaps(read, other);
+    };
+    for (const std::size_t side : {0U, 1U}) {
+        if (reads_only(expression.args[side], left, right) &&
+            reads_only(expression.args[1 - side], right, left)) {
+            return JoinKey{expression.args[side], expression.args[1 - side],
+                           meaning == Meaning::kNotDistinct};
+        }
+    }
+    return {};
+}
+
+Expression as_condition(const JoinKey& key) {
+    return predicate_call(key.nulls_match ? Meaning::kNotDistinct : Meaning::kEqual, {key.left, key.right});
+}
+
+}  // namespace sortie::engine

@@ -1,0 +1,37 @@
+// Conditions as lists of conjuncts, and the forms of conjunct that the optimizer can use.
+
+#pragma once
+
+#include "planner/plan/expression_parts.hpp"
+
+namespace sortie::engine {
+
+using Conjuncts = std::vector<Expression>;
+
+/// The AND or OR of one or more conditions.
+Expression all_of(std::vector<Expression> conditions);
+Expression any_of(std::vector<Expression> conditions);
+Expression negation_of(Expression condition);
+
+/// Appends the parts of an AND, leaving out any that is plainly true.
+void split_conjuncts(Expression condition, Conjuncts& parts);
+Conjuncts take_conjuncts(std::optional<Expression>& condition);
+/// Nothing if there are no parts.
+std::optional<Expression> join_conjuncts(Conjuncts parts);
+
+/// A comparison written as `column meaning value`, whichever way round it stood.
+struct Comparison {
+    ColumnId column;
+    Meaning meaning;
+    const Expression* value;
+};
+/// If the expression compares one of `columns` with something that is the same for all their rows.
+std::optional<Comparison> as_comparison(const Expression& expression, const ColumnSet& columns);
+/// If it equates something of `left`'s with something of `right`'s.
+std::optional<JoinKey> as_join_key(const Expression& expression, const ColumnSet& left,
+                                   const ColumnSet& right);
+
+/// The other way round.
+Expression as_condition(const JoinKey& key);
+
+}  // namespace sortie::engine

@@ -1,0 +1,66 @@
+#include "planner/plan/expression_parts.hpp"
+
+namespace sortie::engine {
+
+Expression reference_to(ColumnId id, const Query& query) { return {query.columns[id].type, ColumnRef{id}}; }
+
+Expression integer_constant(Type type, std::int64_t value) { return {type, Constant{value}}; }
+
+Expression predicate_call(Meaning meaning, std::vector<Expression> args) {
+    return {TypeId::kBoolean, Call{&predicate_function(meaning)}, std::move(args)};
+}
+
+std::optional<std::int64_t> integer_value(const Expression& expression) {
+    const auto* constant = expression.as<Constant>();
+    const auto* value = constant ? std::get_if<std::int64_t>(&constant->value) : nullptr;
+    return value ? std::optional(*value) : std::nullopt;
+}
+
+bool is_null_constant(const Expression& expression) {
+    return expression.as<Constant>() && is_null(expression.as<Constant>()->value);
+}
+
+Meaning meaning_of(const Expression& expression) {
+    const auto* call = expression.as<Call>();
+    return call ? call->function->meaning : Meaning::kOpaque;
+}
+
+std::optional<ColumnId> plain_column(const Expression& expression) {
+    if (meaning_of(expression) == Meaning::kRelabel) return plain_column(expression.args[0]);
+    const auto* column = expression.as<ColumnRef>();
+    return column ? std::optional(column->id) : std::nullopt;
+}
+
+bool can_fail(const Expression& expression) {
+    return any_part(expression, [](const Expression& part) {
+        return part.as<Subquery>() || (part.as<Call>() && (meaning_of(part) == Meaning::kOpaque ||
+                                                           meaning_of(part) == Meaning::kCast));
+    });
+}
+
+std::vector<Value> known_values(std::span<const Expression> expressions) {
+    std::vector<Value> values;
+    for (const Expression& expression : expressions) {
+        values.push_back(expression.as<Constant>() ? expression.as<Constant>()->value : Value());
+    }
+    return values;
+}
+
+void substitute(Expression& expression, const Substitutions& substitutions) {
+    for (Expression& arg : expression.args) substitute(arg, substitutions);
+    const auto* column = expression.as<ColumnRef>();
+    if (const auto found = column ? substitutions.find(column->id) : substitutions.end();
+        found != substitutions.end()) {
+        expression = found->second;
+    }
+}
+
+Substitutions definitions_of(const Plan& project) {
+    Substitutions definitions;
+    for (std::size_t i = 0; i < project.output.size(); ++i) {
+        definitions.emplace(project.output[i], project.as<Project>()->expressions[i]);
+    }
+    return definitions;
+}
+
+}  // namespace sortie::engine

@@ -1,0 +1,45 @@
+// Making expressions, and taking them apart.
+
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <vector>
+#include "planner/plan/traversal.hpp"
+
+namespace sortie::engine {
+
+using Substitutions = std::map<ColumnId, Expression>;
+
+/// A vector of the items, without the copies that braces would make.
+template <class... Items>
+auto list_of(Items... items) {
+    std::vector<std::common_type_t<Items...>> list;
+    list.reserve(sizeof...(items));
+    (list.push_back(std::move(items)), ...);
+    return list;
+}
+
+Expression reference_to(ColumnId id, const Query& query);
+Expression integer_constant(Type type, std::int64_t value);
+Expression predicate_call(Meaning meaning, std::vector<Expression> args);
+/// Nothing unless the expression is a constant that is not NULL, and of an integer's form.
+std::optional<std::int64_t> integer_value(const Expression& expression);
+bool is_null_constant(const Expression& expression);
+
+Meaning meaning_of(const Expression& expression);
+/// The column that the expression is, through casts that change nothing.
+std::optional<ColumnId> plain_column(const Expression& expression);
+
+/// False only for an expression that is sure to raise no error, whatever rows it is given.
+bool can_fail(const Expression& expression);
+/// The values of those that are constants, and NULL for the others.
+std::vector<Value> known_values(std::span<const Expression> expressions);
+
+/// Replaces columns by expressions. Does not look into subqueries' plans.
+void substitute(Expression& expression, const Substitutions& substitutions);
+/// What a Project computes for each of its columns.
+Substitutions definitions_of(const Plan& project);
+
+}  // namespace sortie::engine

@@ -1,0 +1,23 @@
+#include "types/functions/single_call.hpp"
+
+#include <vector>
+
+namespace sortie::engine {
+
+Value call_once(const Function& function, std::span<const TypedValue> args, Type result, Context& context) {
+    std::vector<Vector> inputs;
+    inputs.reserve(args.size());
+    std::vector<const Vector*> pointers;
+    for (const TypedValue& arg : args) {
+        if (function.strict && is_null(arg.value)) return {};
+        pointers.push_back(&inputs.emplace_back(arg.type, context));
+        inputs.back().fill(arg.value, 1);
+    }
+    GenerationContext arena(&context, {kKiB, kKiB, 8 * kKiB});
+    Vector output(result, context);
+    output.reset(1);
+    function.kernel({function, pointers, all_rows(1), output, arena, {}});
+    return output.get(0);
+}
+
+}  // namespace sortie::engine
