@@ -69,6 +69,8 @@ class CsvTest(ShellCase):
             (CLEAN + ",,,\n", "blank rows, the first on line 4"),
             ("Title\n" + CLEAN, "the table starts on line 2"),
             ("1,2\n3,4\n", "line 1 looks like data"),
+            ("name,city\nAnn,Oslo\nBo,Oslo\n", ""),
+            ("Ann,Oslo\nBo,Lyon\nCy,Oslo\n", 'line 1 is taken as the header, though "Oslo" is also a value'),
             ("n\n1\n2\nabout 3\n4\n", 'column "n" is text because of its value on line 4'),
         ]:
             self.write("f.csv", content)
