@@ -18,4 +18,12 @@ inline void prefetch(const std::byte* start, std::size_t bytes) {
     prefetch(start + (bytes < 128 ? bytes : 128) - 1);
 }
 
+/// Brings a range into cache by reading it in order. Processors fetch such a stream at the full speed of
+/// memory, while many prefetches at once are partly dropped.
+inline void read_into_cache(const std::byte* start, std::size_t bytes) {
+    const volatile std::byte* lines = start;
+    for (std::size_t at = 0; at < bytes; at += 64) [[maybe_unused]]
+        const std::byte first = lines[at];
+}
+
 }  // namespace sortie::engine

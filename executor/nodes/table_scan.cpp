@@ -23,7 +23,7 @@ public:
 
     Batch* present(ScannedRows scanned) {
         if (scanned.rows.empty()) return nullptr;
-        if (bytes_read_ > 0) {
+        if (bytes_read_ > 0 && !scanned.are_cached) {
             for (const RowPointer row : scanned.rows) prefetch(row, bytes_read_);
         }
         const RowLayout& layout = scan_.table->layout;
@@ -54,7 +54,7 @@ public:
         : plan_(plan),
           runtime_(runtime),
           cursor_(std::move(cursor)),
-          scan_(*cursor_, runtime.context, plan.as<Scan>()->with_row_id),
+          scan_(*cursor_, runtime.context, plan.as<Scan>()->with_row_id, !plan.as<Scan>()->fields.empty()),
           rows_(plan, runtime) {}
 
     Batch* next() override {

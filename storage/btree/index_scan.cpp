@@ -79,9 +79,8 @@ struct IndexScan::State {
     }
 
     /// Finds the rows of as many ids as one window can hold.
-    std::size_t fetch_rows() {
+    std::size_t fetch_rows(std::optional<PageNumber> run) {
         rows.resize(ids.size());
-        const std::optional<PageNumber> run = load_run();
         const RowId* wanted = ids.data();
         RowPointer* out = rows.data();
         std::size_t count = 0;
@@ -149,10 +148,13 @@ ScannedRows IndexScan::next() {
     scan.ids.resize(scan.ids.size() - std::exchange(scan.yielded, 0));
     scan.read_ids();
     if (scan.ids.empty()) return {};
-    scan.yielded = scan.fetch_rows();
+    const std::optional<PageNumber> run = scan.load_run();
+    scan.yielded = scan.fetch_rows(run);
     if (scan.yielded == scan.batch_rows)
         scan.batch_rows = std::min(scan.batch_rows * kBatchGrowth, kBatchRows);
-    return {{scan.rows.data(), scan.yielded}, {scan.ids.data(), scan.with_ids ? scan.yielded : 0}};
+    return {{scan.rows.data(), scan.yielded},
+            {scan.ids.data(), scan.with_ids ? scan.yielded : 0},
+            run && scan.window.caches_runs()};
 }
 
 }  // namespace sortie::engine

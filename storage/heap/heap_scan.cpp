@@ -14,10 +14,10 @@ double HeapCursor::progress() const {
 }
 
 struct HeapScan::State {
-    State(HeapCursor& shared, Context& context, bool wants_ids)
+    State(HeapCursor& shared, Context& context, bool wants_ids, bool reads_rows)
         : cursor(shared),
           heap(shared.snapshot_.segments[shared.table_.heap]),
-          window(shared.snapshot_, shared.table_, context),
+          window(shared.snapshot_, shared.table_, context, reads_rows),
           rows(context, std::clamp<std::size_t>(heap.rows, 1, kBatchRows)),
           ids(context, wants_ids ? rows.size() : 0),
           // As many pages as should just fit one batch.
@@ -68,8 +68,8 @@ struct HeapScan::State {
     std::size_t count = 0;
 };
 
-HeapScan::HeapScan(HeapCursor& cursor, Context& context, bool with_ids)
-    : state_(std::make_unique<State>(cursor, context, with_ids)) {}
+HeapScan::HeapScan(HeapCursor& cursor, Context& context, bool with_ids, bool reads_rows)
+    : state_(std::make_unique<State>(cursor, context, with_ids, reads_rows)) {}
 
 HeapScan::~HeapScan() = default;
 
@@ -80,7 +80,9 @@ ScannedRows HeapScan::next() {
     while (scan.count == 0 && (scan.position < scan.window.size() || scan.load_next_run())) {
         for (; scan.position < scan.window.size() && scan.take_rows(); ++scan.position) scan.slot = 0;
     }
-    return {{scan.rows.data(), scan.count}, {scan.ids.data(), scan.ids.empty() ? 0 : scan.count}};
+    return {{scan.rows.data(), scan.count},
+            {scan.ids.data(), scan.ids.empty() ? 0 : scan.count},
+            scan.window.caches_runs()};
 }
 
 }  // namespace sortie::engine

@@ -16,6 +16,8 @@ struct ScannedRows {
     std::span<const RowPointer> rows;
     /// The place of each row, if the scan was asked for them.
     std::span<const std::int64_t> ids;
+    /// Their pages have just been read whole, so prefetching them would gain nothing.
+    bool are_cached = false;
 };
 
 /// Hands out a table's pages, a few at a time and in order, to one scan or several. Thread-safe.
@@ -38,7 +40,8 @@ private:
 /// It holds about 128 kB of pins or buffer, and as much again for long rows, or one longer row.
 class HeapScan {
 public:
-    HeapScan(HeapCursor& cursor, Context& context, bool with_ids);
+    /// `reads_rows` is false if the rows will only be counted.
+    HeapScan(HeapCursor& cursor, Context& context, bool with_ids, bool reads_rows = true);
     ~HeapScan();
 
     ScannedRows next();

@@ -3,11 +3,23 @@
 #include "storage/heap/overflow.hpp"
 
 namespace sortie::engine {
+namespace {
 
-HeapWindow::HeapWindow(const Snapshot& snapshot, const Table& table, Context& context)
+// With rows up to this size, reading a whole page in order is quicker than picking a line from each row.
+constexpr std::size_t kLongestStreamedRow = 3 * kCacheLineBytes;
+
+bool is_worth_streaming(const Segment& heap) {
+    const std::size_t bytes = heap.pages * kPageBytes;
+    return bytes > kCachedBytes && bytes <= heap.rows * kLongestStreamedRow;
+}
+
+}  // namespace
+
+HeapWindow::HeapWindow(const Snapshot& snapshot, const Table& table, Context& context, bool reads_rows)
     : table_(table),
       heap_(snapshot.reader(table.heap)),
       overflow_(snapshot.reader(table.overflow)),
+      caches_runs_(reads_rows && is_worth_streaming(heap_.segment())),
       buffer_(context),
       long_rows_(context) {}
 
@@ -17,10 +29,11 @@ void HeapWindow::load_run(PageNumber first, std::size_t count) {
     for (PageNumber i = 0; i < count; ++i) {
         refs[i] = heap_.require(first + i);
         pins_.push_back(heap_.pool().find(refs[i].place));
-        if (pins_[i]) HeapPage(pins_[i].data()).prefetch();
+        if (pins_[i] && !caches_runs_) HeapPage(pins_[i].data()).prefetch();
     }
     for (std::size_t i = 0; i < count; i = pages_.size()) {
         if (pins_[i]) {
+            if (caches_runs_) read_into_cache(pins_[i].data(), kPageBytes);
             pages_.push_back(checked_heap_page(pins_[i], table_.heap, table_.layout));
             continue;
         }

@@ -18,7 +18,8 @@ class HeapWindow {
 public:
     static constexpr std::size_t kLongestRun = 16;
 
-    HeapWindow(const Snapshot& snapshot, const Table& table, Context& context);
+    /// `reads_rows` is false for a scan that only counts them.
+    HeapWindow(const Snapshot& snapshot, const Table& table, Context& context, bool reads_rows = true);
 
     /// Lets go of every page and long row.
     void clear() {
@@ -30,6 +31,8 @@ public:
 
     /// Clears the window, then loads up to kLongestRun pages as page(0), page(1), ...
     void load_run(PageNumber first, std::size_t count);
+    /// Whether that brings their rows into the processor's cache too.
+    bool caches_runs() const { return caches_runs_; }
     /// Pins one more page, unless the window is full.
     std::optional<HeapPage> add(PageNumber page);
     std::size_t size() const { return pages_.size(); }
@@ -49,6 +52,7 @@ private:
     const Table& table_;
     SegmentReader heap_;
     SegmentReader overflow_;
+    bool caches_runs_;
     boost::container::static_vector<Pin, kMostPages> pins_;
     boost::container::static_vector<HeapPage, kMostPages> pages_;
     Array<std::byte> buffer_;
