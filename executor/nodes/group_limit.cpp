@@ -29,6 +29,36 @@ Word leading_word(T value) {
     }
 }
 
+/// The merit that a row must reach, for the latest groups of a key that is one integer. Looking here is
+/// far cheaper than hashing the key and finding it in the table.
+class RecentBars {
+public:
+    void set(std::int64_t key, Word bar) { slots_[slot_of(key)] = {key, bar}; }
+
+    /// Writes the rows that are not known to fall short to `out`.
+    Selection not_below(const Vector& keys, std::span<const Word> merits, RowIndex* out) const {
+        const auto* values = keys.data<std::int64_t>();
+        RowIndex* next = out;
+        for (std::size_t row = 0; row < merits.size(); ++row) {
+            const Slot slot = slots_[slot_of(values[row])];
+            if (slot.key != values[row] || merits[row] >= slot.bar) *next++ = static_cast<RowIndex>(row);
+        }
+        return {out, next};
+    }
+
+private:
+    static constexpr std::size_t kSlots = 1024;  // they stay in the first cache
+
+    struct Slot {
+        std::int64_t key = 0;
+        Word bar = 0;
+    };
+
+    static std::size_t slot_of(std::int64_t key) { return static_cast<std::size_t>(key) % kSlots; }
+
+    std::array<Slot, kSlots> slots_;
+};
+
 class GroupLimitOperator final : public Operator {
 public:
     GroupLimitOperator(GroupLimit limit, const SortTask& task, OperatorPtr input, Runtime& runtime)
@@ -51,18 +81,24 @@ private:
     Selection contenders(Batch& batch) {
         std::array<Word, kBatchRows> merits;
         rate(batch.column(key_.column), batch.size(), merits);
+        Selection rows = all_rows(batch.size());
+        const Vector* lone_key = lone_integer_key(batch);
+        if (lone_key != nullptr)
+            rows = recent_.not_below(*lone_key, {merits.data(), batch.size()}, kept_.data());
+        if (rows.empty()) return rows;
+
         HashedKeys keys;
         keys.assign(batch, group_columns_);
         table_.prefetch(keys);
-
         RowIndex* next = kept_.data();
-        for (const RowIndex row : all_rows(batch.size())) {
+        for (const RowIndex row : rows) {
             RowHashTable::Entry* entry = table_.find(keys, row);
             if (entry == nullptr && allowance_.covers(table_.bytes_to_grow()))
                 entry = table_.insert(batch, row, keys.hash(row));
             if (entry != nullptr) {
                 // A heap with the lowest merit on top. A new entry's zeros turn nobody away.
                 const std::span best(reinterpret_cast<Word*>(entry->extra()), rows_wanted_);
+                if (lone_key != nullptr) recent_.set(lone_key->data<std::int64_t>()[row], best.front());
                 if (merits[row] < best.front()) continue;
                 std::ranges::pop_heap(best, std::greater());
                 best.back() = merits[row];
@@ -71,6 +107,13 @@ private:
             *next++ = row;
         }
         return {kept_.data(), next};
+    }
+
+    /// Null unless the groups are by one column of integers, with no NULL in this batch.
+    const Vector* lone_integer_key(Batch& batch) const {
+        if (group_columns_.size() != 1) return nullptr;
+        const Vector& key = batch.column(group_columns_[0]);
+        return key.type().form() == Form::kInt && !key.may_have_nulls() ? &key : nullptr;
     }
 
     /// The earlier a row sorts, the higher its merit.
@@ -93,6 +136,7 @@ private:
     RowPacker packer_;
     Allowance allowance_;
     RowHashTable table_;
+    RecentBars recent_;
     std::array<RowIndex, kBatchRows> kept_;
     Batch output_;
 };
