@@ -13,6 +13,8 @@ namespace sortie::engine {
 namespace {
 
 constexpr std::size_t kLargestTransfer = std::size_t{1} << 30;  // its size must fit a completion's int
+// The kernel hands a buffered write to a thread of its own. Waking that takes longer than a small copy.
+constexpr std::size_t kSmallestWrite = std::size_t{256} << 10;
 
 // liburing maps rings with bare system calls. ThreadSanitizer would so take a new ring at the address of
 // a closed one for the same memory, unless told that the closing came first.
@@ -39,6 +41,7 @@ public:
     bool accepts() const { return accepts_; }
 
     bool submit(const Request& request) noexcept override {
+        if (request.is_write && request.buffer.size() < kSmallestWrite) return false;
         io_uring_sqe* entry = accepts_ ? io_uring_get_sqe(&ring_) : nullptr;
         if (entry == nullptr) return false;
         io_uring_prep_rw(request.is_write ? IORING_OP_WRITE : IORING_OP_READ, entry, request.descriptor,
