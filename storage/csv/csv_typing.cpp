@@ -1,6 +1,7 @@
 #include "storage/csv/csv_typing.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "storage/csv/encoding.hpp"
 #include "types/ascii.hpp"
@@ -71,13 +72,15 @@ struct ColumnEvidence {
         keep_if(kAsBoolean, [&] { return read_csv_boolean(text); });
         keep_if(kMonthFirstTime, [&] { return time(DateOrder::kMonthFirst); });
         keep_if(kDayFirstTime, [&] { return time(DateOrder::kDayFirst); });
-        if (!read_csv_integer(text)) {
+        const bool is_integer = read_csv_integer(text).has_value();
+        if (!is_integer) {
             readings &= ~kAsInteger;
             has_long_digits |= std::ranges::all_of(text, is_digit);
-            const bool is_point_decimal = read_csv_decimal(text, '.').has_value();
-            keep_if(kDecimalWithPoint, [&] { return is_point_decimal; });
+            keep_if(kDecimalWithPoint, [&] { return read_csv_decimal(text, '.'); });
             keep_if(kDecimalWithComma, [&] { return read_csv_decimal(text, ','); });
-            keep_if(kFloatWithPoint, [&] { return is_point_decimal || read_csv_float(text, '.'); });
+        }
+        if (!is_integer || text.size() > std::numeric_limits<double>::digits10) {
+            keep_if(kFloatWithPoint, [&] { return read_csv_float(text, '.'); });
             keep_if(kFloatWithComma, [&] { return read_csv_float(text, ','); });
         }
         is_all_codes = is_all_codes && text.find(',') == text.npos &&

@@ -52,6 +52,14 @@ bool has_date_shape(std::string_view text, const WrittenTime& time) {
     return !time.has_short_year || day[first] == '/' || day.size() == 8;
 }
 
+/// A fraction is expected to round, but a long whole number is likely an identifier.
+bool is_changed_as_double(Numeric number) {
+    if (number.scale != 0) return false;
+    const double nearest = to_double(number);
+    return static_cast<Int128>(nearest) != number.coefficient &&
+           compare(parse_numeric(fmt::format("{}", nearest)).value_or(Numeric{}), number) != 0;
+}
+
 [[noreturn]] void fail_ambiguous_number(std::string_view text) {
     throw Error(sqlstate::kInvalidTextRepresentation,
                 fmt::format("cannot tell whether \"{}\" has a decimal mark or a thousands separator", text),
@@ -138,8 +146,10 @@ std::optional<Numeric> read_csv_decimal(std::string_view text, char mark) {
 }
 
 std::optional<double> read_csv_float(std::string_view text, char mark) {
-    if (const std::optional<Numeric> exact = read_csv_decimal(text, mark)) return to_double(*exact);
-    if (is_code(text) || text.find(mark == '.' ? ',' : '.') != std::string_view::npos || text.ends_with(mark))
+    if (const std::optional<Numeric> exact = read_csv_decimal(text, mark))
+        return is_changed_as_double(*exact) ? std::nullopt : std::optional(to_double(*exact));
+    if (is_code(text) || std::ranges::all_of(text, is_digit) ||
+        text.find(mark == '.' ? ',' : '.') != std::string_view::npos || text.ends_with(mark))
         return {};
     std::string plain(text);
     std::ranges::replace(plain, mark, '.');

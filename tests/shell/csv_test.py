@@ -142,6 +142,16 @@ class CsvTest(ShellCase):
             self.assert_refused(start + last, "line 2502", f'column "{column}"', option)
             self.assertEqual(self.read(start + last, option, column)[-1], value)
 
+    def test_a_long_whole_number_is_not_rounded_to_a_double(self) -> None:
+        for long in ("9007199254740993", "-9007199254740993", "1" * 30, "1" * 44):
+            self.assertEqual(self.read(f"n\n{long}\n1.5e3\n"), [long, "1.5e3"])
+        self.assertEqual(
+            self.read("n\n9007199254740992\n1234567890123456800\n1e3\n"),
+            ["9.007199254740992e+15", "1.2345678901234568e+18", "1000"],
+        )
+        start = "n,pad\n" + f"1e3,{'x' * 1000}\n" * 2500
+        self.assert_refused(start + "9007199254740993,x", "line 2502", 'column "n"')
+
     def test_broken_files(self) -> None:
         self.assert_refused("", "neither a header nor rows")
         self.assert_refused("a,b\n1,2\n3\n4,5\n", "line 3", "null_padding")
