@@ -152,6 +152,11 @@ std::string heading_of(const Node& node) {
     return escaped(heading);
 }
 
+bool reads_all_first(const Node& node) {
+    const std::string strategy = node.get("Strategy", "");
+    return node.get("Node Type", "") == "Sort" || strategy == "Plain" || strategy == "Hashed";
+}
+
 void draw_node(const Node& node, double query_time, bool is_under_limit, std::string& html) {
     html += "<li><section><h2>" + heading_of(node) + "</h2>";
     for (const auto& [name, value] : node) {
@@ -161,8 +166,9 @@ void draw_node(const Node& node, double query_time, bool is_under_limit, std::st
         html += fmt::format("<p>{}: <code>{}</code></p>", escaped(name), escaped(text));
     }
     html += "<dl>" + figures_of(node, query_time, is_under_limit) + "</dl></section>\n<ul>";
-    for (const auto& child : children_of(node))
-        draw_node(child.second, query_time, node.get("Node Type", "") == "Limit", html);
+    const bool stops_input =
+        node.get("Node Type", "") == "Limit" || (is_under_limit && !reads_all_first(node));
+    for (const auto& child : children_of(node)) draw_node(child.second, query_time, stops_input, html);
     html += "</ul></li>";
 }
 

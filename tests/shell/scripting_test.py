@@ -116,6 +116,19 @@ class ScriptingTest(ShellCase):
         for phrase in ("Seq Scan on <img src=x>", "(</code><a> <> '<script>&amp;')", "9,000", "% full", "merge pass"):
             self.assertIn(phrase, page.text)
 
+    def test_the_plan_page_marks_a_wrong_estimate_but_not_an_early_stop(self) -> None:
+        def page_for(scale: int, order: str) -> str:
+            self.rows(
+                "CREATE TABLE t AS SELECT i / 100 AS a, -i AS b FROM generate_series(1, 50000) AS g(i);"
+                f"CREATE INDEX ON t (a); ANALYZE; SET row_estimate_scale = {scale};\n"
+                f"\\explain plan.html SELECT * FROM t ORDER BY {order} LIMIT 3",
+            )
+            return (self.folder / "plan.html").read_text()
+
+        self.assertIn("Incremental Sort", page_for(1, "a, b"))
+        self.assertNotIn("&times; off", page_for(1, "a, b"))
+        self.assertIn("100&times; off", page_for(100, "b"))
+
     def test_the_plan_page_takes_one_statement(self) -> None:
         self.assertEqual(self.outcome("-c", "\\explain one.html SELECT 1; -- a remark"), (0, ""))
         self.assertEqual(self.outcome("-c", "\\explain two.html SELECT 1; SELECT 2"), (1, ""))
