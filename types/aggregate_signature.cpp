@@ -5,22 +5,11 @@
 namespace sortie::engine {
 
 std::string_view aggregate_name(AggregateKind kind) {
-    static constexpr std::array kNames{"count",
-                                       "sum",
-                                       "avg",
-                                       "min",
-                                       "max",
-                                       "bool_and",
-                                       "bool_or",
-                                       "var_pop",
-                                       "var_samp",
-                                       "stddev_pop",
-                                       "stddev_samp",
-                                       "string_agg",
-                                       "array_agg",
-                                       "percentile_cont",
-                                       "percentile_disc",
-                                       "mode"};
+    static constexpr std::array kNames{
+        "count",           "sum",         "avg",        "min",       "max",
+        "bool_and",        "bool_or",     "any_value",  "var_pop",   "var_samp",
+        "stddev_pop",      "stddev_samp", "string_agg", "array_agg", "percentile_cont",
+        "percentile_disc", "mode"};
     return kNames.at(static_cast<std::size_t>(kind));
 }
 

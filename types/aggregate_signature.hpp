@@ -15,6 +15,7 @@ enum class AggregateKind : std::uint8_t {
     kMax,
     kBoolAnd,
     kBoolOr,
+    kAnyValue,
     kVarPop,  // these four take numeric or double precision
     kVarSamp,
     kStddevPop,

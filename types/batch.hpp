@@ -11,6 +11,11 @@ namespace sortie::engine {
 /// Some of a batch's columns.
 class Columns : boost::container::small_vector<const Vector*, 8> {
 public:
+    // Copied, never moved: the base's moves may allocate.
+    Columns() = default;
+    Columns(const Columns&) = default;
+    Columns& operator=(const Columns&) = default;
+
     using small_vector::push_back;
     using small_vector::operator[];
 

@@ -99,8 +99,10 @@ Numeric natural_log(Numeric value) {
 }
 
 Numeric logarithm(Numeric base, Numeric value) {
+    if (base.is_nan() || value.is_nan()) return base.is_nan() ? base : value;
     require_positive(base);
     require_positive(value);
+    if (base.is_finite() && !value.is_finite()) return value;  // in PostgreSQL, for a base below 1 too
     if (!base.is_finite() || !value.is_finite()) return divide(natural_log(value), natural_log(base));
     if (compare(base, {1}) == 0) fail_division_by_zero();
     const int scale = std::max<int>(

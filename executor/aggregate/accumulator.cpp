@@ -118,6 +118,8 @@ std::unique_ptr<Accumulator> make_accumulator(const AggregateCall& call, const Q
         case AggregateKind::kBoolOr:
             return with_form(form,
                              [&]<class T>(T) { return accumulator_of<states::Extreme<T, true>>(signature); });
+        case AggregateKind::kAnyValue:
+            return with_form(form, [&]<class T>(T) { return accumulator_of<states::First<T>>(signature); });
         case AggregateKind::kMode:
             return with_form(form, [&]<class T>(T) { return accumulator_of<states::Mode<T>>(signature); });
         case AggregateKind::kStringAgg:

@@ -209,6 +209,24 @@ struct Extreme {
     std::optional<T> result(Signature) const { return found ? std::optional<T>(best) : std::nullopt; }
 };
 
+/// any_value, which is the first, so that its ORDER BY counts.
+template <class T>
+struct First {
+    using Input = T;
+    Kept<T> first;
+    bool found = false;
+
+    explicit First(std::pmr::memory_resource* memory) : first(empty_kept<T>(memory)) {}
+    void add(Input value, Signature) {
+        if (!found) first = value;
+        found = true;
+    }
+    void combine(const First& later, Signature call) {
+        if (later.found) add(later.first, call);
+    }
+    std::optional<T> result(Signature) const { return found ? std::optional<T>(first) : std::nullopt; }
+};
+
 /// The first of the longest runs in sorted input.
 template <class T>
 struct Mode {

@@ -1,5 +1,7 @@
 #include "executor/window/frame_edge.hpp"
 
+#include <cmath>
+
 #include "executor/expr/evaluator.hpp"
 #include "executor/sort/row_order.hpp"
 #include "planner/plan/traversal.hpp"
@@ -11,9 +13,11 @@ Value checked_offset(const Expression& offset, bool is_range, bool is_end, Runti
     Value value = evaluate_once(offset, runtime);
     const char* edge = is_end ? "ending" : "starting";
     if (is_null(value)) fail(sqlstate::kNullValueNotAllowed, "frame {} offset must not be null", edge);
-    if (with_form(offset.type.form(),
-                  [&]<class T>(T zero) { return compare(value_as<T>(value), zero) >= 0; }))
-        return value;
+    const auto* real = std::get_if<double>(&value);
+    const auto* decimal = std::get_if<Numeric>(&value);
+    const bool is_nan = (real != nullptr && std::isnan(*real)) || (decimal != nullptr && decimal->is_nan());
+    const auto is_negative = [&]<class T>(T zero) { return compare(value_as<T>(value), zero) < 0; };
+    if (!is_nan && !with_form(offset.type.form(), is_negative)) return value;
     if (is_range)
         fail(sqlstate::kInvalidPrecedingOrFollowingSize,
              "invalid preceding or following size in window function");

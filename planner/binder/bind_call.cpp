@@ -28,21 +28,10 @@ Operands interval_arguments(Operands given, const std::vector<std::string>& name
     return all;
 }
 
-/// For the overloads that PostgreSQL has and we lack, of functions that we have. Null for any other.
-const char* unsupported_form(std::string_view name, const Operands& args) {
-    if (args.size() < 2) return nullptr;
-    const Type first = args[0].type();
-    const Type second = args[1].type();
-    if (name == "to_timestamp") return "with a format";
-    if (name == "to_char" && (is_number(first) || first.is(TypeId::kInterval)))
-        return "of a number or an interval";
-    if (name == "substring" && args.size() == 2 &&
-        (second.is(TypeId::kText) || (second.is(TypeId::kUnknown) && args[1].value.as<Constant>())))
-        return "with a regular expression";
-    if (name == "date_trunc" && args.size() == 3) return "with a time zone";
-    const bool has_fraction =
-        (is_number(first) && !is_integer(first)) || (is_number(second) && !is_integer(second));
-    return name == "random" && has_fraction ? "with bounds that are not integers" : nullptr;
+/// PostgreSQL reads an untyped literal as a pattern here, where our overloads would make it a position.
+bool is_substring_by_pattern(std::string_view name, const Operands& args) {
+    return name == "substring" && args.size() == 2 && args[1].type().is(TypeId::kUnknown) &&
+           args[1].value.as<Constant>() != nullptr;
 }
 
 }  // namespace
@@ -103,10 +92,12 @@ Expression QueryBinder::bind_scalar_call(const syntax::Expr& expr, const syntax:
     }
     if (call.name == "pg_typeof" && args.size() == 1)
         return {TypeId::kText, Constant{type_name(without_modifiers(args[0].type()))}};
+    if (call.name == "quote_literal" && args.size() == 1)
+        args[0].value = typing_.cast(std::move(args[0]), TypeId::kText, Coercion::kExplicit);
     if (call.name == "make_interval")
         args = interval_arguments(std::move(args), clauses_of(expr).argument_names);
-    if (const char* form = unsupported_form(call.name, args))
-        fail_at(expr.position, sqlstate::kFeatureNotSupported, "{} {} is not supported", call.name, form);
+    if (is_substring_by_pattern(call.name, args))
+        fail_unsupported(expr.position, "substring with a regular expression");
     if (const std::optional<TypeId> type = args.size() == 1 ? find_type(call.name) : std::nullopt)
         return typing_.cast(std::move(args[0]), *type, Coercion::kExplicit);
     return typing_.call_function(call.name, std::move(args), expr.position);

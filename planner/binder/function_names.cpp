@@ -5,6 +5,7 @@
 
 #include "types/ascii.hpp"
 #include "types/functions/resolution.hpp"
+#include "types/positions.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -14,7 +15,6 @@ constexpr auto kAggregateSynonyms = std::to_array<std::pair<std::string_view, Ag
     {"variance", AggregateKind::kVarSamp},
     {"stddev", AggregateKind::kStddevSamp},
     {"median", AggregateKind::kPercentileCont},
-    {"any_value", AggregateKind::kMin},
 });
 
 template <TypeId... kIds>
@@ -137,6 +137,28 @@ bool is_unsupported_function(std::string_view name) {
                "set_bit set_config setseed setval sha224 sha256 sha384 sha512 sind statement_timestamp "
                "string_to_table tand timeofday to_ascii to_bin to_date to_number to_oct trim_array unistr "
                "version");
+}
+
+const char* unsupported_overload(std::string_view name, std::span<const Type> types) {
+    if (types.empty()) return nullptr;
+    const auto takes = [&](TypeId id) { return contains(types, id, &Type::id); };
+    const bool takes_fractions =
+        std::ranges::all_of(types, is_number) && !std::ranges::all_of(types, is_integer);
+    const std::size_t count = types.size();
+    if (name == "to_timestamp" && count == 2) return "with a format";
+    if (name == "to_char" && count == 2 && (is_number(types[0]) || types[0].is(TypeId::kInterval)))
+        return "of a number or an interval";
+    if (name == "substring" && count >= 2 && types[1].is(TypeId::kText)) return "with a regular expression";
+    if ((name == "date_trunc" && count == 3) || (name == "generate_series" && count == 4) ||
+        (name == "make_timestamptz" && count == 7))
+        return "with a time zone";
+    if (name == "timezone" && types[0].is(TypeId::kInterval)) return "with an interval";
+    if (is_among(name, "random gcd lcm") && count == 2 && takes_fractions)
+        return "of numbers that are not integers";
+    if ((is_among(name, "overlay reverse") || (name == "length" && count == 2)) && takes(TypeId::kBytea))
+        return "of bytea in this form";
+    if (name == "array_position" && count == 3) return "with a start";
+    return name == "width_bucket" && count == 2 ? "with an array" : nullptr;
 }
 
 bool is_unsupported_text_operator(std::string_view op) {

@@ -90,6 +90,8 @@ Expression Typing::cast(Operand operand, Type to, Coercion coercion) {
     const Type from = operand.type();
     if (from == to) return std::move(operand.value);
     if (!can_cast(from, to, coercion)) {
+        if ((is_integer(from) && to.is(TypeId::kBytea)) || (from.is(TypeId::kBytea) && is_integer(to)))
+            fail_unsupported(operand.position, "a cast between an integer and bytea");
         fail_at(operand.position, sqlstate::kCannotCoerce, "cannot cast type {} to {}", plain_type_name(from),
                 plain_type_name(to));
     }
@@ -241,6 +243,8 @@ Typing::Choice Typing::choose(std::string_view name, std::span<const Signature> 
     }
     if (signatures.empty() && is_unsupported_function(name))
         fail_at(position, sqlstate::kFeatureNotSupported, "function {} is not supported", name);
+    if (const char* form = unsupported_overload(name, types))
+        fail_at(position, sqlstate::kFeatureNotSupported, "{} {} is not supported", name, form);
     const std::string call = describe_call(name, types, is_operator);
     const char* problem = resolution.matches == 0 ? "does not exist" : "is not unique";
     throw Error(resolution.matches == 0 ? sqlstate::kUndefinedFunction : sqlstate::kAmbiguousFunction,

@@ -164,7 +164,7 @@ private:
         aggregate.presorted = significant_keys(input.order, constant_in_group);
         // DISTINCT is indifferent to direction.
         for (AggregateCall& call : aggregate.calls) {
-            if (call.distinct && !concatenates(call) && call.order.size() == 1 &&
+            if (call.distinct && !depends_on_direction(call) && call.order.size() == 1 &&
                 !aggregate.presorted.empty() && aggregate.presorted[0].column == call.order[0].column) {
                 call.order[0] = aggregate.presorted[0];
             }

@@ -109,6 +109,7 @@ private:
     Expr case_expression();
     Expr named_expression();
     Expr keyword_expression();
+    bool sees_typed_literal() const;
     Expr typed_literal();
     Expr function_call(Name function);
     bool keyword_arguments(Expr& call);

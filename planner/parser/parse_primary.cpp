@@ -97,10 +97,7 @@ Expr Grammar::keyword_expression() {
 
 Expr Grammar::named_expression() {
     if (sees("exists (")) return subquery(Subquery::Kind::kExists);
-    if (next_token().kind == Token::Kind::kString || sees("double precision") || sees("timestamp with") ||
-        sees("timestamp without") || sees("timestamp (") || sees("character varying")) {
-        return typed_literal();
-    }
+    if (sees_typed_literal()) return typed_literal();
     Name first = name();
     Expr result{first.position};
     if (first.text == "row" && accept("(")) {
@@ -118,6 +115,17 @@ Expr Grammar::named_expression() {
         return function_call({std::move(column.column), first.position});
     result.node = std::move(column);
     return result;
+}
+
+bool Grammar::sees_typed_literal() const {
+    if (Token ahead = next_token(); ahead.text == "(" && find_type(token().text)) {
+        // Modifiers, as in numeric(3, 1) '1.26'; but numeric(3) alone is a call.
+        do ahead = token_after(ahead);
+        while (ahead.kind == Token::Kind::kNumber || ahead.text == "," || ahead.text == "-");
+        if (ahead.text == ")" && token_after(ahead).kind == Token::Kind::kString) return true;
+    }
+    return next_token().kind == Token::Kind::kString || sees("double precision") || sees("timestamp with") ||
+           sees("timestamp without") || sees("timestamp (") || sees("character varying");
 }
 
 Expr Grammar::typed_literal() {
@@ -167,7 +175,11 @@ bool Grammar::keyword_arguments(Expr& call) {
         function = sees("leading") ? "ltrim" : sees("trailing") ? "rtrim" : "btrim";
         if (sees_any("leading trailing both")) take();
         if (!sees("from")) args = expressions();
-        if (accept("from")) args.insert(args.begin(), expression());
+        if (accept("from")) {
+            const std::ptrdiff_t before = std::ssize(args);
+            std::ranges::move(expressions(), std::back_inserter(args));
+            std::rotate(args.begin(), args.begin() + before, args.end());
+        }
     } else if (function == "substring" || function == "overlay") {
         args = expressions();
         if (accept("placing")) args.push_back(expression());

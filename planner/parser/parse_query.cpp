@@ -178,6 +178,11 @@ void Grammar::limits(Query& out) {
                 fail_at(position(), sqlstate::kSyntaxError,
                         "WITH TIES cannot be specified without ORDER BY clause");
             }
+            const auto* literal = count->as<Literal>();
+            if (sees("with ties") && literal != nullptr && literal->kind == Literal::Kind::kNull) {
+                fail_at(count->position, sqlstate::kInvalidRowCountInLimit,
+                        "row count cannot be null in FETCH FIRST ... WITH TIES clause");
+            }
             out.with_ties = expect_either("with ties", "only");
         }
     }

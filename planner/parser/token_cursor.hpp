@@ -20,7 +20,8 @@ public:
     bool at_statement_end() const { return token_.kind == Token::Kind::kEnd || sees(";"); }
 
     Token take();
-    Token next_token() const { return read_token(sql_, token_.end); }
+    Token next_token() const { return token_after(token_); }
+    Token token_after(const Token& token) const { return read_token(sql_, token.end); }
 
     /// Whether these keywords or symbols come next. Spaces separate them.
     bool sees(std::string_view words) const;

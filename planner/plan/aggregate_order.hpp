@@ -15,6 +15,10 @@ inline bool concatenates(const AggregateCall& call) {
     return call.kind == AggregateKind::kStringAgg || call.kind == AggregateKind::kArrayAgg;
 }
 
+inline bool depends_on_direction(const AggregateCall& call) {
+    return concatenates(call) || call.kind == AggregateKind::kAnyValue;
+}
+
 /// Whether this is the node that EXPLAIN calls Ordered Aggregate.
 inline bool is_ordered(const Aggregate& aggregate) {
     return std::ranges::any_of(aggregate.calls,

@@ -22,8 +22,12 @@ public:
         if (unit ||
             is_among(name, "epoch dow isodow doy isoyear julian timezone timezone_hour timezone_minute"))
             return;
-        fail(sqlstate::kInvalidParameterValue, "unit \"{}\" not recognized for type {}", name,
-             type_name(source_.id));
+        fail_unrecognized();
+    }
+    /// For date_trunc, which does not know the other names.
+    TimeUnit required_unit() const {
+        if (!unit) name.starts_with("timezone") ? reject() : fail_unrecognized();
+        return *unit;
     }
     [[noreturn]] void reject() const {
         fail(sqlstate::kFeatureNotSupported, "unit \"{}\" not supported for type {}", name,
@@ -35,6 +39,11 @@ public:
     std::optional<TimeUnit> unit;
 
 private:
+    [[noreturn]] void fail_unrecognized() const {
+        fail(sqlstate::kInvalidParameterValue, "unit \"{}\" not recognized for type {}", name,
+             type_name(source_.id));
+    }
+
     Type source_;
 };
 
@@ -55,7 +64,8 @@ std::optional<Numeric> time_field(const FieldName& field, Int value) {
     const bool is_date = field.is_of(TypeId::kDate);
     const Int days = is_date ? value : timestamp_to_date(value);
     const Int time = is_date ? 0 : floor_modulo(value, kMicrosPerDay);
-    if (is_date && field.unit && *field.unit < TimeUnit::kDay) field.reject();
+    const bool is_of_zone = field.name.starts_with("timezone");
+    if (is_date && (is_of_zone || (field.unit && *field.unit < TimeUnit::kDay))) field.reject();
     if (!is_finite_date(days)) {
         const bool grows = field.unit >= TimeUnit::kYear || is_among(field.name, "epoch isoyear julian");
         return grows ? std::optional(Numeric{days > 0 ? 1 : -1, Numeric::kInfinite}) : std::nullopt;
@@ -81,7 +91,7 @@ std::optional<Numeric> time_field(const FieldName& field, Int value) {
     if (field.name == "isodow") return Numeric{to_iso_week(days).day};
     if (field.name == "doy") return Numeric{day_of_year(days)};
     if (field.name == "isoyear") return Numeric{skipping_zero(to_iso_week(days).year)};
-    if (!field.name.starts_with("timezone") || !field.is_of(TypeId::kTimestamptz)) field.reject();
+    if (!is_of_zone || !field.is_of(TypeId::kTimestamptz)) field.reject();
     return Numeric{};
 }
 
@@ -112,9 +122,8 @@ std::optional<Numeric> exact_field(const FieldName& field, Source value) {
 }
 
 Int truncate_time(const FieldName& field, Int value) {
-    if (!field.unit) field.reject();
+    const Interval one = unit_length(field.required_unit());
     if (!is_finite_timestamp(value)) return value;
-    const Interval one = unit_length(*field.unit);
     if (one.microseconds != 0) return value - floor_modulo(value, one.microseconds);
     const Int days = timestamp_to_date(value);
     if (one.days != 0) return date_to_timestamp(days - (weekday(days) + 6) % one.days);
@@ -126,8 +135,8 @@ Int truncate_time(const FieldName& field, Int value) {
 }
 
 Interval truncate_interval(const FieldName& field, Interval value) {
-    if (!field.unit || field.unit == TimeUnit::kWeek) field.reject();
-    const Interval one = unit_length(*field.unit);
+    if (field.unit == TimeUnit::kWeek) field.reject();
+    const Interval one = unit_length(field.required_unit());
     if (one.months != 0) return {0, 0, value.months - value.months % one.months};
     return {one.days != 0 ? 0 : value.microseconds - value.microseconds % one.microseconds, value.days,
             value.months};

@@ -173,6 +173,7 @@ std::span<const Overload> datetime_overloads() {
         overload<bin_time>("date_bin", {kInterval, kTimestamptz, kTimestamptz}, kTimestamptz),
         overload<is_finite_date>("isfinite", {kDate}, kBoolean),
         overload<is_finite_timestamp>("isfinite", {kTimestamptz}, kBoolean),
+        overload("isfinite", {kInterval}, kBoolean, [](Interval) { return true; }),
         overload<make_date>("make_date", {kInteger, kInteger, kInteger}, kDate),
         overload<make_timestamp>("make_timestamp",
                                  {kInteger, kInteger, kInteger, kInteger, kInteger, kDouble}, kTimestamp),

@@ -49,6 +49,8 @@ void write_specified(TextBuffer& out, char specifier, const Vector& value, RowIn
         out += "NULL";
     } else if (specifier == 'L') {
         quote_literal(out, text);
+    } else if (specifier == '*') {
+        fail(sqlstate::kFeatureNotSupported, "a width from an argument of format() is not supported");
     } else if (specifier != 'I') {
         fail(sqlstate::kInvalidParameterValue, "unrecognized format() type specifier");
     } else if (value.is_null(row)) {
@@ -110,7 +112,6 @@ std::span<const Overload> formatting_overloads() {
                  [](TextBuffer& out, Int value) {
                      out += fmt::format("{:x}", static_cast<std::uint64_t>(value));
                  }),
-
     };
     return kTable;
 }

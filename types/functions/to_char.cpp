@@ -1,88 +1,168 @@
+// to_char of a timestamp. A pattern is codes for its fields, among text that is copied.
+
+#include <fmt/format.h>
+
+#include <variant>
+
 #include "types/ascii.hpp"
 #include "types/calendar.hpp"
-#include "types/failure.hpp"
 #include "types/functions/overload.hpp"
 
 namespace sortie::engine {
 namespace {
 
-/// Writes the field that `pattern` starts with, and returns its length; 0 if there is none.
-std::size_t write_time_field(TextBuffer& out, Text pattern, Int timestamp, bool padded) {
+struct TimeField {
+    Text code;
+    std::variant<Int, Text> value;
+    /// It is padded to this: a number with zeros before it, a word with spaces after.
+    int width = 0;
+};
+
+constexpr std::array<Text, 12> kRomanMonths{"I",   "II",   "III", "IV", "V",  "VI",
+                                            "VII", "VIII", "IX",  "X",  "XI", "XII"};
+
+/// A code comes before any that it starts with.
+auto fields_of(Int timestamp, bool has_zone) {
     const Int days = timestamp_to_date(timestamp);
     const Int time = floor_modulo(timestamp, kMicrosPerDay);
     const CivilDate date = to_civil(days);
-    const Int year = date.year > 0 ? date.year : 1 - date.year;
-    const Int hour = time / kMicrosPerHour;
     const IsoWeekDate iso = to_iso_week(days);
-    const Text month = kMonthNames[static_cast<std::size_t>(date.month - 1)];
+    const bool is_bc = date.year <= 0;
+    const Int year = is_bc ? 1 - date.year : date.year;
+    const Int iso_year = iso.year <= 0 ? 1 - iso.year : iso.year;
+    const Int century = (year + 99) / 100;
+    const Int hour = time / kMicrosPerHour;
+    const Int micros = time % kMicrosPerSecond;
+    const auto month = static_cast<std::size_t>(date.month - 1);
     const Text day = kWeekdayNames[static_cast<std::size_t>(weekday(days))];
-    const auto starts_with = [&](Text code) {
-        return equal_ignoring_case(pattern.substr(0, code.size()), code);
-    };
-
-    for (const Text code : {"idd", "iyy", "y,", "ssss", "cc", "rm", "tz", "of", "bc", "ad", "th", "tm", "fx",
-                            "ff", "a.m.", "p.m."}) {
-        if (starts_with(code) && !starts_with("iyyy"))
-            fail(sqlstate::kFeatureNotSupported, "to_char pattern \"{}\" is not supported",
-                 pattern.substr(0, code.size()));
-    }
-    const Text half = hour < 12 ? "Am" : "Pm";
-    for (const auto& [code, word, width] : {std::tuple<Text, Text, int>{"month", month, 9},
-                                            {"mon", month.substr(0, 3), 0},
-                                            {"day", day, 9},
-                                            {"dy", day.substr(0, 3), 0},
-                                            {"am", half, 0},
-                                            {"pm", half, 0}}) {
-        if (!starts_with(code)) continue;
-        const std::string cased = pattern[0] == code[0]   ? to_lower(word)
-                                  : pattern[1] == code[1] ? std::string(word)
-                                                          : to_upper(word);
-        out += fmt::format("{:<{}}", cased, padded ? width : 0);
-        return code.size();
-    }
-    for (const auto& [code, value, width] : {std::tuple<Text, Int, int>{"yyyy", year, 4},
-                                             {"yyy", year % 1000, 3},
-                                             {"yy", year % 100, 2},
-                                             {"y", year % 10, 1},
-                                             {"iyyy", iso.year, 4},
-                                             {"iw", iso.week, 2},
-                                             {"id", iso.day, 1},
-                                             {"q", (date.month + 2) / 3, 1},
-                                             {"mm", date.month, 2},
-                                             {"ww", (day_of_year(days) + 6) / 7, 2},
-                                             {"w", (date.day + 6) / 7, 1},
-                                             {"ddd", day_of_year(days), 3},
-                                             {"dd", date.day, 2},
-                                             {"d", weekday(days) + 1, 1},
-                                             {"j", days + 2'451'545, 1},
-                                             {"hh24", hour, 2},
-                                             {"hh12", (hour + 11) % 12 + 1, 2},
-                                             {"hh", (hour + 11) % 12 + 1, 2},
-                                             {"mi", time / kMicrosPerMinute % 60, 2},
-                                             {"ss", time / kMicrosPerSecond % 60, 2},
-                                             {"ms", time / 1000 % 1000, 3},
-                                             {"us", time % kMicrosPerSecond, 6}}) {
-        if (!starts_with(code)) continue;
-        out += fmt::format("{:0{}}", value, padded || code == "ms" || code == "us" ? width : 1);
-        return code.size();
-    }
-    return 0;
+    return std::to_array<TimeField>({
+        {"y,yyy", year},
+        {"yyyy", year, 4},
+        {"yyy", year % 1000, 3},
+        {"yy", year % 100, 2},
+        {"y", year % 10},
+        {"iyyy", iso_year, 4},
+        {"iyy", iso_year % 1000, 3},
+        {"iy", iso_year % 100, 2},
+        {"iw", iso.week, 2},
+        {"iddd", (iso.week - 1) * 7 + iso.day, 3},
+        {"id", iso.day},
+        {"i", iso_year % 10},
+        {"cc", is_bc ? -century : century, is_bc ? 3 : 2},
+        {"ad", is_bc ? "BC" : "AD"},
+        {"bc", is_bc ? "BC" : "AD"},
+        {"a.d.", is_bc ? "B.C." : "A.D."},
+        {"b.c.", is_bc ? "B.C." : "A.D."},
+        {"q", (date.month + 2) / 3},
+        {"month", kMonthNames[month], 9},
+        {"mon", kMonthNames[month].substr(0, 3)},
+        {"mm", date.month, 2},
+        {"rm", kRomanMonths[month], 4},
+        {"ww", (day_of_year(days) + 6) / 7, 2},
+        {"w", (date.day + 6) / 7},
+        {"day", day, 9},
+        {"dy", day.substr(0, 3)},
+        {"ddd", day_of_year(days), 3},
+        {"dd", date.day, 2},
+        {"d", weekday(days) + 1},
+        {"j", days + 2'451'545},
+        {"hh24", hour, 2},
+        {"hh12", (hour + 11) % 12 + 1, 2},
+        {"hh", (hour + 11) % 12 + 1, 2},
+        {"am", hour < 12 ? "AM" : "PM"},
+        {"pm", hour < 12 ? "AM" : "PM"},
+        {"a.m.", hour < 12 ? "A.M." : "P.M."},
+        {"p.m.", hour < 12 ? "A.M." : "P.M."},
+        {"mi", time / kMicrosPerMinute % 60, 2},
+        {"sssss", time / kMicrosPerSecond},
+        {"ssss", time / kMicrosPerSecond},
+        {"ss", time / kMicrosPerSecond % 60, 2},
+        {"ms", micros / 1000, 3},
+        {"us", micros, 6},
+        {"ff1", micros / 100'000, 1},
+        {"ff2", micros / 10'000, 2},
+        {"ff3", micros / 1000, 3},
+        {"ff4", micros / 100, 4},
+        {"ff5", micros / 10, 5},
+        {"ff6", micros, 6},
+        {"tzh", "+00"},
+        {"tzm", "00"},
+        {"tz", has_zone ? "UTC" : ""},
+        {"of", "+00"},
+        {"fx", ""},
+    });
 }
 
+/// Codes are in lower or upper case. The names of months and days may also be capitalized.
+bool starts_with_code(Text pattern, Text code) {
+    const Text written = pattern.substr(0, code.size());
+    if (!equal_ignoring_case(written, code)) return false;
+    return written == code || written == to_upper(code) ||
+           (written.substr(1) == code.substr(1) && is_among(code, "month mon day dy"));
+}
+
+bool take_code(Text& pattern, Text code) {
+    if (!starts_with_code(pattern, code)) return false;
+    pattern.remove_prefix(code.size());
+    return true;
+}
+
+/// A word takes the case of its code.
+std::string cased_like(Text written, Text word) {
+    return written == to_lower(written)   ? to_lower(word)
+           : written == to_upper(written) ? to_upper(word)
+                                          : std::string(word);
+}
+
+Text ordinal_suffix(Int number) {
+    const Int last = std::abs(number) / 10 % 10 == 1 ? 0 : std::abs(number) % 10;
+    return last == 1 ? "st" : last == 2 ? "nd" : last == 3 ? "rd" : "th";
+}
+
+/// Writes and takes the field that `pattern` starts with, if any. FM before it drops the padding, as TM
+/// does for a name, and TH after a number makes it an ordinal.
+bool write_field(TextBuffer& out, Text& pattern, std::span<const TimeField> fields) {
+    const bool is_bare = take_code(pattern, "fm");
+    const bool is_translated = !is_bare && take_code(pattern, "tm");
+    const auto field = std::ranges::find_if(
+        fields, [&](const TimeField& each) { return starts_with_code(pattern, each.code); });
+    if (field == fields.end()) return false;
+    const Text written = pattern.substr(0, field->code.size());
+    pattern.remove_prefix(written.size());
+    const Text suffix = pattern.substr(0, 2);
+    const bool is_ordinal = take_code(pattern, "th");
+    if (!is_ordinal) take_prefix(pattern, "SP");  // "spell out", which PostgreSQL takes and ignores
+
+    if (const Text* word = std::get_if<Text>(&field->value)) {
+        const bool is_padded = !is_bare && !(is_translated && field->code != "rm");
+        out += fmt::format("{:<{}}", cased_like(written, is_bare && field->code == "of" ? "+0" : *word),
+                           is_padded ? field->width : 0);
+        return true;
+    }
+    const Int number = std::get<Int>(field->value);
+    const bool is_fraction = field->code.starts_with("ff") || is_among(field->code, "ms us");
+    out += field->code == "y,yyy"
+               ? fmt::format("{},{:03}", number / 1000, number % 1000)
+               : fmt::format("{:0{}}", number, is_bare && !is_fraction ? 1 : std::max(field->width, 1));
+    if (is_ordinal) out += cased_like(suffix, ordinal_suffix(number));
+    return true;
+}
+
+template <bool kHasZone>
 std::optional<Text> time_to_char(const Invocation& call, Int timestamp, Text pattern) {
     if (!is_finite_timestamp(timestamp) || pattern.empty()) return {};
+    const auto fields = fields_of(timestamp, kHasZone);
     TextBuffer out(&call.arena);
-    for (bool quoted = false; !pattern.empty();) {
-        const bool unpadded = !quoted && equal_ignoring_case(pattern.substr(0, 2), "fm");
-        if (unpadded) pattern.remove_prefix(2);
-        if (pattern.empty()) break;
-        const std::size_t used = quoted ? 0 : write_time_field(out, pattern, timestamp, !unpadded);
-        if (used == 0 && pattern.front() == '"') {
-            quoted = !quoted;
-        } else if (used == 0) {
-            out += pattern.front();
+    for (bool is_quoted = false; !pattern.empty();) {
+        if ((!is_quoted && write_field(out, pattern, fields)) || pattern.empty()) continue;
+        if (take_prefix(pattern, "\"")) {
+            is_quoted = !is_quoted;
+            continue;
         }
-        pattern.remove_prefix(std::max<std::size_t>(used, 1));
+        if (pattern.size() > 1 && pattern[0] == '\\' && (is_quoted || pattern[1] == '"'))
+            pattern.remove_prefix(1);
+        out += pattern.front();
+        pattern.remove_prefix(1);
     }
     return copy_to(call.arena, out);
 }
@@ -91,7 +171,10 @@ std::optional<Text> time_to_char(const Invocation& call, Int timestamp, Text pat
 
 std::span<const Overload> to_char_overloads() {
     using enum TypeId;
-    static constexpr Overload kTable[] = {overload<time_to_char>("to_char", {kTimestamptz, kText}, kText)};
+    static constexpr Overload kTable[] = {
+        overload<time_to_char<false>>("to_char", {kTimestamp, kText}, kText),
+        overload<time_to_char<true>>("to_char", {kTimestamptz, kText}, kText),
+    };
     return kTable;
 }
 

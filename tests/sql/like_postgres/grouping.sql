@@ -45,3 +45,6 @@ CREATE TABLE big AS SELECT i, left(md5(i::text), 3) AS k FROM generate_series(1,
 SELECT count(*), sum(n * total), max(k) FROM (SELECT k, count(*) AS n, sum(i) AS total FROM big GROUP BY k) s;
 SELECT md5(string_agg(list, ';' ORDER BY k)) FROM (SELECT k, string_agg(i::text, ',' ORDER BY i DESC) AS list FROM big GROUP BY k) s;
 SELECT count(DISTINCT k), percentile_disc(0.99) WITHIN GROUP (ORDER BY k), mode() WITHIN GROUP (ORDER BY k) FROM big;
+SELECT k, any_value(x ORDER BY y), any_value(x ORDER BY y DESC), any_value(DISTINCT y ORDER BY y DESC)
+FROM (SELECT * FROM (VALUES (1, NULL, 0), (1, 'b', 1), (1, 'a', 2), (1, 'c', 3), (2, NULL, 1)) AS v(k, x, y) ORDER BY k, y) AS s
+GROUP BY k ORDER BY k;

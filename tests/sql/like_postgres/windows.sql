@@ -29,3 +29,6 @@ SELECT rank() OVER (ORDER BY x) FROM m GROUP BY g;
 SELECT md5(string_agg(concat_ws(':', a, b, c), ',' ORDER BY i)) FROM (
     SELECT i, sum(i) OVER (w ROWS BETWEEN 700 PRECEDING AND 900 FOLLOWING) AS a, lead(md5(i::text), 3000) OVER w AS b, ntile(7) OVER w AS c
     FROM generate_series(1, 6000) i WINDOW w AS (ORDER BY md5(i::text))) s;
+SELECT sum(x) OVER (ORDER BY x RANGE 'nan'::float8 PRECEDING) FROM (VALUES (1::float8), (2)) AS v(x);
+SELECT sum(x) OVER (ORDER BY x RANGE 'nan'::numeric PRECEDING) FROM (VALUES (1.0), (2)) AS v(x);
+SELECT i, any_value(nullif(9 - i, 7)) OVER (ORDER BY i ROWS 2 PRECEDING) FROM generate_series(1, 7) AS g(i) ORDER BY i;
