@@ -12,7 +12,8 @@ FeedRule feed_rule(const AggregateCall& call, std::span<const ColumnId> input) {
 }
 
 void RowFeed::start(Batch& batch) {
-    args_ = batch.columns_at(rule_.args);
+    args_.clear();
+    for (const std::size_t position : rule_.args) args_.push_back(&batch.column(position));
     rows_ = rule_.distinct.empty() ? all_rows(batch.size()) : repeats_.starts(batch);
 
     const Vector* filter = rule_.filter ? &batch.column(*rule_.filter) : nullptr;

@@ -38,7 +38,7 @@ public:
 private:
     FeedRule rule_;
     GroupBoundaries repeats_;
-    Columns args_;
+    std::vector<const Vector*> args_;
     Selection rows_;
     bool keeps_all_ = true;
     Array<RowIndex> kept_;
