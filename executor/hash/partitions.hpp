@@ -26,6 +26,7 @@ public:
 
 private:
     const RowPacker& packer_;
+    Array<std::byte> buffers_;
     std::deque<SpillWriter> writers_;
     Array<std::byte> packed_;
 };

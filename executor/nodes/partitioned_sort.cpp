@@ -75,8 +75,9 @@ private:
         first_row_.clear();
         std::size_t rows = 0;
         for (const Scatter& scatter : sort_.scatters_) {
-            if (scatter.spilled(partition).rows > 0) unread_pieces_.push_back(&scatter.spilled(partition));
-            rows += scatter.spilled(partition).rows;
+            SpilledRows piece = scatter.find_spilled(partition, *queue_);
+            rows += piece.rows;
+            if (piece.rows > 0) unread_pieces_.push_back(std::move(piece));
         }
         // A large partition is usually one large group. If that needs no order inside, it need not be held.
         const bool has_no_order = sort_.plan_.as<Sort>()->group_keys == sort_.task_.keys.size();
@@ -87,7 +88,7 @@ private:
         while (!unread_pieces_.empty()) {
             sort_.runtime_.interrupt.check();
             if (!piece_)
-                piece_.emplace(*unread_pieces_.back(), sort_.packer_.layout(), *queue_, sort_.context_,
+                piece_.emplace(unread_pieces_.back(), sort_.packer_.layout(), *queue_, sort_.context_,
                                kPartitionReadBytes, kBatchRows);
             const std::span<const RowPointer> rows = piece_->window();
             piece_->consume(rows.size());
@@ -142,7 +143,7 @@ private:
 
     bool streams_first_group_ = false;
     Array<std::byte> first_row_;
-    std::vector<const SpilledRows*> unread_pieces_;
+    std::vector<SpilledRows> unread_pieces_;
     std::optional<IoQueue> queue_;
     std::optional<SpillReader> piece_;
     std::optional<Sorter> sorter_;

@@ -31,14 +31,23 @@ std::size_t RunMerger::useful_memory(std::size_t runs, std::size_t largest_row) 
 
 RunMerger::RunMerger(std::span<const Run> runs, const RowLayout& layout, const RowOrder& order,
                      IoQueue& queue, Context& context, std::size_t memory, const Crew& crew)
-    : order_(order), crew_(crew), windows_(runs.size()), round_(context), scratch_(context) {
+    : order_(order),
+      crew_(crew),
+      buffers_(context),
+      windows_(runs.size()),
+      round_(context),
+      scratch_(context) {
     const std::size_t per_run = memory / runs.size();
     const std::size_t part = (per_run - std::min(largest_row(runs), per_run)) / kPartsPerRun;
-    const std::size_t buffer_bytes = BlockCache::round_down(std::clamp(part, kKiB, kLargestReadBuffer));
+    const std::size_t buffers = 2 * runs.size();
+    const std::size_t buffer_bytes =
+        std::clamp(BlockCache::round_down(buffers * part) / buffers, kKiB, kLargestReadBuffer);
     const std::size_t window_rows =
         std::min(buffer_bytes * 7 / 8 / kWindowBytesPerRow, kRoundRows / runs.size());
+    buffers_.resize(buffers * buffer_bytes);
     for (const Run& run : runs)
-        readers_.emplace_back(run.rows, layout, queue, context, buffer_bytes, window_rows);
+        readers_.emplace_back(run.rows, layout, queue, context, buffer_bytes, window_rows,
+                              &buffers_[2 * readers_.size() * buffer_bytes]);
     round_.reserve(window_rows * runs.size());
     scratch_.resize(window_rows * runs.size() * kScratchWordsPerRow);
 }

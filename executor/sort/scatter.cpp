@@ -29,8 +29,11 @@ Scatter::Scatter(const RowPacker& packer, std::vector<std::size_t> key_columns, 
       chunk_bytes_(std::clamp(std::min(table_bytes, share) / kOpenChunksPart / partitions, kSmallestChunk,
                               kLargestChunk)),
       partitions_(context_),
-      area_(runtime.spill) {
+      area_(runtime.spill),
+      directories_(context_),
+      rows_spilled_(context_) {
     partitions_.assign(partitions, {});
+    rows_spilled_.assign(partitions, 0);
 }
 
 void Scatter::add(Batch& batch) {
@@ -90,28 +93,41 @@ RowPointer* Scatter::list_rows(std::size_t partition, RowPointer* out) const {
 
 void Scatter::spill() {
     if (row_bytes_ == 0) return;
-    spilled_.resize(partitions_.size(), {&area_.file()});
+    file_ = &area_.file();
     // Nothing else writes to this file, so each write begins where the last ended.
-    std::uint64_t offset = area_.bytes_written;
+    std::vector<std::uint64_t> starts{area_.bytes_written};
     SpillWriter writer(area_, context_, kScatterWriteBytes);
     for (std::size_t i = 0; i < partitions_.size(); ++i) {
-        std::size_t bytes = 0;
+        starts.push_back(starts.back());
         for_each_chunk(partitions_[i], [&](std::span<const std::byte> rows) {
             writer.add(rows.data(), rows.size());
-            bytes += rows.size();
+            starts.back() += rows.size();
         });
-        if (bytes > 0) spilled_[i].extents.push_back({std::exchange(offset, offset + bytes), bytes});
-        spilled_[i].bytes += bytes;
-        spilled_[i].rows += std::exchange(partitions_[i], {}).rows;
+        rows_spilled_[i] += std::exchange(partitions_[i], {}).rows;
     }
+    const std::span<const std::byte> directory = std::as_bytes(std::span(starts));
+    writer.add(directory.data(), directory.size());
+    directories_.push_back(starts.back());
     writer.finish();
     chunks_.reset();
     row_bytes_ = 0;
 }
 
+SpilledRows Scatter::find_spilled(std::size_t partition, IoQueue& queue) const {
+    SpilledRows found{.file = file_, .rows = rows_spilled_[partition]};
+    if (found.rows == 0) return found;
+    for (const std::uint64_t directory : directories_) {
+        std::array<std::uint64_t, 2> range;
+        queue.wait(queue.read(*file_, directory + partition * sizeof(range[0]),
+                              std::as_writable_bytes(std::span(range))));
+        if (range[1] > range[0]) found.extents.push_back({range[0], range[1] - range[0]});
+        found.bytes += range[1] - range[0];
+    }
+    return found;
+}
+
 void Scatter::spill_and_release() {
     spill();
-    spilled_.resize(partitions_.size());
     chunks_.trim();
     allowance_.shrink_to(0);
 }

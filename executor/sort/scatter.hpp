@@ -10,7 +10,8 @@ namespace sortie::engine {
 
 /// One thread's rows, dealt into partitions by the hash of some columns. Each partition is a chain of
 /// small chunks. When memory is full they are all written out, one partition after another, so that
-/// however many there are, the write is one long one.
+/// however many there are, the write is one long one. It ends with a directory of where each begins,
+/// which in memory would grow with the data.
 class Scatter {
 public:
     /// `table_bytes` bounds the memory that partly filled chunks may waste.
@@ -25,7 +26,8 @@ public:
     std::size_t rows_held(std::size_t partition) const { return partitions_[partition].rows; }
     /// Points at each of the partition's rows in memory, and returns the end of the pointers.
     RowPointer* list_rows(std::size_t partition, RowPointer* out) const;
-    const SpilledRows& spilled(std::size_t partition) const { return spilled_[partition]; }
+    /// Reads from the directories where the partition's spilled rows lie. Thread-safe.
+    SpilledRows find_spilled(std::size_t partition, IoQueue& queue) const;
     void report(MemoryReport& report) const;
 
 private:
@@ -57,7 +59,9 @@ private:
     std::size_t most_row_bytes_ = 0;
     Array<Partition> partitions_;
     SpillArea area_;
-    std::vector<SpilledRows> spilled_;
+    SpillFile* file_ = nullptr;
+    Array<std::uint64_t> directories_;
+    Array<std::size_t> rows_spilled_;
 };
 
 }  // namespace sortie::engine

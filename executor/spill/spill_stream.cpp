@@ -6,17 +6,26 @@ namespace {
 
 constexpr std::size_t kWriteRowsAhead = 48;          // sorted rows lie scattered; this hides the misses
 constexpr std::size_t kSmallestRelease = 16 * kKiB;  // less is not worth a system call
+constexpr std::size_t kReservedPart = 8;             // of what a stream has written; bounds the file's holes
 
 }  // namespace
 
 void SpilledRows::release() const {
     for (const Extent extent : extents) {
-        if (extent.bytes >= kSmallestRelease) file->release(extent.offset, extent.bytes);
+        const std::size_t reserved =
+            extent.bytes + (extent.offset == extents.back().offset ? spare_bytes : 0);
+        if (reserved >= kSmallestRelease) file->release(extent.offset, reserved);
     }
 }
 
-SpillWriter::SpillWriter(SpillArea& area, Context& context, std::size_t buffer_bytes)
-    : area_(area), buffers_(area.queue(), context, buffer_bytes) {
+DoubleBuffer::DoubleBuffer(IoQueue& queue, Context& context, std::size_t bytes, std::byte* lent)
+    : queue(queue), first_(context, lent ? 0 : bytes), second_(context, lent ? 0 : bytes) {
+    ours = {lent ? lent : first_.data(), bytes};
+    kernels = {lent ? lent + bytes : second_.data(), bytes};
+}
+
+SpillWriter::SpillWriter(SpillArea& area, Context& context, std::size_t buffer_bytes, std::byte* lent)
+    : area_(area), buffers_(area.queue(), context, buffer_bytes, lent) {
     written_.file = &area.file();
 }
 
@@ -40,16 +49,28 @@ void SpillWriter::add_across_buffers(std::span<const std::byte> row) {
 
 void SpillWriter::flush() {
     const std::size_t bytes = std::exchange(used_, 0);
-    const std::uint64_t offset = written_.file->reserve(bytes);
-    auto& extents = written_.extents;
-    if (extents.empty() || extents.back().offset + extents.back().bytes != offset)
-        extents.push_back({offset, 0});
-    extents.back().bytes += bytes;
+    const std::uint64_t offset = place_for(bytes);
     written_.bytes += bytes;
     area_.bytes_written += bytes;
 
     buffers_.swap();
-    buffers_.transfer = buffers_.queue.write(*written_.file, offset, buffers_.kernels.span().first(bytes));
+    buffers_.transfer = buffers_.queue.write(*written_.file, offset, buffers_.kernels.first(bytes));
+}
+
+// Streams that take turns in one file reserve more and more at a time, or the lists of their extents would
+// grow with the data.
+std::uint64_t SpillWriter::place_for(std::size_t bytes) {
+    auto& extents = written_.extents;
+    if (written_.spare_bytes == 0) {
+        const std::size_t buffers_ahead = extents.size() > 1 ? written_.bytes / kReservedPart / bytes : 0;
+        const std::size_t reserved = bytes * (bytes == buffers_.ours.size() ? 1 + buffers_ahead : 1);
+        const std::uint64_t offset = written_.file->reserve(reserved);
+        if (extents.empty() || extents.back().offset + extents.back().bytes != offset)
+            extents.push_back({offset, 0});
+        written_.spare_bytes = reserved;
+    }
+    written_.spare_bytes -= bytes;
+    return extents.back().offset + std::exchange(extents.back().bytes, extents.back().bytes + bytes);
 }
 
 SpilledRows SpillWriter::finish() {
@@ -59,10 +80,10 @@ SpilledRows SpillWriter::finish() {
 }
 
 SpillReader::SpillReader(const SpilledRows& rows, const RowLayout& layout, IoQueue& queue, Context& context,
-                         std::size_t buffer_bytes, std::size_t window_rows)
+                         std::size_t buffer_bytes, std::size_t window_rows, std::byte* lent)
     : source_(rows),
       layout_(layout),
-      buffers_(queue, context, std::min(buffer_bytes, rows.bytes)),
+      buffers_(queue, context, std::min(buffer_bytes, rows.bytes), lent),
       unparsed_rows_(rows.rows),
       joined_row_(context),
       window_(context, std::min(window_rows, rows.rows)) {
@@ -74,7 +95,7 @@ void SpillReader::read_ahead() {
     const SpilledRows::Extent extent = source_.extents[extent_];
     bytes_ahead_ = std::min(buffers_.kernels.size(), extent.bytes - extent_bytes_read_);
     buffers_.transfer = buffers_.queue.read(*source_.file, extent.offset + extent_bytes_read_,
-                                            buffers_.kernels.span().first(bytes_ahead_));
+                                            buffers_.kernels.first(bytes_ahead_));
     extent_bytes_read_ += bytes_ahead_;
     if (extent_bytes_read_ < extent.bytes) return;
     ++extent_;
@@ -83,7 +104,7 @@ void SpillReader::read_ahead() {
 
 void SpillReader::next_buffer() {
     buffers_.swap();
-    unparsed_ = buffers_.ours.span().first(bytes_ahead_);
+    unparsed_ = buffers_.ours.first(bytes_ahead_);
     read_ahead();
 }
 

@@ -44,6 +44,8 @@ struct SpilledRows {
     std::size_t rows = 0;
     std::size_t bytes = 0;
     std::size_t largest_row = 0;
+    /// Reserved in the file after the last extent, and not written.
+    std::size_t spare_bytes = 0;
 
     /// Gives the disk space back.
     void release() const;
@@ -52,8 +54,9 @@ struct SpilledRows {
 /// Two buffers, and the transfer in flight on the one that is not being used.
 class DoubleBuffer {
 public:
-    DoubleBuffer(IoQueue& queue, Context& context, std::size_t bytes)
-        : queue(queue), ours(context, bytes), kernels(context, bytes) {}
+    /// An owner of many streams lends each twice `bytes` out of one block. So many small blocks would come
+    /// from malloc, which keeps their memory when they are freed, outside the limit.
+    DoubleBuffer(IoQueue& queue, Context& context, std::size_t bytes, std::byte* lent);
     DoubleBuffer(const DoubleBuffer&) = delete;
     ~DoubleBuffer() {
         if (transfer) queue.abandon(*transfer);
@@ -66,15 +69,19 @@ public:
     }
 
     IoQueue& queue;
-    Array<std::byte> ours;
-    Array<std::byte> kernels;
+    std::span<std::byte> ours;
+    std::span<std::byte> kernels;
     std::optional<IoQueue::Ticket> transfer;
+
+private:
+    Array<std::byte> first_;
+    Array<std::byte> second_;
 };
 
 class SpillWriter {
 public:
-    /// Holds twice `buffer_bytes`.
-    SpillWriter(SpillArea& area, Context& context, std::size_t buffer_bytes);
+    /// Holds twice `buffer_bytes`, unless they are lent.
+    SpillWriter(SpillArea& area, Context& context, std::size_t buffer_bytes, std::byte* lent = nullptr);
 
     void add(RowPointer row, std::size_t size) {
         ++written_.rows;
@@ -91,6 +98,7 @@ public:
 private:
     void add_across_buffers(std::span<const std::byte> row);
     void flush();
+    std::uint64_t place_for(std::size_t bytes);
 
     SpillArea& area_;
     DoubleBuffer buffers_;
@@ -101,9 +109,9 @@ private:
 /// Shows a sliding window of a stream's rows.
 class SpillReader {
 public:
-    /// Holds twice `buffer_bytes`, and one row. `rows` must outlive the reader.
+    /// Holds twice `buffer_bytes`, unless they are lent, and one row. `rows` must outlive the reader.
     SpillReader(const SpilledRows& rows, const RowLayout& layout, IoQueue& queue, Context& context,
-                std::size_t buffer_bytes, std::size_t window_rows);
+                std::size_t buffer_bytes, std::size_t window_rows, std::byte* lent = nullptr);
 
     /// The first rows not yet consumed: at least one until the end, and at most `window_rows`.
     /// Ends the life of consumed rows.
