@@ -18,12 +18,10 @@ std::size_t PartitionWriter::fan_out(std::size_t share) {
 
 PartitionWriter::PartitionWriter(const RowPacker& packer, SpillArea& area, Context& context,
                                  std::size_t share, std::size_t partitions)
-    : packer_(packer), buffers_(context), packed_(context, kPackedAtOnce) {
-    const std::size_t bytes =
-        BlockCache::round_down(2 * partitions * partition_buffer_bytes(share)) / (2 * partitions);
-    buffers_.resize(2 * partitions * bytes);
-    for (std::size_t i = 0; i < partitions; ++i)
-        writers_.emplace_back(area, context, bytes, &buffers_[2 * i * bytes]);
+    : packer_(packer),
+      buffers_(context, partitions, partition_buffer_bytes(share)),
+      packed_(context, kPackedAtOnce) {
+    for (std::size_t i = 0; i < partitions; ++i) writers_.emplace_back(area, context, buffers_);
 }
 
 void PartitionWriter::add(Batch& batch, Selection rows, const HashedKeys& keys) {

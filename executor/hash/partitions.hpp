@@ -26,7 +26,7 @@ public:
 
 private:
     const RowPacker& packer_;
-    Array<std::byte> buffers_;
+    SharedBuffers buffers_;
     std::deque<SpillWriter> writers_;
     Array<std::byte> packed_;
 };

@@ -11,6 +11,12 @@ constexpr std::size_t kWindowBytesPerRow = 2 * sizeof(RowPointer) + kScratchWord
 // A run's memory is cut in three: two buffers and its window.
 constexpr std::size_t kPartsPerRun = 3;
 
+std::size_t read_buffer_bytes(std::span<const Run> runs, std::size_t memory) {
+    const std::size_t per_run = memory / runs.size();
+    const std::size_t part = (per_run - std::min(largest_row(runs), per_run)) / kPartsPerRun;
+    return std::clamp(part, kKiB, kLargestReadBuffer);
+}
+
 }  // namespace
 
 std::size_t largest_row(std::span<const Run> runs) {
@@ -33,21 +39,14 @@ RunMerger::RunMerger(std::span<const Run> runs, const RowLayout& layout, const R
                      IoQueue& queue, Context& context, std::size_t memory, const Crew& crew)
     : order_(order),
       crew_(crew),
-      buffers_(context),
+      buffers_(context, runs.size(), read_buffer_bytes(runs, memory)),
       windows_(runs.size()),
       round_(context),
       scratch_(context) {
-    const std::size_t per_run = memory / runs.size();
-    const std::size_t part = (per_run - std::min(largest_row(runs), per_run)) / kPartsPerRun;
-    const std::size_t buffers = 2 * runs.size();
-    const std::size_t buffer_bytes =
-        std::clamp(BlockCache::round_down(buffers * part) / buffers, kKiB, kLargestReadBuffer);
     const std::size_t window_rows =
-        std::min(buffer_bytes * 7 / 8 / kWindowBytesPerRow, kRoundRows / runs.size());
-    buffers_.resize(buffers * buffer_bytes);
+        std::min(buffers_.buffer_bytes() * 7 / 8 / kWindowBytesPerRow, kRoundRows / runs.size());
     for (const Run& run : runs)
-        readers_.emplace_back(run.rows, layout, queue, context, buffer_bytes, window_rows,
-                              &buffers_[2 * readers_.size() * buffer_bytes]);
+        readers_.emplace_back(run.rows, layout, queue, context, buffers_, window_rows);
     round_.reserve(window_rows * runs.size());
     scratch_.resize(window_rows * runs.size() * kScratchWordsPerRow);
 }

@@ -44,7 +44,7 @@ public:
 private:
     const RowOrder& order_;
     Crew crew_;
-    Array<std::byte> buffers_;
+    SharedBuffers buffers_;
     std::deque<SpillReader> readers_;
     std::vector<std::span<const RowPointer>> windows_;
     Array<RowPointer> round_;

@@ -84,7 +84,7 @@ void Scatter::for_each_chunk(const Partition& partition, const Visit& visit) {
 RowPointer* Scatter::list_rows(std::size_t partition, RowPointer* out) const {
     for_each_chunk(partitions_[partition], [&](std::span<const std::byte> rows) {
         // Each row's place depends on the last one's size, so its misses would come one at a time.
-        for (std::size_t at = 0; at < rows.size(); at += 64) prefetch(&rows[at]);
+        for (std::size_t at = 0; at < rows.size(); at += kCacheLineBytes) prefetch(&rows[at]);
         for (std::size_t at = 0; at < rows.size(); at += packer_.layout().size_of(&rows[at]))
             *out++ = &rows[at];
     });

@@ -59,6 +59,7 @@ private:
     std::size_t most_row_bytes_ = 0;
     Array<Partition> partitions_;
     SpillArea area_;
+    /// The area's file, once there is one. Asking the area for it is not thread-safe.
     SpillFile* file_ = nullptr;
     Array<std::uint64_t> directories_;
     Array<std::size_t> rows_spilled_;

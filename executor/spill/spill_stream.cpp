@@ -18,16 +18,14 @@ void SpilledRows::release() const {
     }
 }
 
-DoubleBuffer::DoubleBuffer(IoQueue& queue, Context& context, std::size_t bytes, std::byte* lent)
-    : queue(queue), first_(context, lent ? 0 : bytes), second_(context, lent ? 0 : bytes) {
-    ours = {lent ? lent : first_.data(), bytes};
-    kernels = {lent ? lent + bytes : second_.data(), bytes};
+DoubleBuffer::DoubleBuffer(IoQueue& queue, Context& context, std::size_t bytes)
+    : queue(queue), first_(context, bytes), second_(context, bytes) {
+    ours = first_.span();
+    kernels = second_.span();
 }
 
-SpillWriter::SpillWriter(SpillArea& area, Context& context, std::size_t buffer_bytes, std::byte* lent)
-    : area_(area), buffers_(area.queue(), context, buffer_bytes, lent) {
-    written_.file = &area.file();
-}
+DoubleBuffer::DoubleBuffer(IoQueue& queue, Context& context, SharedBuffers& shared)
+    : queue(queue), ours(shared.take()), kernels(shared.take()), first_(context), second_(context) {}
 
 void SpillWriter::add(std::span<const RowPointer> rows, const RowLayout& layout) {
     for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -80,11 +78,20 @@ SpilledRows SpillWriter::finish() {
 }
 
 SpillReader::SpillReader(const SpilledRows& rows, const RowLayout& layout, IoQueue& queue, Context& context,
-                         std::size_t buffer_bytes, std::size_t window_rows, std::byte* lent)
+                         std::size_t buffer_bytes, std::size_t window_rows)
     : source_(rows),
       layout_(layout),
-      buffers_(queue, context, std::min(buffer_bytes, rows.bytes), lent),
-      unparsed_rows_(rows.rows),
+      buffers_(queue, context, std::min(buffer_bytes, rows.bytes)),
+      joined_row_(context),
+      window_(context, std::min(window_rows, rows.rows)) {
+    read_ahead();
+}
+
+SpillReader::SpillReader(const SpilledRows& rows, const RowLayout& layout, IoQueue& queue, Context& context,
+                         SharedBuffers& shared, std::size_t window_rows)
+    : source_(rows),
+      layout_(layout),
+      buffers_(queue, context, shared),
       joined_row_(context),
       window_(context, std::min(window_rows, rows.rows)) {
     read_ahead();

@@ -51,12 +51,29 @@ struct SpilledRows {
     void release() const;
 };
 
+/// The buffers of many streams, cut from one block. So many small blocks would come from malloc, which
+/// keeps their memory when they are freed, outside the limit.
+class SharedBuffers {
+public:
+    /// Two for each stream, of `most_bytes` or as much less as fits a block's size.
+    SharedBuffers(Context& context, std::size_t streams, std::size_t most_bytes)
+        : buffer_bytes_(BlockCache::round_down(2 * streams * most_bytes) / (2 * streams)),
+          block_(context, 2 * streams * buffer_bytes_) {}
+
+    std::size_t buffer_bytes() const { return buffer_bytes_; }
+    std::span<std::byte> take() { return block_.span().subspan(taken_++ * buffer_bytes_, buffer_bytes_); }
+
+private:
+    std::size_t buffer_bytes_;
+    Array<std::byte> block_;
+    std::size_t taken_ = 0;
+};
+
 /// Two buffers, and the transfer in flight on the one that is not being used.
 class DoubleBuffer {
 public:
-    /// An owner of many streams lends each twice `bytes` out of one block. So many small blocks would come
-    /// from malloc, which keeps their memory when they are freed, outside the limit.
-    DoubleBuffer(IoQueue& queue, Context& context, std::size_t bytes, std::byte* lent);
+    DoubleBuffer(IoQueue& queue, Context& context, std::size_t bytes);
+    DoubleBuffer(IoQueue& queue, Context& context, SharedBuffers& shared);
     DoubleBuffer(const DoubleBuffer&) = delete;
     ~DoubleBuffer() {
         if (transfer) queue.abandon(*transfer);
@@ -80,8 +97,11 @@ private:
 
 class SpillWriter {
 public:
-    /// Holds twice `buffer_bytes`, unless they are lent.
-    SpillWriter(SpillArea& area, Context& context, std::size_t buffer_bytes, std::byte* lent = nullptr);
+    /// Holds twice `buffer_bytes`.
+    SpillWriter(SpillArea& area, Context& context, std::size_t buffer_bytes)
+        : area_(area), buffers_(area.queue(), context, buffer_bytes) {}
+    SpillWriter(SpillArea& area, Context& context, SharedBuffers& shared)
+        : area_(area), buffers_(area.queue(), context, shared) {}
 
     void add(RowPointer row, std::size_t size) {
         ++written_.rows;
@@ -103,15 +123,17 @@ private:
     SpillArea& area_;
     DoubleBuffer buffers_;
     std::size_t used_ = 0;
-    SpilledRows written_;
+    SpilledRows written_{.file = &area_.file()};
 };
 
 /// Shows a sliding window of a stream's rows.
 class SpillReader {
 public:
-    /// Holds twice `buffer_bytes`, unless they are lent, and one row. `rows` must outlive the reader.
+    /// Holds twice `buffer_bytes`, and one row. `rows` must outlive the reader.
     SpillReader(const SpilledRows& rows, const RowLayout& layout, IoQueue& queue, Context& context,
-                std::size_t buffer_bytes, std::size_t window_rows, std::byte* lent = nullptr);
+                std::size_t buffer_bytes, std::size_t window_rows);
+    SpillReader(const SpilledRows& rows, const RowLayout& layout, IoQueue& queue, Context& context,
+                SharedBuffers& shared, std::size_t window_rows);
 
     /// The first rows not yet consumed: at least one until the end, and at most `window_rows`.
     /// Ends the life of consumed rows.
@@ -132,7 +154,7 @@ private:
     std::size_t extent_bytes_read_ = 0;
     std::size_t bytes_ahead_ = 0;
     std::span<const std::byte> unparsed_;
-    std::size_t unparsed_rows_;
+    std::size_t unparsed_rows_ = source_.rows;
     Array<std::byte> joined_row_;
     Array<RowPointer> window_;
     std::size_t window_size_ = 0;

@@ -118,14 +118,16 @@ Expr Grammar::named_expression() {
 }
 
 bool Grammar::sees_typed_literal() const {
-    if (Token ahead = next_token(); ahead.text == "(" && find_type(token().text)) {
+    Token ahead = next_token();
+    if (ahead.kind == Token::Kind::kString) return true;
+    if (ahead.text == "(" && find_type(token().text)) {
         // Modifiers, as in numeric(3, 1) '1.26'; but numeric(3) alone is a call.
         do ahead = token_after(ahead);
         while (ahead.kind == Token::Kind::kNumber || ahead.text == "," || ahead.text == "-");
         if (ahead.text == ")" && token_after(ahead).kind == Token::Kind::kString) return true;
     }
-    return next_token().kind == Token::Kind::kString || sees("double precision") || sees("timestamp with") ||
-           sees("timestamp without") || sees("timestamp (") || sees("character varying");
+    return sees("double precision") || sees("timestamp with") || sees("timestamp without") ||
+           sees("timestamp (") || sees("character varying");
 }
 
 Expr Grammar::typed_literal() {

@@ -3,11 +3,10 @@
 #include <atomic>
 #include <utility>
 
+#include "memory/prefetch.hpp"
 #include "storage/buffer/page.hpp"
 
 namespace sortie::engine {
-
-inline constexpr std::size_t kCacheLineBytes = 64;
 
 using FrameId = std::uint32_t;
 inline constexpr FrameId kNoFrame = ~FrameId{0};

@@ -53,11 +53,12 @@ bool has_date_shape(std::string_view text, const WrittenTime& time) {
 }
 
 /// A fraction is expected to round, but a long whole number is likely an identifier.
-bool is_changed_as_double(Numeric number) {
-    if (number.scale != 0) return false;
+std::optional<double> as_faithful_double(Numeric number) {
     const double nearest = to_double(number);
-    return static_cast<Int128>(nearest) != number.coefficient &&
-           compare(parse_numeric(fmt::format("{}", nearest)).value_or(Numeric{}), number) != 0;
+    const bool is_faithful =
+        number.scale != 0 || static_cast<Int128>(nearest) == number.coefficient ||
+        compare(parse_numeric(fmt::format("{}", nearest)).value_or(Numeric{}), number) == 0;
+    return is_faithful ? std::optional(nearest) : std::nullopt;
 }
 
 [[noreturn]] void fail_ambiguous_number(std::string_view text) {
@@ -146,8 +147,7 @@ std::optional<Numeric> read_csv_decimal(std::string_view text, char mark) {
 }
 
 std::optional<double> read_csv_float(std::string_view text, char mark) {
-    if (const std::optional<Numeric> exact = read_csv_decimal(text, mark))
-        return is_changed_as_double(*exact) ? std::nullopt : std::optional(to_double(*exact));
+    if (const std::optional<Numeric> exact = read_csv_decimal(text, mark)) return as_faithful_double(*exact);
     if (is_code(text) || std::ranges::all_of(text, is_digit) ||
         text.find(mark == '.' ? ',' : '.') != std::string_view::npos || text.ends_with(mark))
         return {};
