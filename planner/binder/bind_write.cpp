@@ -145,13 +145,16 @@ StatementBinder::Node StatementBinder::bind_node(const syntax::Modify& modify) {
         if (!modify.from.empty()) put_above(plan, Aggregate{plan.output});
         return statement::Delete{table, queries_.finish(std::move(plan))};
     }
-    std::vector<syntax::Name> names;
-    names.reserve(modify.assignments.size());
-    for (const auto& assignment : modify.assignments) names.push_back(assignment.first);
-    const std::vector<std::size_t> assigned = find_table_columns(*table, names);
     queries_.block().start_clause("UPDATE");
-    for (std::size_t i = 0; i < assigned.size(); ++i)
-        row[assigned[i]] = bind_assigned(modify.assignments[i].second, *table, assigned[i]);
+    std::vector<std::size_t> assigned;
+    for (const auto& [name, value] : modify.assignments) {
+        const std::size_t column = find_table_columns(*table, {&name, 1}).front();
+        if (contains(assigned, column))
+            fail_at(name.position, sqlstate::kSyntaxError, "multiple assignments to same column \"{}\"",
+                    name.text);
+        assigned.push_back(column);
+        row[column] = bind_assigned(value, *table, column);
+    }
     project_values(plan, std::move(row), query);
     if (!modify.from.empty()) {
         // A join may give a row several times, and only one counts.

@@ -19,6 +19,7 @@ public:
         if (!name.empty() && equal_ignoring_case(written, name)) return;
         name = to_lower(written);
         unit = find_time_unit(name);
+        is_of_zone = name.starts_with("timezone");
         if (unit ||
             is_among(name, "epoch dow isodow doy isoyear julian timezone timezone_hour timezone_minute"))
             return;
@@ -26,7 +27,7 @@ public:
     }
     /// For date_trunc, which does not know the other names.
     TimeUnit required_unit() const {
-        if (!unit) name.starts_with("timezone") ? reject() : fail_unrecognized();
+        if (!unit) is_of_zone ? reject() : fail_unrecognized();
         return *unit;
     }
     [[noreturn]] void reject() const {
@@ -37,6 +38,7 @@ public:
 
     std::string name;
     std::optional<TimeUnit> unit;
+    bool is_of_zone = false;
 
 private:
     [[noreturn]] void fail_unrecognized() const {
@@ -64,8 +66,7 @@ std::optional<Numeric> time_field(const FieldName& field, Int value) {
     const bool is_date = field.is_of(TypeId::kDate);
     const Int days = is_date ? value : timestamp_to_date(value);
     const Int time = is_date ? 0 : floor_modulo(value, kMicrosPerDay);
-    const bool is_of_zone = field.name.starts_with("timezone");
-    if (is_date && (is_of_zone || (field.unit && *field.unit < TimeUnit::kDay))) field.reject();
+    if (is_date && (field.is_of_zone || (field.unit && *field.unit < TimeUnit::kDay))) field.reject();
     if (!is_finite_date(days)) {
         const bool grows = field.unit >= TimeUnit::kYear || is_among(field.name, "epoch isoyear julian");
         return grows ? std::optional(Numeric{days > 0 ? 1 : -1, Numeric::kInfinite}) : std::nullopt;
@@ -91,7 +92,7 @@ std::optional<Numeric> time_field(const FieldName& field, Int value) {
     if (field.name == "isodow") return Numeric{to_iso_week(days).day};
     if (field.name == "doy") return Numeric{day_of_year(days)};
     if (field.name == "isoyear") return Numeric{skipping_zero(to_iso_week(days).year)};
-    if (!is_of_zone || !field.is_of(TypeId::kTimestamptz)) field.reject();
+    if (!field.is_of_zone || !field.is_of(TypeId::kTimestamptz)) field.reject();
     return Numeric{};
 }
 
@@ -114,6 +115,11 @@ template <class Source>
 std::optional<double> float_field(const FieldName& field, Source value) {
     const auto exact = time_field(field, value);
     return exact ? std::optional(to_double(*exact)) : std::nullopt;
+}
+
+/// Unlike extract, date_part takes a date as its midnight.
+std::optional<double> midnight_field(const FieldName& field, Int date) {
+    return float_field(field, date_to_timestamp(date));
 }
 
 template <class Source>
@@ -142,9 +148,9 @@ Interval truncate_interval(const FieldName& field, Interval value) {
             value.months};
 }
 
-template <class Source, auto Compute>
+template <class Source, auto Compute, TypeId kTakenAs = TypeId::kUnknown>
 void by_field(const Invocation& call) {
-    FieldName field(call.args[1]->type());
+    FieldName field(kTakenAs == TypeId::kUnknown ? call.args[1]->type() : Type(kTakenAs));
     for_each_row<Text, Source>(call, [&](RowIndex row, Text name, Source value) {
         field.set(name);
         store_result(call.result, row, Compute(field, value));
@@ -160,6 +166,7 @@ std::span<const Overload> date_field_overloads() {
         overload<by_field<Int, exact_field<Int>>>("extract", {kText, kTimestamp}, kNumeric),
         overload<by_field<Int, exact_field<Int>>>("extract", {kText, kTimestamptz}, kNumeric),
         overload<by_field<Interval, exact_field<Interval>>>("extract", {kText, kInterval}, kNumeric),
+        overload<by_field<Int, midnight_field, kTimestamp>>("date_part", {kText, kDate}, kDouble),
         overload<by_field<Int, float_field<Int>>>("date_part", {kText, kTimestamp}, kDouble),
         overload<by_field<Int, float_field<Int>>>("date_part", {kText, kTimestamptz}, kDouble),
         overload<by_field<Interval, float_field<Interval>>>("date_part", {kText, kInterval}, kDouble),

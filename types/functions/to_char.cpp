@@ -107,6 +107,54 @@ bool take_code(Text& pattern, Text code) {
     return true;
 }
 
+/// A piece of a pattern: text to copy, or the code of one of fields_of().
+struct PatternPiece {
+    Text written;
+    std::optional<std::size_t> field;
+    bool is_padded = true;
+    /// TH, in the case in which it follows the code.
+    Text ordinal;
+};
+
+/// Takes the code that `pattern` starts with, if any. FM before it drops the padding, as TM does for a
+/// name, and TH after a number makes it an ordinal.
+std::optional<PatternPiece> take_field(Text& pattern, std::span<const TimeField> fields) {
+    const bool is_bare = take_code(pattern, "fm");
+    const bool is_translated = !is_bare && take_code(pattern, "tm");
+    const auto field = std::ranges::find_if(
+        fields, [&](const TimeField& each) { return starts_with_code(pattern, each.code); });
+    if (field == fields.end()) return {};
+    PatternPiece piece{pattern.substr(0, field->code.size()), field - fields.begin()};
+    pattern.remove_prefix(piece.written.size());
+    const bool is_fraction = field->code.starts_with("ff") || is_among(field->code, "ms us");
+    piece.is_padded = is_fraction || !(is_bare || (is_translated && is_among(field->code, "month day")));
+    if (const Text suffix = pattern.substr(0, 2); take_code(pattern, "th")) {
+        piece.ordinal = suffix;
+    } else {
+        take_prefix(pattern, "SP");  // "spell out", which PostgreSQL takes and ignores
+    }
+    return piece;
+}
+
+void parse_time_pattern(Text pattern, std::pmr::vector<PatternPiece>& pieces) {
+    const auto fields = fields_of(0, false);
+    pieces.clear();
+    for (bool is_quoted = false; !pattern.empty();) {
+        if (const auto piece = is_quoted ? std::nullopt : take_field(pattern, fields)) {
+            pieces.push_back(*piece);
+        } else if (take_prefix(pattern, "\"")) {
+            is_quoted = !is_quoted;
+        } else if (!pattern.empty()) {
+            if (pattern.size() > 1 && pattern[0] == '\\' && (is_quoted || pattern[1] == '"'))
+                pattern.remove_prefix(1);
+            if (pieces.empty() || pieces.back().field || pieces.back().written.end() != pattern.begin())
+                pieces.push_back({pattern.substr(0, 0)});
+            pieces.back().written = {pieces.back().written.begin(), pattern.begin() + 1};
+            pattern.remove_prefix(1);
+        }
+    }
+}
+
 /// A word takes the case of its code.
 std::string cased_like(Text written, Text word) {
     return written == to_lower(written)   ? to_lower(word)
@@ -119,52 +167,42 @@ Text ordinal_suffix(Int number) {
     return last == 1 ? "st" : last == 2 ? "nd" : last == 3 ? "rd" : "th";
 }
 
-/// Writes and takes the field that `pattern` starts with, if any. FM before it drops the padding, as TM
-/// does for a name, and TH after a number makes it an ordinal.
-bool write_field(TextBuffer& out, Text& pattern, std::span<const TimeField> fields) {
-    const bool is_bare = take_code(pattern, "fm");
-    const bool is_translated = !is_bare && take_code(pattern, "tm");
-    const auto field = std::ranges::find_if(
-        fields, [&](const TimeField& each) { return starts_with_code(pattern, each.code); });
-    if (field == fields.end()) return false;
-    const Text written = pattern.substr(0, field->code.size());
-    pattern.remove_prefix(written.size());
-    const Text suffix = pattern.substr(0, 2);
-    const bool is_ordinal = take_code(pattern, "th");
-    if (!is_ordinal) take_prefix(pattern, "SP");  // "spell out", which PostgreSQL takes and ignores
-
-    if (const Text* word = std::get_if<Text>(&field->value)) {
-        const bool is_padded = !is_bare && !(is_translated && field->code != "rm");
-        out += fmt::format("{:<{}}", cased_like(written, is_bare && field->code == "of" ? "+0" : *word),
-                           is_padded ? field->width : 0);
-        return true;
+void write_field(TextBuffer& out, const PatternPiece& piece, const TimeField& field) {
+    const int width = piece.is_padded ? field.width : 0;
+    if (const Text* word = std::get_if<Text>(&field.value)) {
+        const bool is_bare_offset = !piece.is_padded && field.code == "of";
+        out += fmt::format("{:<{}}", cased_like(piece.written, is_bare_offset ? "+0" : *word), width);
+        return;
     }
-    const Int number = std::get<Int>(field->value);
-    const bool is_fraction = field->code.starts_with("ff") || is_among(field->code, "ms us");
-    out += field->code == "y,yyy"
-               ? fmt::format("{},{:03}", number / 1000, number % 1000)
-               : fmt::format("{:0{}}", number, is_bare && !is_fraction ? 1 : std::max(field->width, 1));
-    if (is_ordinal) out += cased_like(suffix, ordinal_suffix(number));
-    return true;
+    const Int number = std::get<Int>(field.value);
+    if (field.code == "y,yyy") {
+        out += fmt::format("{},{:03}", number / 1000, number % 1000);
+    } else {
+        out += fmt::format("{:0{}}", number, std::max(width, 1));
+    }
+    if (!piece.ordinal.empty()) out += cased_like(piece.ordinal, ordinal_suffix(number));
 }
 
-template <bool kHasZone>
-std::optional<Text> time_to_char(const Invocation& call, Int timestamp, Text pattern) {
-    if (!is_finite_timestamp(timestamp) || pattern.empty()) return {};
-    const auto fields = fields_of(timestamp, kHasZone);
+/// The pattern is nearly always the same for every row, so it is parsed only when it changes.
+void time_to_char(const Invocation& call) {
+    const bool has_zone = call.args[0]->type().is(TypeId::kTimestamptz);
+    Text parsed;
+    std::pmr::vector<PatternPiece> pieces(&call.arena);
     TextBuffer out(&call.arena);
-    for (bool is_quoted = false; !pattern.empty();) {
-        if ((!is_quoted && write_field(out, pattern, fields)) || pattern.empty()) continue;
-        if (take_prefix(pattern, "\"")) {
-            is_quoted = !is_quoted;
-            continue;
+    for_each_row<Int, Text>(call, [&](RowIndex row, Int timestamp, Text pattern) {
+        if (!is_finite_timestamp(timestamp) || pattern.empty()) return call.result.set_null(row);
+        if (pattern != parsed) parse_time_pattern(parsed = pattern, pieces);
+        const auto fields = fields_of(timestamp, has_zone);
+        out.clear();
+        for (const PatternPiece& piece : pieces) {
+            if (piece.field) {
+                write_field(out, piece, fields[*piece.field]);
+            } else {
+                out += piece.written;
+            }
         }
-        if (pattern.size() > 1 && pattern[0] == '\\' && (is_quoted || pattern[1] == '"'))
-            pattern.remove_prefix(1);
-        out += pattern.front();
-        pattern.remove_prefix(1);
-    }
-    return copy_to(call.arena, out);
+        store_result(call.result, row, copy_to(call.arena, out));
+    });
 }
 
 }  // namespace
@@ -172,8 +210,8 @@ std::optional<Text> time_to_char(const Invocation& call, Int timestamp, Text pat
 std::span<const Overload> to_char_overloads() {
     using enum TypeId;
     static constexpr Overload kTable[] = {
-        overload<time_to_char<false>>("to_char", {kTimestamp, kText}, kText),
-        overload<time_to_char<true>>("to_char", {kTimestamptz, kText}, kText),
+        overload<time_to_char>("to_char", {kTimestamp, kText}, kText),
+        overload<time_to_char>("to_char", {kTimestamptz, kText}, kText),
     };
     return kTable;
 }

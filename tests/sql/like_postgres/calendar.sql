@@ -12,3 +12,9 @@ SELECT code, string_agg(to_char(t::timestamptz, code), '|' ORDER BY t), md5(stri
 FROM moments, (SELECT *, format('%1$s FM%1$s tm%1$s %1$sth fm%2$sTH %2$s %3$s', code, upper(code), initcap(code)) AS pattern FROM codes) AS c
 GROUP BY n, code ORDER BY n;
 SELECT to_char(date '2024-03-05', p) FROM unnest(ARRAY['"a\"b\\" \"DD\x', '"DD', 'FM', 'FM-DD', 'é"é"\', 'Thu', 'DDSP DDthSP']) AS u(p);
+SELECT to_char(t, p) FROM (VALUES (timestamp '2024-03-05 01:02:03', 'YYYY-MM'), ('2025-11-22', 'YYYY-MM'), ('infinity', 'DD'), ('2024-03-05', ''),
+    ('2024-03-01', 'FMDDth "of" Month, FMYYYY'), ('2024-04-02', NULL), ('2024-05-03', 'DD'), ('2025-11-22', 'YYYY-MM')) AS v(t, p);
+SELECT f, date_part(f, date '2024-03-05'), date_part(f, date 'infinity') FROM unnest(ARRAY['hour', 'day', 'year', 'epoch', 'dow']) AS u(f);
+SELECT date_part('timezone', date '2024-03-05');
+SELECT date_part('timezone', timestamptz '2024-03-05');
+SELECT date_part('day', '2024-03-05');

@@ -41,3 +41,4 @@ SELECT date_trunc('epoch', timestamp '2024-03-05');
 SELECT date_trunc('timezone', timestamp '2024-03-05');
 SELECT extract(timezone FROM date 'infinity');
 SELECT 1 ORDER BY 1 FETCH FIRST NULL ROWS WITH TIES;
+SELECT 1 ORDER BY 1 FETCH FIRST (NULL::int) ROWS WITH TIES;

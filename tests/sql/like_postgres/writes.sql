@@ -89,3 +89,6 @@ INSERT INTO big SELECT i, md5(i::text) FROM generate_series(1, 5000) i;
 UPDATE big SET i = i + 5000, k = reverse(k) WHERE i % 3 = 0;
 DELETE FROM big WHERE k < '4' OR i IN (SELECT i * 7 FROM big);
 SELECT count(*), sum(i), (SELECT k FROM big ORDER BY k DESC LIMIT 1), (SELECT count(*) FROM big WHERE i BETWEEN 5000 AND 5050) FROM big;
+UPDATE big SET i = 1, k = 'a', i = 2;
+UPDATE big SET i = 1, nosuch = 2;
+INSERT INTO big (i, i) VALUES (1, 2);
