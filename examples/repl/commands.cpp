@@ -48,9 +48,11 @@ std::span<const Shell::Command> Shell::commands() {
          [](Shell& shell, const Call& call) {
              shell.redirect_output(call.arguments.empty() ? "" : call.arguments[0]);
          }},
-        {"echo", "[TEXT]", "print the text",
+        {"echo", "[-n] [TEXT]", "print the text; -n leaves the line open",
          [](Shell& shell, const Call& call) {
-             shell.standard_output_ << fmt::format("{}\n", fmt::join(call.arguments, " "));
+             const bool stays_on_line = !call.arguments.empty() && call.arguments.front() == "-n";
+             const auto words = std::span(call.arguments).subspan(stays_on_line ? 1 : 0);
+             shell.standard_output_ << fmt::format("{}{}", fmt::join(words, " "), stays_on_line ? "" : "\n");
          }},
         {"x", "[on|off]", "print each value on its own line", print_switch},
         {"t", "[on|off]", "print rows only", print_switch},

@@ -35,6 +35,9 @@ SELECT :n + 1, :'who', 3 AS :"who", ':n', 4::text, (ARRAY[1, 2, 3])[1: 2]; SELEC
 /* a /* nested */ comment; */ SELECT $$;$$, ';', E'\';', 1 AS ";"
 ;
 \echo :n 'two  spaces' :nosuch \\ SELECT 5 \g
+\echo -n one line
+\echo -n
+\echo , and -n is text here
 \unset n
 \echo :n
 SELECT 'no semicolon at the end'
