@@ -68,8 +68,10 @@ void move_runs(FileSystem& files, const SpillSettings& settings, int passes) {
 void report_transfers(const std::string& directory, int passes) {
     DirectFiles direct;
     std::array<std::vector<double>, 4> times;
-    for (int round = 0; round < kRounds; ++round) {
-        for (std::size_t way = 0; way < times.size(); ++way) {
+    // The ways do not take turns. A virtual machine may give idle memory back to its host during the direct
+    // rounds, and whichever way came next would pay every time to fetch its page cache again.
+    for (std::size_t way = 0; way < times.size(); ++way) {
+        for (int round = 0; round < kRounds; ++round) {
             const SpillSettings settings{.directory = directory,
                                          .method = way % 2 == 0 ? IoMethod::kIoUring : IoMethod::kSync};
             times[way].push_back(
