@@ -22,7 +22,7 @@ target_include_directories(sortie_options INTERFACE ${PROJECT_SOURCE_DIR} ${PROJ
 target_link_libraries(sortie_options INTERFACE Boost::headers fmt::fmt PkgConfig::SORTIE_SYSTEM Threads::Threads)
 
 set(sortie_objects)
-foreach(layer memory types storage planner executor)
+foreach(layer memory types storage formats planner executor session api)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
     add_library(sortie_${layer} OBJECT ${sources})
     target_link_libraries(sortie_${layer} PRIVATE sortie_options)
@@ -38,7 +38,7 @@ endforeach()
 
 # Planning takes microseconds however it is compiled, and is a third of the code.
 target_compile_options(sortie_planner PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Os>)
-target_compile_definitions(sortie_executor PRIVATE SORTIE_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(sortie_api PRIVATE SORTIE_VERSION="${PROJECT_VERSION}")
 
 include(cmake/library.cmake)
 if(PROJECT_IS_TOP_LEVEL)

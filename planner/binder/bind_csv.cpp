@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "formats/csv/csv_source.hpp"
 #include "planner/binder/options.hpp"
 #include "planner/binder/query_binder.hpp"
-#include "storage/csv/csv_source.hpp"
 #include "types/ascii.hpp"
 #include "types/failure.hpp"
 

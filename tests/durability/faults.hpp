@@ -5,8 +5,8 @@
 #include <cstdlib>
 #include <string>
 
-#include "executor/host/access.hpp"
-#include "executor/session/instance.hpp"
+#include "session/host/access.hpp"
+#include "session/instance.hpp"
 
 namespace sortie::testing {
 

@@ -1,6 +1,6 @@
 #include "tests/durability/simulated_disk.hpp"
 
-#include "executor/host/host_failure.hpp"
+#include "session/host/host_failure.hpp"
 #include "storage/io/ring.hpp"
 #include "tests/durability/failing_allocator.hpp"
 

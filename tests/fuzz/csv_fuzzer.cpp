@@ -8,8 +8,8 @@
 #include <cstdlib>
 #include <sortie/sortie.hpp>
 
+#include "formats/csv/csv_reader.hpp"
 #include "memory/block_cache.hpp"
-#include "storage/csv/csv_reader.hpp"
 
 namespace {
 

@@ -1,0 +1,36 @@
+#include "planner/parser/keywords.hpp"
+#include "planner/parser/parser.hpp"
+#include "session/host/access.hpp"
+#include "session/session.hpp"
+
+namespace sortie {
+
+Database::Database() : Database(Options()) {}
+
+Database::Database(const Options& options) : Database(std::filesystem::path(), options) {}
+
+Database::Database(const std::filesystem::path& path, const Options& options)
+    : instance_(engine::with_errors_only(
+          [&] { return std::make_shared<engine::Instance>(path, options, engine::system_files()); })) {}
+
+Connection Database::connect() {
+    return engine::with_errors_only([&] {
+        return detail::Access::wrap<Connection>(std::make_shared<engine::Session>(engine::alive(instance_)));
+    });
+}
+
+MemoryStatistics Database::memory() const {
+    engine::Instance& instance = *engine::alive(instance_);
+    return {instance.budget.limit(), instance.budget.used(), instance.budget.peak(),
+            instance.store.pool().bytes(), instance.blocks.cached_bytes()};
+}
+
+std::string_view version() noexcept { return SORTIE_VERSION; }
+
+std::optional<std::size_t> first_statement_length(std::string_view sql) {
+    return engine::find_statement_end(sql);
+}
+
+std::vector<std::string_view> keywords() { return engine::all_keywords(); }
+
+}  // namespace sortie

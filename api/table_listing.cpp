@@ -1,0 +1,41 @@
+#include "api/table_listing.hpp"
+
+#include "session/host/arguments.hpp"
+#include "storage/catalog/catalog.hpp"
+#include "types/identifier.hpp"
+
+namespace sortie::engine {
+namespace {
+
+std::vector<Column> list_columns(std::span<const TableColumn> columns) {
+    std::vector<Column> listed;
+    for (const TableColumn& column : columns) {
+        listed.push_back(public_column(column.name, column.type));
+        listed.back().not_null = column.not_null;
+        listed.back().default_value = column.default_sql;
+    }
+    return listed;
+}
+
+IndexInfo list_index(const Index& index, const Table& table) {
+    IndexInfo listed{index.name, {}, index.unique, index.origin == IndexOrigin::kPrimaryKey};
+    for (const auto& [column, direction] : index.keys)
+        listed.keys.push_back(quote_identifier(table.columns[column].name).append(direction.suffix()));
+    return listed;
+}
+
+}  // namespace
+
+std::vector<TableInfo> list_tables(const Snapshot& snapshot) {
+    std::vector<TableInfo> listed;
+    for (const auto& [name, table] : snapshot.catalog->tables) {
+        listed.push_back({name, "", list_columns(table->columns), {}, snapshot.segments[table->heap].rows});
+        for (const Index& index : table->indexes) listed.back().indexes.push_back(list_index(index, *table));
+    }
+    for (const auto& [name, view] : snapshot.catalog->views)
+        listed.push_back({name, view->sql, list_columns(view->columns)});
+    std::ranges::sort(listed, {}, &TableInfo::name);
+    return listed;
+}
+
+}  // namespace sortie::engine

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "planner/binder/statement.hpp"
+#include "session/commands/statement_scope.hpp"
+
+namespace sortie::engine {
+
+/// Returns the number of rows. A file takes the place of an older one only once it is whole.
+/// The query must be optimized.
+std::uint64_t copy_rows_out(const statement::CopyTo& statement, const Snapshot& snapshot,
+                            StatementScope& scope);
+
+}  // namespace sortie::engine

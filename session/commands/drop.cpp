@@ -1,0 +1,99 @@
+#include "session/commands/drop.hpp"
+
+#include <set>
+
+#include "storage/catalog/catalog.hpp"
+#include "storage/catalog/catalog_store.hpp"
+#include "types/identifier.hpp"
+
+namespace sortie::engine {
+namespace {
+
+using statement::ObjectKind;
+
+std::optional<ObjectKind> kind_of_object(const Catalog& catalog, std::string_view name) {
+    if (catalog.find_table(name)) return ObjectKind::kTable;
+    if (catalog.find_view(name)) return ObjectKind::kView;
+    if (catalog.find_table_of_index(name)) return ObjectKind::kIndex;
+    return {};
+}
+
+std::set<std::string> existing_targets(const statement::Drop& drop, const Catalog& catalog,
+                                       const Handlers& handlers) {
+    const bool is_index = drop.kind == ObjectKind::kIndex;
+    std::set<std::string> targets;
+    for (const std::string& name : drop.names) {
+        const std::optional<ObjectKind> kind = kind_of_object(catalog, name);
+        if (kind == drop.kind) {
+            targets.insert(name);
+        } else if (kind) {
+            fail(sqlstate::kWrongObjectType, "\"{}\" is not {} {}", name, is_index ? "an" : "a",
+                 name_of(drop.kind));
+        } else if (drop.if_exists) {
+            handlers.notify("NOTICE",
+                            fmt::format("{} \"{}\" does not exist, skipping", name_of(drop.kind), name));
+        } else {
+            fail(is_index ? sqlstate::kUndefinedObject : sqlstate::kUndefinedTable,
+                 "{} \"{}\" does not exist", name_of(drop.kind), name);
+        }
+    }
+    return targets;
+}
+
+/// Adds the views that would be left without something they read, if CASCADE allows it.
+void add_dependent_views(std::set<std::string>& targets, const statement::Drop& drop, const Catalog& catalog,
+                         const Handlers& handlers) {
+    for (std::vector<std::string> unvisited(targets.begin(), targets.end()); !unvisited.empty();) {
+        const std::string target = std::move(unvisited.back());
+        unvisited.pop_back();
+        for (const auto& [name, view] : catalog.views) {
+            if (std::ranges::count(view->dependencies, target) == 0 || !targets.insert(name).second) continue;
+            if (!drop.cascade) {
+                throw Error(sqlstate::kDependentObjectsStillExist,
+                            fmt::format("cannot drop {} {} because other objects depend on it",
+                                        name_of(drop.kind), quote_identifier(target)),
+                            {},
+                            fmt::format("View {} reads it. Use DROP ... CASCADE to drop that too.",
+                                        quote_identifier(name)));
+            }
+            handlers.notify("NOTICE", "drop cascades to view " + quote_identifier(name));
+            unvisited.push_back(name);
+        }
+    }
+}
+
+void drop_index(WriteTransaction& transaction, Table table, const std::string& name) {
+    const auto index = std::ranges::find(table.indexes, name, &Index::name);
+    if (index->origin != IndexOrigin::kCreateIndex) {
+        fail(sqlstate::kDependentObjectsStillExist,
+             "cannot drop index {0} because constraint {0} on table {1} requires it", quote_identifier(name),
+             quote_identifier(table.name));
+    }
+    transaction.drop_segment(index->segment);
+    table.indexes.erase(index);
+    save_table(transaction, std::move(table));
+}
+
+}  // namespace
+
+std::string_view name_of(ObjectKind kind) {
+    return kind == ObjectKind::kTable ? "table" : kind == ObjectKind::kIndex ? "index" : "view";
+}
+
+void drop_objects(const statement::Drop& statement, WriteTransaction& transaction, StatementScope& scope) {
+    std::set<std::string> targets =
+        existing_targets(statement, *transaction.current().catalog, *scope.handlers);
+    add_dependent_views(targets, statement, *transaction.current().catalog, *scope.handlers);
+    for (const std::string& name : targets) {
+        const std::shared_ptr<const Catalog> catalog = transaction.current().catalog;
+        if (const auto table = catalog->find_table(name)) {
+            drop_table(transaction, *table);
+        } else if (const auto view = catalog->find_view(name)) {
+            drop_view(transaction, *view);
+        } else {
+            drop_index(transaction, *catalog->find_table_of_index(name), name);
+        }
+    }
+}
+
+}  // namespace sortie::engine

@@ -1,0 +1,83 @@
+#include "session/commands/explanation.hpp"
+
+#include "session/commands/modification.hpp"
+#include "session/explain/plan_description.hpp"
+#include "storage/catalog/table.hpp"
+
+namespace sortie::engine {
+namespace {
+
+struct ExplainedTarget {
+    const Query& query;
+    /// Null for a SELECT.
+    const Table* table = nullptr;
+    Change change = {};
+    std::string verb = {};
+};
+
+struct ToExplainedTarget {
+    ExplainedTarget operator()(const statement::Select& select) const { return {select.query}; }
+    ExplainedTarget operator()(const statement::Insert& insert) const {
+        return {insert.query, insert.table.get(), Change::kInsert, "Insert"};
+    }
+    ExplainedTarget operator()(const statement::Update& update) const {
+        return {update.query, update.table.get(), Change::kUpdate, "Update"};
+    }
+    ExplainedTarget operator()(const statement::Delete& erase) const {
+        return {erase.query, erase.table.get(), Change::kDelete, "Delete"};
+    }
+};
+
+ExplainNode under_modification(ExplainNode rows, const ExplainedTarget& target) {
+    ExplainNode node{target.verb + " on " + target.table->name,
+                     {{"Node Type", "ModifyTable", kInHeading},
+                      {"Operation", target.verb, kInHeading},
+                      {"Relation Name", target.table->name, kInHeading}}};
+    // It has the figures of the rows that it writes.
+    for (const ExplainNode::Property& property : rows.properties) {
+        if (property.name.starts_with("Plan ") || property.name.starts_with("Actual "))
+            node.properties.push_back(property);
+    }
+    node.children.push_back(std::move(rows));
+    return node;
+}
+
+std::vector<std::string> lines_of_plan(std::string_view text) {
+    std::vector<std::string> lines;
+    for (std::size_t start = 0; start < text.size(); start += lines.back().size() + 1) {
+        lines.emplace_back(text.substr(start, text.find('\n', start) - start));
+    }
+    return lines;
+}
+
+}  // namespace
+
+std::vector<std::string> explain_statement(const statement::Explain& statement, double planning_milliseconds,
+                                           const Snapshot* snapshot, WriteTransaction* transaction,
+                                           StatementScope& scope) {
+    const ExplainedTarget target = std::visit(ToExplainedTarget(), statement.target);
+    const ExplainDetail detail{statement.costs, statement.timing};
+    const auto start = Interrupt::Clock::now();
+    scope.instrument = statement.analyze;
+
+    ExplainNode root;
+    if (statement.analyze && target.table != nullptr) {
+        Modification modification(target.query, *transaction, scope);
+        modification.apply(target.change, *target.table);
+        root = describe_query(modification.execution().end(), detail);
+    } else {
+        Execution execution(target.query, scope.resources(snapshot ? *snapshot : transaction->current()));
+        while (statement.analyze && execution.next() != nullptr) continue;
+        root = describe_query(execution.end(), detail);
+    }
+    if (target.table != nullptr) root = under_modification(std::move(root), target);
+
+    std::vector<ExplainNode::Property> summary;
+    if (statement.analyze && statement.summary) {
+        const std::chrono::duration<double, std::milli> elapsed = Interrupt::Clock::now() - start;
+        summary = {{"Planning Time", planning_milliseconds}, {"Execution Time", elapsed.count()}};
+    }
+    return statement.json ? std::vector{to_json(root, summary)} : lines_of_plan(to_text(root, summary));
+}
+
+}  // namespace sortie::engine

@@ -1,0 +1,33 @@
+#pragma once
+
+// INSERT, UPDATE and DELETE. Each runs a query and applies its rows to one table. The query reads a
+// snapshot from before the first change, so a statement never meets the rows that it wrote.
+
+#include "executor/nodes/execution.hpp"
+#include "planner/binder/statement.hpp"
+#include "session/commands/statement_scope.hpp"
+#include "storage/pager/write_transaction.hpp"
+
+namespace sortie::engine {
+
+enum class Change : std::uint8_t { kInsert, kUpdate, kDelete };
+
+class Modification {
+public:
+    /// The query is optimized, and gives what statement::Insert, Update or Delete promises.
+    Modification(const Query& query, WriteTransaction& transaction, StatementScope& scope);
+
+    /// Returns the number of rows.
+    std::uint64_t apply(Change change, const Table& table);
+    Execution& execution() { return execution_; }
+
+private:
+    WriteTransaction& transaction_;
+    StatementScope& scope_;
+    std::shared_ptr<const Snapshot> snapshot_;
+    Execution execution_;
+};
+
+void truncate(const statement::Truncate& statement, WriteTransaction& transaction, StatementScope& scope);
+
+}  // namespace sortie::engine

@@ -1,0 +1,111 @@
+#include "session/commands/record_decoder.hpp"
+
+#include "storage/catalog/table.hpp"
+#include "types/utf8.hpp"
+
+namespace sortie::engine {
+
+CsvDialect dialect_of(const statement::CopyOptions& options) {
+    return {options.delimiter, options.quote, options.escape, !options.csv};
+}
+
+RecordDecoder::RecordDecoder(const statement::CopyFrom& statement, Runtime& runtime)
+    : statement_(statement),
+      parser_(dialect_of(statement.options), runtime.context),
+      arena_(&runtime.context, kArenaBlocks),
+      batch_(statement.table->types(), runtime.context),
+      omitted_(first_positions(statement.table->columns.size())),
+      defaults_(statement.defaults, {}, runtime) {
+    for (std::size_t i = 0; i < statement.columns.size(); ++i) {
+        const std::size_t column = statement.columns[i];
+        fields_.push_back({column,
+                           &batch_.fill(column),
+                           text_parser(statement.table->columns[column].type),
+                           {!statement.options.force_not_null[i], statement.options.force_null[i]}});
+        std::erase(omitted_, column);
+    }
+}
+
+void RecordDecoder::start(Array<char>& chunk, std::uint64_t first_line) {
+    is_valid_utf8_ = valid_utf8_prefix({chunk.data(), chunk.size()}) == chunk.size();
+    is_at_header_ = first_line == 1 && statement_.options.header != statement::CopyOptions::Header::kNone;
+    parser_.start(chunk, first_line);
+}
+
+bool RecordDecoder::decode(PackedRows& rows, Array<std::uint64_t>& lines) {
+    if (std::exchange(is_at_header_, false)) check_header(parser_.next());
+
+    const std::size_t most = std::min(rows_per_batch(batch_.column_count()), defaults_.rows_that_fit());
+    arena_.reset();
+    for (const FieldDecoder& field : fields_) field.values->reset(most);
+
+    std::size_t count = 0;
+    for (std::span<const CsvField> record; count < most && !(record = parser_.next()).empty(); ++count) {
+        met_end_marker_ =
+            !statement_.options.csv && record.size() == 1 && record[0].quoted && record[0].text == ".";
+        if (met_end_marker_) break;
+        decode_record(record, count);
+        lines.push_back(parser_.line());
+    }
+    if (count == 0) return false;
+
+    batch_.set_filled(count);
+    defaults_.start(batch_);
+    for (const std::size_t column : omitted_)
+        batch_.lend(column, defaults_.evaluate(column, all_rows(count)));
+    for (std::size_t packed = 0; packed < count;) packed = rows.append(batch_, packed);
+    return count == most;
+}
+
+void RecordDecoder::decode_record(std::span<const CsvField> record, std::size_t row) {
+    const std::vector<TableColumn>& columns = statement_.table->columns;
+    if (record.size() != fields_.size()) [[unlikely]] {
+        const std::string message =
+            record.size() > fields_.size()
+                ? "extra data after last expected column"
+                : fmt::format("missing data for column \"{}\"", columns[fields_[record.size()].column].name);
+        fail_on_line(Error(sqlstate::kBadCopyFileFormat, message), parser_.line());
+    }
+    const std::string_view null = statement_.options.null;
+    std::size_t i = 0;
+    try {
+        for (; i < record.size(); ++i) {
+            const CsvField& field = record[i];
+            const FieldDecoder& decoder = fields_[i];
+            if (field.text == null && decoder.may_be_null[field.quoted]) {
+                decoder.values->set_null(row);
+                continue;
+            }
+            // The text format's escapes can spell any byte.
+            if (!is_valid_utf8_ || (field.quoted && !statement_.options.csv)) require_utf8(field.text);
+            decoder.parse(field.text, *decoder.values, row, arena_);
+        }
+    } catch (const Error& error) {
+        fail_on_line(error, parser_.line(), columns[fields_[i].column].name);
+    }
+}
+
+void RecordDecoder::check_header(std::span<const CsvField> record) const {
+    if (statement_.options.header != statement::CopyOptions::Header::kMatch) return;
+    if (record.size() != fields_.size()) {
+        fail(sqlstate::kBadCopyFileFormat, "wrong number of fields in header line: got {}, expected {}",
+             record.size(), fields_.size());
+    }
+    for (std::size_t i = 0; i < record.size(); ++i) {
+        const std::string& expected = statement_.table->columns[fields_[i].column].name;
+        require_utf8(record[i].text);
+        if (record[i].text == expected) continue;
+        fail(sqlstate::kBadCopyFileFormat,
+             "column name mismatch in header line field {}: got \"{}\", expected \"{}\"", i + 1,
+             record[i].text, expected);
+    }
+}
+
+void RecordDecoder::fail_on_line(const Error& error, std::uint64_t line, std::string_view column) const {
+    throw Error(error.sqlstate(),
+                fmt::format("{} (COPY {}, line {}{}{})", error.what(), statement_.table->name, line,
+                            column.empty() ? "" : ", column ", column),
+                {}, error.hint());
+}
+
+}  // namespace sortie::engine

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "executor/expr/evaluator.hpp"
+#include "formats/csv/csv_reader.hpp"
+#include "planner/binder/statement.hpp"
+#include "session/commands/packed_rows.hpp"
+#include "types/text_form.hpp"
+
+namespace sortie::engine {
+
+/// Turns the records of a COPY FROM into rows of its table. For one thread.
+class RecordDecoder {
+public:
+    RecordDecoder(const statement::CopyFrom& statement, Runtime& runtime);
+
+    /// The chunk is one from a CsvChunker.
+    void start(Array<char>& chunk, std::uint64_t first_line);
+    /// Appends some more of the chunk's records, and the line of each. False once there are no more.
+    bool decode(PackedRows& rows, Array<std::uint64_t>& lines);
+    /// Whether the text format's end marker was met, after which nothing is data.
+    bool met_end_marker() const { return met_end_marker_; }
+
+    /// Throws the error again, saying where in the input it arose.
+    [[noreturn]] void fail_on_line(const Error& error, std::uint64_t line,
+                                   std::string_view column = {}) const;
+
+private:
+    struct FieldDecoder {
+        std::size_t column;
+        Vector* values;
+        TextParser parse;
+        /// Whether the NULL text means NULL when it is bare, and when it is quoted.
+        std::array<bool, 2> may_be_null;
+    };
+
+    void check_header(std::span<const CsvField> record) const;
+    void decode_record(std::span<const CsvField> record, std::size_t row);
+
+    const statement::CopyFrom& statement_;
+    CsvParser parser_;
+    GenerationContext arena_;
+    Batch batch_;
+    std::vector<FieldDecoder> fields_;
+    /// The columns that the file leaves to their defaults.
+    std::vector<std::size_t> omitted_;
+    Evaluator defaults_;
+    bool is_at_header_ = false;
+    bool is_valid_utf8_ = false;
+    bool met_end_marker_ = false;
+};
+
+CsvDialect dialect_of(const statement::CopyOptions& options);
+
+}  // namespace sortie::engine

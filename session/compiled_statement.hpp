@@ -1,0 +1,32 @@
+#pragma once
+
+#include "planner/binder/statement.hpp"
+#include "planner/parser/parser.hpp"
+#include "session/session.hpp"
+
+namespace sortie::engine {
+
+/// A statement bound and optimized. Results that are still open share it with their Statement.
+struct CompiledStatement {
+    /// `hints` are the types that the caller's values give the parameters, or kUnknown.
+    CompiledStatement(const ParsedStatement& parsed, OpenPipes& pipes, std::shared_ptr<const Catalog> seen,
+                      std::vector<Type> hints, Session& session);
+
+    /// Whether compiling again would make no difference.
+    bool is_current(const Catalog& now, std::span<const Argument> values, const Session& session) const;
+
+    std::shared_ptr<const Reservation> memory;
+    std::shared_ptr<const Catalog> catalog;
+    std::shared_ptr<const HostObjects> host;
+    QuerySettings settings;
+    std::vector<Type> hints;
+    BoundStatement bound;
+    /// For a SELECT.
+    std::vector<Column> columns;
+    double planning_milliseconds = 0;
+};
+
+/// The columns of a result.
+std::vector<Column> describe_columns(const statement::Select& select);
+
+}  // namespace sortie::engine

@@ -1,0 +1,90 @@
+#include "session/cursor.hpp"
+
+namespace sortie::engine {
+
+Cursor::Cursor(std::shared_ptr<Session> session, const Interrupt& interrupt)
+    : session_(std::move(session)),
+      transaction_serial_(session_->transaction.serial()),
+      scope_(session_->make_scope(interrupt)),
+      reader_(scope_.memory) {}
+
+Cursor::~Cursor() { close(); }
+
+void Cursor::set_outcome(std::string_view tag, std::optional<std::uint64_t> count) {
+    tag_ = tag;
+    tag_has_count_ = count.has_value();
+    count_ = count.value_or(0);
+}
+
+std::string Cursor::command_tag() const { return tag_has_count_ ? fmt::format("{} {}", tag_, count_) : tag_; }
+
+std::vector<Type> Cursor::column_types() const {
+    return returns_rows() ? source_.query->types_of(source_.query->root.output) : std::vector<Type>();
+}
+
+void Cursor::open(Source source) {
+    source_ = std::move(source);
+    reader_.name_columns(*source_.columns);
+    session_->transaction.watch(*this);
+    execution_.emplace(*source_.query, scope_.resources(*source_.snapshot));
+    ++session_->open_results;
+}
+
+bool Cursor::next_row() {
+    if (!fetch()) return false;
+    reader_.move_to(batch_, next_in_batch_++);
+    ++count_;
+    return true;
+}
+
+std::pair<Batch*, std::size_t> Cursor::next_rows() {
+    if (!fetch()) return {};
+    reader_.move_to(nullptr, 0);
+    count_ += batch_->size() - next_in_batch_;
+    return {batch_, std::exchange(next_in_batch_, batch_->size())};
+}
+
+/// Makes sure that the batch has a row left.
+bool Cursor::fetch() {
+    // A result that failed must never look complete.
+    if (failure_) std::rethrow_exception(failure_);
+    if (was_abandoned_) {
+        fail(sqlstate::kObjectNotInPrerequisiteState, "the result's transaction was rolled back");
+    }
+    if (!execution_) return false;
+    const bool in_transaction =
+        transaction_serial_ != 0 && transaction_serial_ == session_->transaction.serial();
+    return session_->attempt(
+        [&] {
+            try {
+                scope_.interrupt.check();
+                if (batch_ != nullptr && next_in_batch_ < batch_->size()) return true;
+                reader_.move_to(nullptr, 0);
+                batch_ = execution_->next();
+            } catch (...) {
+                close();
+                failure_ = current_error();
+                throw;
+            }
+            next_in_batch_ = 0;
+            if (batch_ == nullptr) close();
+            return batch_ != nullptr;
+        },
+        in_transaction);
+}
+
+void Cursor::abandon() noexcept {
+    was_abandoned_ = true;
+    close();
+}
+
+void Cursor::close() noexcept {
+    session_->transaction.unwatch(*this);
+    batch_ = nullptr;
+    reader_.move_to(nullptr, 0);
+    if (execution_) --session_->open_results;
+    execution_.reset();
+    source_.snapshot.reset();
+}
+
+}  // namespace sortie::engine

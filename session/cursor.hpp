@@ -1,0 +1,64 @@
+#pragma once
+
+#include "executor/nodes/execution.hpp"
+#include "session/host/row_reader.hpp"
+#include "session/session.hpp"
+
+namespace sortie::engine {
+
+/// What stands behind a Result. It lets go of its memory and its snapshot as soon as the rows end.
+class Cursor final : private UncommittedReader {
+public:
+    /// What to run for the rows. The pointers keep alive whatever owns the query and the columns.
+    struct Source {
+        std::shared_ptr<const Query> query;
+        const std::vector<Column>* columns = nullptr;
+        std::shared_ptr<const Snapshot> snapshot;
+    };
+
+    /// Returns no rows until it is opened.
+    Cursor(std::shared_ptr<Session> session, const Interrupt& interrupt);
+    ~Cursor();
+
+    StatementScope& scope() { return scope_; }
+    /// `tag` is the command tag. A `count` follows it, and without one a result counts its rows.
+    void set_outcome(std::string_view tag, std::optional<std::uint64_t> count = {});
+    void open(Source source);
+
+    bool returns_rows() const { return source_.columns != nullptr; }
+    const std::vector<Column>& columns() const { return returns_rows() ? *source_.columns : no_columns_; }
+    std::vector<Type> column_types() const;
+    std::uint64_t row_count() const { return count_; }
+    std::string command_tag() const;
+
+    /// Moves the reader to the next row. False at the end.
+    bool next_row();
+    RowReader& reader() { return reader_; }
+    /// Moves past all that is left of the current batch, or else of the next. Null at the end.
+    /// Returns the batch and the first row passed.
+    std::pair<Batch*, std::size_t> next_rows();
+
+private:
+    bool fetch();
+    void abandon() noexcept override;
+    void close() noexcept;
+
+    std::shared_ptr<Session> session_;
+    std::uint64_t transaction_serial_;
+    StatementScope scope_;
+    Source source_;
+    std::optional<Execution> execution_;
+    bool was_abandoned_ = false;
+    std::exception_ptr failure_;
+
+    Batch* batch_ = nullptr;
+    std::size_t next_in_batch_ = 0;
+    RowReader reader_;
+
+    std::string tag_;
+    bool tag_has_count_ = false;
+    std::uint64_t count_ = 0;
+    std::vector<Column> no_columns_;
+};
+
+}  // namespace sortie::engine

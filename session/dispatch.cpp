@@ -1,0 +1,183 @@
+#include "session/dispatch.hpp"
+
+#include <fmt/ranges.h>
+
+#include "session/commands/copy_from.hpp"
+#include "session/commands/copy_to.hpp"
+#include "session/commands/creation.hpp"
+#include "session/commands/drop.hpp"
+#include "session/commands/explanation.hpp"
+#include "session/commands/modification.hpp"
+#include "session/commands/statistics.hpp"
+#include "session/commands/vacuum.hpp"
+#include "storage/catalog/catalog.hpp"
+#include "storage/table/backup.hpp"
+#include "types/ascii.hpp"
+#include "types/failure.hpp"
+
+namespace sortie::engine {
+namespace {
+
+/// The answer of a SHOW, an EXPLAIN or a CHECK DATABASE, as a VALUES list.
+struct TextResult {
+    /// `cells` are given row by row.
+    TextResult(const std::vector<std::string>& names, std::vector<std::string> cells) {
+        auto rows = std::make_shared<std::vector<std::vector<Expression>>>(cells.size() / names.size());
+        for (std::size_t i = 0; i < cells.size(); ++i) {
+            (*rows)[i / names.size()].push_back({TypeId::kText, Constant{std::move(cells[i])}});
+        }
+        select.names = names;
+        select.query.root.node = Values{std::move(rows)};
+        for (const std::string& name : names) {
+            select.query.root.output.push_back(select.query.add_column(name, TypeId::kText));
+        }
+        columns = describe_columns(select);
+    }
+
+    statement::Select select;
+    std::vector<Column> columns;
+};
+
+struct Dispatcher {
+    const std::shared_ptr<const CompiledStatement>& compiled;
+    std::shared_ptr<const Snapshot>& snapshot;
+    Session& session;
+    Cursor& cursor;
+    StatementScope& scope = cursor.scope();
+    Instance& instance = *session.instance;
+
+    WriteTransaction& writer() const { return *session.transaction.writer(); }
+
+    void answer(std::string_view tag, const std::vector<std::string>& names,
+                std::vector<std::string> cells) const {
+        const auto result = std::make_shared<const TextResult>(names, std::move(cells));
+        scope.instrument = false;
+        cursor.set_outcome(tag);
+        cursor.open({{result, &result->select.query}, &result->columns, instance.store.snapshot()});
+    }
+
+    void modify(std::string_view tag, Change change, const Table& table, const Query& query) const {
+        cursor.set_outcome(tag, Modification(query, writer(), scope).apply(change, table));
+    }
+
+    void operator()(const statement::Select& select) const {
+        cursor.set_outcome("SELECT", 0);
+        cursor.open({{compiled, &select.query}, &compiled->columns, std::move(snapshot)});
+    }
+    void operator()(const statement::Insert& insert) const {
+        modify("INSERT 0", Change::kInsert, *insert.table, insert.query);
+    }
+    void operator()(const statement::Update& update) const {
+        modify("UPDATE", Change::kUpdate, *update.table, update.query);
+    }
+    void operator()(const statement::Delete& erase) const {
+        modify("DELETE", Change::kDelete, *erase.table, erase.query);
+    }
+    void operator()(const statement::Truncate& statement) const {
+        truncate(statement, writer(), scope);
+        cursor.set_outcome("TRUNCATE TABLE");
+    }
+
+    void operator()(const statement::CreateTable& create) const {
+        const std::optional<std::uint64_t> rows = create_table(create, writer(), scope);
+        cursor.set_outcome(rows ? "SELECT" : "CREATE TABLE", rows);
+    }
+    void operator()(const statement::CreateIndex& create) const {
+        create_index(create, writer(), scope);
+        cursor.set_outcome("CREATE INDEX");
+    }
+    void operator()(const statement::CreateView& create) const {
+        create_view(create, writer());
+        cursor.set_outcome("CREATE VIEW");
+    }
+    void operator()(const statement::Drop& drop) const {
+        drop_objects(drop, writer(), scope);
+        cursor.set_outcome("DROP " + to_upper(name_of(drop.kind)));
+    }
+
+    void operator()(const statement::CopyFrom& copy) const {
+        cursor.set_outcome("COPY", copy_rows_in(copy, writer(), scope));
+    }
+    void operator()(const statement::CopyTo& copy) const {
+        if (copy.path) instance.require_other_file(*copy.path);
+        cursor.set_outcome("COPY", copy_rows_out(copy, *snapshot, scope));
+    }
+
+    void operator()(const statement::Analyze& analyze) const {
+        for (const auto& table : analyze.tables) update_statistics(*table, writer(), scope);
+        if (analyze.tables.empty()) {
+            for (const auto& entry : compiled->catalog->tables)
+                update_statistics(*entry.second, writer(), scope);
+        }
+        cursor.set_outcome("ANALYZE");
+    }
+    void operator()(const statement::Vacuum& statement) const {
+        if (statement.into) {
+            back_up(*statement.into);
+        } else if (session.transaction.in_block()) {
+            fail(sqlstate::kActiveSqlTransaction, "VACUUM cannot run inside a transaction block");
+        } else {
+            session.transaction.commit(scope.interrupt);  // it makes transactions of its own
+            vacuum(instance.store, session.settings.busy_timeout, statement.analyze, scope);
+        }
+        cursor.set_outcome("VACUUM");
+    }
+    void back_up(const std::string& path) const {
+        if (std::error_code unreadable; std::filesystem::exists(path, unreadable))
+            fail(sqlstate::kDuplicateFile, "cannot write the copy: \"{}\" already exists", path);
+        write_backup(*snapshot, instance.files, path, instance.budget, scope.interrupt);
+    }
+    void operator()(const statement::CheckDatabase&) const {
+        const std::vector<std::string> faults = session.check_integrity(scope.interrupt);
+        if (!faults.empty())
+            throw Error(sqlstate::kDataCorrupted, fmt::format("{}", fmt::join(faults, "\n")));
+        answer("CHECK DATABASE", {"check"}, {"ok"});
+    }
+
+    void operator()(const statement::Set& set) const {
+        session.set(set.name, set.value);
+        cursor.set_outcome(set.is_reset ? "RESET" : "SET");
+    }
+    void operator()(const statement::Show& show) const {
+        if (show.name != "all") return answer("SHOW", {show.name}, {session.show(show.name)});
+        std::vector<std::string> cells;
+        for (const std::string_view name : Settings::names()) {
+            cells.insert(cells.end(), {std::string(name), session.show(name)});
+        }
+        answer("SHOW", {"name", "setting"}, std::move(cells));
+    }
+
+    void operator()(const statement::Transaction& statement) const {
+        using enum statement::Transaction::Action;
+        TransactionState& transaction = session.transaction;
+        if (statement.action == kBegin) {
+            transaction.require_not_failed();
+            if (transaction.in_block()) {
+                scope.handlers->notify("WARNING", "there is already a transaction in progress");
+            } else {
+                transaction.begin(statement.read_only);
+            }
+            return cursor.set_outcome("BEGIN");
+        }
+        if (!transaction.in_block()) scope.handlers->notify("WARNING", "there is no transaction in progress");
+        const bool commits = statement.action == kCommit && !transaction.has_failed();
+        cursor.set_outcome(commits ? "COMMIT" : "ROLLBACK");
+        if (commits) return transaction.commit(scope.interrupt);
+        transaction.roll_back();
+    }
+
+    void operator()(const statement::Explain& explain) const {
+        answer("EXPLAIN", {"QUERY PLAN"},
+               explain_statement(explain, compiled->planning_milliseconds, snapshot.get(),
+                                 session.transaction.writer(), scope));
+    }
+};
+
+}  // namespace
+
+void dispatch(const std::shared_ptr<const CompiledStatement>& compiled,
+              std::shared_ptr<const Snapshot> snapshot, Session& session, Cursor& cursor) {
+    std::visit(Dispatcher{compiled, snapshot, session, cursor}, compiled->bound.node);
+}
+
+}  // namespace sortie::engine

@@ -1,0 +1,85 @@
+#include "session/host/arguments.hpp"
+
+#include "types/calendar.hpp"
+#include "types/failure.hpp"
+#include "types/functions/casts.hpp"
+#include "types/functions/single_call.hpp"
+#include "types/text_form.hpp"
+#include "types/utf8.hpp"
+
+namespace sortie::engine {
+namespace {
+
+static_assert(static_cast<int>(SqlType::kInterval) == static_cast<int>(TypeId::kInterval));
+
+/// A value that is not text, in the form of its literal_type().
+struct HeldValue {
+    Value operator()(std::monostate) const { return {}; }
+    Value operator()(bool flag) const { return std::int64_t{flag}; }
+    Value operator()(std::int64_t number) const { return number; }
+    Value operator()(double number) const { return number; }
+    Value operator()(std::string_view text) const { return std::string(text); }
+    Value operator()(Bytes bytes) const {
+        return std::string(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    }
+    Value operator()(std::chrono::microseconds interval) const { return Interval{interval.count()}; }
+    Value operator()(Date date) const {
+        if (date == Date::max() || date == Date::min())
+            return date == Date::max() ? kDateInfinity : kDateMinusInfinity;
+        return checked_date(std::max<std::int64_t>(date.time_since_epoch().count(), kDateMinusInfinity) +
+                            kUnixEpochDay);
+    }
+    Value operator()(Timestamp time) const {
+        if (time == Timestamp::max() || time == Timestamp::min()) return time.time_since_epoch().count();
+        return checked_timestamp(Int128{time.time_since_epoch().count()} + kUnixEpochDay * kMicrosPerDay);
+    }
+};
+
+}  // namespace
+
+Type engine_type(SqlType type) {
+    if (type < SqlType::kBoolean || type > SqlType::kArray)
+        fail(sqlstate::kInvalidParameterValue, "{} is not a type", static_cast<int>(type));
+    return type == SqlType::kArray ? array_of(TypeId::kText) : static_cast<TypeId>(type);
+}
+
+Column public_column(std::string name, Type type) {
+    if (type.id == TypeId::kUnknown) type.id = TypeId::kText;
+    return {std::move(name), type.is_array ? SqlType::kArray : static_cast<SqlType>(type.id),
+            type_name(type)};
+}
+
+Type literal_type(const Argument& value) {
+    using enum TypeId;
+    // In the order of Argument::Held.
+    constexpr std::array kTypes{kUnknown, kBoolean, kBigint,    kDouble,  kUnknown,
+                                kBytea,   kDate,    kTimestamp, kInterval};
+    const auto* number = std::get_if<std::int64_t>(&value.held());
+    return number != nullptr && std::in_range<std::int32_t>(*number) ? kInteger
+                                                                     : kTypes[value.held().index()];
+}
+
+bool suits(const Argument& value, Type literal) {
+    const Type own = literal_type(value);
+    return own == literal || value.held().index() == 0 ||
+           (own.is(TypeId::kInteger) && literal.is(TypeId::kBigint));
+}
+
+Value to_value(const Argument& value, Type type, Context& context) {
+    if (const auto* text = std::get_if<std::string_view>(&value.held())) {
+        require_utf8(*text);
+        return parse_value(*text, type);
+    }
+    Value held = std::visit(HeldValue(), value.held());
+    if (suits(value, type)) return held;
+
+    const Type from = literal_type(value);
+    if (!can_cast(from, type, Coercion::kAssignment)) {
+        fail(sqlstate::kDatatypeMismatch, "a value of type {} cannot be used as type {}", type_name(from),
+             type_name(type));
+    }
+    const Function& cast = cast_function(from, type, Coercion::kAssignment);
+    return cast.meaning == Meaning::kRelabel ? held : call_once(cast, {{{from, held}}}, type, context);
+}
+
+}  // namespace sortie::engine

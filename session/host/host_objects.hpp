@@ -1,0 +1,31 @@
+#pragma once
+
+#include "planner/binder/binder.hpp"
+#include "session/host/host_failure.hpp"
+#include "sortie/host.hpp"
+
+namespace sortie::engine {
+
+/// The functions and sources that the host gave a session. Names are folded to lower case, as SQL folds
+/// them. Copies share the host's callables.
+class HostObjects {
+public:
+    /// Replaces one with the same name and parameters.
+    void add_function(std::string_view name, ScalarFunction function);
+    /// Replaces any of that name.
+    void add_source(std::string_view name, std::shared_ptr<const RowSource> source);
+    void drop_source(std::string_view name);
+
+    std::span<const HostFunction> functions() const { return functions_; }
+    std::span<const HostSource> sources() const { return sources_; }
+
+private:
+    struct Callable;
+
+    std::vector<HostFunction> functions_;
+    /// What each of them points into.
+    std::vector<std::shared_ptr<const Callable>> callables_;
+    std::vector<HostSource> sources_;
+};
+
+}  // namespace sortie::engine

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "session/commands/packed_rows.hpp"
+#include "session/host/column_writer.hpp"
+#include "session/session.hpp"
+#include "storage/catalog/table.hpp"
+
+namespace sortie::engine {
+
+/// What stands behind an Appender. It gathers a batch of rows, and stores it as an INSERT would.
+/// Outside a transaction block it opens one of its own.
+class Loader {
+public:
+    /// Called inside Session::attempt.
+    Loader(std::shared_ptr<Session> session, std::string_view table);
+    Loader(const Loader&) = delete;
+    ~Loader();
+
+    void append_row(std::span<const Argument> values);
+    std::uint64_t finish();
+
+private:
+    /// A failure of the work ends the load.
+    template <class Work>
+    void attempt(const Work& work);
+    void store_batch();
+    std::shared_ptr<const Table> current_table() const;
+    bool is_in_its_transaction() const;
+    void leave() noexcept;
+
+    std::shared_ptr<Session> session_;
+    Interrupt interrupt_;
+    std::shared_ptr<const Table> table_;
+    std::vector<Vector> columns_;
+    GenerationContext arena_;
+    ColumnWriter writer_;
+    Batch batch_;
+    PackedRows rows_;
+    std::uint64_t count_ = 0;
+    bool owns_transaction_ = false;
+    /// 0 once the load has ended.
+    std::uint64_t transaction_serial_ = 0;
+};
+
+}  // namespace sortie::engine
