@@ -21,8 +21,9 @@ target_compile_features(sortie_options INTERFACE cxx_std_20)
 target_include_directories(sortie_options INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(sortie_options INTERFACE Boost::headers fmt::fmt PkgConfig::SORTIE_SYSTEM Threads::Threads)
 
+set(sortie_layers memory types storage formats planner executor session api)
 set(sortie_objects)
-foreach(layer memory types storage formats planner executor session api)
+foreach(layer ${sortie_layers})
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
     add_library(sortie_${layer} OBJECT ${sources})
     target_link_libraries(sortie_${layer} PRIVATE sortie_options)
@@ -35,6 +36,10 @@ foreach(layer memory types storage formats planner executor session api)
     endif()
     list(APPEND sortie_objects $<TARGET_OBJECTS:sortie_${layer}>)
 endforeach()
+
+include(cmake/precompile.cmake)
+list(TRANSFORM sortie_layers PREPEND sortie_)
+sortie_precompile(${sortie_layers})
 
 # Planning takes microseconds however it is compiled, and is a third of the code.
 target_compile_options(sortie_planner PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Os>)

@@ -5,12 +5,15 @@ target_link_libraries(sortie_test_main PUBLIC sortie_engine Catch2::Catch2)
 target_compile_options(sortie_test_main PUBLIC -O0)  # test code is not worth optimizing
 
 # One Catch2 program for each of these folders.
-foreach(suite memory storage planner executor durability embedding)
+set(suites memory storage planner executor durability embedding)
+foreach(suite ${suites})
     file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
     add_executable(${suite}_tests ${sources})
     target_link_libraries(${suite}_tests PRIVATE sortie_test_main)
     add_test(NAME ${suite} COMMAND ${suite}_tests)
 endforeach()
+list(TRANSFORM suites APPEND _tests)
+sortie_precompile(${suites})
 target_compile_definitions(durability_tests PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/durability")
 
 add_executable(c_test embedding/c_test.c)
