@@ -2,6 +2,7 @@
 
 #include <sortie/error.hpp>
 
+#include "examples/repl/missing_features.hpp"
 #include "examples/repl/sql_text.hpp"
 
 namespace repl {
@@ -39,6 +40,8 @@ std::string take_argument(std::string_view& line, const Variables& variables) {
             argument += *value;
         } else if (const char letter = take_letter(line); letter == '\'') {
             argument += take_single_quoted(line);
+        } else if (letter == '`') {
+            throw MissingFeature("a command in backquotes");
         } else if (letter == '"') {
             argument += letter;
             do {
@@ -59,6 +62,16 @@ std::vector<std::string> take_arguments(std::string_view& line, const Variables&
         arguments.push_back(take_argument(line, variables));
     if (line.starts_with("\\\\")) line.remove_prefix(2);  // SQL follows
     return arguments;
+}
+
+void skip_arguments(std::string_view& line) {
+    for (char quote = 0; !line.empty() && (quote != 0 || line.front() != '\\');) {
+        const char letter = take_letter(line);
+        if (quote == '\'' && letter == '\\' && !line.empty()) take_letter(line);
+        if (letter == '\'' || letter == '"' || letter == '`')
+            quote = quote == 0 ? letter : quote == letter ? '\0' : quote;
+    }
+    if (line.starts_with("\\\\")) line.remove_prefix(2);
 }
 
 std::string_view take_token(std::string_view& text) {

@@ -56,7 +56,7 @@ std::optional<CommandLine> parse_command_line(int argc, char** argv) {
     app.add_option("--memory-limit", memory_limit, "For the whole database, such as 64MB")->type_name("SIZE");
     app.add_option("--threads", line.options.threads, "How many to use (default: the cores available)")
         ->type_name("N");
-    app.add_option("--temp-dir", temp_directory, "Where sorts spill (default: $TMPDIR, or /tmp)")
+    app.add_option("--temp-dir", temp_directory, "Where sorts spill (default: $TMPDIR, or /var/tmp)")
         ->type_name("DIR");
     app.add_flag("--read-only", line.options.read_only, "Never write to the database");
     try {
@@ -80,7 +80,7 @@ std::optional<CommandLine> parse_command_line(int argc, char** argv) {
     }
     for (const std::string& text : variables) {
         const auto [name, value] = split_assignment(text);
-        line.preferences.variables[name] = value.value_or("");
+        assign(line.preferences.variables, name, value.value_or(""));
     }
     for (const std::string& text : print_settings) {
         const auto [name, value] = split_assignment(text);

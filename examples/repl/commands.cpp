@@ -1,13 +1,14 @@
 // The backslash commands.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
-#include <filesystem>
 
 #include "examples/repl/command_arguments.hpp"
 #include "examples/repl/describe.hpp"
+#include "examples/repl/missing_features.hpp"
 #include "examples/repl/plan_page.hpp"
 #include "examples/repl/shell.hpp"
 #include "examples/repl/sql_text.hpp"
@@ -19,12 +20,30 @@ namespace {
     throw sortie::Error("42601", fmt::format("\\{}: missing required argument", command));
 }
 
+std::string_view take_command_name(std::string_view& line) {
+    constexpr std::pair<std::string_view, std::string_view> kLongNames[] = {
+        {"include", "i"}, {"include_relative", "ir"}, {"out", "o"}, {"quit", "q"}, {"reset", "r"}};
+    std::string_view name = line.substr(0, line.starts_with(';') ? 1 : line.find_first_of(" \t\r\n\\;"));
+    line.remove_prefix(name.size() + line.substr(name.size()).starts_with(';'));
+    if (name.starts_with('d') && name.ends_with('+')) name.remove_suffix(1);
+    for (const auto& [long_name, short_name] : kLongNames) {
+        if (name == long_name) return short_name;
+    }
+    return name;
+}
+
 }  // namespace
+
+const std::string& Shell::Call::first_argument() const {
+    if (arguments.empty()) fail_missing_argument(name);
+    return arguments.front();
+}
 
 struct Shell::Command {
     std::string_view name;
     std::string_view usage;
     std::string_view help;
+    /// Null for \if, which is heeded even in a branch that is not run.
     std::function<void(Shell&, const Call&)> run;
     /// If so, the whole line is its own.
     bool takes_sql = false;
@@ -65,8 +84,7 @@ std::span<const Shell::Command> Shell::commands() {
          }},
         {"pset", "NAME [VALUE]", "set format, expanded, tuples_only, footer, null, fieldsep or csv_fieldsep",
          [](Shell& shell, const Call& call) {
-             if (call.arguments.empty()) fail_missing_argument(call.name);
-             shell.say(shell.preferences_.print.set(call.arguments[0], call.argument(1)));
+             shell.say(shell.preferences_.print.set(call.first_argument(), call.argument(1)));
          }},
         {"timing", "[on|off]", "print how long each statement takes",
          [](Shell& shell, const Call& call) {
@@ -76,17 +94,17 @@ std::span<const Shell::Command> Shell::commands() {
          }},
         {"set", "[NAME [VALUE]]", "set the variable that :NAME stands for, or list them all",
          &Shell::set_variable},
-        {"unset", "NAME", "remove a variable",
-         [](Shell& shell, const Call& call) {
-             if (call.arguments.empty()) fail_missing_argument(call.name);
-             shell.preferences_.variables.erase(call.arguments[0]);
-         }},
+        {"unset", "NAME", "remove a variable", &Shell::unset_variable},
+        {"gset", "[PREFIX]", "run the statement, and set a variable for each column of its row",
+         &Shell::set_from_row},
+        {"if", "VALUE", "run what follows if the value is true; then \\elif, \\else and \\endif", nullptr},
+        {"restrict", "KEY", "refuse other commands until the same key is given again",
+         &Shell::restrict_commands},
+        {"unrestrict", "KEY", "allow them again", &Shell::restrict_commands},
         {"g", "", "run the statement typed so far, or the last one again",
          [](Shell& shell, const Call& call) {
-             if (!call.arguments.empty())
-                 throw sortie::Error("0A000", "\\g takes no argument", {}, "Use \\o FILE first.");
-             StatementBuffer& typed = shell.input_->buffer;
-             shell.run_statement(typed.empty() ? shell.sql_ : typed.take());
+             if (!call.arguments.empty()) throw MissingFeature("\\g with an argument", "Use \\o FILE first.");
+             shell.run_statement(shell.take_statement());
          }},
         {"r", "", "forget the statement typed so far",
          [](Shell& shell, const Call&) { shell.input_->buffer.take(); }},
@@ -104,13 +122,22 @@ std::vector<std::string> Shell::command_names() {
 }
 
 void Shell::run_command(std::string_view& line) {
-    Call call{line.substr(0, line.find_first_of(" \t\r\n\\;"))};
-    line.remove_prefix(call.name.size() + line.substr(call.name.size()).starts_with(';'));
-    if (call.name.starts_with('d') && call.name.ends_with('+')) call.name.remove_suffix(1);
+    Call call{take_command_name(line)};
+    if (restriction_key_ && call.name != "unrestrict") {
+        has_stopped_ = true;
+        throw sortie::Error("42501", "backslash commands are restricted; only \\unrestrict is allowed");
+    }
+    if (run_branch_command(call.name, line)) return;
     const auto command = std::ranges::find_if(commands(), [&](const Command& own) {
         return own.takes_sql ? boost::iequals(call.name, own.name) : call.name == own.name;
     });
-    if (command == commands().end())
+    const bool is_known = command != commands().end();
+    if (!input_->branches.is_active()) {
+        if (!(is_known && command->takes_sql) && call.name != "!") return skip_arguments(line);
+        return skip_statement(fmt::format("{} {}", call.name, std::exchange(line, {})));
+    }
+    if (is_deciding_command(call.name)) throw MissingFeature(fmt::format("\\{}", call.name));
+    if (!is_known)
         throw sortie::Error("42601", fmt::format("invalid command \\{}", call.name), {}, "Try \\? for help.");
     if (command->takes_sql) {
         call.rest = std::exchange(line, {});
@@ -156,10 +183,11 @@ void Shell::explain_to_page(const Call& call) {
     const std::string query = typed.take();
     if (path.empty() || query.empty()) fail_missing_argument(call.name);
     sql_ = "EXPLAIN (ANALYZE, FORMAT JSON) " + query;
+    begin_unless_autocommit();
     progress_.start();
     const std::string html = plan_page(query, connection_.query(sql_).value<std::string>());
     progress_.stop();
-    (Output(path[0]) << html).flush();
+    (open_output(path[0]) << html).flush();
     say(fmt::format("Wrote {}.", path[0]));
 }
 
@@ -171,33 +199,6 @@ void Shell::describe_relations(const Call& call) {
             printer->add_row(std::vector<std::string_view>(row.begin(), row.end()));
         printer->finish();
     }
-}
-
-void Shell::include_file(const Call& call) {
-    constexpr std::size_t kDeepestInclude = 64;
-    if (call.arguments.empty()) fail_missing_argument(call.name);
-    if (include_depth_ == kDeepestInclude) {
-        has_stopped_ = true;
-        throw sortie::Error("54001",
-                            fmt::format("scripts include each other more than {} deep", kDeepestInclude));
-    }
-    const std::filesystem::path base =
-        call.name == "ir" ? std::filesystem::path(input_->lines.path()).parent_path() : "";
-    FileLines lines(base / call.arguments[0]);
-    ++include_depth_;
-    run_script(lines);
-    --include_depth_;
-}
-
-void Shell::set_variable(const Call& call) {
-    if (call.arguments.empty()) {
-        for (const auto& [name, value] : preferences_.variables)
-            standard_output_ << fmt::format("{} = '{}'\n", name, value);
-        return;
-    }
-    const std::string value = fmt::format("{}", fmt::join(std::span(call.arguments).subspan(1), ""));
-    if (call.arguments[0] == "ON_ERROR_STOP" && !value.empty()) parse_switch(call.arguments[0], value);
-    preferences_.variables[call.arguments[0]] = value;
 }
 
 }  // namespace repl

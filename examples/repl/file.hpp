@@ -1,27 +1,44 @@
 #pragma once
 
-#include <fmt/format.h>
+#include <sys/types.h>
 
-#include <cerrno>
-#include <cstdio>
-#include <cstring>
-#include <memory>
-#include <sortie/error.hpp>
+#include <optional>
+#include <span>
 #include <string>
+#include <string_view>
+#include <utility>
 
 namespace repl {
 
-using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+/// An open file, pipe or terminal. Failures are thrown as sortie::Error.
+class File {
+public:
+    /// A descriptor that the shell was started with, which stays open.
+    explicit File(int inherited) : descriptor_(inherited) {}
+    /// `flags` are those of open(2). A name such as /dev/stdout means the descriptor itself.
+    File(const std::string& path, int flags);
+    File(File&& other) noexcept { *this = std::move(other); }
+    File& operator=(File&& other) noexcept;
+    ~File();
 
-/// Throws sortie::Error.
-inline File open_file(const std::string& path, const char* mode) {
-    if (std::FILE* file = std::fopen(path.c_str(), mode)) return {file, std::fclose};
-    throw sortie::Error("58P01", fmt::format("could not open file \"{}\": {}", path, std::strerror(errno)));
-}
+    /// Gives 0 at the end. Fails if a signal comes first.
+    std::size_t read(std::span<char> buffer) const;
+    void write(std::string_view bytes) const;
+    bool is_terminal() const;
+    /// Empty unless it was opened by name.
+    const std::string& path() const { return path_; }
 
-/// A standard stream, which stays open.
-inline File borrow_file(std::FILE* stream) {
-    return {stream, [](std::FILE*) { return 0; }};
-}
+private:
+    int descriptor_ = -1;
+    bool is_owned_ = false;
+    std::string path_;
+};
+
+/// The same for every path that leads to one file.
+using FileIdentity = std::pair<dev_t, ino_t>;
+std::optional<FileIdentity> identity_of(const std::string& path);
+
+/// Keeps the files that we open from taking the place of a standard stream that is closed.
+void occupy_standard_descriptors();
 
 }  // namespace repl

@@ -70,7 +70,7 @@ LineEditor::~LineEditor() {
     if (!history_path_.empty()) write_history(history_path_.c_str());
 }
 
-std::optional<std::string_view> LineEditor::next_line(const std::string& prompt) {
+std::optional<std::string_view> LineEditor::read_line(const std::string& prompt) {
     const std::unique_ptr<char, void (*)(void*)> typed(readline(prompt.c_str()), std::free);
     if (!typed) return {};
     line_ = typed.get();

@@ -15,12 +15,12 @@ public:
     LineEditor(const LineEditor&) = delete;
     ~LineEditor() override;
 
-    std::optional<std::string_view> next_line(const std::string& prompt) override;
     bool is_interactive() const override { return true; }
     /// The last line has completed a statement or command.
     void end_entry();
 
 private:
+    std::optional<std::string_view> read_line(const std::string& prompt) override;
     static char** complete(const char* word, int start, int end);
     std::vector<std::string> completions(std::string_view before, std::string_view word) const;
 

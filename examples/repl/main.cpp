@@ -16,7 +16,7 @@ constexpr int kFatalError = 1;
 constexpr int kCannotOpenDatabase = 2;
 
 int run_shell(CommandLine line, sortie::Database& database) {
-    Shell shell(database.connect(), std::move(line.preferences));
+    Shell shell(database.connect(), identity_of(line.database), std::move(line.preferences));
     shell.redirect_output(line.output);
     if (line.actions.empty()) isatty(STDIN_FILENO) != 0 ? shell.run_terminal() : shell.run_file("-");
     for (const CommandLine::Action& action : line.actions) {
@@ -31,6 +31,8 @@ int run_shell(CommandLine line, sortie::Database& database) {
 
 int main(int argc, char** argv) {
     std::signal(SIGPIPE, SIG_DFL);  // a closed pipe ends us quietly, whatever our parent chose
+    std::signal(SIGXFSZ, SIG_IGN);  // output past the limit on a file's size is an error like any other
+    repl::occupy_standard_descriptors();
     int status_on_error = repl::kFatalError;
     try {
         std::optional<repl::CommandLine> line = repl::parse_command_line(argc, argv);

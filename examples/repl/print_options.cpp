@@ -10,9 +10,11 @@
 namespace repl {
 
 bool parse_switch(std::string_view name, std::string_view value) {
-    const auto is_value = [&](const char* word) { return boost::iequals(value, word); };
-    if (std::ranges::any_of(std::array{"on", "true", "yes", "1"}, is_value)) return true;
-    if (std::ranges::any_of(std::array{"off", "false", "no", "0"}, is_value)) return false;
+    // As in psql, any start of a word will do if it is not that of another.
+    const auto is_value = [&](const char* word) { return boost::istarts_with(word, value); };
+    const bool is_on = std::ranges::any_of(std::array{"on", "true", "yes", "1"}, is_value);
+    const bool is_off = std::ranges::any_of(std::array{"off", "false", "no", "0"}, is_value);
+    if (is_on != is_off) return is_on;
     throw sortie::Error("22023",
                         fmt::format("unrecognized value \"{}\" for \"{}\": on or off expected", value, name));
 }

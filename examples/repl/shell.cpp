@@ -11,7 +11,7 @@
 #include "examples/repl/display_text.hpp"
 #include "examples/repl/error_report.hpp"
 #include "examples/repl/line_editor.hpp"
-#include "examples/repl/table_printer.hpp"
+#include "examples/repl/missing_features.hpp"
 
 namespace repl {
 namespace {
@@ -31,17 +31,13 @@ bool is_word(std::string_view line, std::string_view word) {
     return line.substr(0, line.find_last_not_of(" ;\r\n") + 1) == word;
 }
 
-bool is_number(sortie::SqlType type) {
-    return type >= sortie::SqlType::kSmallint && type <= sortie::SqlType::kNumeric;
-}
-
 }  // namespace
 
-Shell::Shell(sortie::Connection connection, Preferences preferences)
+Shell::Shell(sortie::Connection connection, std::optional<FileIdentity> database, Preferences preferences)
     : connection_(std::move(connection)),
+      database_(database),
       preferences_(std::move(preferences)),
       standard_output_([this] { progress_.stop(); }) {
-    stops_on_error();  // refuses a bad value now
     if (isatty(STDERR_FILENO) != 0) connection_.on_progress([this](double done) { progress_.update(done); });
     connection_.on_notice([this](std::string_view severity, std::string_view message) {
         progress_.hide();
@@ -84,11 +80,14 @@ void Shell::run_terminal() {
     StatementBuffer& buffer = input.buffer;
     input_ = &input;
     while (!input.has_quit) {
-        const std::optional<std::string_view> line = editor.next_line(
-            fmt::format("sortie{}{}> ", buffer.state(), connection_.in_transaction() ? "*" : ""));
+        const std::optional<std::string_view> line =
+            editor.next_line(fmt::format("sortie{}{}> ", input.branches.is_active() ? buffer.state() : '@',
+                                         connection_.in_transaction() ? "*" : ""));
         if (!line) {  // Ctrl-C or Ctrl-D
             (standard_output_ << '\n').flush();
             buffer.take();
+            input.skipped.take();
+            if (!input.branches.empty()) input.branches.close();
             input.has_quit = !was_interrupted;
         } else if (buffer.empty() && (is_word(*line, "quit") || is_word(*line, "exit"))) {
             input.has_quit = true;
@@ -104,7 +103,14 @@ void Shell::run_terminal() {
 }
 
 void Shell::redirect_output(const std::string& path) {
-    redirected_ = path.empty() ? std::nullopt : std::optional<Output>(path);
+    redirected_ = path.empty() ? std::nullopt : std::optional(open_output(path));
+}
+
+Output Shell::open_output(const std::string& path) const {
+    if (database_ && identity_of(path) == database_)
+        throw sortie::Error("55006",
+                            fmt::format("cannot write to \"{}\": it is the database's own file", path));
+    return Output(path);
 }
 
 void Shell::run_script(LineSource& lines, bool is_argument) {
@@ -115,8 +121,8 @@ void Shell::run_script(LineSource& lines, bool is_argument) {
         bool went_well = attempt([&] { line = lines.next_line(""); });
         if (line) {
             went_well = run_line(*line);
-        } else if (std::string last = input.buffer.take(); went_well && !last.empty()) {
-            went_well = attempt([&] { run_statement(std::move(last)); });  // it needs no semicolon
+        } else if (went_well) {
+            went_well = attempt([&] { finish_script(); });
         }
         if (!went_well || was_interrupted) {
             exit_status_ = is_argument ? kArgumentFailed : kScriptFailed;
@@ -128,13 +134,27 @@ void Shell::run_script(LineSource& lines, bool is_argument) {
     input_ = outer;
 }
 
+void Shell::finish_script() {
+    std::string last = input_->buffer.take();
+    if (!last.empty() && input_->branches.is_active())
+        run_statement(std::move(last));  // it needs no semicolon
+    if (input_->branches.empty()) return;
+    results().flush();
+    throw sortie::Error("42601", "reached EOF without finding closing \\endif(s)");
+}
+
 bool Shell::run_line(std::string_view line) {
     const std::string own(line);  // COPY may read more lines from the same source
     bool went_well = true;
     for (line = own; !line.empty() && !input_->has_quit && !has_stopped_ && !was_interrupted;) {
-        const StatementBuffer::Stop stop = input_->buffer.scan(line);
+        const bool is_active = input_->branches.is_active();
+        const StatementBuffer::Stop stop = (is_active ? input_->buffer : input_->skipped).scan(line);
         if (stop == StatementBuffer::Stop::kEndOfLine) break;
         const bool is_command = stop == StatementBuffer::Stop::kBackslash;
+        if (!is_command && !is_active) {
+            skip_statement(input_->skipped.take());
+            continue;
+        }
         if (attempt([&] { is_command ? run_command(line) : run_statement(input_->buffer.take()); })) continue;
         went_well = false;
         if (is_command || input_->is_argument || stops_on_error()) break;
@@ -153,6 +173,7 @@ bool Shell::attempt(const std::function<void()>& action) {
         results().discard();
         standard_output_.discard();
         report_error(error);
+        if (dynamic_cast<const MissingFeature*>(&error) != nullptr) has_stopped_ = true;
         return false;
     }
 }
@@ -166,75 +187,10 @@ void Shell::report_error(const sortie::Error& error) const {
     std::fputs(describe_error(error, sql_, verbosity, place).c_str(), stderr);
 }
 
-void Shell::run_statement(std::string sql, LineSource* copy_source) {
-    sql_ = std::move(sql);
-    if (copy_source == nullptr) copy_source = input_->is_argument ? &standard_input_ : &input_->lines;
-    copy_ = {.source = copy_source};
-    progress_.start();
-    const auto started = std::chrono::steady_clock::now();
-    try {
-        sortie::Result result = connection_.query(sql_);
-        if (result.returns_rows()) {
-            print_result(result);
-        } else if (const std::string tag = result.command_tag();
-                   !preferences_.quiet && !tag.empty() && copy_.state != Copy::State::kWriting) {
-            results() << tag << '\n';
-        }
-    } catch (const sortie::Error&) {
-        // What is left of a failed COPY's data must not be taken for statements.
-        for (char skipped[4096]; copy_.state == Copy::State::kReading && !was_interrupted;)
-            read_copy_data(skipped);
-        throw;
-    }
-    const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - started;
-    progress_.stop();
-    if (preferences_.timing) standard_output_ << fmt::format("Time: {:.3f} ms\n", elapsed.count());
-}
-
-void Shell::print_result(sortie::Result& result) {
-    TableLayout layout;
-    for (const sortie::Column& column : result.columns())
-        layout.headings.push_back({column.name, is_number(column.type)});
-    const std::unique_ptr<TablePrinter> printer = make_printer(layout, preferences_.print, results());
-    std::vector<std::string_view> cells(layout.headings.size());
-    for (const sortie::Row& row : result) {
-        for (std::size_t i = 0; i < cells.size(); ++i)
-            cells[i] =
-                row.is_null(i) ? std::string_view(preferences_.print.null) : row.get<std::string_view>(i);
-        printer->add_row(cells);
-    }
-    printer->finish();
-}
-
-std::size_t Shell::read_copy_data(std::span<char> buffer) {
-    if (copy_.state == Copy::State::kNone) {
-        copy_.state = Copy::State::kReading;
-        if (copy_.source->is_interactive()) say("Enter the rows, and then \\. on a line by itself.");
-    }
-    std::size_t filled = 0;
-    while (filled < buffer.size() && copy_.state == Copy::State::kReading) {
-        if (copy_.unread.empty()) {
-            const std::optional<std::string_view> line = copy_.source->next_line(">> ");
-            if (was_interrupted) throw sortie::Error("57014", "canceling statement due to user request");
-            const bool is_end = !line || line == "\\.\n" || line == "\\.\r\n" || line == "\\.";
-            if (is_end) copy_.state = Copy::State::kRead;
-            copy_.unread = is_end ? "" : *line;
-        }
-        const std::size_t count = copy_.unread.copy(&buffer[filled], buffer.size() - filled);
-        copy_.unread.remove_prefix(count);
-        filled += count;
-    }
-    return filled;
-}
-
 void Shell::say(std::string_view line) {
     if (!preferences_.quiet) (standard_output_ << line << '\n').flush();
 }
 
-bool Shell::stops_on_error() const {
-    const auto found = preferences_.variables.find("ON_ERROR_STOP");
-    return found != preferences_.variables.end() &&
-           (found->second.empty() || parse_switch(found->first, found->second));
-}
+bool Shell::is_interrupted() { return was_interrupted; }
 
 }  // namespace repl

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "examples/repl/line_source.hpp"
 #include "examples/repl/sql_text.hpp"
 
 namespace repl {
@@ -23,6 +24,21 @@ void StatementBuffer::keep(std::string_view& line, std::size_t length) {
     line.remove_prefix(length);
 }
 
+void StatementBuffer::note(std::string_view word) {
+    if (outline_ != nullptr && parentheses_ == 0) outline_->add(word);
+}
+
+StatementOutline StatementBuffer::outline_of(std::string_view sql) {
+    const Variables none;
+    StatementOutline outline;
+    StatementBuffer buffer(none);
+    buffer.outline_ = &outline;
+    for (TextLines lines(sql); std::optional<std::string_view> line = lines.next_line("");) {
+        while (buffer.scan(*line) != Stop::kEndOfLine) continue;
+    }
+    return outline;
+}
+
 StatementBuffer::Stop StatementBuffer::scan(std::string_view& line) {
     while (!line.empty()) {
         const char next = line.front();
@@ -35,6 +51,7 @@ StatementBuffer::Stop StatementBuffer::scan(std::string_view& line) {
         } else if (line.starts_with("--") || line.starts_with("::")) {
             keep(line, next == ':' ? 2 : line.size());
         } else if (next == '\'' || next == '"' || line.starts_with("E'") || line.starts_with("e'")) {
+            note({});
             has_escapes_ = is_name_letter(next);
             closing_ = line[has_escapes_];
             keep(line, 1 + has_escapes_);
@@ -43,6 +60,7 @@ StatementBuffer::Stop StatementBuffer::scan(std::string_view& line) {
             closing_ = dollar_quote(line);
             keep(line, closing_.size());
         } else if (is_name_letter(next)) {
+            note(line.substr(0, name_length(line)));
             keep(line, name_length(line));
             while (line.starts_with('$'))
                 keep(line, 1 + name_length(line.substr(1)));  // within a name, no quote
@@ -52,6 +70,7 @@ StatementBuffer::Stop StatementBuffer::scan(std::string_view& line) {
         } else if (const auto value = take_variable(line, variables_)) {
             text_ += *value;
         } else {
+            if (!is_blank(next) && next != ';') note({});
             keep(line, 1);
             if (next == '(') ++parentheses_;
             if (next == ')' && parentheses_ > 0) --parentheses_;

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "examples/repl/statement_outline.hpp"
 #include "examples/repl/variables.hpp"
 
 namespace repl {
@@ -21,6 +22,9 @@ public:
     /// The statement so far. The buffer starts afresh.
     std::string take();
 
+    /// Of a whole statement, whose variables have been filled in.
+    static StatementOutline outline_of(std::string_view sql);
+
     bool empty() const { return text_.empty() && comment_depth_ == 0; }
     /// For the prompt: = at the start, - within a statement, or what is still open: ' " $ * (
     char state() const;
@@ -29,6 +33,7 @@ private:
     void scan_quoted(std::string_view& line);
     void scan_comment(std::string_view& line);
     void keep(std::string_view& line, std::size_t length);
+    void note(std::string_view word);
 
     const Variables& variables_;
     std::string text_;
@@ -37,6 +42,7 @@ private:
     bool has_escapes_ = false;
     std::size_t comment_depth_ = 0;
     std::size_t parentheses_ = 0;
+    StatementOutline* outline_ = nullptr;
 };
 
 }  // namespace repl
