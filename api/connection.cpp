@@ -57,12 +57,13 @@ void Transaction::commit() {
 }
 
 void Transaction::rollback() noexcept {
-    if (session_ && session_->transaction.serial() == serial_) session_->transaction.roll_back();
+    if (session_ && !session_->is_inherited() && session_->transaction.serial() == serial_)
+        session_->transaction.roll_back();
 }
 
 Appender::Appender(std::unique_ptr<engine::Loader> loader) : loader_(std::move(loader)) {}
 Appender::Appender(Appender&&) noexcept = default;
-Appender::~Appender() = default;
+Appender::~Appender() { engine::dispose(loader_.release()); }
 
 void Appender::append_row(std::span<const Argument> values) { alive(loader_)->append_row(values); }
 std::uint64_t Appender::finish() { return alive(loader_)->finish(); }
@@ -103,7 +104,7 @@ std::uint64_t Connection::execute(std::string_view sql) {
 
 Statement Connection::prepare(std::string_view sql) {
     return as_statement(*alive(session_), [&](const engine::Interrupt&) {
-        auto prepared = std::make_shared<engine::Prepared>(
+        auto prepared = engine::make_handle<engine::Prepared>(
             session_, engine::parse_single(sql, session_->instance->budget));
         prepared->check();
         return Access::wrap<Statement>(std::move(prepared));

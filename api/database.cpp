@@ -11,11 +11,12 @@ Database::Database(const Options& options) : Database(std::filesystem::path(), o
 
 Database::Database(const std::filesystem::path& path, const Options& options)
     : instance_(engine::with_errors_only(
-          [&] { return std::make_shared<engine::Instance>(path, options, engine::system_files()); })) {}
+          [&] { return engine::make_handle<engine::Instance>(path, options, engine::system_files()); })) {}
 
 Connection Database::connect() {
     return engine::with_errors_only([&] {
-        return detail::Access::wrap<Connection>(std::make_shared<engine::Session>(engine::alive(instance_)));
+        return detail::Access::wrap<Connection>(
+            engine::make_handle<engine::Session>(engine::alive(instance_)));
     });
 }
 

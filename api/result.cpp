@@ -3,6 +3,7 @@
 namespace sortie {
 
 using engine::alive;
+using engine::present;
 using engine::with_errors_only;
 
 // Reading may decode a column or print a value, which takes memory.
@@ -41,12 +42,18 @@ Result::Result(std::unique_ptr<engine::Cursor> cursor) : cursor_(std::move(curso
     row_.reader_ = &cursor_->reader();
 }
 Result::Result(Result&&) noexcept = default;
-Result& Result::operator=(Result&&) noexcept = default;
-Result::~Result() = default;
+Result::~Result() { engine::dispose(cursor_.release()); }
+
+Result& Result::operator=(Result&& other) noexcept {
+    Result replaced(std::move(other));
+    cursor_.swap(replaced.cursor_);
+    row_ = replaced.row_;
+    return *this;
+}
 
 bool Result::returns_rows() const { return alive(cursor_)->returns_rows(); }
-const std::vector<Column>& Result::columns() const { return alive(cursor_)->columns(); }
-std::uint64_t Result::row_count() const { return alive(cursor_)->row_count(); }
+const std::vector<Column>& Result::columns() const { return present(cursor_)->columns(); }
+std::uint64_t Result::row_count() const { return present(cursor_)->row_count(); }
 std::string Result::command_tag() const {
     return with_errors_only([&] { return alive(cursor_)->command_tag(); });
 }
@@ -56,6 +63,15 @@ const Row* Result::next() { return alive(cursor_)->next_row() ? &row_ : nullptr;
 std::uint64_t Result::finish() {
     while (alive(cursor_)->next_rows().first != nullptr) continue;
     return row_count();
+}
+
+Bytes detail::keep_for_thread(Bytes bytes) {
+    constexpr std::size_t kCopiesKept = 16;  // as Result::value promises
+    thread_local std::array<std::vector<std::byte>, kCopiesKept> copies;
+    thread_local std::size_t count = 0;
+    return with_errors_only([&]() -> Bytes {
+        return copies[count++ % kCopiesKept] = std::vector<std::byte>(bytes.begin(), bytes.end());
+    });
 }
 
 }  // namespace sortie

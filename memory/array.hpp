@@ -67,7 +67,7 @@ public:
     void shrink_to_fit() {
         if (size_ == 0) {
             context_->release_block(std::exchange(block_, {}));
-        } else if (size_ * sizeof(T) >= BlockCache::kSmallestMapped) {
+        } else if (size_ * sizeof(T) >= BlockCache::kSmallestCached) {
             block_ = context_->trim_block(block_, size_ * sizeof(T));
         } else if (size_ < capacity()) {
             move_to_block_of(size_);

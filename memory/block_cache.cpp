@@ -1,6 +1,5 @@
 #include "memory/block_cache.hpp"
 
-#include <fmt/core.h>
 #include <sys/mman.h>
 #include <algorithm>
 #include <bit>
@@ -15,9 +14,19 @@ namespace sortie::engine {
 namespace {
 
 // Eight sizes to each doubling, so that similar requests can reuse each other's blocks.
-std::size_t size_step(std::size_t bytes) { return std::min(std::bit_floor(bytes) / 8, kHugePageBytes); }
+constexpr std::size_t kSizesPerDoubling = 8;
 
-std::byte* map_block(std::size_t size) {
+std::size_t size_step(std::size_t bytes) {
+    return std::min(std::bit_floor(bytes) / kSizesPerDoubling, kHugePageBytes);
+}
+
+/// From here on every size is whole pages of the system's. Smaller blocks come from operator new.
+std::size_t smallest_mapped() {
+    return std::max(BlockCache::kSmallestCached, kSizesPerDoubling * system_page_bytes());
+}
+
+std::byte* allocate_block(std::size_t size) {
+    if (size < smallest_mapped()) return static_cast<std::byte*>(::operator new(size, std::nothrow));
     std::byte* start = map_memory(size);
     if (start != nullptr && size >= kHugePageBytes) madvise(start, size, MADV_HUGEPAGE);
     return start;
@@ -25,7 +34,7 @@ std::byte* map_block(std::size_t size) {
 
 void free_block(Block block) {
     unpoison(block.data, block.size);
-    if (block.size < BlockCache::kSmallestMapped) {
+    if (block.size < smallest_mapped()) {
         ::operator delete(block.data);
     } else {
         munmap(block.data, block.size);
@@ -44,23 +53,22 @@ BlockCache::~BlockCache() {
 }
 
 std::size_t BlockCache::round_up(std::size_t bytes) {
-    if (bytes < kSmallestMapped) return bytes;
+    if (bytes < kSmallestCached) return bytes;
     const std::size_t step = size_step(bytes);
     return (bytes + step - 1) / step * step;
 }
 
 std::size_t BlockCache::round_down(std::size_t bytes) {
-    return bytes < kSmallestMapped ? bytes : bytes - bytes % size_step(bytes);
+    return bytes < kSmallestCached ? bytes : bytes - bytes % size_step(bytes);
 }
 
 Block BlockCache::acquire(std::size_t bytes) {
     const std::size_t size = round_up(bytes);
-    const bool mapped = size >= kSmallestMapped;
-    if (mapped) {
+    if (size >= kSmallestCached) {
         if (const Block block = take_cached(size); block.data != nullptr) return block;
     }
     budget_.charge(size);
-    std::byte* data = mapped ? map_block(size) : static_cast<std::byte*>(::operator new(size, std::nothrow));
+    std::byte* data = allocate_block(size);
     if (data == nullptr) {
         budget_.release(size);
         fail_refused(size);
@@ -82,7 +90,7 @@ Block BlockCache::take_cached(std::size_t size) {
 }
 
 void BlockCache::release(Block block) noexcept {
-    if (block.size >= kSmallestMapped) {
+    if (block.size >= kSmallestCached) {
         const std::lock_guard lock(mutex_);
         if (block.size <= limit_) {
             evict_down_to(limit_ - block.size, kSlots - 1);
@@ -97,7 +105,7 @@ void BlockCache::release(Block block) noexcept {
 }
 
 Block BlockCache::trim(Block block, std::size_t bytes) noexcept {
-    const std::size_t kept = round_up(std::max(bytes, kSmallestMapped));
+    const std::size_t kept = round_up(std::max(bytes, smallest_mapped()));
     if (kept >= block.size) return block;
     unpoison(block.data + kept, block.size - kept);
     munmap(block.data + kept, block.size - kept);

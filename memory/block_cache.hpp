@@ -23,8 +23,8 @@ struct Block {
 /// Thread-safe.
 class BlockCache final : public Reclaimer {
 public:
-    /// Blocks of this size and up are page-aligned mappings. Smaller ones come from operator new.
-    static constexpr std::size_t kSmallestMapped = 32 * kKiB;
+    /// Blocks of this size and up are kept when freed. Smaller ones are left to operator new.
+    static constexpr std::size_t kSmallestCached = 32 * kKiB;
 
     BlockCache(Budget& budget, std::size_t limit);
     ~BlockCache() override;

@@ -46,6 +46,7 @@ std::pair<Batch*, std::size_t> Cursor::next_rows() {
 
 /// Makes sure that the batch has a row left.
 bool Cursor::fetch() {
+    require_own_process();
     // A result that failed must never look complete.
     if (failure_) std::rethrow_exception(failure_);
     if (was_abandoned_) {

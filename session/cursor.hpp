@@ -7,7 +7,7 @@
 namespace sortie::engine {
 
 /// What stands behind a Result. It lets go of its memory and its snapshot as soon as the rows end.
-class Cursor final : private UncommittedReader {
+class Cursor final : public ProcessBound, private UncommittedReader {
 public:
     /// What to run for the rows. The pointers keep alive whatever owns the query and the columns.
     struct Source {
@@ -19,6 +19,8 @@ public:
     /// Returns no rows until it is opened.
     Cursor(std::shared_ptr<Session> session, const Interrupt& interrupt);
     ~Cursor();
+
+    void close_inherited() noexcept { session_->close_inherited(); }
 
     StatementScope& scope() { return scope_; }
     /// `tag` is the command tag. A `count` follows it, and without one a result counts its rows.

@@ -7,25 +7,30 @@
 namespace sortie::engine {
 namespace {
 
+// What users of SQLite and DuckDB call a temporary database.
+constexpr std::string_view kMemoryName = ":memory:";
+
 Settings initial_settings(const Options& options) {
-    const char* tmpdir = secure_getenv("TMPDIR");
     const std::size_t limit = options.memory_limit != 0
                                   ? options.memory_limit
                                   : std::max(available_memory() / 4 / kMiB, std::size_t{8}) * kMiB;
     Settings settings;
     settings.set("memory_limit", std::to_string(limit) + "B");
     settings.set("threads", std::to_string(options.threads != 0 ? options.threads : available_cores()));
-    settings.set("temp_directory", !options.temp_directory.empty()        ? options.temp_directory.native()
-                                   : tmpdir != nullptr && *tmpdir != '\0' ? tmpdir
-                                                                          : "/tmp");
+    settings.set("temp_directory", !options.temp_directory.empty() ? options.temp_directory.native()
+                                                                   : default_temp_directory());
     for (const auto& [name, value] : options.settings) settings.set(to_lower(name), value);
     return settings;
 }
 
-/// So that it still names the file after the host changes its working directory.
-std::filesystem::path anchored(const std::filesystem::path& path) {
-    std::error_code ignored;
-    return std::filesystem::absolute(path, ignored);
+std::filesystem::path working_directory() {
+    std::error_code removed;
+    return std::filesystem::current_path(removed);
+}
+
+bool is_file_named_memory(const std::filesystem::path& path) {
+    std::error_code missing;
+    return path == kMemoryName && std::filesystem::exists(path, missing);
 }
 
 }  // namespace
@@ -35,12 +40,14 @@ Instance::Instance(const std::filesystem::path& path, const Options& options, Fi
       read_only(options.read_only),
       file_access(options.file_access),
       defaults(initial_settings(options)),
-      location(anchored(path)),
+      first_working_directory(working_directory()),
+      has_misleading_name(is_file_named_memory(path)),
       budget(defaults.memory.memory_limit),
       blocks(budget, defaults.memory.block_cache_limit),
       memory(blocks),
-      file(path.empty() ? PageFile(files, defaults.spill.directory)
-                        : PageFile(open_locked(files, path, read_only))),
+      file(path.empty() || (path == kMemoryName && !has_misleading_name)
+               ? PageFile(files, anchored(defaults.spill).directory)
+               : PageFile(open_locked(files, path, read_only))),
       store(file, path.native(), memory, load_catalog) {}
 
 void Instance::set_memory(const MemorySettings& settings) {
@@ -48,9 +55,14 @@ void Instance::set_memory(const MemorySettings& settings) {
     blocks.set_limit(settings.block_cache_limit);
 }
 
-void Instance::require_other_file(const std::string& path) const {
-    std::error_code missing;
-    if (std::filesystem::equivalent(path, location, missing)) {
+SpillSettings Instance::anchored(SpillSettings settings) const {
+    if (!settings.directory.starts_with('/'))
+        settings.directory = first_working_directory / settings.directory;
+    return settings;
+}
+
+void Instance::require_other_file(const std::string& path) {
+    if (file.is_reached_by(path)) {
         fail(sqlstate::kObjectInUse, "cannot write to \"{}\": it is the database's own file", path);
     }
 }

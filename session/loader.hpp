@@ -9,7 +9,7 @@ namespace sortie::engine {
 
 /// What stands behind an Appender. It gathers a batch of rows, and stores it as an INSERT would.
 /// Outside a transaction block it opens one of its own.
-class Loader {
+class Loader : public ProcessBound {
 public:
     /// Called inside Session::attempt.
     Loader(std::shared_ptr<Session> session, std::string_view table);
@@ -18,6 +18,7 @@ public:
 
     void append_row(std::span<const Argument> values);
     std::uint64_t finish();
+    void close_inherited() noexcept { session_->close_inherited(); }
 
 private:
     /// A failure of the work ends the load.

@@ -42,6 +42,7 @@ std::unique_ptr<Cursor> Prepared::run(std::span<const Argument> values, const In
         fail(sqlstate::kUndefinedParameter, "the statement has {} parameters, but {} values were given",
              parameter_count(), values.size());
     }
+    session_->warn_of_misleading_name();
     auto cursor =
         std::make_unique<Cursor>(session_, interrupt.with_timeout(session_->settings.statement_timeout));
     if (!parsed_) return cursor;

@@ -7,13 +7,14 @@ namespace sortie::engine {
 
 /// What stands behind a Statement: its syntax tree, and the last plan made from it.
 /// Its methods are called inside Session::attempt.
-class Prepared {
+class Prepared : public ProcessBound {
 public:
     /// No `parsed` stands for a text without a statement.
     Prepared(std::shared_ptr<Session> session, std::optional<ParsedStatement> parsed)
         : session_(std::move(session)), parsed_(std::move(parsed)) {}
 
     Session& session() const { return *session_; }
+    void close_inherited() noexcept { session_->close_inherited(); }
     std::size_t parameter_count() const { return parsed_ ? parsed_->parameter_count : 0; }
 
     /// Reports now what is wrong with the statement whatever its parameters will be.

@@ -25,6 +25,14 @@ void Session::require_no_appender() const {
                 "Finish the appender first, or make it inside a transaction.");
 }
 
+void Session::warn_of_misleading_name() {
+    if (!instance->has_misleading_name || !handlers->notice || std::exchange(has_warned_of_name_, true))
+        return;
+    handlers->notify("WARNING",
+                     "the database is the existing file \":memory:\", not a temporary one; "
+                     "rename the file, or open it as \"./:memory:\"");
+}
+
 StatementScope Session::make_scope(const Interrupt& interrupt) {
     return {instance->memory,
             instance->files,
@@ -32,7 +40,7 @@ StatementScope Session::make_scope(const Interrupt& interrupt) {
             handlers,
             interrupt,
             settings.query,
-            SpillSpace(instance->files, settings.spill),
+            SpillSpace(instance->files, instance->anchored(settings.spill)),
             {transaction.start_time()},
             open_results};
 }
@@ -50,7 +58,7 @@ void Session::set(const std::string& name, const std::optional<std::string>& val
             fail(sqlstate::kInsufficientPrivilege,
                  "cannot change temp_directory: file access is switched off");
         }
-        instance->file.set_directory(changed.spill.directory);
+        instance->file.set_directory(instance->anchored(changed.spill).directory);
     }
     if (changed.memory != settings.memory) instance->set_memory(changed.memory);
     settings = std::move(changed);

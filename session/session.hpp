@@ -1,13 +1,14 @@
 #pragma once
 
 #include "session/commands/statement_scope.hpp"
+#include "session/host/handles.hpp"
 #include "session/host/host_objects.hpp"
 #include "session/transaction_state.hpp"
 
 namespace sortie::engine {
 
 /// What stands behind a Connection. Everything made from it keeps it, and so the database, alive.
-class Session {
+class Session : public ProcessBound {
 public:
     explicit Session(std::shared_ptr<Instance> opened)
         : instance(std::move(opened)), settings(instance->defaults), transaction(*instance, settings) {}
@@ -26,9 +27,13 @@ public:
     /// Throws 55006 while an appender outside a transaction has the session to itself.
     void require_no_appender() const;
 
+    /// Tells the host, once it listens, that its database is not the temporary one that it may expect.
+    void warn_of_misleading_name();
+
     StatementScope make_scope(const Interrupt& interrupt);
     template <class Change>
     void change_host(const Change& change) {
+        require_own_process();
         with_errors_only([&] {
             auto changed = std::make_shared<HostObjects>(*host);
             change(*changed);
@@ -36,7 +41,8 @@ public:
         });
     }
     /// When the Connection goes. What it made can still be used.
-    void close() noexcept { transaction.roll_back(); }
+    void close() noexcept { is_inherited() ? close_inherited() : transaction.roll_back(); }
+    void close_inherited() noexcept { instance->close_inherited(); }
 
     /// No value means RESET.
     void set(const std::string& name, const std::optional<std::string>& value);
@@ -72,6 +78,7 @@ private:
     [[noreturn]] void fail_attempt(bool in_transaction);
 
     bool is_entered_ = false;
+    bool has_warned_of_name_ = false;
 };
 
 }  // namespace sortie::engine

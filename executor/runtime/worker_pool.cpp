@@ -1,7 +1,8 @@
 #include "executor/runtime/worker_pool.hpp"
 
-#include <csignal>
 #include <exception>
+
+#include "storage/io/signals.hpp"
 
 namespace sortie::engine {
 
@@ -37,18 +38,12 @@ void WorkerPool::run(std::size_t count, const std::function<void(std::size_t)>& 
 }
 
 void WorkerPool::start_workers(std::size_t count) {
-    if (threads_.size() >= count) return;
-    // Workers inherit a full mask, so that the host's signal handlers run on the host's threads.
-    sigset_t all;
-    sigset_t previous;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
     try {
-        while (threads_.size() < count) threads_.emplace_back([this] { work(); });
+        threads_.reserve(count);
+        while (threads_.size() < count) threads_.push_back(start_deaf_thread([this] { work(); }));
     } catch (const std::exception&) {
         // The system has no more threads to give; those we have do the work.
     }
-    pthread_sigmask(SIG_SETMASK, &previous, nullptr);
 }
 
 void WorkerPool::work() {

@@ -12,6 +12,26 @@ class Cursor;
 class RowReader;
 }  // namespace engine
 
+namespace detail {
+
+SORTIE_API Bytes keep_for_thread(Bytes bytes);
+
+template <class T>
+T outliving_its_row(T value) {
+    if constexpr (kIsOptional<T>) {
+        return value ? T(outliving_its_row(*std::move(value))) : T();
+    } else if constexpr (std::is_same_v<T, Bytes>) {
+        return keep_for_thread(value);
+    } else if constexpr (std::is_same_v<T, std::string_view>) {
+        const Bytes kept = keep_for_thread({reinterpret_cast<const std::byte*>(value.data()), value.size()});
+        return {reinterpret_cast<const char*>(kept.data()), kept.size()};
+    } else {
+        return value;
+    }
+}
+
+}  // namespace detail
+
 /// One row of a result, or the arguments of a function. It and the views that it gives are valid
 /// until the next row is read.
 class SORTIE_API Row {
@@ -123,10 +143,16 @@ public:
 
     /// The first column of the next row. Throws 02000 if there is none.
     template <class T>
-    T value() {
+    T value() & {
         const Row* row = next();
         if (row == nullptr) throw Error("02000", "the query returned no row");
         return row->get<T>(0);
+    }
+    /// A view cannot point into a temporary result. So it points to a copy, and each thread keeps its
+    /// latest 16 copies. To hold a value for longer, ask for a std::string or a std::vector.
+    template <class T>
+    T value() && {
+        return detail::outliving_its_row(value<T>());
     }
 
     /// Runs to the end, passing over the remaining rows, and returns row_count().

@@ -14,11 +14,11 @@ class Instance;
 }
 
 struct Options {
-    /// In bytes. 0 means a quarter of the machine's or the cgroup's memory.
+    /// In bytes. 0 means a quarter of the memory that the machine, the cgroup and the process's limits allow.
     std::size_t memory_limit = 0;
-    /// 0 means the cores available; 1 starts no thread.
+    /// 0 means the cores available; 1 starts no worker.
     std::size_t threads = 0;
-    /// Empty means $TMPDIR, or else /tmp.
+    /// Empty means $TMPDIR, or else /var/tmp.
     std::filesystem::path temp_directory = {};
     /// Several processes may have a file open if all of them only read it.
     bool read_only = false;
@@ -39,13 +39,13 @@ struct MemoryStatistics {
 };
 
 /// An open database. Thread-safe; copies share it. It closes when they, and all that came from them,
-/// are gone.
+/// are gone. A child of fork() can only destroy what it inherits, but may open a Database of its own.
 class SORTIE_API Database {
 public:
     /// A temporary database, which needs a file only when it outgrows memory.
     Database();
     explicit Database(const Options& options);
-    /// Creates the file if it is missing. An empty path means a temporary database.
+    /// Creates the file if it is missing. An empty path or ":memory:" means a temporary database.
     explicit Database(const std::filesystem::path& path, const Options& options = {});
 
     Connection connect();

@@ -13,14 +13,6 @@ namespace sortie::engine {
 [[noreturn]] void rethrow_as_error();
 std::exception_ptr current_error();
 
-/// The inside of a public object, which must not have been moved from.
-template <class Pointer>
-const Pointer& alive(const Pointer& pointer) {
-    if (pointer == nullptr)
-        throw Error(sqlstate::kObjectNotInPrerequisiteState, "the object is empty: it was moved from");
-    return pointer;
-}
-
 template <class Work>
 auto with_errors_only(const Work& work) -> decltype(work()) {
     try {

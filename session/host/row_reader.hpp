@@ -1,12 +1,13 @@
 #pragma once
 
 #include "sortie/result.hpp"
+#include "storage/io/process_bound.hpp"
 #include "types/batch.hpp"
 
 namespace sortie::engine {
 
 /// What stands behind a Row: one position in a batch, read as C++ values.
-class RowReader {
+class RowReader : public ProcessBound {
 public:
     explicit RowReader(Context& context) : context_(context) {}
 

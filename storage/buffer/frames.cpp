@@ -1,7 +1,6 @@
 #include "storage/buffer/frames.hpp"
 
 #include <sys/mman.h>
-#include <unistd.h>
 #include <algorithm>
 #include <new>
 
@@ -16,8 +15,8 @@ constexpr FrameId kSlabFrames = kSlabBytes / kPageBytes;
 // Left free, so that not every small allocation has to take a frame away first.
 constexpr std::size_t kMostSlack = 16 * kMiB;
 
-// In whole system pages, with room for a misalignment.
-std::size_t array_bytes(std::size_t capacity) { return capacity * sizeof(Descriptor) + 64 * kKiB; }
+// With room for a misalignment.
+std::size_t array_bytes(std::size_t capacity) { return (capacity + 1) * sizeof(Descriptor); }
 
 std::byte* map_untouched(std::size_t bytes) {
     std::byte* start = map_memory(bytes, MAP_NORESERVE);
@@ -85,7 +84,7 @@ void Frames::back(FrameId count) {
 void Frames::extend(bool huge) {
     if (array_ == nullptr) {
         const std::size_t slabs =
-            std::min<std::size_t>(physical_memory() / kSlabBytes, kNoFrame / kSlabFrames);
+            std::clamp<std::size_t>(mappable_memory() / kSlabBytes, 1, kNoFrame / kSlabFrames);
         array_ = map_untouched(array_bytes(slabs * kSlabFrames));
         capacity_ = slabs * kSlabFrames;
         descriptors_ = reinterpret_cast<Descriptor*>(array_ + misalignment_);
@@ -110,9 +109,7 @@ std::size_t Frames::shrink(FrameId first) noexcept {
             ++id;
             continue;
         }
-        // Or the kernel would in time fill the gap again, to make the slab one huge page.
-        madvise(descriptors_[start - start % kSlabFrames].frame, kSlabBytes, MADV_NOHUGEPAGE);
-        madvise(descriptors_[start].frame, (id - start) * kPageBytes, MADV_DONTNEED);
+        discard_gap(start, id);
         count += id - start;
     }
     first_gap_ = std::min(first_gap_, first);
@@ -122,12 +119,23 @@ std::size_t Frames::shrink(FrameId first) noexcept {
     return count * kCost;
 }
 
+/// The frames are in one slab, and have just lost their memory.
+void Frames::discard_gap(FrameId first, FrameId end) noexcept {
+    const FrameId slab = first - first % kSlabFrames;
+    std::byte* const base = descriptors_[slab].frame;
+    // A page of the system's may hold several frames, and goes only with the last of them.
+    while (first > slab && descriptors_[first - 1].state == 0) --first;
+    while (end < slab + kSlabFrames && (end >= end_ || descriptors_[end].state == 0)) ++end;
+    // Or the kernel would in time fill the gap again, to make the slab one huge page.
+    madvise(base, kSlabBytes, MADV_NOHUGEPAGE);
+    discard_pages(base + (first - slab) * kPageBytes, base + (end - slab) * kPageBytes);
+}
+
 void Frames::trim_end() noexcept {
-    constexpr std::size_t kSlabDescriptorBytes = kSlabFrames * sizeof(Descriptor);
     while (end_ > 0 && descriptors_[end_ - 1].state == 0) {
         if (--end_ % kSlabFrames != 0) continue;
         munmap(descriptors_[end_].frame, kSlabBytes);
-        madvise(descriptors_ + end_, kSlabDescriptorBytes, MADV_DONTNEED);
+        discard_pages(reinterpret_cast<std::byte*>(descriptors_ + end_), array_ + array_bytes(capacity_));
     }
     first_gap_ = std::min(first_gap_, end_);
 }

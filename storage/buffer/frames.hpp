@@ -43,6 +43,7 @@ private:
     void back(FrameId count);
     void extend(bool huge);
     void unlink_free(FrameId id) noexcept;
+    void discard_gap(FrameId first, FrameId end) noexcept;
     void trim_end() noexcept;
 
     Budget& budget_;

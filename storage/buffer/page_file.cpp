@@ -33,6 +33,15 @@ File& PageFile::file() {
     return *file_;
 }
 
+bool PageFile::is_reached_by(const std::string& path) {
+    const std::lock_guard lock(mutex_);
+    return file_ && file_->is_reached_by(path);
+}
+
+void PageFile::close_inherited() noexcept {
+    if (!is_temporary()) file_->close_inherited();
+}
+
 void PageFile::read(std::span<const PageRef> pages, std::byte* into) {
     const std::size_t bytes = pages.size() * kPageBytes;
     if (file().read(pages[0].place * kPageBytes, {into, bytes}) < bytes) {

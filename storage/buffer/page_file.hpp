@@ -26,6 +26,9 @@ public:
     /// Has no effect once the file exists.
     void set_directory(std::string directory);
     File& file();
+    /// Whether `path` leads to the file.
+    bool is_reached_by(const std::string& path);
+    void close_inherited() noexcept;
 
     /// The pages lie next to each other in the file. Throws XX001 for one that is not as it was written.
     void read(std::span<const PageRef> pages, std::byte* into);

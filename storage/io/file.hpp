@@ -40,6 +40,10 @@ public:
     virtual void publish() = 0;
     /// For a Ring.
     virtual int descriptor() const = 0;
+    /// Whether `path` leads to this file, by whatever links.
+    virtual bool is_reached_by(const std::string& /*path*/) const { return false; }
+    /// For a forked child: gives up its share of the lock, which would outlast a parent that never closes.
+    virtual void close_inherited() noexcept {}
 
     /// Fills the buffer unless the file ends first, and returns how much it read.
     std::size_t read(std::uint64_t offset, std::span<std::byte> buffer);

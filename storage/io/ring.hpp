@@ -24,8 +24,8 @@ public:
 
     virtual ~Ring() = default;
 
-    /// Starts a transfer, unless the kernel refuses or a plain call would be quicker. If it returns false,
-    /// the kernel will never touch the buffer.
+    /// Starts a transfer, unless a plain call would be quicker. If it returns false, the kernel will never
+    /// touch the buffer. No more may be in flight than the ring has entries.
     virtual bool submit(const Request& request) noexcept = 0;
     /// Waits for any transfer. One must be in flight, and none may be when the ring is destroyed.
     virtual Completion reap() noexcept = 0;

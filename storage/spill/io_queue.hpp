@@ -2,9 +2,9 @@
 
 // Write-behind and read-ahead for spill files.
 //
-// A transfer through io_uring can come back short, interrupted, or cancelled because the thread that
-// began it has gone. All of those get one treatment: wait() does what is left with a plain system
-// call, which either finishes the job or meets the real error. Without a ring, all of it is left.
+// A transfer through io_uring can come back short, interrupted or refused. All of those get one
+// treatment: wait() does what is left with a plain system call, which either finishes the job or meets the
+// real error. Without a ring, all of it is left.
 
 #include <vector>
 

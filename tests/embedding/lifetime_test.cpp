@@ -46,6 +46,18 @@ TEST_CASE("a result outlives its database, and one that is abandoned frees its m
     CHECK((memory.used == memory.block_cache && memory.peak <= memory.limit && memory.peak > 1 << 20));
 }
 
+TEST_CASE("a view outlives the temporary result that gave it") {
+    const auto text = [](char letter) {
+        return Database().connect().query("SELECT repeat($1, 100)", std::string(1, letter));
+    };
+    const auto first = text('a').value<std::string_view>();
+    const auto second = text('b').value<std::optional<std::string_view>>();
+    const auto third = text('c').value<Bytes>();
+    text('d').finish();
+    CHECK((first == std::string(100, 'a') && second == std::string(100, 'b')));
+    CHECK(std::ranges::count(third, std::byte{'c'}) == 100);
+}
+
 TEST_CASE("a result that failed keeps failing") {
     Result result = Database().connect().query("SELECT 1 / (2000 - i) FROM generate_series(1, 3000) g(i)");
     CHECK(STATE_OF(result.finish()) == "22012");
