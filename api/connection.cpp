@@ -83,8 +83,9 @@ Connection::~Connection() {
 
 Result Connection::run(std::string_view sql, std::span<const Argument> values) {
     return as_statement(*alive(session_), [&](const engine::Interrupt& interrupt) {
-        engine::Prepared prepared(session_, engine::parse_single(sql, session_->instance->budget));
-        return Access::wrap<Result>(prepared.run(values, interrupt));
+        const engine::Interrupt timed = interrupt.with_timeout(session_->settings.statement_timeout);
+        engine::Prepared prepared(session_, engine::parse_single(sql, session_->instance->budget, timed));
+        return Access::wrap<Result>(prepared.run(values, timed));
     });
 }
 
@@ -94,8 +95,9 @@ std::uint64_t Connection::execute(std::string_view sql) {
     std::uint64_t count = 0;
     for (std::size_t offset = 0; offset < sql.size();) {
         std::unique_ptr<engine::Cursor> cursor = as_statement(*session_, [&](const engine::Interrupt&) {
-            auto parsed = engine::parse_next(sql, offset, session_->instance->budget);
-            return parsed ? engine::Prepared(session_, std::move(parsed)).run({}, interrupt) : nullptr;
+            const engine::Interrupt timed = interrupt.with_timeout(session_->settings.statement_timeout);
+            auto parsed = engine::parse_next(sql, offset, session_->instance->budget, timed);
+            return parsed ? engine::Prepared(session_, std::move(parsed)).run({}, timed) : nullptr;
         });
         if (cursor) count = Access::wrap<Result>(std::move(cursor)).finish();
     }
@@ -103,10 +105,11 @@ std::uint64_t Connection::execute(std::string_view sql) {
 }
 
 Statement Connection::prepare(std::string_view sql) {
-    return as_statement(*alive(session_), [&](const engine::Interrupt&) {
+    return as_statement(*alive(session_), [&](const engine::Interrupt& interrupt) {
+        const engine::Interrupt timed = interrupt.with_timeout(session_->settings.statement_timeout);
         auto prepared = engine::make_handle<engine::Prepared>(
-            session_, engine::parse_single(sql, session_->instance->budget));
-        prepared->check();
+            session_, engine::parse_single(sql, session_->instance->budget, timed));
+        prepared->check(timed);
         return Access::wrap<Statement>(std::move(prepared));
     });
 }

@@ -8,13 +8,14 @@ namespace {
 
 struct StatementOptimizer {
     const QuerySettings& settings;
+    PlanningMeter& meter;
 
-    void operator()(statement::Select& select) const { optimize(select.query, settings); }
-    void operator()(statement::Insert& insert) const { optimize(insert.query, settings); }
-    void operator()(statement::Delete& erase) const { optimize(erase.query, settings); }
-    void operator()(statement::Update& update) const { optimize(update.query, settings); }
+    void operator()(statement::Select& select) const { optimize(select.query, settings, meter); }
+    void operator()(statement::Insert& insert) const { optimize(insert.query, settings, meter); }
+    void operator()(statement::Delete& erase) const { optimize(erase.query, settings, meter); }
+    void operator()(statement::Update& update) const { optimize(update.query, settings, meter); }
     void operator()(statement::CreateTable& create) const {
-        if (create.query) optimize(*create.query, settings);
+        if (create.query) optimize(*create.query, settings, meter);
     }
     void operator()(statement::CopyTo& copy) const { (*this)(copy.select); }
     void operator()(statement::Explain& explain) const { std::visit(*this, explain.target); }
@@ -25,8 +26,8 @@ struct StatementOptimizer {
 
 CompiledStatement::CompiledStatement(const ParsedStatement& parsed, OpenPipes& pipes,
                                      std::shared_ptr<const Catalog> seen, std::vector<Type> types,
-                                     Session& session)
-    : memory(parsed.memory),
+                                     Session& session, const Interrupt& interrupt)
+    : memory(session.instance->budget),
       catalog(std::move(seen)),
       host(session.host),
       settings(session.settings.query),
@@ -35,10 +36,13 @@ CompiledStatement::CompiledStatement(const ParsedStatement& parsed, OpenPipes& p
     const auto notice = [handlers = session.handlers](const std::string& text) {
         handlers->notify("NOTICE", text);
     };
-    bound = bind_statement(parsed, {*catalog, session.instance->memory, pipes, host->functions(),
+    PlanningMeter meter(session.instance->budget, interrupt);
+    meter.charge(sizeof(CompiledStatement));
+    bound = bind_statement(parsed, {*catalog, session.instance->memory, meter, pipes, host->functions(),
                                     host->sources(), hints, session.instance->file_access, notice});
-    std::visit(StatementOptimizer{settings}, bound.node);
+    std::visit(StatementOptimizer{settings, meter}, bound.node);
     if (const auto* select = std::get_if<statement::Select>(&bound.node)) columns = describe_columns(*select);
+    memory = meter.take_memory();
     planning_milliseconds =
         std::chrono::duration<double, std::milli>(Interrupt::Clock::now() - start).count();
 }

@@ -10,12 +10,13 @@ namespace sortie::engine {
 struct CompiledStatement {
     /// `hints` are the types that the caller's values give the parameters, or kUnknown.
     CompiledStatement(const ParsedStatement& parsed, OpenPipes& pipes, std::shared_ptr<const Catalog> seen,
-                      std::vector<Type> hints, Session& session);
+                      std::vector<Type> hints, Session& session, const Interrupt& interrupt);
 
     /// Whether compiling again would make no difference.
     bool is_current(const Catalog& now, std::span<const Argument> values, const Session& session) const;
 
-    std::shared_ptr<const Reservation> memory;
+    /// For the plan.
+    Reservation memory;
     std::shared_ptr<const Catalog> catalog;
     std::shared_ptr<const HostObjects> host;
     QuerySettings settings;

@@ -18,12 +18,13 @@ public:
     std::size_t parameter_count() const { return parsed_ ? parsed_->parameter_count : 0; }
 
     /// Reports now what is wrong with the statement whatever its parameters will be.
-    void check();
+    void check(const Interrupt& interrupt);
     /// A statement that returns no rows has run, and outside a block committed, when this returns.
     std::unique_ptr<Cursor> run(std::span<const Argument> values, const Interrupt& interrupt);
 
 private:
-    void compile(std::shared_ptr<const Catalog> catalog, std::span<const Argument> values);
+    void compile(std::shared_ptr<const Catalog> catalog, std::span<const Argument> values,
+                 const Interrupt& interrupt);
 
     std::shared_ptr<Session> session_;
     std::optional<ParsedStatement> parsed_;
@@ -33,6 +34,6 @@ private:
 };
 
 /// Throws 42601 if there is more than one statement.
-std::optional<ParsedStatement> parse_single(std::string_view sql, Budget& budget);
+std::optional<ParsedStatement> parse_single(std::string_view sql, Budget& budget, const Interrupt& interrupt);
 
 }  // namespace sortie::engine

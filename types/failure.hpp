@@ -21,6 +21,7 @@ inline constexpr Code kNumericValueOutOfRange = "22003";
 inline constexpr Code kNullValueNotAllowed = "22004";
 inline constexpr Code kInvalidDatetimeFormat = "22007";
 inline constexpr Code kDatetimeFieldOverflow = "22008";
+inline constexpr Code kInvalidTimeZoneDisplacement = "22009";
 inline constexpr Code kSubstringError = "22011";
 inline constexpr Code kDivisionByZero = "22012";
 inline constexpr Code kInvalidPrecedingOrFollowingSize = "22013";

@@ -8,6 +8,7 @@
 
 namespace sortie::engine {
 
+class CallLimits;
 struct Function;
 
 /// What a function may know about the statement that calls it.
@@ -27,6 +28,7 @@ struct Invocation {
     /// For Bytes results, which may also point into the arguments.
     GenerationContext& arena;
     const CallEnvironment& environment;
+    CallLimits& limits;
 };
 
 /// What the planner understands about a function. A comparison has two arguments of one form, and
@@ -45,6 +47,8 @@ enum class Meaning : std::uint8_t {
     kIsNotNull,
     kCast,
     kRelabel,  // a cast that leaves the held value as it is, such as integer to bigint
+    kAttempt,  // its argument, or NULL where that fails
+    kErrorOf,  // the error with which its argument fails, or NULL
 };
 
 enum class Volatility : std::uint8_t {
@@ -64,6 +68,8 @@ struct Function {
     Volatility volatility = Volatility::kImmutable;
     /// For a kernel with state of its own, such as a function of the host's.
     void* state = nullptr;
+    /// No argument makes it fail. Comparisons and relabellings need not say so.
+    bool never_fails = false;
 };
 
 /// The function with this meaning, from kEqual to kIsNotNull. It serves arguments of every type.

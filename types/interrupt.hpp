@@ -22,10 +22,10 @@ public:
     /// Fires when the count changes, so a cancel reaches all that is running and nothing that starts later.
     explicit Interrupt(const CancelCount& cancels) : cancels_(&cancels), seen_(cancels) {}
 
-    /// Also fires after `timeout` from now, unless that is zero.
+    /// Also fires after `timeout` from now, unless that is zero or the clock is already running.
     Interrupt with_timeout(std::chrono::milliseconds timeout) const {
         Interrupt timed = *this;
-        if (timeout.count() > 0) timed.deadline_ = Clock::now() + timeout;
+        if (timeout.count() > 0 && !deadline_) timed.deadline_ = Clock::now() + timeout;
         return timed;
     }
 

@@ -1,243 +1,103 @@
 #include "executor/expr/evaluator.hpp"
 
-#include "executor/expr/subquery.hpp"
-#include "planner/plan/traversal.hpp"
-#include "types/arena_copy.hpp"
-#include "types/positions.hpp"
+#include "executor/expr/keep_rows.hpp"
 
 namespace sortie::engine {
 namespace {
 
-/// Writes those of `rows` that pass `keep` to `out`, which may be where they are now.
-template <class Keep>
-Selection keep_rows(Selection rows, Array<RowIndex>& out, Keep keep) {
-    if (out.size() < rows.size()) out.resize(rows.size());
-    RowIndex* kept = out.data();
-    for (const RowIndex row : rows) {
-        *kept = row;
-        kept += keep(row);
-    }
-    return {out.data(), kept};
-}
+// What the registers may take together. Only a very long list of results or arguments reaches it.
+constexpr std::size_t kRegisterBytes = kMiB;
+// A function may read a constant once for each row, and a cancel waits for the batch.
+constexpr std::size_t kConstantBytesPerBatch = 8 * kMiB;
+// A batch is given up when its texts pass this part of the memory limit.
+constexpr std::size_t kTextFraction = 16;
 
 }  // namespace
 
-struct Evaluator::Step {
-    enum class Source : std::uint8_t { kComputed, kConstant, kInput, kBound };
-
-    Step(Type type, Context& context) : result(type, context), pending(context), chosen(context) {}
-
-    Source source = Source::kComputed;
-    const Expression* expression = nullptr;
-    /// Among the input's columns, or in bound_.
-    std::size_t position = 0;
-    Value constant;
-    /// For a subquery, the columns that it reads from here, which `args` then deliver.
-    std::vector<ColumnId> passed;
-    std::vector<Step> args;
-    Vector result;
-    Array<RowIndex> pending;
-    Array<RowIndex> chosen;
-};
-
 Evaluator::Evaluator(std::span<const Expression> expressions, std::span<const ColumnId> input,
                      Runtime& runtime)
-    : runtime_(runtime), input_(input), arena_(&runtime.context, kArenaBlocks) {
-    roots_.reserve(expressions.size());
-    for (const Expression& expression : expressions) roots_.push_back(compile(expression));
-}
-
-Evaluator::~Evaluator() = default;
-
-Evaluator::Step Evaluator::compile(const Expression& expression) {
-    if (const auto* column = expression.as<ColumnRef>()) return compile_column(column->id, expression.type);
-    Step step(expression.type, runtime_.context);
-    step.expression = &expression;
-    if (const auto* constant = expression.as<Constant>()) {
-        step.source = Step::Source::kConstant;
-        step.constant = constant->value;
-    } else if (const auto* parameter = expression.as<Parameter>()) {
-        step.source = Step::Source::kConstant;
-        step.constant = runtime_.parameters[parameter->index];
-    } else if (const auto* let = expression.as<Let>()) {
-        step.args.push_back(compile(expression.args[0]));
-        step.position = bound_.size();
-        bound_.emplace_back(let->id, nullptr);
-        step.args.push_back(compile(expression.args[1]));
-    } else {
-        makes_bytes_ |= expression.type.form() == Form::kBytes;
-        if (expression.as<Subquery>()) {
-            for (const ColumnId id : columns_read(expression)) {
-                step.passed.push_back(id);
-                step.args.push_back(compile_column(id, runtime_.query.columns[id].type));
-            }
-        } else {
-            step.args.reserve(expression.args.size());
-            for (const Expression& arg : expression.args) step.args.push_back(compile(arg));
-        }
-    }
-    return step;
-}
-
-Evaluator::Step Evaluator::compile_column(ColumnId id, Type type) {
-    Step step(type, runtime_.context);
-    step.source = Step::Source::kInput;
-    step.position = position_of(input_, id);
-    if (step.position < input_.size()) return step;
-    step.source = Step::Source::kBound;
-    for (step.position = bound_.size(); step.position-- > 0;) {
-        if (bound_[step.position].first == id) return step;
-    }
-    step.source = Step::Source::kConstant;
-    step.constant = runtime_.outer_values.at(id);
-    return step;
-}
+    : runtime_(runtime),
+      program_(expressions, input, runtime),
+      limits_(runtime.interrupt),
+      passed_(runtime.context) {}
 
 void Evaluator::start(Batch& batch) {
     batch_ = &batch;
     batch_rows_ = batch.size();
-    if (makes_bytes_) arena_.reset();
+    if (!program_.makes_texts) return;
+    program_.scratch.free_texts_from(0);
+    program_.scratch.forget_peak();
 }
 
 std::size_t Evaluator::rows_that_fit() const {
-    if (!makes_bytes_) return kBatchRows;
-    return batch_ == nullptr ? kFirstBatchRows : next_batch_rows(batch_rows_, arena_.bytes());
+    const std::size_t most =
+        std::clamp<std::size_t>(std::min(kRegisterBytes / (program_.scratch.bytes_per_row() + 1),
+                                         kConstantBytesPerBatch / (program_.longest_constant + 1)),
+                                1, kBatchRows);
+    if (!program_.makes_texts) return most;
+    if (batch_ == nullptr) return std::min(most, kFirstBatchRows);
+    return std::min(most, next_batch_rows(batch_rows_, program_.scratch.peak_text_bytes()));
 }
 
-const Vector& Evaluator::evaluate(std::size_t which, Selection rows) { return run(roots_[which], rows); }
+template <class Work>
+bool Evaluator::run_if_narrow(std::size_t rows, const Work& work) {
+    const Context& texts = program_.scratch.texts();
+    if (rows > 1) limits_.bound(texts, std::max(texts.budget().limit() / kTextFraction, 4 * kBytesPerBatch));
+    try {
+        work();
+    } catch (const BatchTooWide&) {
+        limits_.lift_bound();
+        program_.scratch.free_texts_from(1);
+        return false;
+    }
+    limits_.lift_bound();
+    return true;
+}
 
-Selection Evaluator::filter(std::size_t which, Selection rows) { return run_filter(roots_[which], rows); }
+bool Evaluator::project(Batch& input, Batch& output) {
+    start(input);
+    output.set_size(input.size());
+    return run_if_narrow(input.size(), [&] {
+        for (std::size_t i = 0; i < output.column_count(); ++i)
+            output.lend(i, evaluate(i, all_rows(input.size())));
+    });
+}
 
-Selection Evaluator::run_filter(Step& step, Selection rows) {
+// No text outlives a condition, so rows that are too wide together can be tested a few at a time.
+Selection Evaluator::filter(std::size_t which, Selection rows) {
+    Step& root = program_.roots[which];
+    if (!program_.makes_texts) return run_filter(root, rows, passed_);
+    Selection passed;
+    if (rows.data() != passed_.data() &&
+        run_if_narrow(rows.size(), [&] { passed = run_filter(root, rows, passed_); }))
+        return passed;
+
+    Array<RowIndex> all(runtime_.context);
+    for (std::size_t most = rows.size(); !rows.empty();) {
+        const Selection part = rows.first(std::min(most, rows.size()));
+        Array<RowIndex> of_part(runtime_.context);
+        if (run_if_narrow(part.size(), [&] { passed = run_filter(root, part, of_part); })) {
+            all.append(passed);
+            rows = rows.subspan(part.size());
+        } else {
+            most = (part.size() + 3) / 4;
+        }
+    }
+    passed_ = std::move(all);
+    return passed_.span();
+}
+
+Selection Evaluator::run_filter(Step& step, Selection rows, Array<RowIndex>& out) {
     if (step.expression != nullptr && step.expression->as<And>()) {
         for (Step& arg : step.args) {
-            if (!rows.empty()) rows = run_filter(arg, rows);
+            if (!rows.empty()) rows = run_filter(arg, rows, out);
         }
         return rows;
     }
     const Vector& truth = run(step, rows);
-    if (truth.may_have_nulls())
-        return keep_rows(rows, step.chosen, [&](RowIndex row) { return truth.is_true(row); });
-    return keep_rows(rows, step.chosen,
+    if (truth.may_have_nulls()) return keep_rows(rows, out, [&](RowIndex row) { return truth.is_true(row); });
+    return keep_rows(rows, out,
                      [values = truth.data<std::int64_t>()](RowIndex row) { return values[row] != 0; });
-}
-
-const Vector& Evaluator::run(Step& step, Selection rows) {
-    switch (step.source) {
-        case Step::Source::kInput: return batch_->column(step.position);
-        case Step::Source::kBound: return *bound_[step.position].second;
-        case Step::Source::kConstant:
-            if (step.result.size() < batch_rows_) step.result.fill(step.constant, batch_rows_);
-            return step.result;
-        case Step::Source::kComputed: break;
-    }
-    const Expression& expression = *step.expression;
-    if (expression.as<Let>()) {
-        bound_[step.position].second = &run(step.args[0], rows);
-        return run(step.args[1], rows);
-    }
-    step.result.reset(batch_rows_);
-    if (rows.empty()) return step.result;
-
-    if (const auto* call = expression.as<Call>()) {
-        run_call(step, *call->function, rows);
-    } else if (expression.as<And>() || expression.as<Or>()) {
-        run_logic(step, expression.as<Or>() != nullptr, rows);
-    } else if (expression.as<Case>()) {
-        run_case(step, rows);
-    } else if (expression.as<Coalesce>()) {
-        run_coalesce(step, rows);
-    } else if (const auto* list = expression.as<InList>()) {
-        run_in_list(step, *list, rows);
-    } else {
-        run_subquery(step, rows);
-    }
-    return step.result;
-}
-
-void Evaluator::run_call(Step& step, const Function& function, Selection rows) {
-    boost::container::small_vector<const Vector*, 4> args;
-    for (Step& arg : step.args) args.push_back(&run(arg, rows));
-    for (const Vector* arg : args) {
-        if (!function.strict || !arg->may_have_nulls()) continue;
-        rows = keep_rows(rows, step.pending, [&](RowIndex row) {
-            if (arg->is_null(row)) step.result.set_null(row);
-            return !arg->is_null(row);
-        });
-    }
-    if (rows.empty()) return;
-    function.kernel({function, {args.data(), args.size()}, rows, step.result, arena_, runtime_.environment});
-}
-
-// `decisive` is the argument value that settles a row: false for AND, true for OR.
-void Evaluator::run_logic(Step& step, bool decisive, Selection rows) {
-    constexpr std::int64_t kUnknown = 2;
-    auto* result = step.result.data<std::int64_t>();
-    for (const RowIndex row : rows) result[row] = !decisive;
-    for (Step& arg : step.args) {
-        const Vector& value = run(arg, rows);
-        rows = keep_rows(rows, step.pending, [&](RowIndex row) {
-            if (value.is_null(row)) {
-                result[row] = kUnknown;
-                return true;
-            }
-            const bool settles = (value.data<std::int64_t>()[row] != 0) == decisive;
-            result[row] = settles ? decisive : result[row];
-            return !settles;
-        });
-    }
-    for (const RowIndex row : rows) {
-        if (result[row] == kUnknown) step.result.set_null(row);
-    }
-}
-
-void Evaluator::run_case(Step& step, Selection rows) {
-    for (std::size_t arm = 0; arm + 1 < step.args.size(); arm += 2) {
-        const Vector& condition = run(step.args[arm], rows);
-        const Selection chosen =
-            keep_rows(rows, step.chosen, [&](RowIndex row) { return condition.is_true(row); });
-        rows = keep_rows(rows, step.pending, [&](RowIndex row) { return !condition.is_true(row); });
-        step.result.copy(run(step.args[arm + 1], chosen), chosen);
-    }
-    step.result.copy(run(step.args.back(), rows), rows);
-}
-
-void Evaluator::run_coalesce(Step& step, Selection rows) {
-    for (Step& arg : step.args) {
-        const Vector& value = run(arg, rows);
-        step.result.copy(value,
-                         keep_rows(rows, step.chosen, [&](RowIndex row) { return !value.is_null(row); }));
-        rows = keep_rows(rows, step.pending, [&](RowIndex row) { return value.is_null(row); });
-    }
-    for (const RowIndex row : rows) step.result.set_null(row);
-}
-
-void Evaluator::run_in_list(Step& step, const InList& list, Selection rows) {
-    const Vector& operand = run(step.args[0], rows);
-    with_form(operand.type().form(), [&]<class T>(T) {
-        const auto precedes = [&](T a, T b) { return compare_as(operand.type(), a, b) < 0; };
-        for (const RowIndex row : rows) {
-            const bool found =
-                !operand.is_null(row) &&
-                std::ranges::binary_search(*list.values, operand.data<T>()[row], precedes, value_as<T>);
-            step.result.data<std::int64_t>()[row] = found;
-            if (!found && (list.has_null || operand.is_null(row))) step.result.set_null(row);
-        }
-    });
-}
-
-void Evaluator::run_subquery(Step& step, Selection rows) {
-    if (step.passed.empty()) {
-        const Value& value = settled_subquery(*step.expression, runtime_);
-        for (const RowIndex row : rows) step.result.set(row, value);
-        return;
-    }
-    for (const RowIndex row : rows) {
-        for (std::size_t i = 0; i < step.passed.size(); ++i) {
-            runtime_.outer_values[step.passed[i]] = run(step.args[i], rows).get(row);
-        }
-        set_copy(step.result, row, evaluate_subquery(*step.expression, runtime_), arena_);
-    }
 }
 
 Value evaluate_once(const Expression& expression, Runtime& runtime) {

@@ -7,9 +7,8 @@
 // how CASE, AND, OR and COALESCE keep their promise not to evaluate what they exclude: they pass
 // their later arguments a shorter selection.
 
-#include <vector>
-
-#include "executor/runtime/runtime.hpp"
+#include "executor/expr/program.hpp"
+#include "types/call_limits.hpp"
 
 namespace sortie::engine {
 
@@ -17,26 +16,31 @@ class Evaluator {
 public:
     /// A column that is not in `input` is an enclosing query's, and is read now, as a constant.
     Evaluator(std::span<const Expression> expressions, std::span<const ColumnId> input, Runtime& runtime);
-    ~Evaluator();
 
     /// Moves to a new batch, which ends the life of all earlier results.
     void start(Batch& batch);
     /// Expression `which`, set at `rows` only.
-    const Vector& evaluate(std::size_t which, Selection rows);
-    /// Those of `rows` for which expression `which` is true.
+    const Vector& evaluate(std::size_t which, Selection rows) { return run(program_.roots[which], rows); }
+    /// Those of `rows` for which expression `which` is true. Valid until the next filter().
     Selection filter(std::size_t which, Selection rows);
 
+    /// Starts `input`, and lends each expression's values to that column of `output`. Gives up, and returns
+    /// false, if their texts turn out too large for so many rows: pass the first rows_that_fit() instead.
+    bool project(Batch& input, Batch& output);
     /// How many rows the next batch should have at most, going by the bytes that the last one made.
     std::size_t rows_that_fit() const;
 
 private:
-    struct Step;
+    /// False if the work was given up. One that has called a volatile function never is.
+    template <class Work>
+    bool run_if_narrow(std::size_t rows, const Work& work);
+    Selection run_filter(Step& step, Selection rows, Array<RowIndex>& out);
 
-    Step compile(const Expression& expression);
-    Step compile_column(ColumnId id, Type type);
+    // steps.cpp
     const Vector& run(Step& step, Selection rows);
-    Selection run_filter(Step& step, Selection rows);
+    void compute(Step& step, Selection rows);
     void run_call(Step& step, const Function& function, Selection rows);
+    void run_attempt(Step& step, const Function& function, Selection rows);
     void run_logic(Step& step, bool decisive, Selection rows);
     void run_case(Step& step, Selection rows);
     void run_coalesce(Step& step, Selection rows);
@@ -44,14 +48,11 @@ private:
     void run_subquery(Step& step, Selection rows);
 
     Runtime& runtime_;
-    std::span<const ColumnId> input_;
-    std::vector<Step> roots_;
-    /// What each Let in progress has bound.
-    std::vector<std::pair<ColumnId, const Vector*>> bound_;
-    GenerationContext arena_;
-    bool makes_bytes_ = false;
+    Program program_;
+    CallLimits limits_;
     Batch* batch_ = nullptr;
     std::size_t batch_rows_ = 0;
+    Array<RowIndex> passed_;
 };
 
 /// For an expression that reads no column, or only those of enclosing queries.

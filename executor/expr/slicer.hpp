@@ -25,6 +25,11 @@ public:
         return &*slice_;
     }
 
+    /// The rows of the batch that next() last gave will come again.
+    void put_back(const Batch& last) {
+        unread_ = all_rows(whole_->size()).last(unread_.size() + last.size());
+    }
+
 private:
     OperatorPtr input_;
     const Plan& plan_;

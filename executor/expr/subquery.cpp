@@ -1,19 +1,28 @@
 #include "executor/expr/subquery.hpp"
 
 #include "executor/expr/evaluator.hpp"
+#include "planner/plan/traversal.hpp"
+#include "types/arena_copy.hpp"
 
 namespace sortie::engine {
 namespace {
 
-Value only_value(Operator& rows) {
+// Once the kept results pass this part of the memory limit, further large ones are computed for each use.
+constexpr std::size_t kSettledFraction = 8;
+
+void set_only_value(Operator& rows, Vector& out, std::size_t row, GenerationContext& arena) {
     Batch* batch = rows.next();
-    if (batch == nullptr) return {};
-    Value value = batch->column(0).get(0);
+    if (batch == nullptr) return out.set_null(row);
+    set_copy(out, row, batch->column(0), 0, arena);
     if (batch->size() > 1 || rows.next() != nullptr) {
         fail(sqlstate::kCardinalityViolation,
              "more than one row returned by a subquery used as an expression");
     }
-    return value;
+}
+
+std::size_t length_at(const Vector& values, std::size_t row) {
+    const bool is_text = values.type().form() == Form::kBytes && !values.is_null(row);
+    return is_text ? values.data<std::string_view>()[row].size() : 0;
 }
 
 Value any_passes(Operator& rows, Evaluator& test) {
@@ -34,21 +43,41 @@ Value any_passes(Operator& rows, Evaluator& test) {
 
 }  // namespace
 
-Value evaluate_subquery(const Expression& expression, Runtime& runtime) {
+void evaluate_subquery(const Expression& expression, Runtime& runtime, Vector& out, std::size_t row,
+                       GenerationContext& arena) {
     runtime.interrupt.check();
     const Subquery& subquery = *expression.as<Subquery>();
     const OperatorPtr rows = runtime.build(*subquery.plan, runtime);
-    if (subquery.kind == Subquery::Kind::kScalar) return only_value(*rows);
-    if (subquery.kind == Subquery::Kind::kExists) return std::int64_t{rows->next() != nullptr};
+    if (subquery.kind == Subquery::Kind::kScalar) return set_only_value(*rows, out, row, arena);
+    if (subquery.kind == Subquery::Kind::kExists) {
+        out.data<std::int64_t>()[row] = rows->next() != nullptr;
+        return;
+    }
     Evaluator test(expression.args, subquery.plan->output, runtime);
-    return any_passes(*rows, test);
+    const Value answer = any_passes(*rows, test);
+    out.set(row, answer);
 }
 
-const Value& settled_subquery(const Expression& expression, Runtime& runtime) {
+std::size_t settle_subquery(const Expression& expression, Runtime& runtime, Vector& out, std::size_t row,
+                            GenerationContext& arena) {
     const Plan* plan = expression.as<Subquery>()->plan.get();
-    auto& settled = runtime.settled_subqueries;
-    if (const auto found = settled.find(plan); found != settled.end()) return found->second;
-    return settled.emplace(plan, evaluate_subquery(expression, runtime)).first->second;
+    SettledSubqueries& settled = runtime.settled_subqueries;
+    const auto [entry, is_new] = settled.results.try_emplace(plan, expression.type, runtime.context);
+    auto& [bytes, value] = entry->second;
+    if (is_new) {
+        value.reset(1);
+        evaluate_subquery(expression, runtime, value, 0, bytes);
+    }
+    const std::size_t length = length_at(value, 0);
+    const bool is_crowded = settled.length > runtime.context.budget().limit() / kSettledFraction;
+    if (is_new && is_crowded && length > CallLimits::kLargeValue && !is_volatile(expression)) {
+        set_copy(out, row, value, 0, arena);
+        settled.results.erase(entry);
+    } else {
+        out.set(row, value, 0);
+        settled.length += is_new ? length : 0;
+    }
+    return length;
 }
 
 }  // namespace sortie::engine

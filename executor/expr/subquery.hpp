@@ -6,10 +6,13 @@
 
 namespace sortie::engine {
 
-/// Runs a Subquery expression for the current Runtime::outer_values.
-Value evaluate_subquery(const Expression& expression, Runtime& runtime);
+/// Runs a Subquery expression for the current Runtime::outer_values, and sets out[row].
+void evaluate_subquery(const Expression& expression, Runtime& runtime, Vector& out, std::size_t row,
+                       GenerationContext& arena);
 
-/// For one that reads no outer column: runs it the first time only.
-const Value& settled_subquery(const Expression& expression, Runtime& runtime);
+/// The same for one that reads no outer column, which runs the first time only, unless the results of such
+/// subqueries are too large to keep. Returns the length of a text result.
+std::size_t settle_subquery(const Expression& expression, Runtime& runtime, Vector& out, std::size_t row,
+                            GenerationContext& arena);
 
 }  // namespace sortie::engine

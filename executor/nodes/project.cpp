@@ -15,14 +15,11 @@ public:
           output_(runtime.types_of(plan.output), runtime.context) {}
 
     Batch* next() override {
-        Batch* batch = input_.next(expressions_.rows_that_fit());
-        if (batch == nullptr) return nullptr;
-        expressions_.start(*batch);
-        output_.set_size(batch->size());
-        for (std::size_t i = 0; i < output_.column_count(); ++i) {
-            output_.lend(i, expressions_.evaluate(i, all_rows(batch->size())));
+        while (Batch* batch = input_.next(expressions_.rows_that_fit())) {
+            if (expressions_.project(*batch, output_)) return &output_;
+            input_.put_back(*batch);
         }
-        return &output_;
+        return nullptr;
     }
 
 private:

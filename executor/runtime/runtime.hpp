@@ -7,6 +7,7 @@
 #include "executor/runtime/operator.hpp"
 #include "executor/runtime/progress.hpp"
 #include "executor/runtime/resources.hpp"
+#include "executor/runtime/settled_subqueries.hpp"
 #include "planner/plan/plan.hpp"
 
 namespace sortie::engine {
@@ -44,8 +45,7 @@ struct Runtime : Resources {
 
     /// The current values of enclosing queries' columns, which a subquery's operators read as constants.
     std::map<ColumnId, Value> outer_values;
-    /// The results of subqueries that read no outer column.
-    std::map<const Plan*, Value> settled_subqueries;
+    SettledSubqueries settled_subqueries;
     /// The rows of Query::shared, by index, once read.
     std::map<std::size_t, std::shared_ptr<RowStore>> shared_rows;
     std::map<const Plan*, NodeMeasurements> measurements;

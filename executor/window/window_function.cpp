@@ -55,14 +55,18 @@ void WindowFunction::rank(std::span<const RowPlace> places, Vector& out) const {
 
 void WindowFunction::ntile(Batch& current, std::span<const RowPlace> places, Vector& out) {
     for (std::size_t row = 0; row < places.size(); ++row) {
-        const std::size_t index = places[row].position - places[row].partition.begin;
-        if (index == 0 || !tiles_) tiles_ = integer_argument(0, current, row);
+        const std::size_t in_partition = places[row].position - places[row].partition.begin;
+        if (in_partition == 0 || !tiles_) {
+            tiles_ = integer_argument(0, current, row);
+            first_tiled_ = in_partition;
+        }
         if (!tiles_) {
             out.set_null(row);
             continue;
         }
         if (*tiles_ <= 0)
             fail(sqlstate::kInvalidArgumentForNtile, "argument of ntile must be greater than zero");
+        const std::size_t index = in_partition - first_tiled_;
         // The first tiles take one row more than the others.
         const std::size_t size = places[row].partition.size() / static_cast<std::size_t>(*tiles_);
         const std::size_t larger = places[row].partition.size() % static_cast<std::size_t>(*tiles_);

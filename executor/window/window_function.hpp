@@ -30,8 +30,9 @@ private:
     FrameEdge frame_end_;
     RowStore::Cursor cursor_;
     std::optional<SlidingAggregate> aggregate_;
-    /// ntile reads its argument once for each partition.
+    /// ntile reads its argument once for each partition, at the first row where it is not NULL.
     std::optional<std::int64_t> tiles_;
+    std::size_t first_tiled_ = 0;
 };
 
 }  // namespace sortie::engine

@@ -19,11 +19,20 @@ ColumnSet columns_aggregated(const PendingCall& call) {
     return read;
 }
 
-/// An aggregate belongs to the innermost query whose columns it reads.
+bool reads_aggregate_of(const QueryBlock& block, const ColumnSet& read) {
+    return std::ranges::any_of(block.aggregates,
+                               [&](const PendingCall& call) { return read.contains(call.id); });
+}
+
+bool supplies_any(const QueryBlock& block, const ColumnSet& read) {
+    return reads_aggregate_of(block, read) ||
+           std::ranges::any_of(read, [&](ColumnId id) { return block.scope.find(id) != nullptr; });
+}
+
+/// An aggregate belongs to the innermost query whose columns or aggregates it reads.
 QueryBlock& owner_of(const ColumnSet& read, QueryBlock& innermost) {
     for (QueryBlock* block = &innermost; block != nullptr; block = block->outer) {
-        if (std::ranges::any_of(read, [&](ColumnId id) { return block->scope.find(id) != nullptr; }))
-            return *block;
+        if (supplies_any(*block, read)) return *block;
     }
     return innermost;
 }
@@ -42,10 +51,17 @@ Expression QueryBinder::bind_aggregate(const syntax::Expr& expr, AggregateKind k
     if (!owner.refuses_aggregates.empty())
         fail_at(expr.position, sqlstate::kGroupingError, "aggregate functions are not allowed in {}",
                 owner.refuses_aggregates);
+    const ColumnSet read_directly =
+        pending.call.fraction ? columns_read(*pending.call.fraction) : ColumnSet();
+    if (reads_aggregate_of(owner, read) || reads_aggregate_of(owner, read_directly))
+        fail_at(expr.position, sqlstate::kGroupingError, "aggregate function calls cannot be nested");
+    for (const QueryBlock* inner = block_; inner != &owner; inner = inner->outer) {
+        if (supplies_any(*inner, read_directly))
+            fail_at(expr.position, sqlstate::kGroupingError,
+                    "outer-level aggregate cannot contain a lower-level variable in its direct arguments");
+    }
     for (const PendingCall& other : owner.aggregates) {
-        if (read.contains(other.id))
-            fail_at(expr.position, sqlstate::kGroupingError, "aggregate function calls cannot be nested");
-        if (is_same_call(other, pending)) return reference_to(other.id, query_);
+        if (is_same_call(other, pending) && may_share(pending)) return reference_to(other.id, query_);
     }
     pending.id = query_.add_column("", pending.call.result);
     return reference_to(owner.aggregates.emplace_back(std::move(pending)).id, query_);

@@ -88,7 +88,7 @@ Expression QueryBinder::bind_comparison(const syntax::Expr& expr, std::string_vi
     if (left.size() == 1 || query == nullptr)
         return compare_rows(op, std::move(left), bind_row(expr.args[1]), expr.position);
     // The comparison moves into the subquery, which then gives one value.
-    Relation row = bind_query(*query);
+    Relation row = bind_inner_query(*query);
     const auto plan = std::make_shared<Plan>(std::move(row.plan));
     put_above(*plan,
               Project{list_of(compare_rows(op, std::move(left), std::move(row.values), expr.position))});
@@ -159,7 +159,13 @@ Expression QueryBinder::bind_quantified(const syntax::Expr& expr, const syntax::
     const std::string_view op = has_opposite ? opposite_of(quantified.op) : quantified.op;
     const bool negated = quantified.all && !has_opposite;
     const Body any_row = [&](Operands left) {
-        Relation rows = bind_query(*query_in(expr.args[1]));
+        Relation rows = bind_inner_query(*query_in(expr.args[1]));
+        if (must_run_once(rows.plan)) {
+            const std::vector<ColumnId> columns = rows.plan.output;
+            rows.plan = scan_shared(share(std::move(rows.plan), expr.position), rows.names);
+            for (std::size_t i = 0; i < columns.size(); ++i)
+                substitute(rows.values[i].value, {{columns[i], reference_to(rows.plan.output[i], query_)}});
+        }
         if (rows.values.size() != left.size()) {
             fail_at(expr.position, sqlstate::kSyntaxError, "subquery has too {} columns",
                     rows.values.size() > left.size() ? "many" : "few");

@@ -6,6 +6,7 @@
 #include "planner/binder/query_binder.hpp"
 #include "planner/plan/rewriting.hpp"
 #include "planner/plan/traversal.hpp"
+#include "types/array_value.hpp"
 #include "types/failure.hpp"
 #include "types/positions.hpp"
 
@@ -65,6 +66,8 @@ Expression with_bindings(Bindings bindings, Expression body) {
 
 Operand QueryBinder::bind(const syntax::Expr& expr) {
     const auto level = descend(expr.position);
+    const auto* literal = expr.as<syntax::Literal>();
+    environment_.meter.charge(sizeof(Expression) + (literal != nullptr ? literal->text.size() : 0));
     return {bind_node(expr), expr.position};
 }
 
@@ -230,11 +233,18 @@ Expression QueryBinder::bind_array(const syntax::Expr& expr, std::optional<Type>
     for (Operand& element : elements)
         element.value =
             typing_.cast({std::move(element.value), element.position}, element_type, Coercion::kExplicit);
+    if (std::ranges::all_of(elements,
+                            [](const Operand& element) { return element.value.as<Constant>() != nullptr; })) {
+        std::pmr::string array(&environment_.memory);
+        for (const Operand& element : elements)
+            append_value_element(array, element.value.as<Constant>()->value);
+        return {array_of(without_modifiers(element_type)), Constant{std::string(array)}};
+    }
     return typing_.call_function("ARRAY", std::move(elements), expr.position);
 }
 
 Expression QueryBinder::bind_subquery(const syntax::Subquery& subquery, std::size_t position) {
-    const auto plan = std::make_shared<Plan>(bind_query(*subquery.query).plan);
+    const auto plan = std::make_shared<Plan>(bind_inner_query(*subquery.query).plan);
     if (subquery.kind == syntax::Subquery::Kind::kExists)
         return {TypeId::kBoolean, Subquery{Subquery::Kind::kExists, plan}};
     if (plan->output.size() != 1)

@@ -80,8 +80,8 @@ FromTable QueryBinder::bind_from_item(const syntax::FromItem& item) {
         table = as_table(bind_query(*std::get<std::unique_ptr<syntax::Query>>(item.node)));
         table.scope.rename(item.alias);
     }
-    if (repeat_memory_ != nullptr)
-        repeat_memory_->grow(table.scope.columns.size() * (sizeof(ColumnInfo) + sizeof(Expression)));
+    environment_.meter.charge(sizeof(Plan));
+    charge_for_columns(table.scope.columns.size());
     block_->lateral.insert(block_->lateral.end(), table.scope.columns.begin(), table.scope.columns.end());
     return table;
 }
@@ -230,8 +230,12 @@ void QueryBinder::join_using(FromTable& left, FromTable right, const syntax::Joi
                              {reference_to(merge_away(right.scope, name, "right"), query_), name.position}};
         std::vector<Expression> values = typing_.unify(sides, "JOIN/USING");
         equalities.push_back(typing_.compare(Meaning::kEqual, sides[0], sides[1], name.position));
+        // In an inner join either side will do, and one that needs no cast keeps its digits.
+        const bool is_right =
+            join.kind == JoinKind::kRight ||
+            (join.kind == JoinKind::kInner && !values[0].as<ColumnRef>() && values[1].as<ColumnRef>());
         merged_values.push_back(join.kind == JoinKind::kFull ? Expression{values[0].type, Coalesce{}, values}
-                                                             : values[join.kind == JoinKind::kRight]);
+                                                             : values[is_right]);
     }
     join_with(left.plan, std::move(right.plan), {join.kind, join_conjuncts(std::move(equalities))});
 

@@ -14,6 +14,8 @@ namespace {
 /// Of a plan with its expressions, once views and WITH queries are filled in.
 constexpr std::size_t kMaxPlanHeight = 250;
 constexpr std::size_t kMaxExpansions = 10'000;
+/// Beside those of FROM. A simple query has fewer, but is copied while it is rewritten.
+constexpr std::size_t kNodesPerQuery = 3;
 
 std::size_t within_height_limit(std::size_t height, std::size_t position) {
     if (height > kMaxPlanHeight)
@@ -43,7 +45,6 @@ Override<std::size_t> QueryBinder::descend(std::size_t position, std::size_t lev
     if (depth_ > kMaxNesting)
         fail_at(position, sqlstate::kStatementTooComplex, "statement is nested more than {} levels deep",
                 kMaxNesting);
-    if (repeat_memory_ != nullptr) repeat_memory_->grow(2 * sizeof(Expression));
     return {depth_, depth_ + levels};
 }
 
@@ -60,6 +61,13 @@ std::size_t QueryBinder::checked_height(const Plan& plan, std::size_t position) 
     for_each_expression(
         plan, [&](const Expression& own) { below = std::max(below, checked_height(own, position)); });
     return within_height_limit(below + 1, position);
+}
+
+void QueryBinder::charge_for_columns(std::size_t count) const {
+    // Its name and type, the estimates of it, its place in a few outputs, and an expression that passes it
+    // on.
+    constexpr std::size_t kBytesPerColumn = 2 * sizeof(ColumnInfo) + 64 + sizeof(Expression);
+    environment_.meter.charge(count * kBytesPerColumn);
 }
 
 Relation QueryBinder::relation_of(Plan plan, std::vector<std::string> names) const {
@@ -82,7 +90,15 @@ Relation QueryBinder::bind_query(const syntax::Query& query) {
             query);
     }
     checked_height(relation.plan, query.position);
+    environment_.meter.charge(kNodesPerQuery * sizeof(Plan));
+    charge_for_columns(relation.names.size());
     return relation;
+}
+
+Relation QueryBinder::bind_inner_query(const syntax::Query& query) {
+    const Override inside(subquery_depth_, subquery_depth_ + 1);
+    const Override own_calls(may_repeat_calls_, false);
+    return bind_query(query);
 }
 
 void QueryBinder::bind_with(const std::vector<syntax::CommonTable>& tables) {
@@ -95,11 +111,10 @@ void QueryBinder::bind_with(const std::vector<syntax::CommonTable>& tables) {
                     "WITH query name \"{}\" specified more than once", definition.alias.name);
         }
         Relation relation = bind_query(*definition.query);
-        CommonTable table{&definition, latest_common_table_, block_, {}, {}, relation.names};
-        if (definition.materialized.value_or(false) && outer_columns(relation.plan).empty()) {
-            table.shared = query_.shared.size();
-            shared_heights_.push_back(checked_height(relation.plan, definition.position));
-            query_.shared.push_back(std::move(relation.plan));
+        CommonTable table{&definition, latest_common_table_, block_, subquery_depth_, {}, {}, relation.names};
+        const bool is_wanted_once = definition.materialized.value_or(definition.uses > 1);
+        if (definition.uses > 0 && is_wanted_once && outer_columns(relation.plan).empty()) {
+            table.shared = share(std::move(relation.plan), definition.position);
         } else {
             table.unused = std::move(relation);
         }
@@ -107,19 +122,27 @@ void QueryBinder::bind_with(const std::vector<syntax::CommonTable>& tables) {
     }
 }
 
+std::size_t QueryBinder::share(Plan plan, std::size_t position) {
+    shared_heights_.push_back(checked_height(plan, position));
+    query_.shared.push_back(std::move(plan));
+    return query_.shared.size() - 1;
+}
+
+Plan QueryBinder::scan_shared(std::size_t index, std::span<const std::string> names) {
+    Plan plan{SharedScan{index, first_positions(names.size())}};
+    for (const ColumnId id : query_.shared[index].output)
+        plan.output.push_back(query_.add_column(names[plan.output.size()], query_.columns[id].type));
+    return plan;
+}
+
 Relation QueryBinder::read_common_table(const CommonTable& table) {
-    if (table.shared) {
-        Plan plan{SharedScan{*table.shared, first_positions(table.names.size())}};
-        for (const ColumnId id : query_.shared[*table.shared].output)
-            plan.output.push_back(
-                query_.add_column(table.names[plan.output.size()], query_.columns[id].type));
-        return relation_of(std::move(plan), table.names);
-    }
+    // Every reader must see the same rows. A single reader that runs once can still have them streamed.
+    const bool is_read_again = table.definition->uses > 1 || subquery_depth_ > table.subquery_depth;
+    if (table.unused && is_read_again && must_run_once(table.unused->plan))
+        table.shared = share(std::exchange(table.unused, std::nullopt)->plan, table.definition->position);
+    if (table.shared) return relation_of(scan_shared(*table.shared, table.names), table.names);
     if (table.unused) return *std::exchange(table.unused, std::nullopt);
     count_expansion(expansions_, table.definition->position);
-    const auto memory = std::make_shared<Reservation>(environment_.memory.budget());
-    statement_.memory.push_back(memory);
-    const Override paying(repeat_memory_, memory.get());
     const Override block(block_, table.block);
     const Override visible(latest_common_table_, table.previous);
     return bind_query(*table.definition->query);
@@ -134,12 +157,12 @@ Relation QueryBinder::bind_stored(const std::string& sql, std::size_t position) 
     const Override stored(is_in_stored_query_, true);
     try {
         std::size_t offset = 0;
-        const std::optional<ParsedStatement> parsed = parse_next(sql, offset, environment_.memory.budget());
+        const std::optional<ParsedStatement> parsed =
+            parse_next(sql, offset, environment_.memory.budget(), environment_.meter.interrupt());
         const auto* query =
             parsed ? std::get_if<std::unique_ptr<syntax::Query>>(&parsed->tree->node) : nullptr;
         if (query == nullptr || parsed->parameter_count > 0)
             fail(sqlstate::kDataCorrupted, "a stored query is damaged");
-        statement_.memory.push_back(parsed->memory);
         bind_with(parsed->tree->with);
         return bind_query(**query);
     } catch (const Error& error) {
@@ -151,21 +174,18 @@ Relation QueryBinder::bind_values(const syntax::Values& values) {
     QueryBlock own{.outer = block_};
     own.start_clause("VALUES");
     const Override block(block_, &own);
-    const std::size_t width = values.rows[0].size();
+    const std::size_t width = values.width;
     if (width > kMaxColumns)
         fail(sqlstate::kTooManyColumns, "VALUES lists can have at most {} entries", kMaxColumns);
-    for (const auto& row : values.rows) {
-        if (row.size() != width)
-            fail_at(row[0].position, sqlstate::kSyntaxError, "VALUES lists must all be the same length");
-    }
-    auto rows = std::make_shared<std::vector<std::vector<Expression>>>(values.rows.size());
+    auto rows = std::make_shared<std::vector<std::vector<Expression>>>(values.row_count());
     for (auto& row : *rows) row.reserve(width);
     Plan plan{Values{rows}};
     std::vector<std::string> names;
     for (std::size_t column = 0; column < width; ++column) {
         Operands cells;
         cells.reserve(rows->size());
-        for (const auto& row : values.rows) cells.push_back(bind(row[column]));
+        for (syntax::Expr space; cells.size() < rows->size();)
+            cells.push_back(bind(values.cell(cells.size(), column, space)));
         const Type type = Typing::common(cells, "VALUES");
         for (std::size_t row = 0; row < cells.size(); ++row)
             (*rows)[row].push_back(typing_.cast(std::move(cells[row]), type));

@@ -171,6 +171,7 @@ void QueryBinder::bind_group_key(const syntax::Expr& expr, SelectList& list, std
 }
 
 void QueryBinder::bind_order(const syntax::Query& query, SelectList& list) {
+    const Override repeating(may_repeat_calls_, true);
     for (const syntax::SortItem& item : query.order) {
         const auto order_by = [&](std::size_t target, Direction direction) {
             if (!list.is_ordered_by(target)) list.order.push_back({target, direction});

@@ -105,9 +105,9 @@ Expression QueryBinder::bind_window_call(const syntax::Expr& expr, const syntax:
     window.function.order = bind_sort_values(parts.order->order);
     bind_frame(*parts.frame, window);
 
-    // ORDER BY may repeat a call of the select list, and under DISTINCT must be seen to.
     for (const PendingWindow& other : block_->windows) {
-        if (is_same_window_call(other, window)) return reference_to(other.function.id, query_);
+        if (is_same_window_call(other, window) && may_share(window.function))
+            return reference_to(other.function.id, query_);
     }
     window.function.id = query_.add_column("", window.function.call.result);
     return reference_to(block_->windows.emplace_back(std::move(window)).function.id, query_);
@@ -129,6 +129,7 @@ void QueryBinder::bind_frame(const syntax::WindowSpec& spec, PendingWindow& wind
         // A frame that leaves out the current row must be able to lie wholly past the last bigint.
         if (key.type.is(TypeId::kBigint) && (spec.start.kind == kFollowing || spec.end.kind == kPreceding))
             key = typing_.cast({std::move(key)}, TypeId::kNumeric);
+        window.key = query_.add_column("", key.type);
     }
     const Override no_aggregates(block_->refuses_aggregates, "a window frame");
     for (const bool is_end : {false, true}) {
@@ -149,14 +150,16 @@ void QueryBinder::bind_frame(const syntax::WindowSpec& spec, PendingWindow& wind
         (is_end ? window.frame.end : window.frame.start).offset = offset;
         if (!spec.range) continue;
 
-        const Expression& key = order[0].value;
+        const Expression key = reference_to(window.key, query_);
         const bool up = (edge.kind == kFollowing) != order[0].direction.descending;
         if (offset_type.is(TypeId::kInterval)) {
             window.moved_keys[is_end] = typing_.call_operator(up ? "+" : "-", {{key}, {offset}}, position);
         } else {
             const Type type = key.type.form() == Form::kNumeric ? TypeId::kNumeric : offset_type;
-            window.moved_keys[is_end] = Expression{
-                type, Call{&frame_key_mover(type.form(), up)}, {key, typing_.cast({offset}, type)}};
+            window.moved_keys[is_end] =
+                Expression{type,
+                           Call{&frame_key_mover(type.form(), up, is_end != order[0].direction.descending)},
+                           {key, typing_.cast({offset}, type)}};
         }
     }
 }

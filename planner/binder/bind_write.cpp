@@ -73,7 +73,10 @@ const Expression& StatementBinder::default_of(const Table& table, std::size_t co
 }
 
 Expression StatementBinder::bind_assigned(const syntax::Expr& expr, const Table& table, std::size_t column) {
-    if (expr.as<syntax::Default>()) return default_of(table, column);
+    if (expr.as<syntax::Default>()) {
+        environment_.meter.charge(count_parts(default_of(table, column)) * sizeof(Expression));
+        return default_of(table, column);
+    }
     return queries_.typing().for_column(queries_.bind(expr), table.columns[column].name,
                                         table.columns[column].type);
 }
@@ -82,14 +85,13 @@ Plan StatementBinder::bind_inserted_values(const syntax::Values& values, const T
                                            std::span<const std::size_t> columns) {
     queries_.block().start_clause("VALUES");
     auto rows = std::make_shared<std::vector<std::vector<Expression>>>();
-    rows->reserve(values.rows.size());
-    for (const std::vector<syntax::Expr>& written : values.rows) {
-        if (written.size() != columns.size())
-            fail_at(written[0].position, sqlstate::kSyntaxError, "VALUES lists must all be the same length");
-        std::vector<Expression>& row = rows->emplace_back();
+    rows->reserve(values.row_count());
+    for (syntax::Expr space; rows->size() < values.row_count();) {
+        std::vector<Expression> row;
         row.reserve(columns.size());
         for (const std::size_t column : columns)
-            row.push_back(bind_assigned(written[row.size()], table, column));
+            row.push_back(bind_assigned(values.cell(rows->size(), row.size(), space), table, column));
+        rows->push_back(std::move(row));
     }
     Plan plan{Values{std::move(rows)}};
     for (const std::size_t column : columns)
@@ -107,7 +109,7 @@ StatementBinder::Node StatementBinder::bind_node(const syntax::Insert& insert) {
                              ? std::get_if<syntax::Values>(&insert.source->body)
                              : nullptr;
     if (values != nullptr) {
-        fit_columns_to_values(columns, values->rows[0].size(), insert);
+        fit_columns_to_values(columns, values->width, insert);
         plan = bind_inserted_values(*values, *table, columns);
         for (std::size_t i = 0; i < columns.size(); ++i)
             given[columns[i]] = reference_to(plan.output[i], queries_.query());

@@ -72,7 +72,7 @@ BoundStatement bind_statement(const ParsedStatement& parsed, const BindEnvironme
     std::vector<Type> types(environment.parameter_types.begin(), environment.parameter_types.end());
     types.resize(parsed.parameter_count);
     // At most twice: the second time, every parameter has its type.
-    for (;;) {
+    for (const std::size_t charged = environment.meter.used();; environment.meter.rewind(charged)) {
         BoundStatement bound{.parameter_types = std::move(types)};
         const auto binder = std::make_unique<StatementBinder>(environment, bound);
         binder->bind(*parsed.tree);

@@ -9,6 +9,7 @@
 
 #include "planner/binder/statement.hpp"
 #include "planner/parser/parser.hpp"
+#include "planner/plan/planning_meter.hpp"
 
 namespace sortie::engine {
 
@@ -36,6 +37,8 @@ struct BindEnvironment {
     const Catalog& catalog;
     /// For the samples of CSV files, and through it the budget.
     Context& memory;
+    /// For the plan.
+    PlanningMeter& meter;
     /// Binding takes a sample from any pipe that the statement reads. Binding it again needs the same one.
     OpenPipes& pipes;
     std::span<const HostFunction> functions;

@@ -110,9 +110,7 @@ void rewrite_window(PendingWindow& window, GroupedRewriter& rewriter) {
     for (Expression& value : window.function.args) rewriter.rewrite(value);
     for (Expression& value : window.partition) rewriter.rewrite(value);
     for (SortValue& key : window.function.order) rewriter.rewrite(key.value);
-    for (auto* value : {&window.function.filter, &window.moved_keys[0], &window.moved_keys[1]}) {
-        if (*value) rewriter.rewrite(**value);
-    }
+    if (window.function.filter) rewriter.rewrite(*window.function.filter);
 }
 
 struct WindowNode {
@@ -126,17 +124,21 @@ struct WindowNode {
     }
 };
 
-void add_window_call(std::vector<WindowNode>& nodes, PendingWindow& pending, Projection& projection) {
+void add_window_call(std::vector<WindowNode>& nodes, PendingWindow& pending, Projection& projection,
+                     Projection& after_keys, const Query& query) {
     Window window;
     for (Expression& value : pending.partition)
         add_once(window.partition, projection.column_for(std::move(value)));
     for (SortValue& key : std::exchange(pending.function.order, {}))
         add_key_once(window.order, {projection.column_for(std::move(key.value)), key.direction});
     compute_arguments(pending.function, projection);
-    if (pending.moved_keys[0])
-        pending.frame.start.moved_key = projection.column_for(std::move(*pending.moved_keys[0]));
-    if (pending.moved_keys[1])
-        pending.frame.end.moved_key = projection.column_for(std::move(*pending.moved_keys[1]));
+    for (const bool is_end : {false, true}) {
+        std::optional<Expression>& moved = pending.moved_keys[is_end];
+        if (!moved) continue;
+        substitute(*moved, {{pending.key, reference_to(window.order[0].column, query)}});
+        (is_end ? pending.frame.end : pending.frame.start).moved_key =
+            after_keys.column_for(std::move(*moved));
+    }
 
     auto node = std::ranges::find_if(nodes, [&](const WindowNode& other) {
         return other.window.partition == window.partition && other.window.order == window.order;
@@ -179,14 +181,16 @@ void add_windows(Plan& plan, QueryBlock& block, Query& query) {
     Projection projection(plan, query);
     for (PendingWindow& pending : block.windows) compute_filter(pending.function, false, projection, query);
     projection.apply();
+    Projection after_keys(plan, query);
     std::vector<WindowNode> nodes;
     for (PendingWindow& pending : block.windows) {
-        add_window_call(nodes, pending, projection);
+        add_window_call(nodes, pending, projection, after_keys, query);
         if (nodes.size() > kMostWindows)
             fail(sqlstate::kStatementTooComplex, "a query can have at most {} different windows",
                  kMostWindows);
     }
     projection.apply();
+    after_keys.apply();
     // A window comes just before those whose keys are a prefix of its own, and one sort serves them all.
     std::ranges::sort(nodes, std::greater(), &WindowNode::sort_columns);
     for (WindowNode& node : nodes) {

@@ -37,7 +37,7 @@ struct FromTable {
 
 class QueryBinder {
 public:
-    /// Adds to the statement's parameter types, memory and reads_file as it goes.
+    /// Adds to the statement's parameter types and reads_file as it goes.
     QueryBinder(const BindEnvironment& environment, BoundStatement& statement);
 
     Typing& typing() { return typing_; }
@@ -73,8 +73,9 @@ private:
         /// What its query sees.
         const CommonTable* previous;
         QueryBlock* block;
+        std::size_t subquery_depth;
         /// Its place in Query::shared. If it has none, the plan for its first use; others bind it again.
-        std::optional<std::size_t> shared;
+        mutable std::optional<std::size_t> shared;
         mutable std::optional<Relation> unused;
         std::vector<std::string> names;
     };
@@ -84,6 +85,12 @@ private:
     // bind_query.cpp
     Relation bind_values(const syntax::Values& values);
     Relation read_common_table(const CommonTable& table);
+    /// For a subquery inside an expression.
+    Relation bind_inner_query(const syntax::Query& query);
+    /// Has the plan computed only once, and returns its place in Query::shared.
+    std::size_t share(Plan plan, std::size_t position);
+    Plan scan_shared(std::size_t index, std::span<const std::string> names);
+    void charge_for_columns(std::size_t count) const;
     Relation relation_of(Plan plan, std::vector<std::string> names) const;
     /// Throws 54001 where recursion, here or in later passes, could overrun the stack.
     /// A level is about 2 kB of stack, so larger steps count as several.
@@ -145,6 +152,8 @@ private:
 
     // bind_aggregate.cpp
     Expression bind_aggregate(const syntax::Expr& expr, AggregateKind kind);
+    /// Whether a call that looks the same as an earlier one may share its result.
+    bool may_share(const PendingCall& call) const { return may_repeat_calls_ || !is_volatile(call); }
     PendingCall bind_aggregate_call(const syntax::Expr& expr, AggregateKind kind);
     void bind_ordered_set(const syntax::Expr& expr, PendingCall& pending);
 
@@ -166,8 +175,10 @@ private:
     std::size_t depth_ = 0;
     /// Views and WITH queries are bound again for each use, which could multiply without end.
     std::size_t expansions_ = 0;
-    /// Pays for what is bound again; the parser has paid for the first time. Null outside such a query.
-    Reservation* repeat_memory_ = nullptr;
+    /// How many subqueries inside expressions enclose what is being bound. Each may be run many times.
+    std::size_t subquery_depth_ = 0;
+    /// ORDER BY and DISTINCT ON may repeat a call of the select list, and then mean that very call.
+    bool may_repeat_calls_ = false;
     bool is_in_stored_query_ = false;
 };
 

@@ -18,6 +18,13 @@ bool same_bound(const FrameBound& a, const FrameBound& b) {
 
 }  // namespace
 
+bool is_volatile(const PendingCall& call) {
+    const auto varies = [](const Expression& value) { return is_volatile(value); };
+    return std::ranges::any_of(call.args, varies) ||
+           std::ranges::any_of(call.order, varies, &SortValue::value) ||
+           (call.filter && varies(*call.filter)) || (call.call.fraction && varies(*call.call.fraction));
+}
+
 bool is_same_call(const PendingCall& a, const PendingCall& b) {
     return a.call.kind == b.call.kind && a.call.distinct == b.call.distinct &&
            std::ranges::equal(a.args, b.args, same_expression) && same_if_any(a.filter, b.filter) &&

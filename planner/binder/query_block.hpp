@@ -32,10 +32,12 @@ struct PendingWindow {
     PendingCall function;
     std::vector<Expression> partition;
     Frame frame;
-    /// For the frame's start and end: FrameBound::moved_key.
+    /// For the frame's start and end: FrameBound::moved_key. They read the sort key as column `key`.
     std::optional<Expression> moved_keys[2];
+    ColumnId key = 0;
 };
 
+bool is_volatile(const PendingCall& call);
 bool is_same_call(const PendingCall& a, const PendingCall& b);
 bool is_same_window_call(const PendingWindow& a, const PendingWindow& b);
 

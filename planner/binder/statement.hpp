@@ -134,8 +134,6 @@ struct BoundStatement {
     std::vector<Type> parameter_types;
     /// It reads a file whose columns were worked out while binding, so bind it again for each run.
     bool reads_file = false;
-    /// For the syntax and plans of the views that it reads.
-    std::vector<std::shared_ptr<const Reservation>> memory;
 };
 
 }  // namespace sortie::engine

@@ -9,6 +9,7 @@
 #include "planner/binder/nearest_name.hpp"
 #include "planner/plan/rewriting.hpp"
 #include "types/failure.hpp"
+#include "types/functions/held_errors.hpp"
 #include "types/functions/single_call.hpp"
 #include "types/text_form.hpp"
 
@@ -100,12 +101,14 @@ Expression Typing::cast(Operand operand, Type to, Coercion coercion) {
     if (const auto* constant = operand.value.as<Constant>()) {
         if (is_null(constant->value) || function.meaning == Meaning::kRelabel) return {to, *constant};
         try {
-            return {to, Constant{call_once(function, {{{from, constant->value}}}, to, environment_.memory)}};
+            return {to, Constant{call_once(function, {{{from, constant->value}}}, to, environment_.memory,
+                                           environment_.meter.interrupt())}};
         } catch (const Error& error) {
             // A value that does not fit is an error only if the cast is ever reached.
-            if (error.sqlstate() == sqlstate::kOutOfMemory) throw;
+            if (!can_be_held(error)) throw;
         }
     }
+    environment_.meter.charge(sizeof(Expression));
     return {to, Call{&function}, list_of(std::move(operand.value))};
 }
 
@@ -177,6 +180,8 @@ Expression Typing::compare(Meaning meaning, Operand left, Operand right, std::si
         Expression value = cast(std::move(side), type);
         return meaning_of(value) == Meaning::kRelabel ? std::move(value.args[0]) : std::move(value);
     };
+    // The left side is often a copy, as in IN and CASE.
+    environment_.meter.charge((count_parts(left.value) + 1) * sizeof(Expression));
     Expression first = in_form(left);
     return predicate_call(meaning, list_of(std::move(first), in_form(right)));
 }
@@ -221,6 +226,7 @@ Expression Typing::call(std::string_view name, Operands operands, std::size_t po
         functions.push_back(&builtin->function);
         signatures.push_back(signature);
     }
+    environment_.meter.charge(sizeof(Expression));
     Choice choice = choose(name, signatures, std::move(operands), position, is_operator);
     return {choice.result, Call{functions[choice.index]}, std::move(choice.args)};
 }

@@ -30,6 +30,7 @@ void Estimator::estimate_tree(Plan& plan) {
 }
 
 void Estimator::estimate_node(Plan& plan) {
+    interrupt_.check();  // every search among plans comes through here
     plan.estimate.rows = std::clamp(estimate_rows(plan), 1.0, kMostRows);
     plan.estimate.width = row_width(query_, plan.output);
 }

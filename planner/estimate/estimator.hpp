@@ -7,6 +7,7 @@
 
 #include "planner/plan/rewriting.hpp"
 #include "planner/plan/settings.hpp"
+#include "types/interrupt.hpp"
 
 namespace sortie::engine {
 
@@ -24,8 +25,8 @@ struct ColumnFacts {
 
 class Estimator {
 public:
-    Estimator(Query& query, const QuerySettings& settings)
-        : query_(query), scale_(settings.row_estimate_scale) {}
+    Estimator(Query& query, const QuerySettings& settings, const Interrupt& interrupt = {})
+        : query_(query), interrupt_(interrupt), scale_(settings.row_estimate_scale) {}
 
     /// Sets the node's estimate from those of its inputs.
     void estimate_node(Plan& plan);
@@ -55,6 +56,7 @@ private:
     double conjunction_selectivity(std::span<const Expression> parts) const;
 
     Query& query_;
+    Interrupt interrupt_;
     double scale_;
     std::vector<ColumnFacts> facts_;  // by ColumnId
 };

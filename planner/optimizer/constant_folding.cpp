@@ -12,7 +12,9 @@ namespace {
 constexpr std::size_t kFoldingMemory = 64 * kKiB;
 constexpr std::size_t kLongestFoldedText = kKiB;
 
-std::optional<Value> call_on_constants(const Expression& call, const Function& function) {
+std::optional<Value> call_on_constants(const Expression& call, const Function& function,
+                                       const Interrupt& interrupt) {
+    interrupt.check();
     Budget budget(kFoldingMemory);
     BlockCache cache(budget, 0);
     Context context(cache);
@@ -20,24 +22,25 @@ std::optional<Value> call_on_constants(const Expression& call, const Function& f
     args.reserve(call.args.size());
     for (const Expression& arg : call.args) args.push_back({arg.type, arg.as<Constant>()->value});
     try {
-        Value result = call_once(function, args, call.type, context);
+        Value result = call_once(function, args, call.type, context, interrupt);
         const auto* text = std::get_if<std::string>(&result);
         if (text != nullptr && text->size() > kLongestFoldedText) return {};
         return result;
-    } catch (const Error&) {
+    } catch (const Error& error) {
+        if (error.sqlstate() == sqlstate::kQueryCanceled) throw;
         return {};
     }
 }
 
-void fold_expression(Expression& expression) {
+void fold_expression(Expression& expression, const Interrupt& interrupt) {
     bool has_constant_args = true;
     for (Expression& arg : expression.args) {
-        fold_expression(arg);
+        fold_expression(arg, interrupt);
         has_constant_args = has_constant_args && arg.as<Constant>();
     }
     const auto* call = expression.as<Call>();
     if (!call || !has_constant_args || call->function->volatility != Volatility::kImmutable) return;
-    if (std::optional<Value> value = call_on_constants(expression, *call->function)) {
+    if (std::optional<Value> value = call_on_constants(expression, *call->function, interrupt)) {
         expression = {expression.type, Constant{std::move(*value)}};
     }
 }
@@ -57,9 +60,9 @@ void fold_separators(Aggregate& aggregate, const Plan& project) {
 
 }  // namespace
 
-void fold_constants(Plan& plan) {
-    for_each_expression(plan, fold_expression);
-    for (Plan& input : plan.inputs) fold_constants(input);
+void fold_constants(Plan& plan, const Interrupt& interrupt) {
+    for_each_expression(plan, [&](Expression& expression) { fold_expression(expression, interrupt); });
+    for (Plan& input : plan.inputs) fold_constants(input, interrupt);
     if (plan.as<Aggregate>() && plan.inputs[0].as<Project>())
         fold_separators(*plan.as<Aggregate>(), plan.inputs[0]);
 }

@@ -53,10 +53,12 @@ bool is_inner_join(const Plan& plan) { return plan.as<Join>() && plan.as<Join>()
 
 class Pushdown {
 public:
-    Pushdown(Query& query, Estimator& estimator) : query_(query), estimator_(estimator) {}
+    Pushdown(Query& query, Estimator& estimator, PlanningMeter& meter)
+        : query_(query), estimator_(estimator), meter_(meter) {}
 
     /// Filters the plan by the conjuncts. They keep their order, so one that guards another still does.
     void push(Plan& plan, Conjuncts conjuncts) {
+        meter_.interrupt().check();
         if (auto* filter = plan.as<Filter>()) {
             Conjuncts all;
             split_conjuncts(std::move(filter->condition), all);
@@ -107,12 +109,6 @@ private:
         });
     }
 
-    static std::size_t count_parts(const Expression& expression) {
-        std::size_t count = 1;
-        for (const Expression& arg : expression.args) count += count_parts(arg);
-        return count;
-    }
-
     void push_into_append(Plan& plan, Conjuncts& conjuncts) {
         const Conjuncts passing =
             take_if(conjuncts, [](const Expression& conjunct) { return !has_subquery(conjunct); });
@@ -121,6 +117,8 @@ private:
             for (std::size_t i = 0; i < plan.output.size() && !passing.empty(); ++i) {
                 renamed.emplace(plan.output[i], reference_to(input.output[i], query_));
             }
+            for (const Expression& conjunct : passing)
+                meter_.charge(count_parts(conjunct) * sizeof(Expression));
             Conjuncts own = passing;
             for (Expression& conjunct : own) substitute(conjunct, renamed);
             push(input, std::move(own));
@@ -179,12 +177,13 @@ private:
 
     Query& query_;
     Estimator& estimator_;
+    PlanningMeter& meter_;
 };
 
 }  // namespace
 
-void push_filters_down(Plan& plan, Query& query, Estimator& estimator) {
-    Pushdown(query, estimator).push(plan, {});
+void push_filters_down(Plan& plan, Query& query, Estimator& estimator, PlanningMeter& meter) {
+    Pushdown(query, estimator, meter).push(plan, {});
 }
 
 }  // namespace sortie::engine

@@ -11,8 +11,8 @@ namespace {
 
 class Optimizer {
 public:
-    Optimizer(Query& query, const QuerySettings& settings)
-        : query_(query), settings_(settings), estimator_(query, settings) {}
+    Optimizer(Query& query, const QuerySettings& settings, PlanningMeter& meter)
+        : query_(query), settings_(settings), meter_(meter), estimator_(query, settings, meter.interrupt()) {}
 
     void optimize_plan(Plan& plan) {
         rewrite(plan);
@@ -23,8 +23,8 @@ public:
 
 private:
     void rewrite(Plan& plan) {
-        fold_constants(plan);
-        push_filters_down(plan, query_, estimator_);
+        fold_constants(plan, meter_.interrupt());
+        push_filters_down(plan, query_, estimator_, meter_);
         turn_subqueries_into_joins(plan, query_, [&](Plan& joined) { rewrite(joined); });
     }
 
@@ -49,13 +49,14 @@ private:
 
     Query& query_;
     const QuerySettings& settings_;
+    PlanningMeter& meter_;
     Estimator estimator_;
 };
 
 }  // namespace
 
-void optimize(Query& query, const QuerySettings& settings) {
-    Optimizer optimizer(query, settings);
+void optimize(Query& query, const QuerySettings& settings, PlanningMeter& meter) {
+    Optimizer optimizer(query, settings, meter);
     for (Plan& shared : query.shared) optimizer.optimize_plan(shared);
     optimizer.optimize_plan(query.root);
 }

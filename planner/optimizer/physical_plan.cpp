@@ -229,7 +229,7 @@ private:
         const bool can_look_up =
             join.kind != JoinKind::kRight && join.kind != JoinKind::kFull && join.kind != JoinKind::kMark;
         if (!can_look_up || !join.condition || has_subquery(*join.condition) ||
-            !find_scan_under_projects(plan.inputs[1]))
+            !find_scan_under_projects(plan.inputs[1]) || is_volatile(plan.inputs[1]))
             return false;
 
         Plan right = plan.inputs[1];

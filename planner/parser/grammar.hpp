@@ -71,6 +71,7 @@ private:
     void close_with_clause(std::vector<CommonTable>& tables);
     std::unique_ptr<Query> set_operations(std::unique_ptr<Query> first, bool only_intersect);
     std::unique_ptr<Query> simple_query();
+    void values(Values& out);
     bool sees_bare_label() const;
     void select(Select& out);
     void limits(Query& out);

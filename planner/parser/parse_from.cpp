@@ -50,6 +50,7 @@ void Grammar::join_onto(FromItem& left, JoinKind kind, bool natural, bool cross)
 
 FromItem Grammar::table() {
     refuse("lateral, rows from");
+    meter().charge(sizeof(FromItem));
     FromItem item{position()};
     if (accept("(")) {
         if (sees_query()) {

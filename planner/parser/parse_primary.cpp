@@ -155,6 +155,7 @@ Expr Grammar::function_call(Name function) {
     call_suffixes(*clauses);
     if (clauses->star || clauses->distinct || !clauses->order.empty() || clauses->filter || clauses->over ||
         !clauses->argument_names.empty()) {
+        meter().charge(sizeof(CallClauses));
         std::get<FunctionCall>(call.node).clauses = std::move(clauses);
     }
     return call;

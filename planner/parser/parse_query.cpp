@@ -59,8 +59,7 @@ std::vector<CommonTable> Grammar::with_clause() {
 
 void Grammar::close_with_clause(std::vector<CommonTable>& tables) {
     for (auto table = tables.rbegin(); table != tables.rend(); ++table, common_tables_.pop_back()) {
-        const std::size_t uses = common_tables_.back().second;
-        table->materialized = uses > 0 && table->materialized.value_or(uses > 1);
+        table->uses = common_tables_.back().second;
     }
 }
 
@@ -77,6 +76,7 @@ std::unique_ptr<Query> Grammar::set_operations(std::unique_ptr<Query> first, boo
         auto* chain = std::get_if<SetOperation>(&first->body);
         if (chain == nullptr || kind != kUnion || chain->kind != kind || chain->all != all ||
             first->has_clauses()) {
+            meter().charge(sizeof(Query));
             auto outer = std::make_unique<Query>();
             outer->position = at;
             chain = &outer->body.emplace<SetOperation>(SetOperation{kind, all});
@@ -94,6 +94,7 @@ std::unique_ptr<Query> Grammar::simple_query() {
         expect(")");
         return inner;
     }
+    meter().charge(sizeof(Query));
     if (accept("table")) {
         FromItem item;
         named_table(item);
@@ -101,17 +102,32 @@ std::unique_ptr<Query> Grammar::simple_query() {
     }
     auto result = std::make_unique<Query>();
     result->position = position();
-    if (!accept("values")) {
+    if (accept("values")) {
+        values(result->body.emplace<Values>());
+    } else {
         select(std::get<Select>(result->body));
-        return result;
     }
-    auto& rows = result->body.emplace<Values>().rows;
+    return result;
+}
+
+void Grammar::values(Values& out) {
     do {
         expect("(");
-        rows.push_back(expressions());
+        const std::size_t at = position();
+        std::size_t width = 0;
+        do {
+            const std::size_t before = meter().used();
+            if (const std::optional<std::size_t> packed = out.add(expression())) {
+                meter().rewind(before);
+                meter().charge(*packed);
+            }
+            ++width;
+        } while (accept(","));
         expect(")");
+        if (out.width != 0 && out.width != width)
+            fail_at(at, sqlstate::kSyntaxError, "VALUES lists must all be the same length");
+        out.width = width;
     } while (accept(","));
-    return result;
 }
 
 /// A result column may take a reserved word for its name without AS, unless a clause could start with it.

@@ -26,9 +26,10 @@ StatementClass classify(const syntax::Statement& tree) {
 
 }  // namespace
 
-std::optional<ParsedStatement> parse_next(std::string_view script, std::size_t& offset, Budget& budget) {
-    auto memory = std::make_shared<Reservation>(budget);
-    syntax::Grammar grammar(script, offset, *memory);
+std::optional<ParsedStatement> parse_next(std::string_view script, std::size_t& offset, Budget& budget,
+                                          const Interrupt& interrupt) {
+    PlanningMeter meter(budget, interrupt);
+    syntax::Grammar grammar(script, offset, meter);
     while (grammar.accept(";")) continue;
     if (grammar.at_statement_end()) {
         offset = script.size();
@@ -38,7 +39,8 @@ std::optional<ParsedStatement> parse_next(std::string_view script, std::size_t& 
     if (!grammar.at_statement_end()) grammar.syntax_error();
     offset = grammar.token().end;
     const StatementClass statement_class = classify(*tree);
-    return ParsedStatement{std::move(tree), statement_class, grammar.parameter_count(), std::move(memory)};
+    return ParsedStatement{std::move(tree), statement_class, grammar.parameter_count(),
+                           std::make_shared<Reservation>(meter.take_memory())};
 }
 
 std::optional<std::size_t> find_statement_end(std::string_view sql) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "memory/budget.hpp"
+#include "types/interrupt.hpp"
 
 namespace sortie::engine {
 
@@ -34,14 +35,15 @@ struct ParsedStatement {
     StatementClass statement_class;
     /// The highest n of any $n.
     std::size_t parameter_count = 0;
-    /// For the tree, and for the plan that will be made from it.
+    /// For the tree.
     std::shared_ptr<const Reservation> memory;
 };
 
 /// Parses the statement at `offset`, and moves `offset` past it and its semicolon. Gives nothing if
 /// only blanks, comments and semicolons remain. Positions in errors, here and when binding, are
 /// offsets in `script`.
-std::optional<ParsedStatement> parse_next(std::string_view script, std::size_t& offset, Budget& budget);
+std::optional<ParsedStatement> parse_next(std::string_view script, std::size_t& offset, Budget& budget,
+                                          const Interrupt& interrupt = {});
 
 /// The length of the text up to and with the semicolon that ends its first statement, if one does.
 std::optional<std::size_t> find_statement_end(std::string_view sql);

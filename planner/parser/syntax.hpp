@@ -190,8 +190,29 @@ struct Select {
     std::vector<std::pair<std::string, WindowSpec>> windows;
 };
 
-struct Values {
-    std::vector<std::vector<Expr>> rows;
+/// The cells of VALUES, row by row. A dump has millions, nearly all literals, so those are packed.
+class Values {
+public:
+    std::size_t width = 0;
+
+    std::size_t row_count() const { return cells_.size() / width; }
+    /// Returns the bytes that it now takes, if it was packed.
+    std::optional<std::size_t> add(Expr cell);
+    /// A literal is unpacked into `space`.
+    const Expr& cell(std::size_t row, std::size_t column, Expr& space) const;
+
+private:
+    struct Cell {
+        std::size_t position;
+        /// In `texts_`; or with no kind, in `others_`.
+        std::uint32_t start;
+        std::uint32_t length;
+        std::optional<Literal::Kind> kind;
+    };
+
+    std::vector<Cell> cells_;
+    std::string texts_;
+    std::vector<Expr> others_;
 };
 
 struct SetOperation {
@@ -206,8 +227,9 @@ struct CommonTable {
     std::size_t position = 0;
     Alias alias;
     std::unique_ptr<Query> query;
-    /// As written, or else whether it is named more than once.
     std::optional<bool> materialized;
+    /// How often it is named.
+    std::size_t uses = 0;
 };
 
 struct Query {

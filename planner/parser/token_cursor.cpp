@@ -10,25 +10,21 @@
 namespace sortie::engine {
 namespace {
 
-/// About half of all tokens become a syntax node, and later a bound one.
-constexpr std::size_t kBytesPerToken = (sizeof(syntax::Expr) + sizeof(Expression)) / 2;
-
 bool is_symbol(const Token& token) {
     return token.kind == Token::Kind::kWord || token.kind >= Token::Kind::kOperator;
 }
 
 }  // namespace
 
-TokenCursor::TokenCursor(std::string_view sql, std::size_t offset, Reservation& memory)
-    : sql_(sql), start_(offset), token_(read_token(sql, offset)), memory_(memory) {}
+TokenCursor::TokenCursor(std::string_view sql, std::size_t offset, PlanningMeter& meter)
+    : sql_(sql), start_(offset), token_(read_token(sql, offset)), meter_(meter) {}
 
 Token TokenCursor::take() {
     if (token_.end - start_ > kMaxStatementBytes) {
         fail_at(start_, sqlstate::kProgramLimitExceeded, "statement is longer than {} MB",
                 kMaxStatementBytes / kMiB);
     }
-    bytes_needed_ += kBytesPerToken + 2 * token_.text.size();
-    if (bytes_needed_ > memory_.bytes()) memory_.grow(bytes_needed_ - memory_.bytes() + kKiB);
+    meter_.charge(token_.kind == Token::Kind::kPunctuation ? 0 : sizeof(syntax::Expr) + token_.text.size());
     previous_end_ = token_.end;
     return std::exchange(token_, next_token());
 }

@@ -1,15 +1,15 @@
 #pragma once
 
-#include "memory/budget.hpp"
 #include "planner/parser/lexer.hpp"
 #include "planner/parser/syntax.hpp"
+#include "planner/plan/planning_meter.hpp"
 
 namespace sortie::engine {
 
 /// The parser's place in the text, and its limits. Tokens are read on demand, so no list of them is held.
 class TokenCursor {
 public:
-    TokenCursor(std::string_view sql, std::size_t offset, Reservation& memory);
+    TokenCursor(std::string_view sql, std::size_t offset, PlanningMeter& meter);
 
     const Token& token() const { return token_; }
     std::size_t position() const { return token_.start; }
@@ -18,6 +18,9 @@ public:
         return std::string(sql_.substr(start, previous_end_ - start));
     }
     bool at_statement_end() const { return token_.kind == Token::Kind::kEnd || sees(";"); }
+
+    /// take() charges for a word or a value. A rule that makes a larger node charges for that.
+    PlanningMeter& meter() const { return meter_; }
 
     Token take();
     Token next_token() const { return token_after(token_); }
@@ -68,8 +71,7 @@ private:
     std::size_t start_;
     Token token_;
     std::size_t previous_end_ = 0;
-    Reservation& memory_;
-    std::size_t bytes_needed_ = 0;
+    PlanningMeter& meter_;
     std::size_t depth_ = 0;
     std::size_t deepest_ = 0;  // within the current level
 };

@@ -1,5 +1,7 @@
 #include "planner/plan/expression_parts.hpp"
 
+#include <algorithm>
+
 namespace sortie::engine {
 
 Expression reference_to(ColumnId id, const Query& query) { return {query.columns[id].type, ColumnRef{id}}; }
@@ -32,10 +34,13 @@ std::optional<ColumnId> plain_column(const Expression& expression) {
 }
 
 bool can_fail(const Expression& expression) {
-    return any_part(expression, [](const Expression& part) {
-        return part.as<Subquery>() || (part.as<Call>() && (meaning_of(part) == Meaning::kOpaque ||
-                                                           meaning_of(part) == Meaning::kCast));
-    });
+    if (catches_errors(expression)) return false;
+    const auto* call = expression.as<Call>();
+    const Meaning meaning = meaning_of(expression);
+    return expression.as<Subquery>() ||
+           (call && !call->function->never_fails &&
+            (meaning == Meaning::kOpaque || meaning == Meaning::kCast)) ||
+           std::ranges::any_of(expression.args, can_fail);
 }
 
 std::vector<Value> known_values(std::span<const Expression> expressions) {

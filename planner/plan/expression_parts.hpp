@@ -32,6 +32,12 @@ Meaning meaning_of(const Expression& expression);
 /// The column that the expression is, through casts that change nothing.
 std::optional<ColumnId> plain_column(const Expression& expression);
 
+/// Whether it is a call that turns its argument's errors into values.
+inline bool catches_errors(const Expression& expression) {
+    const auto* call = expression.as<Call>();
+    return call &&
+           (call->function->meaning == Meaning::kAttempt || call->function->meaning == Meaning::kErrorOf);
+}
 /// False only for an expression that is sure to raise no error, whatever rows it is given.
 bool can_fail(const Expression& expression);
 /// The values of those that are constants, and NULL for the others.

@@ -7,8 +7,14 @@
 namespace sortie::engine {
 namespace {
 
+bool calls_volatile_function(const Expression& part) {
+    return part.as<Call>() && part.as<Call>()->function->volatility == Volatility::kVolatile;
+}
+
 bool reads_anything(const Values& values) {
-    const auto reads = [](const Expression& part) { return part.as<ColumnRef>() || part.as<Subquery>(); };
+    const auto reads = [](const Expression& part) {
+        return part.as<ColumnRef>() || part.as<Subquery>() || calls_volatile_function(part);
+    };
     return std::ranges::any_of(*values.rows, [&](const std::vector<Expression>& row) {
         return std::ranges::any_of(
             row, [&](const Expression& cell) { return !cell.as<Constant>() && any_part(cell, reads); });
@@ -54,13 +60,6 @@ void visit_expressions(AnyPlan& plan, const Visit& visit) {
 void visit_subqueries(const Expression& expression, const std::function<void(const Plan&)>& visit) {
     if (const auto* subquery = expression.as<Subquery>()) visit(*subquery->plan);
     for (const Expression& arg : expression.args) visit_subqueries(arg, visit);
-}
-
-bool is_volatile(const Plan& plan) {
-    bool found = std::ranges::any_of(plan.inputs, [](const Plan& input) { return is_volatile(input); });
-    for_each_expression(plan,
-                        [&](const Expression& expression) { found = found || is_volatile(expression); });
-    return found;
 }
 
 void add_keys(ColumnSet& columns, const Ordering& keys) {
@@ -134,9 +133,24 @@ bool has_subquery(const Expression& expression) {
 
 bool is_volatile(const Expression& expression) {
     return any_part(expression, [](const Expression& part) {
-        if (const auto* call = part.as<Call>()) return call->function->volatility == Volatility::kVolatile;
-        return part.as<Subquery>() != nullptr && is_volatile(*part.as<Subquery>()->plan);
+        return calls_volatile_function(part) ||
+               (part.as<Subquery>() && is_volatile(*part.as<Subquery>()->plan));
     });
+}
+
+bool is_volatile(const Plan& plan) {
+    bool found = std::ranges::any_of(plan.inputs, [](const Plan& input) { return is_volatile(input); });
+    for_each_expression(plan,
+                        [&](const Expression& expression) { found = found || is_volatile(expression); });
+    return found;
+}
+
+bool must_run_once(const Plan& plan) { return is_volatile(plan) && outer_columns(plan).empty(); }
+
+std::size_t count_parts(const Expression& expression) {
+    std::size_t count = 1;
+    for (const Expression& arg : expression.args) count += count_parts(arg);
+    return count;
 }
 
 ColumnSet columns_read(const Expression& expression) {

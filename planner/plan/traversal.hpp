@@ -22,7 +22,7 @@ std::vector<ColumnId> columns_of(const Ordering& keys);
 std::optional<ColumnId> column_of_field(const Plan& scan, std::span<const std::size_t> fields,
                                         std::size_t field);
 
-/// The node's own expressions, not its inputs'. Values that are all literals are passed over.
+/// The node's own expressions, not its inputs'. Values that read and draw nothing are passed over.
 void for_each_expression(Plan& plan, const std::function<void(Expression&)>& visit);
 void for_each_expression(const Plan& plan, const std::function<void(const Expression&)>& visit);
 
@@ -32,8 +32,15 @@ void for_each_subquery(const Plan& plan, const std::function<void(const Plan&)>&
 /// Whether `test` holds for the expression or any part of it, not looking into subqueries' plans.
 bool any_part(const Expression& expression, const std::function<bool(const Expression&)>& test);
 bool has_subquery(const Expression& expression);
-/// Whether evaluating it twice might give two answers. Looks into subqueries.
+/// Whether evaluating it twice might give two answers. Looks into subqueries. Whatever would copy, merge,
+/// move or repeat an expression or a plan asks this first. A shared query runs once, and so is never
+/// volatile.
 bool is_volatile(const Expression& expression);
+bool is_volatile(const Plan& plan);
+/// Whether it is volatile, and yet has no outer row for which to run again.
+bool must_run_once(const Plan& plan);
+/// Its nodes, not counting those of subqueries' plans.
+std::size_t count_parts(const Expression& expression);
 
 /// The columns that must be supplied to evaluate it, including those its subqueries read.
 ColumnSet columns_read(const Expression& expression);

@@ -12,7 +12,7 @@ namespace {
 
 /// SELECT the keys and the row id FROM the table ORDER BY all of them.
 Query entries_in_order(const std::shared_ptr<const Table>& table, const Index& index,
-                       QuerySettings settings) {
+                       const StatementScope& scope) {
     Query query;
     Scan scan{.table = table, .with_row_id = true};
     Sort sort;
@@ -25,8 +25,10 @@ Query entries_in_order(const std::shared_ptr<const Table>& table, const Index& i
     query.root = {std::move(scan), {}, columns_of(sort.keys)};
     put_above(query.root, std::move(sort));
 
+    QuerySettings settings = scope.settings;
     settings.enable_indexscan = false;  // the table may list indexes that are still empty
-    optimize(query, settings);
+    PlanningMeter meter(scope.memory.budget(), scope.interrupt);
+    optimize(query, settings, meter);
     return query;
 }
 
@@ -34,7 +36,7 @@ Query entries_in_order(const std::shared_ptr<const Table>& table, const Index& i
 
 void build_index(const std::shared_ptr<const Table>& table, const Index& index, WriteTransaction& transaction,
                  StatementScope& scope) {
-    const Query query = entries_in_order(table, index, scope.settings);
+    const Query query = entries_in_order(table, index, scope);
     const std::shared_ptr<const Snapshot> snapshot = transaction.freeze();
     Execution execution(query, scope.resources(*snapshot));
 

@@ -25,7 +25,7 @@ void join_into_array(const Invocation& call) {
             }
             is_null = false;
         }
-        store_result(call.result, row, is_null ? std::nullopt : std::optional(copy_to(call.arena, array)));
+        store_result(call.result, row, is_null ? std::nullopt : std::optional(keep_text(call, array)));
     }
 }
 
@@ -64,7 +64,9 @@ bool find_element(TypeId type, Text array, Visit visit) {
     return false;
 }
 
-bool holds_element(TypeId type, Text array, Text wanted) {
+bool holds_element(const Invocation& call, Text array, Text wanted) {
+    const TypeId type = element_type(call);
+    call.limits.spend(array.size());
     return find_element(type, array, [&](Text element, bool is_null) {
         return !is_null && compare_arrays(type, element, wanted) == 0;
     });
@@ -72,12 +74,12 @@ bool holds_element(TypeId type, Text array, Text wanted) {
 
 bool contains_all(const Invocation& call, Text array, Text parts) {
     return !find_element(element_type(call), parts,
-                         [&](Text part, bool) { return !holds_element(element_type(call), array, part); });
+                         [&](Text part, bool) { return !holds_element(call, array, part); });
 }
 
 bool overlaps(const Invocation& call, Text array, Text parts) {
     return find_element(element_type(call), parts,
-                        [&](Text part, bool) { return holds_element(element_type(call), array, part); });
+                        [&](Text part, bool) { return holds_element(call, array, part); });
 }
 
 /// array_position and array_remove, for which a NULL matches a NULL.
@@ -102,7 +104,7 @@ void search_array(const Invocation& call) {
                 return equal && !Remove;
             });
         if constexpr (Remove) {
-            store_result(call.result, row, copy_to(call.arena, kept));
+            store_result(call.result, row, keep_text(call, kept));
         } else {
             store_result(call.result, row, found ? std::optional(position) : std::nullopt);
         }
@@ -135,7 +137,7 @@ void array_to_string(const Invocation& call) {
                 with_form(type.form(), [&]<class T>(T) { append_text(out, type, reader.get<T>()); });
             }
         }
-        store_result(call.result, row, copy_to(call.arena, out));
+        store_result(call.result, row, keep_text(call, out));
     }
 }
 
@@ -151,9 +153,10 @@ void string_to_array(const Invocation& call) {
         out.clear();
         for (std::size_t start = 0, end = 0; end < text->size();
              start = end + separator.value_or("").size()) {
-            end = !separator           ? start + character_bytes((*text)[start])
-                  : separator->empty() ? Text::npos
-                                       : text->find(*separator, start);
+            end = !separator ? start + character_bytes((*text)[start])
+                  : separator->empty()
+                      ? Text::npos
+                      : start + std::min(find_text(text->substr(start), *separator), text->size());
             const Text part = text->substr(start, end - start);
             if (part == null) {
                 append_null_element(out);
@@ -161,7 +164,7 @@ void string_to_array(const Invocation& call) {
                 append_element(out, part);
             }
         }
-        store_result(call.result, row, copy_to(call.arena, out));
+        store_result(call.result, row, keep_text(call, out));
     }
 }
 

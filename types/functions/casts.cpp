@@ -90,7 +90,7 @@ void any_to_text(const Invocation& call) {
         }
         if (Truncate && type.precision >= 0)
             buffer.resize(character_offset(buffer, static_cast<std::size_t>(type.precision)));
-        check_length(copy_to(call.arena, buffer), call.result, row, call.arena);
+        check_length(keep_text(call, buffer), call.result, row, call.arena);
     }
 }
 
@@ -110,24 +110,29 @@ void array_to_array(const Invocation& call) {
             if (reader.is_null()) {
                 to.set_null(0);
             } else {
-                cast.kernel({cast, {&argument, 1}, all_rows(1), to, call.arena, call.environment});
+                cast.kernel(
+                    {cast, {&argument, 1}, all_rows(1), to, call.arena, call.environment, call.limits});
             }
             append_element(buffer, to, 0);
         }
-        store_result(call.result, row, copy_to(call.arena, buffer));
+        store_result(call.result, row, keep_text(call, buffer));
     });
 }
 
 template <auto F>
 constexpr Function kCastWith{"cast", kernel_of<F>, true, Meaning::kCast};
+template <auto F>
+constexpr Function kSafeCastWith{
+    .name = "cast", .kernel = kernel_of<F>, .meaning = Meaning::kCast, .never_fails = true};
 constexpr Function kRelabelCast{"cast", relabel, true, Meaning::kRelabel};
 
 const Function& number_cast(Type from, Type to) {
     if (from.form() == Form::kInt) {
-        if (to.id == TypeId::kBoolean) return kCastWith<integer_to_boolean>;
+        if (to.id == TypeId::kBoolean) return kSafeCastWith<integer_to_boolean>;
         if (to.form() == Form::kInt) return from.id < to.id ? kRelabelCast : kCastWith<integer_to_integer>;
-        if (to.form() == Form::kNumeric) return kCastWith<integer_to_numeric>;
-        return to.id == TypeId::kReal ? kCastWith<integer_to_real> : kCastWith<integer_to_double>;
+        if (to.form() == Form::kNumeric)
+            return to.precision < 0 ? kSafeCastWith<integer_to_numeric> : kCastWith<integer_to_numeric>;
+        return to.id == TypeId::kReal ? kSafeCastWith<integer_to_real> : kSafeCastWith<integer_to_double>;
     }
     if (from.form() == Form::kFloat) {
         if (to.form() == Form::kFloat)
@@ -135,6 +140,7 @@ const Function& number_cast(Type from, Type to) {
         return to.form() == Form::kInt ? kCastWith<float_to_integer> : kCastWith<float_to_numeric>;
     }
     if (to.form() == Form::kNumeric) return kCastWith<constrained>;
+    if (to.id == TypeId::kDouble) return kSafeCastWith<numeric_to_float>;
     return to.form() == Form::kInt ? kCastWith<numeric_to_integer> : kCastWith<numeric_to_float>;
 }
 
@@ -160,7 +166,7 @@ const Function& cast_function(Type from, Type to, Coercion coercion) {
                            : kCastWith<array_to_array<Coercion::kAssignment>>;
     }
     if (to.is(TypeId::kText))
-        return is_explicit ? kCastWith<any_to_text<true>> : kCastWith<any_to_text<false>>;
+        return is_explicit ? kSafeCastWith<any_to_text<true>> : kCastWith<any_to_text<false>>;
     if (from.form() == Form::kBytes) return kCastWith<from_text>;
     if (from.id == TypeId::kInterval) return kCastWith<round_interval>;
     if (from.id == TypeId::kDate) return kCastWith<date_to_timestamp>;

@@ -29,7 +29,7 @@ void write_rows(const Invocation& call) {
         }
         out.clear();
         Write(out, Required > 0 ? call.args[0]->data<Text>()[row] : "", call.args.subspan(Required), row);
-        store_result(call.result, row, copy_to(call.arena, out));
+        store_result(call.result, row, keep_text(call, out));
     }
 }
 
@@ -93,7 +93,10 @@ void write_formatted(TextBuffer& out, Text format, std::span<const Vector* const
 std::span<const Overload> formatting_overloads() {
     using enum TypeId;
     static constexpr Overload kTable[] = {
-        overload<write_rows<0, write_joined>>("concat", {kAnyElement}, kText).variadic().taking_nulls(),
+        overload<write_rows<0, write_joined>>("concat", {kAnyElement}, kText)
+            .variadic()
+            .taking_nulls()
+            .never_failing(),
         overload<write_rows<1, write_joined>>("concat_ws", {kText, kAnyElement}, kText)
             .variadic()
             .taking_nulls(),

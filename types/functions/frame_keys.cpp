@@ -15,31 +15,37 @@ Int move_integer_key(Int key, Int offset) {
     return static_cast<Int>(std::clamp<Int128>(moved, Limits::min(), Limits::max()));
 }
 
-template <bool Up>
+// Infinity minus infinity has no place among the keys. Such an edge shuts out none of them but NaN, so it
+// goes to the highest key if the frame lies below it, and to the lowest if not.
+
+template <bool Up, bool IsUpperEdge>
 double move_float_key(double key, double offset) {
-    const double step = Up ? offset : -offset;
-    return std::isinf(step) && !std::isnan(key) ? step : key + step;
+    const double moved = Up ? key + offset : key - offset;
+    if (!std::isnan(moved) || std::isnan(key)) return moved;
+    return IsUpperEdge ? offset : -offset;
 }
 
-template <bool Up>
+template <bool Up, bool IsUpperEdge>
 Numeric move_numeric_key(Numeric key, Numeric offset) {
-    const Numeric step = Up ? offset : negate(offset);
-    return !step.is_finite() && !key.is_nan() ? step : add(key, step);
+    const Numeric moved = add(key, Up ? offset : negate(offset));
+    if (!moved.is_nan() || key.is_nan()) return moved;
+    return IsUpperEdge ? offset : negate(offset);
 }
 
-template <bool Up>
+template <bool Up, bool IsUpperEdge>
 const Function& key_mover(Form form) {
     static constexpr std::string_view kName = Up ? "+" : "-";
     static constexpr Function kMovers[] = {{kName, kernel_of<move_integer_key<Up>>},
-                                           {kName, kernel_of<move_float_key<Up>>},
-                                           {kName, kernel_of<move_numeric_key<Up>>}};
+                                           {kName, kernel_of<move_float_key<Up, IsUpperEdge>>},
+                                           {kName, kernel_of<move_numeric_key<Up, IsUpperEdge>>}};
     return kMovers[static_cast<std::size_t>(form)];
 }
 
 }  // namespace
 
-const Function& frame_key_mover(Form form, bool up) {
-    return up ? key_mover<true>(form) : key_mover<false>(form);
+const Function& frame_key_mover(Form form, bool up, bool is_upper_edge) {
+    if (is_upper_edge) return up ? key_mover<true, true>(form) : key_mover<false, true>(form);
+    return up ? key_mover<true, false>(form) : key_mover<false, false>(form);
 }
 
 }  // namespace sortie::engine

@@ -6,7 +6,10 @@
 namespace sortie::engine {
 
 char* allocate_text(const Invocation& call, Int128 size) {
-    if (size >= kMaxRowBytes) fail(sqlstate::kProgramLimitExceeded, "requested length too large");
+    if (size > CallLimits::kLargeValue) [[unlikely]] {
+        if (size >= kMaxRowBytes) fail(sqlstate::kProgramLimitExceeded, "requested length too large");
+        call.limits.make_room(static_cast<std::size_t>(size));
+    }
     return reinterpret_cast<char*>(
         call.arena.allocate_bytes(std::max<std::size_t>(static_cast<std::size_t>(size), 1)));
 }

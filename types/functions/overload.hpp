@@ -10,11 +10,13 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <optional>
 #include <span>
 #include <tuple>
 
 #include "types/arena_copy.hpp"
+#include "types/call_limits.hpp"
 #include "types/function.hpp"
 
 namespace sortie::engine {
@@ -51,11 +53,34 @@ struct Overload {
         function.strict = false;
         return *this;
     }
+    constexpr Overload never_failing() {
+        function.never_fails = true;
+        return *this;
+    }
     constexpr Overload with(Volatility volatility) {
         function.volatility = volatility;
         return *this;
     }
 };
+
+/// Room for a result of `size` bytes. Throws 54000 if no row could hold it.
+char* allocate_text(const Invocation& call, Int128 size);
+
+/// A copy that lasts as long as the call's result.
+inline Text keep_text(const Invocation& call, Text text) {
+    if (text.size() > CallLimits::kLargeValue) [[unlikely]]
+        call.limits.make_room(text.size());
+    return copy_to(call.arena, text);
+}
+
+/// As text.find(part), but never in time that is the product of two great lengths.
+inline std::size_t find_text(Text text, Text part) {
+    constexpr std::size_t kShortPart = 16;  // memmem starts by making a table
+    if (part.size() <= kShortPart) return text.find(part);
+    const void* found = memmem(text.data(), text.size(), part.data(), part.size());
+    return found == nullptr ? Text::npos
+                            : static_cast<std::size_t>(static_cast<const char*>(found) - text.data());
+}
 
 template <class T>
 void store_result(Vector& result, RowIndex row, T value) {
@@ -95,7 +120,7 @@ void run_kernel(const Invocation& call, void (*)(TextBuffer&, Args...)) {
     for_each_row<Args...>(call, [&](RowIndex row, Args... args) {
         buffer.clear();
         F(buffer, args...);
-        store_result(call.result, row, copy_to(call.arena, buffer));
+        store_result(call.result, row, keep_text(call, buffer));
     });
 }
 
@@ -120,9 +145,6 @@ constexpr Overload overload(std::string_view name, std::initializer_list<Type> p
                             Lambda) {
     return overload<Lambda{}>(name, parameters, result);
 }
-
-/// Room for a result of `size` bytes. Throws 54000 if no row could hold it.
-char* allocate_text(const Invocation& call, Int128 size);
 
 // Each file's table.
 std::span<const Overload> arithmetic_overloads();

@@ -12,8 +12,8 @@ enum class LikeMode : std::uint8_t { kExactCase, kAnyCase, kBytes };
 
 /// Only the latest % is ever retried: whatever an earlier one could skip, it can too. So there is no
 /// recursion, and the work is at most the product of the two lengths.
-template <LikeMode Mode>
-bool like_escaped(Text text, Text pattern, Text escape) {
+template <LikeMode Mode, class OnRetry>
+bool matches(Text text, Text pattern, Text escape, OnRetry on_retry) {
     const auto width = [](char lead) { return Mode == LikeMode::kBytes ? 1 : character_bytes(lead); };
     if (!escape.empty() && escape.size() != width(escape.front()))
         fail(sqlstate::kInvalidEscapeSequence, "invalid escape string");
@@ -43,6 +43,7 @@ bool like_escaped(Text text, Text pattern, Text escape) {
             if (Mode == LikeMode::kAnyCase ? to_lower(found) == to_lower(wanted) : found == wanted) continue;
         }
         if (retry_pattern == Text::npos) return false;
+        on_retry(in_pattern);
         in_text = retry_text += width(text[retry_text]);
         in_pattern = retry_pattern;
     }
@@ -50,9 +51,17 @@ bool like_escaped(Text text, Text pattern, Text escape) {
            (escape != "%" && pattern.find_first_not_of('%', in_pattern) == Text::npos);
 }
 
+template <LikeMode Mode>
+bool like_escaped(const Invocation& call, Text text, Text pattern, Text escape) {
+    constexpr std::size_t kQuickWork = 8192;  // a batch of such rows takes milliseconds
+    if (text.size() * pattern.size() <= kQuickWork)
+        return matches<Mode>(text, pattern, escape, [](std::size_t) {});
+    return matches<Mode>(text, pattern, escape, [&](std::size_t steps) { call.limits.spend(steps); });
+}
+
 template <LikeMode Mode, bool Wanted>
-bool like(Text text, Text pattern) {
-    return like_escaped<Mode>(text, pattern, "\\") == Wanted;
+bool like(const Invocation& call, Text text, Text pattern) {
+    return like_escaped<Mode>(call, text, pattern, "\\") == Wanted;
 }
 
 }  // namespace

@@ -2,9 +2,12 @@
 
 #include <vector>
 
+#include "types/call_limits.hpp"
+
 namespace sortie::engine {
 
-Value call_once(const Function& function, std::span<const TypedValue> args, Type result, Context& context) {
+Value call_once(const Function& function, std::span<const TypedValue> args, Type result, Context& context,
+                const Interrupt& interrupt) {
     std::vector<Vector> inputs;
     inputs.reserve(args.size());
     std::vector<const Vector*> pointers;
@@ -16,7 +19,8 @@ Value call_once(const Function& function, std::span<const TypedValue> args, Type
     GenerationContext arena(&context, {kKiB, kKiB, 8 * kKiB});
     Vector output(result, context);
     output.reset(1);
-    function.kernel({function, pointers, all_rows(1), output, arena, {}});
+    CallLimits limits(interrupt);
+    function.kernel({function, pointers, all_rows(1), output, arena, {}, limits});
     return output.get(0);
 }
 

@@ -3,6 +3,7 @@
 #include <span>
 #include "memory/context.hpp"
 #include "types/function.hpp"
+#include "types/interrupt.hpp"
 
 namespace sortie::engine {
 
@@ -12,6 +13,7 @@ struct TypedValue {
 };
 
 /// Calls a function on one row of constants, outside any query.
-Value call_once(const Function& function, std::span<const TypedValue> args, Type result, Context& context);
+Value call_once(const Function& function, std::span<const TypedValue> args, Type result, Context& context,
+                const Interrupt& interrupt = {});
 
 }  // namespace sortie::engine

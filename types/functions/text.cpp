@@ -18,6 +18,21 @@ char* put(Text text, char* out) {
     return out + text.size();
 }
 
+/// Copies what it has written so far, so a short text takes few steps.
+char* put_copies(const Invocation& call, Text text, Int count, char* const start) {
+    constexpr std::ptrdiff_t kLargestStep = 64 * kKiB;
+    char* const end = start + count * std::ssize(text);
+    for (char* out = start; out < end;) {
+        out = put(text.substr(0, static_cast<std::size_t>(end - out)), out);
+        if (out - start <= kLargestStep) {
+            text = {start, out};
+        } else {
+            call.limits.spend(text.size());
+        }
+    }
+    return end;
+}
+
 struct Characters {
     static Int count(Text text) { return static_cast<Int>(count_characters(text)); }
     static std::size_t offset(Text text, Int units) {
@@ -54,22 +69,26 @@ Text substring_for(Text text, Int start, Int count) {
 
 template <class Unit>
 Int position_in(Text text, Text part) {
-    const std::size_t found = text.find(part);
+    const std::size_t found = find_text(text, part);
     return found == Text::npos ? 0 : Unit::count(text.substr(0, found)) + 1;
 }
 
 template <class Unit, bool Left, bool Right>
-Text trim_these(Text text, Text unwanted) {
-    while (Left && !text.empty() && unwanted.find(Unit::first(text)) != Text::npos)
+Text trim_these(const Invocation& call, Text text, Text unwanted) {
+    const auto is_unwanted = [&](Text unit) {
+        if (unwanted.size() > CallLimits::kLargeValue) call.limits.spend(unwanted.size());
+        return unwanted.find(unit) != Text::npos;
+    };
+    while (Left && !text.empty() && is_unwanted(Unit::first(text)))
         text.remove_prefix(Unit::first(text).size());
-    while (Right && !text.empty() && unwanted.find(Unit::last(text)) != Text::npos)
+    while (Right && !text.empty() && is_unwanted(Unit::last(text)))
         text.remove_suffix(Unit::last(text).size());
     return text;
 }
 
 template <bool Left, bool Right>
-Text trim_blanks(Text text) {
-    return trim_these<Octets, Left, Right>(text, " ");
+Text trim_blanks(const Invocation& call, Text text) {
+    return trim_these<Octets, Left, Right>(call, text, " ");
 }
 
 Text left_part(Text text, Int count) {
@@ -92,9 +111,7 @@ void concatenate(const Invocation& call) {
 Text repeat_text(const Invocation& call, Text text, Int count) {
     if (text.empty() || count <= 0) return "";
     char* const start = allocate_text(call, Int128{count} * text.size());
-    char* end = start;
-    while (count-- > 0) end = put(text, end);
-    return {start, end};
+    return {start, put_copies(call, text, count, start)};
 }
 
 template <bool Left>
@@ -106,7 +123,7 @@ Text pad_with(const Invocation& call, Text text, Int length, Text fill) {
     const Text last = left_part(fill, missing % Characters::count(fill));
     char* const start = allocate_text(call, Int128{repeats} * fill.size() + last.size() + text.size());
     char* end = Left ? start : put(text, start);
-    for (Int i = 0; i <= repeats; ++i) end = put(i < repeats ? fill : last, end);
+    end = put(last, put_copies(call, fill, repeats, end));
     return {start, Left ? put(text, end) : end};
 }
 
@@ -131,18 +148,23 @@ void reverse_text(TextBuffer& out, Text text) {
 }
 
 void replace_all(TextBuffer& out, Text text, Text from, Text to) {
-    for (std::size_t found; !from.empty() && (found = text.find(from)) != Text::npos;
+    for (std::size_t found; !from.empty() && (found = find_text(text, from)) != Text::npos;
          text.remove_prefix(found + from.size())) {
         out.append(text.substr(0, found)).append(to);
     }
     out += text;
 }
 
-void translate_characters(TextBuffer& out, Text text, Text from, Text to) {
-    for (; !text.empty(); text.remove_prefix(Characters::first(text).size())) {
-        const Int place = position_in<Characters>(from, Characters::first(text));
-        out += place == 0 ? Characters::first(text) : substring_for<Characters>(to, place, 1);
-    }
+void translate_characters(const Invocation& call) {
+    TextBuffer out(&call.arena);
+    for_each_row<Text, Text, Text>(call, [&](RowIndex row, Text text, Text from, Text to) {
+        for (out.clear(); !text.empty(); text.remove_prefix(Characters::first(text).size())) {
+            call.limits.spend(from.size());
+            const Int place = position_in<Characters>(from, Characters::first(text));
+            out += place == 0 ? Characters::first(text) : substring_for<Characters>(to, place, 1);
+        }
+        store_result(call.result, row, keep_text(call, out));
+    });
 }
 
 void overlay_for(TextBuffer& out, Text text, Text part, Int start, Int count) {
@@ -153,7 +175,7 @@ void overlay_for(TextBuffer& out, Text text, Text part, Int start, Int count) {
 
 Text split_part(Text text, Text separator, Int field) {
     if (field == 0) fail(sqlstate::kInvalidParameterValue, "field position must not be zero");
-    const auto next = [&](Text rest) { return separator.empty() ? Text::npos : rest.find(separator); };
+    const auto next = [&](Text rest) { return separator.empty() ? Text::npos : find_text(rest, separator); };
     if (field < 0) {
         field += 2;
         for (Text rest = text; next(rest) != Text::npos; ++field)
@@ -193,62 +215,62 @@ bool has_prefix(Text text, Text prefix) { return text.starts_with(prefix); }
 std::span<const Overload> text_overloads() {
     using enum TypeId;
     static constexpr Overload kTable[] = {
-        overload<concatenate>("||", {kText, kText}, kText),
-        overload<Characters::count>("length", {kText}, kInteger),
-        overload<Characters::count>("char_length", {kText}, kInteger),
-        overload<Characters::count>("character_length", {kText}, kInteger),
-        overload<Octets::count>("octet_length", {kText}, kInteger),
+        overload<concatenate>("||", {kText, kText}, kText).never_failing(),
+        overload<Characters::count>("length", {kText}, kInteger).never_failing(),
+        overload<Characters::count>("char_length", {kText}, kInteger).never_failing(),
+        overload<Characters::count>("character_length", {kText}, kInteger).never_failing(),
+        overload<Octets::count>("octet_length", {kText}, kInteger).never_failing(),
         overload<bit_count>("bit_length", {kText}, kInteger),
         overload<substring_from<Characters>>("substr", {kText, kInteger}, kText),
         overload<substring_from<Characters>>("substring", {kText, kInteger}, kText),
         overload<substring_for<Characters>>("substr", {kText, kInteger, kInteger}, kText),
         overload<substring_for<Characters>>("substring", {kText, kInteger, kInteger}, kText),
-        overload<left_part>("left", {kText, kInteger}, kText),
-        overload<right_part>("right", {kText, kInteger}, kText),
-        overload<position_in<Characters>>("strpos", {kText, kText}, kInteger),
-        overload<position_in<Characters>>("position", {kText, kText}, kInteger),
-        overload<has_prefix>("starts_with", {kText, kText}, kBoolean),
-        overload<has_prefix>("^@", {kText, kText}, kBoolean),
+        overload<left_part>("left", {kText, kInteger}, kText).never_failing(),
+        overload<right_part>("right", {kText, kInteger}, kText).never_failing(),
+        overload<position_in<Characters>>("strpos", {kText, kText}, kInteger).never_failing(),
+        overload<position_in<Characters>>("position", {kText, kText}, kInteger).never_failing(),
+        overload<has_prefix>("starts_with", {kText, kText}, kBoolean).never_failing(),
+        overload<has_prefix>("^@", {kText, kText}, kBoolean).never_failing(),
         overload<split_part>("split_part", {kText, kText, kInteger}, kText),
-        overload<trim_blanks<true, true>>("btrim", {kText}, kText),
-        overload<trim_blanks<true, false>>("ltrim", {kText}, kText),
-        overload<trim_blanks<false, true>>("rtrim", {kText}, kText),
-        overload<trim_these<Characters, true, true>>("btrim", {kText, kText}, kText),
-        overload<trim_these<Characters, true, false>>("ltrim", {kText, kText}, kText),
-        overload<trim_these<Characters, false, true>>("rtrim", {kText, kText}, kText),
+        overload<trim_blanks<true, true>>("btrim", {kText}, kText).never_failing(),
+        overload<trim_blanks<true, false>>("ltrim", {kText}, kText).never_failing(),
+        overload<trim_blanks<false, true>>("rtrim", {kText}, kText).never_failing(),
+        overload<trim_these<Characters, true, true>>("btrim", {kText, kText}, kText).never_failing(),
+        overload<trim_these<Characters, true, false>>("ltrim", {kText, kText}, kText).never_failing(),
+        overload<trim_these<Characters, false, true>>("rtrim", {kText, kText}, kText).never_failing(),
         overload<pad_with_blanks<true>>("lpad", {kText, kInteger}, kText),
         overload<pad_with_blanks<false>>("rpad", {kText, kInteger}, kText),
         overload<pad_with<true>>("lpad", {kText, kInteger, kText}, kText),
         overload<pad_with<false>>("rpad", {kText, kInteger, kText}, kText),
         overload<repeat_text>("repeat", {kText, kInteger}, kText),
-        overload<map_case<to_lower>>("lower", {kText}, kText),
-        overload<map_case<to_upper>>("upper", {kText}, kText),
-        overload<capitalize>("initcap", {kText}, kText),
-        overload<reverse_text>("reverse", {kText}, kText),
-        overload<replace_all>("replace", {kText, kText, kText}, kText),
-        overload<translate_characters>("translate", {kText, kText, kText}, kText),
+        overload<map_case<to_lower>>("lower", {kText}, kText).never_failing(),
+        overload<map_case<to_upper>>("upper", {kText}, kText).never_failing(),
+        overload<capitalize>("initcap", {kText}, kText).never_failing(),
+        overload<reverse_text>("reverse", {kText}, kText).never_failing(),
+        overload<replace_all>("replace", {kText, kText, kText}, kText).never_failing(),
+        overload<translate_characters>("translate", {kText, kText, kText}, kText).never_failing(),
         overload<overlay_for>("overlay", {kText, kText, kInteger, kInteger}, kText),
         overload("overlay", {kText, kText, kInteger}, kText,
                  [](TextBuffer& out, Text text, Text part, Int start) {
                      overlay_for(out, text, part, start, Characters::count(part));
                  }),
-        overload<first_code_point>("ascii", {kText}, kInteger),
+        overload<first_code_point>("ascii", {kText}, kInteger).never_failing(),
         overload<character_of>("chr", {kInteger}, kText),
-        overload<md5_text>("md5", {kText}, kText),
+        overload<md5_text>("md5", {kText}, kText).never_failing(),
 
-        overload<concatenate>("||", {kBytea, kBytea}, kBytea),
-        overload<Octets::count>("length", {kBytea}, kInteger),
-        overload<Octets::count>("octet_length", {kBytea}, kInteger),
+        overload<concatenate>("||", {kBytea, kBytea}, kBytea).never_failing(),
+        overload<Octets::count>("length", {kBytea}, kInteger).never_failing(),
+        overload<Octets::count>("octet_length", {kBytea}, kInteger).never_failing(),
         overload<bit_count>("bit_length", {kBytea}, kInteger),
         overload<substring_from<Octets>>("substr", {kBytea, kInteger}, kBytea),
         overload<substring_from<Octets>>("substring", {kBytea, kInteger}, kBytea),
         overload<substring_for<Octets>>("substr", {kBytea, kInteger, kInteger}, kBytea),
         overload<substring_for<Octets>>("substring", {kBytea, kInteger, kInteger}, kBytea),
-        overload<position_in<Octets>>("position", {kBytea, kBytea}, kInteger),
-        overload<trim_these<Octets, true, true>>("btrim", {kBytea, kBytea}, kBytea),
-        overload<trim_these<Octets, true, false>>("ltrim", {kBytea, kBytea}, kBytea),
-        overload<trim_these<Octets, false, true>>("rtrim", {kBytea, kBytea}, kBytea),
-        overload<md5_text>("md5", {kBytea}, kText),
+        overload<position_in<Octets>>("position", {kBytea, kBytea}, kInteger).never_failing(),
+        overload<trim_these<Octets, true, true>>("btrim", {kBytea, kBytea}, kBytea).never_failing(),
+        overload<trim_these<Octets, true, false>>("ltrim", {kBytea, kBytea}, kBytea).never_failing(),
+        overload<trim_these<Octets, false, true>>("rtrim", {kBytea, kBytea}, kBytea).never_failing(),
+        overload<md5_text>("md5", {kBytea}, kText).never_failing(),
     };
     return kTable;
 }

@@ -201,7 +201,7 @@ void time_to_char(const Invocation& call) {
                 out += piece.written;
             }
         }
-        store_result(call.result, row, copy_to(call.arena, out));
+        store_result(call.result, row, keep_text(call, out));
     });
 }
 

@@ -1,0 +1,51 @@
+#pragma once
+
+// Expressions made ready to run: each column is found, and each step is told where to work.
+
+#include "executor/expr/scratch.hpp"
+#include "executor/runtime/runtime.hpp"
+
+namespace sortie::engine {
+
+struct Step {
+    enum class Source : std::uint8_t {
+        kComputed,
+        kLet,
+        kInput,
+        kBound,
+        kKeptConstant,  // has a register of its own, which is filled once
+        kConstant,
+    };
+
+    Source source = Source::kComputed;
+    bool is_volatile = false;
+    /// Its result holds no texts, so those in `arena` are freed when it is done.
+    bool frees_texts = false;
+    /// For a column.
+    ColumnId column = 0;
+    /// Among the input's columns, or in Program::bound.
+    std::size_t position = 0;
+    const Expression* expression = nullptr;
+    const Value* constant = nullptr;
+    Register* place = nullptr;
+    GenerationContext* arena = nullptr;
+    /// For a subquery, the columns that it reads from here.
+    std::vector<Step> args;
+};
+
+struct Program {
+    Program(std::span<const Expression> expressions, std::span<const ColumnId> input, Runtime& runtime);
+
+    Scratch scratch;
+    /// For the steps and `outer_values`.
+    Reservation memory;
+    std::vector<Step> roots;
+    /// What each Let in progress has bound.
+    std::vector<const Vector*> bound;
+    std::forward_list<Value> outer_values;
+    bool makes_texts = false;
+    /// The length of the longest text that is the same for every row.
+    std::size_t longest_constant = 0;
+};
+
+}  // namespace sortie::engine

@@ -1,0 +1,192 @@
+// How each kind of step runs.
+
+#include "executor/expr/evaluator.hpp"
+#include "executor/expr/keep_rows.hpp"
+#include "executor/expr/subquery.hpp"
+#include "planner/plan/expression_parts.hpp"
+#include "types/arena_copy.hpp"
+#include "types/functions/held_errors.hpp"
+
+namespace sortie::engine {
+namespace {
+
+/// Sets each of `rows` to what `get` gives for the vector's form.
+template <class Get>
+void spread(Vector& out, Selection rows, bool is_null, Get get) {
+    if (is_null) {
+        for (const RowIndex row : rows) out.set_null(row);
+        return;
+    }
+    with_form(out.type().form(), [&]<class T>(T form) {
+        T* values = out.data<T>();
+        for (const T value = get(form); const RowIndex row : rows) values[row] = value;
+    });
+}
+
+void spread_constant(const Step& step, Selection rows, std::size_t batch_rows) {
+    step.place->result.reset(batch_rows);
+    spread(step.place->result, rows, is_null(*step.constant),
+           [&]<class T>(T) { return value_as<T>(*step.constant); });
+}
+
+}  // namespace
+
+const Vector& Evaluator::run(Step& step, Selection rows) {
+    const Vector* result = nullptr;
+    switch (step.source) {
+        case Step::Source::kInput: return batch_->column(step.position);
+        case Step::Source::kBound: return *program_.bound[step.position];
+        case Step::Source::kKeptConstant:
+            if (step.place->result.size() < batch_rows_)
+                spread_constant(step, all_rows(batch_rows_), batch_rows_);
+            return step.place->result;
+        case Step::Source::kConstant: spread_constant(step, rows, batch_rows_); return step.place->result;
+        case Step::Source::kLet:
+            program_.bound[step.position] = &run(step.args[0], rows);
+            result = &run(step.args[1], rows);
+            break;
+        case Step::Source::kComputed: compute(step, rows); result = &step.place->result;
+    }
+    if (step.frees_texts) program_.scratch.free_texts(*step.arena);
+    return *result;
+}
+
+void Evaluator::compute(Step& step, Selection rows) {
+    const Expression& expression = *step.expression;
+    const auto* call = expression.as<Call>();
+    limits_.spend(rows.size());
+    if (call != nullptr && !catches_errors(expression) && !rows.empty())
+        return run_call(step, *call->function, rows);
+    step.place->result.reset(batch_rows_);
+    if (rows.empty()) return;
+
+    if (call != nullptr) {
+        run_attempt(step, *call->function, rows);
+    } else if (expression.as<And>() || expression.as<Or>()) {
+        run_logic(step, expression.as<Or>() != nullptr, rows);
+    } else if (expression.as<Case>()) {
+        run_case(step, rows);
+    } else if (expression.as<Coalesce>()) {
+        run_coalesce(step, rows);
+    } else if (const auto* list = expression.as<InList>()) {
+        run_in_list(step, *list, rows);
+    } else {
+        run_subquery(step, rows);
+    }
+}
+
+void Evaluator::run_call(Step& step, const Function& function, Selection rows) {
+    boost::container::small_vector<const Vector*, 4> args;
+    for (Step& arg : step.args) args.push_back(&run(arg, rows));
+    Vector& result = step.place->result;
+    result.reset(batch_rows_);  // not sooner: the arguments may have worked in it
+    for (const Vector* arg : args) {
+        if (!function.strict || !arg->may_have_nulls()) continue;
+        rows = keep_rows(rows, step.place->pending, [&](RowIndex row) {
+            if (arg->is_null(row)) result.set_null(row);
+            return !arg->is_null(row);
+        });
+    }
+    if (rows.empty()) return;
+    if (step.is_volatile) limits_.lift_bound();
+    if (result.type().form() == Form::kBytes) limits_.make_room(0);  // many small texts add up too
+    function.kernel(
+        {function, {args.data(), args.size()}, rows, result, *step.arena, runtime_.environment, limits_});
+}
+
+/// If the rows fail together, each is tried alone.
+void Evaluator::run_attempt(Step& step, const Function& function, Selection rows) {
+    Vector& result = step.place->result;
+    try {
+        const Vector* const value = &run(step.args[0], rows);
+        return function.kernel(
+            {function, {&value, 1}, rows, result, *step.arena, runtime_.environment, limits_});
+    } catch (const Error& error) {
+        if (!can_be_held(error)) throw;
+        if (rows.size() == 1 && function.meaning == Meaning::kErrorOf)
+            result.data<std::string_view>()[rows[0]] = copy_to(*step.arena, held_form(error));
+        if (rows.size() == 1 && function.meaning == Meaning::kAttempt) result.set_null(rows[0]);
+    }
+    runtime_.interrupt.check();
+    for (std::size_t i = 0; rows.size() > 1 && i < rows.size(); ++i)
+        run_attempt(step, function, rows.subspan(i, 1));
+}
+
+// `decisive` is the argument value that settles a row: false for AND, true for OR.
+void Evaluator::run_logic(Step& step, bool decisive, Selection rows) {
+    constexpr std::int64_t kUnknown = 2;
+    auto* result = step.place->result.data<std::int64_t>();
+    for (const RowIndex row : rows) result[row] = !decisive;
+    for (Step& arg : step.args) {
+        if (rows.empty()) return;
+        const Vector& value = run(arg, rows);
+        rows = keep_rows(rows, step.place->pending, [&](RowIndex row) {
+            if (value.is_null(row)) {
+                result[row] = kUnknown;
+                return true;
+            }
+            const bool settles = (value.data<std::int64_t>()[row] != 0) == decisive;
+            result[row] = settles ? decisive : result[row];
+            return !settles;
+        });
+    }
+    for (const RowIndex row : rows) {
+        if (result[row] == kUnknown) step.place->result.set_null(row);
+    }
+}
+
+void Evaluator::run_case(Step& step, Selection rows) {
+    for (std::size_t arm = 0; arm + 1 < step.args.size() && !rows.empty(); arm += 2) {
+        const Vector& condition = run(step.args[arm], rows);
+        const Selection chosen =
+            keep_rows(rows, step.place->chosen, [&](RowIndex row) { return condition.is_true(row); });
+        if (chosen.empty()) continue;
+        rows = keep_rows(rows, step.place->pending, [&](RowIndex row) { return !condition.is_true(row); });
+        step.place->result.copy(run(step.args[arm + 1], chosen), chosen);
+    }
+    step.place->result.copy(run(step.args.back(), rows), rows);
+}
+
+void Evaluator::run_coalesce(Step& step, Selection rows) {
+    for (Step& arg : step.args) {
+        if (rows.empty()) return;
+        const Vector& value = run(arg, rows);
+        step.place->result.copy(
+            value, keep_rows(rows, step.place->chosen, [&](RowIndex row) { return !value.is_null(row); }));
+        rows = keep_rows(rows, step.place->pending, [&](RowIndex row) { return value.is_null(row); });
+    }
+    for (const RowIndex row : rows) step.place->result.set_null(row);
+}
+
+void Evaluator::run_in_list(Step& step, const InList& list, Selection rows) {
+    const Vector& operand = run(step.args[0], rows);
+    with_form(operand.type().form(), [&]<class T>(T) {
+        const auto precedes = [&](T a, T b) { return compare_as(operand.type(), a, b) < 0; };
+        for (const RowIndex row : rows) {
+            const bool found =
+                !operand.is_null(row) &&
+                std::ranges::binary_search(*list.values, operand.data<T>()[row], precedes, value_as<T>);
+            step.place->result.data<std::int64_t>()[row] = found;
+            if (!found && (list.has_null || operand.is_null(row))) step.place->result.set_null(row);
+        }
+    });
+}
+
+void Evaluator::run_subquery(Step& step, Selection rows) {
+    Vector& result = step.place->result;
+    if (step.args.empty()) {
+        const RowIndex first = rows.front();
+        const std::size_t length = settle_subquery(*step.expression, runtime_, result, first, *step.arena);
+        program_.longest_constant = std::max(program_.longest_constant, length);
+        return spread(result, rows, result.is_null(first),
+                      [&]<class T>(T) { return result.data<T>()[first]; });
+    }
+    if (step.is_volatile) limits_.lift_bound();
+    for (const RowIndex& row : rows) {
+        for (Step& arg : step.args) runtime_.outer_values[arg.column] = run(arg, {&row, 1}).get(row);
+        limits_.make_room(0);
+        evaluate_subquery(*step.expression, runtime_, result, row, *step.arena);
+    }
+}
+
+}  // namespace sortie::engine

@@ -1,0 +1,99 @@
+// Long lists and large values finish inside a small memory limit, and long work notices a timeout.
+
+#include <fmt/format.h>
+
+#include "tests/support/catch.hpp"
+#include "tests/support/failure.hpp"
+#include "tests/support/rows.hpp"
+
+namespace sortie::testing {
+namespace {
+
+/// Each {0} in `item` is its number.
+std::string listed(int count, std::string_view item, std::string_view separator = ", ") {
+    std::string list;
+    for (int i = 0; i < count; ++i)
+        list.append(i == 0 ? "" : separator).append(fmt::format(fmt::runtime(item), i));
+    return list;
+}
+
+struct SmallLimit {
+    SmallLimit() {
+        connection.execute("CREATE TABLE t AS SELECT i, i % 1000 AS g FROM generate_series(1, 3000) AS g(i)");
+    }
+
+    std::string answer(const std::string& query) { return rows_of(connection, query).at(0); }
+
+    Database database{Options{.memory_limit = 16 << 20}};
+    Connection connection = database.connect();
+};
+
+TEST_CASE_METHOD(SmallLimit, "long lists fit a small limit") {
+    CHECK(answer("SELECT sum(CASE " + listed(3000, "WHEN i = {0} THEN 2 * {0}", " ") + " END) FROM t") ==
+          "8997000");
+    CHECK(answer("SELECT count(*) FROM t WHERE (g, i) IN (" + listed(2000, "({0}, {0})") + ")") == "999");
+    CHECK(answer("SELECT count(*) FROM t WHERE i IN (" + listed(2000, "g + 1000 + {0}") + ")") == "2000");
+    CHECK(answer("SELECT count(*) FROM t WHERE i = ANY (ARRAY[" + listed(2500, "{0}") + "])") == "2499");
+    CHECK(answer("SELECT max(greatest(" + listed(2000, "i + {0}") + ")) FROM t") == "4999");
+    CHECK(answer("SELECT count(coalesce(" + listed(2000, "nullif(g * 0, {0} / 1999)") + ")) FROM t") ==
+          "3000");
+
+    connection.execute("CREATE TABLE v (a int, b text, c int)");
+    connection.execute("INSERT INTO v VALUES " + listed(20000, "({0}, 'name{0}', -{0})"));
+    CHECK(answer("SELECT count(*), sum(a + c), max(b) FROM v") == "20000|0|name9999");
+}
+
+TEST_CASE_METHOD(SmallLimit, "a text is freed once it has been looked at") {
+    CHECK(answer("SELECT " + listed(40, "octet_length(repeat('x', 2000000 + i + {0}))", " + ") +
+                 " FROM t WHERE i = 1") == "80000820");
+    CHECK(answer("SELECT " +
+                 listed(40, "octet_length((SELECT repeat('x', 2000000 + {0}) FROM t WHERE i = 1))", " + ")) ==
+          "80000780");
+}
+
+TEST_CASE_METHOD(SmallLimit, "the values of subqueries count against the limit") {
+    // Volatile, so each must be kept for the second row.
+    const std::string kept = "octet_length((SELECT repeat('x', 2000000 + random(0, 0))))";
+    CHECK(state_of(connection, "SELECT " + listed(40, kept, " + ") + " FROM t WHERE i < 3") == "53200");
+    CHECK(answer("SELECT " + listed(2, kept, " + ") + " FROM t WHERE i < 3") == "4000000");
+}
+
+TEST_CASE_METHOD(SmallLimit, "values may turn wide late in a stream") {
+    const std::string wide = "repeat('x', CASE WHEN i > 2500 THEN 100000 ELSE 1 END) || i";
+    CHECK(answer("SELECT count(*), sum(octet_length(s)) FROM (SELECT " + wide +
+                 " AS s FROM t OFFSET 0) AS q") == "3000|50013393");
+    CHECK(answer("SELECT count(*), sum(i) FROM t WHERE i % 2 = 0 AND " + wide + " > 'xx'") == "250|687750");
+}
+
+TEST_CASE_METHOD(SmallLimit, "a plan counts against the limit") {
+    const std::string arm = "SELECT i FROM t WHERE i = {0}";
+    CHECK(answer("SELECT count(*) FROM (" + listed(1000, arm, " UNION ALL ") + ") AS q") == "999");
+    CHECK(state_of(connection, listed(50000, arm, " UNION ALL ")) == "53200");
+    // The condition is copied into every arm.
+    CHECK(state_of(connection, "SELECT * FROM (" + listed(500, arm, " UNION ALL ") + ") AS q WHERE " +
+                                   listed(1000, "i = {0}", " OR ")) == "53200");
+
+    connection.execute("CREATE TABLE w AS SELECT " + listed(1000, "1 AS c{0}"));
+    std::vector<Statement> kept;
+    CHECK(error_of([&] {
+              while (kept.size() < 1000) kept.push_back(connection.prepare("SELECT * FROM w"));
+          }).sqlstate() == "53200");
+}
+
+// Each would otherwise run for minutes, or fail with another error.
+TEST_CASE("long work notices a timeout") {
+    Database database(Options{.memory_limit = 512 << 20});
+    Connection connection = database.connect();
+    connection.execute("SET statement_timeout = 20");
+    const std::string statement = GENERATE(
+        as<std::string>{}, "SELECT repeat('a', 2000000) LIKE '%' || repeat('a', 100000) || 'b'",
+        "SELECT ltrim(repeat('a', 4000000), repeat('b', 4000000) || 'a')",
+        "SELECT translate(repeat('a', 4000000), repeat('b', 4000000), '')",
+        "SELECT string_to_array(repeat('a', 100000), NULL) && string_to_array(repeat('b', 100000), NULL)",
+        "SELECT '" + std::string(1000000, 'a') + "' LIKE '%" + std::string(100000, 'a') + "b'",
+        listed(100000, "SELECT {0}", " UNION ALL ") + " the end is a syntax error");
+    CHECK(state_of(connection, statement) == "57014");
+}
+
+}  // namespace
+}  // namespace sortie::testing
