@@ -29,6 +29,8 @@ struct CsvDialect {
     /// As spreadsheets read it: a quote counts only at the start of a field, so 5" is plain text.
     /// Spaces may stand around a quoted field, and nothing else.
     bool quotes_whole_fields = false;
+    /// For the text format: a field that is written so keeps its backslashes.
+    std::string_view null = {};
 
     /// The character that can hide a delimiter or a line end.
     char opener() const { return text_format ? '\\' : quote; }

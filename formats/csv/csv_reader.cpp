@@ -85,7 +85,7 @@ std::span<const CsvField> CsvParser::next() {
         }
         start = stop + 1;
         if (is_line_end(*stop)) {
-            next_ = start + (stop[0] == '\r' && stop[1] == '\n');
+            next_ = start + (stop[0] == '\r' && stop[1] == '\n' && start < end_);
             return fields_.span();
         }
         if (fields_.size() == kMostFields) {
@@ -144,15 +144,25 @@ char* CsvParser::unquote_whole(char* start, char* at) {
 }
 
 char* CsvParser::unescape(char* start, char* at) {
-    if (at == start && at[1] == 'N' && ends_field(at[2])) {
-        fields_.push_back({{start, 2}});
-        return at + 2;
+    char* stop = at;
+    while (!ends_field(*stop)) stop += *stop == '\\' && stop + 1 < end_ ? 2 : 1;
+    const std::string_view written(start, stop);
+    if (written == dialect_.null || (written == kEndMarker && fields_.empty() && is_line_end(*stop))) {
+        fields_.push_back({written});
+        return stop;
     }
     char* out = at;
-    while (!ends_field(*at)) {
+    while (at < stop) {
         const char c = *at++;
-        line_ += c == '\\' && at < end_ && *at == '\n';
-        *out++ = c == '\\' && at < end_ ? decode_escape(at, end_) : c;
+        if (c != '\\') {
+            *out++ = c;
+        } else if (at < stop) {
+            if (*at == '.')
+                fail(sqlstate::kBadCopyFileFormat, "end-of-copy marker is not alone on line {}",
+                     record_line_);
+            line_ += *at == '\n';
+            *out++ = decode_escape(at, stop);
+        }
     }
     fields_.push_back({{start, out}, true});
     return at;

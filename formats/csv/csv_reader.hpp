@@ -11,10 +11,13 @@
 
 namespace sortie::engine {
 
+/// In the text format, a line of just this ends the data.
+inline constexpr std::string_view kEndMarker = "\\.";
+
 struct CsvField {
     /// Without its quotes and escapes. Not checked to be UTF-8.
     std::string_view text;
-    /// Whether it had any. In the text format, \N is given as those two characters, not quoted.
+    /// Whether it had any. The text format's NULL and kEndMarker are given as written, not quoted.
     bool quoted = false;
 };
 
@@ -29,6 +32,8 @@ public:
     std::span<const CsvField> next();
     /// The line on which that record starts.
     std::uint64_t line() const { return record_line_; }
+    /// The last character of its line end, LF or CR; 0 if the input just stops.
+    char line_end() const { return next_ > end_ ? '\0' : next_[-1]; }
 
 private:
     bool ends_field(char c) const { return c == dialect_.delimiter || is_line_end(c); }

@@ -15,12 +15,28 @@ void add_key_once(Ordering& order, SortKey key) {
     if (!contains(order, key.column, &SortKey::column)) order.push_back(key);
 }
 
+/// The columns that a view or a subquery computes, and might fail to.
+void add_fallible_columns(const Plan& plan, ColumnSet& columns) {
+    const auto* project = plan.as<Project>();
+    if (!project && !plan.as<Filter>() && !plan.as<Join>()) return;
+    for (const Plan& input : plan.inputs) add_fallible_columns(input, columns);
+    for (std::size_t i = 0; project && i < plan.output.size(); ++i) {
+        const Expression& value = project->expressions[i];
+        if (can_fail_for_some_rows(value) || overlaps(columns_read(value), columns))
+            columns.insert(plan.output[i]);
+    }
+}
+
 /// Makes a FILTER a column, and keeps arguments that might fail away from the rows it rejects.
-void compute_filter(PendingCall& pending, bool filters_order, Projection& projection, const Query& query) {
+void compute_filter(PendingCall& pending, bool filters_order, const Plan& plan, Projection& projection,
+                    const Query& query) {
     if (!pending.filter) return;
     const ColumnId filter = pending.call.filter.emplace(projection.column_for(std::move(*pending.filter)));
+    ColumnSet fallible;
+    add_fallible_columns(plan, fallible);
     const auto guard = [&](Expression& value) {
-        if (columns_read(value).empty() || !can_fail(value)) return;
+        const ColumnSet read = columns_read(value);
+        if (read.empty() || !(can_fail(value) || overlaps(read, fallible))) return;
         const Type type = value.type;
         value = {type, Case{},
                  list_of(reference_to(filter, query), std::move(value), Expression{type, Constant{}})};
@@ -154,7 +170,7 @@ void add_aggregate(Plan& plan, QueryBlock& block, std::vector<Expression> keys,
                    std::span<Expression* const> above, Query& query) {
     GroupedRewriter rewriter(block, plan, query);
     Projection projection(plan, query);
-    for (PendingCall& pending : block.aggregates) compute_filter(pending, true, projection, query);
+    for (PendingCall& pending : block.aggregates) compute_filter(pending, true, plan, projection, query);
     projection.apply();
     for (Expression& key : keys) {
         const ColumnId id = projection.column_for(key);
@@ -179,7 +195,8 @@ void add_aggregate(Plan& plan, QueryBlock& block, std::vector<Expression> keys,
 void add_windows(Plan& plan, QueryBlock& block, Query& query) {
     constexpr std::size_t kMostWindows = 100;  // each deepens the plan by two nodes
     Projection projection(plan, query);
-    for (PendingWindow& pending : block.windows) compute_filter(pending.function, false, projection, query);
+    for (PendingWindow& pending : block.windows)
+        compute_filter(pending.function, false, plan, projection, query);
     projection.apply();
     Projection after_keys(plan, query);
     std::vector<WindowNode> nodes;

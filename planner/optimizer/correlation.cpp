@@ -18,6 +18,7 @@ public:
             std::optional<Expression> condition = std::move(filter->condition);
             remove_top(plan);
             if (!lift(plan, lifted)) return false;
+            lifted.errors.raise_now(plan);
             lift_conjuncts(plan, take_conjuncts(condition), lifted);
             return true;
         }
@@ -29,8 +30,10 @@ public:
         if (plan.as<Sort>()) {
             plan.output = plan.inputs[0].output;
         } else if (plan.as<Project>()) {
-            pass_through(plan, lifted);
+            pass_through(plan, columns_read(*lifted.condition()), query_);
+            lifted.errors.hold_in_project(plan, query_);
         } else if (plan.as<Aggregate>() && !plan.as<Aggregate>()->groups.empty() && lifted.others.empty()) {
+            lifted.errors.gather(plan, query_);
             group_by_keys(plan, lifted);
         } else {
             return false;
@@ -45,7 +48,7 @@ private:
         for (Expression& conjunct : conjuncts) {
             (overlaps(columns_read(conjunct), outer_) ? correlated : own).push_back(std::move(conjunct));
         }
-        filter_by(plan, std::move(own));
+        lifted.errors.filter(plan, std::move(own), query_);
         for (Expression& conjunct : correlated) {
             if (std::optional<JoinKey> key = as_join_key(conjunct, outer_, set_of(plan.output))) {
                 key->right = reference_to(add_computed_column(plan, std::move(key->right), query_), query_);
@@ -67,6 +70,7 @@ private:
         for (Plan& input : plan.inputs) {
             LiftedConditions below;
             if (!lift(input, below)) return false;
+            below.errors.raise_now(input);
             std::ranges::move(below.keys, std::back_inserter(lifted.keys));
             std::ranges::move(below.others, std::back_inserter(lifted.others));
             if (&input == plan.inputs.data() || !keeps_left_rows_only(join.kind)) {
@@ -88,21 +92,15 @@ private:
         while (sorted->as<Project>()) sorted = sorted->inputs.data();
         const bool has_keys = std::ranges::includes(set_of(sorted->output), set_of(lifted.key_columns()));
         if (auto* sort = sorted->as<Sort>(); sort && has_keys) {
+            const std::optional<ColumnId> error = lifted.errors.column();
+            if (error && contains(sorted->output, *error))
+                keys.push_back({*error, {}});  // before any row without
             sort->keys.insert(sort->keys.begin(), keys.begin(), keys.end());
         } else {
             put_above(plan, Sort{.keys = std::move(keys), .stable = true});
         }
         put_above(plan, Unique{lifted.key_columns()});
         return true;
-    }
-
-    void pass_through(Plan& project, const LiftedConditions& lifted) const {
-        const ColumnSet available = set_of(project.inputs[0].output);
-        for (const ColumnId id : columns_read(*lifted.condition())) {
-            if (!available.contains(id) || contains(project.output, id)) continue;
-            project.output.push_back(id);
-            project.as<Project>()->expressions.push_back(reference_to(id, query_));
-        }
     }
 
     const ColumnSet& outer_;

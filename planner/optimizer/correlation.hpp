@@ -3,7 +3,7 @@
 // Takes the conditions that tie a subquery to its outer row out of the subquery, so that it can be
 // run once, for all outer rows, and joined on those conditions.
 
-#include "planner/plan/rewriting.hpp"
+#include "planner/optimizer/row_errors.hpp"
 
 namespace sortie::engine {
 
@@ -12,6 +12,8 @@ struct LiftedConditions {
     std::vector<JoinKey> keys;
     /// The rest, which read columns of both.
     Conjuncts others;
+    /// Of the rows that meet those conditions.
+    RowErrors errors;
 
     std::vector<ColumnId> key_columns() const;
     /// All of them, as one join condition.

@@ -32,15 +32,6 @@ Conjuncts take_within(Conjuncts& conjuncts, std::span<const ColumnId> allowed,
                    [&](const Expression& conjunct) { return !overlaps(columns_read(conjunct), forbidden); });
 }
 
-/// Whether the expression is NULL whenever all of `columns` are.
-bool is_null_with(const Expression& expression, const ColumnSet& columns) {
-    if (const auto* column = expression.as<ColumnRef>()) return columns.contains(column->id);
-    const auto* call = expression.as<Call>();
-    return (expression.as<InList>() || (call && call->function->strict)) &&
-           std::ranges::any_of(expression.args,
-                               [&](const Expression& arg) { return is_null_with(arg, columns); });
-}
-
 bool rejects_null_rows(const Conjuncts& conjuncts, const Plan& side) {
     const ColumnSet columns = set_of(side.output);
     return std::ranges::any_of(conjuncts, [&](const Expression& conjunct) {

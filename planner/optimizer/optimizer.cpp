@@ -3,6 +3,7 @@
 #include "planner/optimizer/column_pruning.hpp"
 #include "planner/optimizer/constant_folding.hpp"
 #include "planner/optimizer/filter_pushdown.hpp"
+#include "planner/optimizer/late_columns.hpp"
 #include "planner/optimizer/physical_plan.hpp"
 #include "planner/optimizer/subquery_joins.hpp"
 
@@ -24,6 +25,9 @@ public:
 private:
     void rewrite(Plan& plan) {
         fold_constants(plan, meter_.interrupt());
+        const std::vector<ColumnId> output = plan.output;
+        delay_fallible_columns(plan, output, query_);
+        project_to(plan, output, query_);
         push_filters_down(plan, query_, estimator_, meter_);
         turn_subqueries_into_joins(plan, query_, [&](Plan& joined) { rewrite(joined); });
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "planner/optimizer/correlation.hpp"
+#include "planner/optimizer/late_columns.hpp"
 #include "planner/optimizer/row_matches.hpp"
 #include "planner/optimizer/scalar_results.hpp"
 #include "storage/catalog/table.hpp"
@@ -49,7 +50,7 @@ public:
             return false;
         std::optional<Lifted> lifted = lift_test(test);
         if (!lifted) return false;
-        lifted->conditions.others.insert(lifted->conditions.others.end(), test.args.begin(), test.args.end());
+        split_conjuncts(checked_test(test, *lifted), lifted->conditions.others);
         join(std::move(lifted->plan),
              {is_negated ? JoinKind::kAnti : JoinKind::kSemi, lifted->conditions.condition()});
         return true;
@@ -100,7 +101,15 @@ private:
         if (!can_join(test)) return {};
         Plan plan = *test.as<Subquery>()->plan;
         if (test.args.empty()) strip_for_exists(plan);
+        delay_fallible_columns(plan, test.args.empty() ? std::vector<ColumnId>() : std::vector(plan.output),
+                               query_);
         return lift(std::move(plan));
+    }
+
+    /// What an EXISTS or an ANY asks of each row that matches.
+    static Expression checked_test(const Expression& test, const Lifted& lifted) {
+        return lifted.conditions.errors.checked(test.args.empty() ? integer_constant(TypeId::kBoolean, 1)
+                                                                  : test.args[0]);
     }
 
     void join(Plan right, Join how) {
@@ -117,6 +126,7 @@ private:
         if (is_guarded && ((how.condition && can_fail(*how.condition)) ||
                            (how.mark_test && fails_on_outer_rows(*how.mark_test))))
             return {};
+        if (lifted->conditions.errors.column()) how.mark_test = checked_test(test, *lifted);
         if (!how.condition && how.mark_test) {
             const std::optional<JoinKey> key =
                 as_join_key(*how.mark_test, set_of(rows_.output), set_of(lifted->plan.output));
@@ -135,6 +145,7 @@ private:
         // The select list moves out, because for an outer row with no match it is computed from NULLs.
         Plan plan = *subquery.as<Subquery>()->plan;
         Expression value = reference_to(plan.output[0], query_);
+        delay_fallible_columns(plan, std::vector(plan.output), query_);
         for (; plan.as<Project>() && !has_subquery(value); remove_top(plan))
             substitute(value, definitions_of(plan));
         if (has_subquery(value)) return {};
@@ -153,6 +164,8 @@ private:
             value = pick_only_row(std::move(value), plan, query_);
         }
         if (overlaps(set_of(plan.output), set_of(rows_.output))) return {};
+        lifted->conditions.errors.gather(plan, query_);
+        value = lifted->conditions.errors.checked(std::move(value));
         if (!lifted->conditions.others.empty()) {
             if (is_sorted_on_request(plan.inputs[0])) return {};
             RowMatches matches = match(std::move(plan.inputs[0]), lifted->conditions);
@@ -178,10 +191,13 @@ private:
     /// For ORDER BY ... LIMIT 1, such as the latest earlier row of the same key.
     std::optional<Expression> join_first_match(Plan plan, Expression value, bool is_guarded) {
         if (!is_first_row_only(*plan.as<Limit>()) || !plan.inputs[0].as<Sort>()) return {};
-        const Ordering order = plan.inputs[0].as<Sort>()->keys;
+        Ordering order = plan.inputs[0].as<Sort>()->keys;
         std::optional<Lifted> lifted = lift(std::move(plan.inputs[0].inputs[0]));
         if (!lifted || !can_match_by(lifted->conditions, is_guarded) || has_index_on_key(*lifted)) return {};
-        return match(std::move(lifted->plan), lifted->conditions).keep_first(order, std::move(value));
+        const RowErrors& errors = lifted->conditions.errors;
+        if (errors.column()) order.insert(order.begin(), {*errors.column(), {}});
+        return match(std::move(lifted->plan), lifted->conditions)
+            .keep_first(order, errors.checked(std::move(value)));
     }
 
     /// Then running the subquery for each row reads only that row's matches too, and may stop at the first.

@@ -3,6 +3,21 @@
 #include <algorithm>
 
 namespace sortie::engine {
+namespace {
+
+bool is_fallible_call(const Expression& expression) {
+    const Meaning meaning = meaning_of(expression);
+    return expression.as<Call>() && !expression.as<Call>()->function->never_fails &&
+           (meaning == Meaning::kOpaque || meaning == Meaning::kCast);
+}
+
+bool has_fallible_call_on_column(const Expression& expression) {
+    if (is_fallible_call(expression))
+        return any_part(expression, [](const Expression& part) { return part.as<ColumnRef>() != nullptr; });
+    return !catches_errors(expression) && std::ranges::any_of(expression.args, has_fallible_call_on_column);
+}
+
+}  // namespace
 
 Expression reference_to(ColumnId id, const Query& query) { return {query.columns[id].type, ColumnRef{id}}; }
 
@@ -34,13 +49,20 @@ std::optional<ColumnId> plain_column(const Expression& expression) {
 }
 
 bool can_fail(const Expression& expression) {
-    if (catches_errors(expression)) return false;
+    return expression.as<Subquery>() || is_fallible_call(expression) ||
+           (!catches_errors(expression) && std::ranges::any_of(expression.args, can_fail));
+}
+
+bool can_fail_for_some_rows(const Expression& expression) {
+    return has_fallible_call_on_column(expression) && !has_subquery(expression);
+}
+
+bool is_null_with(const Expression& expression, const ColumnSet& columns) {
+    if (const auto* column = expression.as<ColumnRef>()) return columns.contains(column->id);
     const auto* call = expression.as<Call>();
-    const Meaning meaning = meaning_of(expression);
-    return expression.as<Subquery>() ||
-           (call && !call->function->never_fails &&
-            (meaning == Meaning::kOpaque || meaning == Meaning::kCast)) ||
-           std::ranges::any_of(expression.args, can_fail);
+    return (expression.as<InList>() || (call && call->function->strict)) &&
+           std::ranges::any_of(expression.args,
+                               [&](const Expression& arg) { return is_null_with(arg, columns); });
 }
 
 std::vector<Value> known_values(std::span<const Expression> expressions) {

@@ -40,6 +40,10 @@ inline bool catches_errors(const Expression& expression) {
 }
 /// False only for an expression that is sure to raise no error, whatever rows it is given.
 bool can_fail(const Expression& expression);
+/// The same, but false if it has a subquery, or if what can fail reads no column.
+bool can_fail_for_some_rows(const Expression& expression);
+/// Whether the expression is NULL whenever all of `columns` are.
+bool is_null_with(const Expression& expression, const ColumnSet& columns);
 /// The values of those that are constants, and NULL for the others.
 std::vector<Value> known_values(std::span<const Expression> expressions);
 

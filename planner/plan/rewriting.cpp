@@ -37,6 +37,14 @@ ColumnId number_rows(Plan& plan, Query& query, std::vector<ColumnId> groups) {
     return plan.output.emplace_back(query.add_column("", TypeId::kBigint));
 }
 
+void pass_through(Plan& project, const ColumnSet& columns, const Query& query) {
+    for (const ColumnId id : columns) {
+        if (!contains(project.inputs[0].output, id) || contains(project.output, id)) continue;
+        project.output.push_back(id);
+        project.as<Project>()->expressions.push_back(reference_to(id, query));
+    }
+}
+
 void join_with(Plan& plan, Plan right, Join join) {
     const bool has_right_columns = !keeps_left_rows_only(join.kind);
     put_above(plan, std::move(join));

@@ -26,6 +26,8 @@ void project_to(Plan& plan, const std::vector<ColumnId>& columns, const Query& q
 ColumnId add_computed_column(Plan& plan, Expression expression, Query& query);
 /// Adds a column that counts the rows, afresh for each value of `groups`, and returns it.
 ColumnId number_rows(Plan& plan, Query& query, std::vector<ColumnId> groups = {});
+/// Makes a Project output those of `columns` that its input has.
+void pass_through(Plan& project, const ColumnSet& columns, const Query& query);
 /// Makes `plan` the left input.
 void join_with(Plan& plan, Plan right, Join join);
 /// The opposite: replaces a node by its input.

@@ -6,7 +6,7 @@
 namespace sortie::engine {
 
 CsvDialect dialect_of(const statement::CopyOptions& options) {
-    return {options.delimiter, options.quote, options.escape, !options.csv};
+    return {options.delimiter, options.quote, options.escape, !options.csv, false, options.null};
 }
 
 RecordDecoder::RecordDecoder(const statement::CopyFrom& statement, Runtime& runtime)
@@ -33,17 +33,15 @@ void RecordDecoder::start(Array<char>& chunk, std::uint64_t first_line) {
 }
 
 bool RecordDecoder::decode(PackedRows& rows, Array<std::uint64_t>& lines) {
-    if (std::exchange(is_at_header_, false)) check_header(parser_.next());
+    if (std::exchange(is_at_header_, false)) check_header(next_record());
+    if (met_end_marker_) return false;
 
     const std::size_t most = std::min(rows_per_batch(batch_.column_count()), defaults_.rows_that_fit());
     arena_.reset();
     for (const FieldDecoder& field : fields_) field.values->reset(most);
 
     std::size_t count = 0;
-    for (std::span<const CsvField> record; count < most && !(record = parser_.next()).empty(); ++count) {
-        met_end_marker_ =
-            !statement_.options.csv && record.size() == 1 && record[0].quoted && record[0].text == ".";
-        if (met_end_marker_) break;
+    for (std::span<const CsvField> record; count < most && !(record = next_record()).empty(); ++count) {
         decode_record(record, count);
         lines.push_back(parser_.line());
     }
@@ -55,6 +53,28 @@ bool RecordDecoder::decode(PackedRows& rows, Array<std::uint64_t>& lines) {
         batch_.lend(column, defaults_.evaluate(column, all_rows(count)));
     for (std::size_t packed = 0; packed < count;) packed = rows.append(batch_, packed);
     return count == most;
+}
+
+inline std::span<const CsvField> RecordDecoder::next_record() {
+    const std::span<const CsvField> record = parser_.next();
+    if (record.empty()) return record;
+    if (parser_.line_end() != line_end_) [[unlikely]]
+        change_line_end();
+    met_end_marker_ = !statement_.options.csv && !record[0].quoted && record[0].text == kEndMarker;
+    return met_end_marker_ ? record.first(0) : record;
+}
+
+// A lone carriage return among other line ends is more likely a part of a value, which it would cut in two.
+void RecordDecoder::change_line_end() {
+    if (parser_.line_end() == 0 || std::exchange(line_end_, parser_.line_end()) == 0) return;
+    const bool is_csv = statement_.options.csv;
+    fail_on_line(
+        Error(sqlstate::kBadCopyFileFormat,
+              fmt::format("{} {} found in data", is_csv ? "unquoted" : "literal",
+                          line_end_ == '\r' ? "carriage return" : "newline after a lone carriage return"),
+              {},
+              is_csv ? "Quote a field that holds a line end." : "Write a line end in a value as \\r or \\n."),
+        parser_.line());
 }
 
 void RecordDecoder::decode_record(std::span<const CsvField> record, std::size_t row) {

@@ -33,6 +33,9 @@ private:
         std::array<bool, 2> may_be_null;
     };
 
+    /// None at the end of the chunk or of the data.
+    std::span<const CsvField> next_record();
+    void change_line_end();
     void check_header(std::span<const CsvField> record) const;
     void decode_record(std::span<const CsvField> record, std::size_t row);
 
@@ -44,6 +47,8 @@ private:
     /// The columns that the file leaves to their defaults.
     std::vector<std::size_t> omitted_;
     Evaluator defaults_;
+    /// As CsvParser::line_end(), of the records so far.
+    char line_end_ = 0;
     bool is_at_header_ = false;
     bool is_valid_utf8_ = false;
     bool met_end_marker_ = false;
