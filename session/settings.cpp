@@ -6,6 +6,7 @@
 
 #include "memory/allowance.hpp"
 #include "memory/budget.hpp"
+#include "planner/parser/missing_names.hpp"
 #include "session/quantity.hpp"
 #include "types/ascii.hpp"
 #include "types/failure.hpp"
@@ -90,7 +91,7 @@ struct Exchange {
     /// For scripts that say what is already so.
     std::string fixed(std::string_view shown, std::string_view spellings) const {
         if (text && !is_among(to_lower(*text), spellings))
-            reject(fmt::format("Only {} is supported.", shown));
+            fail(sqlstate::kFeatureNotSupported, "{} other than {} is not supported", name, shown);
         return std::string(shown);
     }
 };
@@ -147,6 +148,8 @@ constexpr SettingRule kSettingRules[] = {
 
 const SettingRule& find_setting(std::string_view name) {
     const auto* found = std::ranges::find(kSettingRules, name, &SettingRule::name);
+    if (found == std::end(kSettingRules) && is_missing_setting(name))
+        fail(sqlstate::kFeatureNotSupported, "the setting {} is not supported", name);
     if (found == std::end(kSettingRules))
         fail(sqlstate::kUndefinedObject, "unrecognized configuration parameter \"{}\"", name);
     return *found;

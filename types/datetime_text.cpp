@@ -1,148 +1,12 @@
 #include "types/datetime_text.hpp"
 
-#include <boost/container/static_vector.hpp>
 #include <charconv>
-#include <cmath>
 
 #include "types/ascii.hpp"
 #include "types/failure.hpp"
 
 namespace sortie::engine {
 namespace {
-
-/// Whether `word` is the name, or its first three letters or more.
-bool abbreviates(std::string_view word, std::string_view name) {
-    return (word.size() == 3 || word.size() == name.size() || equal_ignoring_case(word, "sept")) &&
-           equal_ignoring_case(word, name.substr(0, word.size()));
-}
-
-/// Takes the parts in any order: up to three numbers and a month's name, a time, a zone, AM or PM, BC.
-class TimeReader {
-public:
-    explicit TimeReader(std::string_view text) : rest_(text) {}
-
-    std::optional<WrittenTime> read(DateOrder order) {
-        while (!rest_.empty()) {
-            const char c = rest_.front();
-            const bool has_date = numbers_.size() + (month_ != 0) >= 3;
-            bool understood = true;
-            if (is_digit(c)) {
-                understood = read_number_or_clock();
-            } else if (is_letter(c)) {
-                understood = read_word();
-            } else if (c == '+' || (c == '-' && (has_date || time_.has_time))) {
-                understood = read_zone();
-            } else {
-                understood = is_space(c) || c == '-' || c == '/' || c == '.' || c == ',';
-                rest_.remove_prefix(1);
-            }
-            if (!understood) return {};
-        }
-        if (!assign_date(order)) return {};
-        return time_;
-    }
-
-private:
-    struct Number {
-        std::int64_t value = 0;
-        std::size_t digits = 0;
-    };
-
-    bool skip(std::string_view prefix) { return take_prefix(rest_, prefix); }
-
-    Number read_number() {
-        Number number;
-        for (; !rest_.empty() && is_digit(rest_.front()); rest_.remove_prefix(1)) {
-            if (++number.digits <= 10) number.value = number.value * 10 + (rest_.front() - '0');
-        }
-        return number;
-    }
-
-    bool read_number_or_clock() {
-        const Number number = read_number();
-        if (skip(":")) return read_clock(number.value);
-        if (number.digits == 8 && numbers_.empty()) {
-            numbers_ = {{number.value / 10000, 4}, {number.value / 100 % 100, 2}, {number.value % 100, 2}};
-            return true;
-        }
-        if (numbers_.size() == numbers_.capacity()) return false;
-        numbers_.push_back(number);
-        return true;
-    }
-
-    bool read_clock(std::int64_t hour) {
-        const Number minute = read_number();
-        if (minute.digits == 0 || std::exchange(time_.has_time, true)) return false;
-        std::int64_t second = 0;
-        double fraction = 0;
-        if (skip(":")) {
-            second = read_number().value;
-            const char* point = rest_.data();
-            if (skip(".") && read_number().digits > 0) std::from_chars(point, rest_.data(), fraction);
-        }
-        time_.microseconds = std::min<std::int64_t>(hour, 25) * kMicrosPerHour +
-                             minute.value * kMicrosPerMinute + second * kMicrosPerSecond +
-                             std::llrint(fraction * kMicrosPerSecond);
-        time_.is_valid &= minute.value < 60 && second <= 60 && time_.microseconds <= kMicrosPerDay;
-        return true;
-    }
-
-    bool read_zone() {
-        const int sign = skip("-") ? -1 : skip("+");
-        const Number first = read_number();
-        if (first.digits == 0 || first.digits > 4 || time_.zone) return false;
-        const std::int64_t hours = first.digits > 2 ? first.value / 100 : first.value;
-        const std::int64_t minutes = first.digits > 2 ? first.value % 100
-                                     : skip(":")      ? read_number().value
-                                                      : 0;
-        const std::int64_t seconds = skip(":") ? read_number().value : 0;
-        time_.is_valid &= hours < 16 && minutes < 60 && seconds < 60;
-        time_.zone =
-            sign * (hours * kMicrosPerHour + minutes * kMicrosPerMinute + seconds * kMicrosPerSecond);
-        return true;
-    }
-
-    bool read_word() {
-        const std::string word = to_lower({rest_.begin(), std::ranges::find_if_not(rest_, is_letter)});
-        rest_.remove_prefix(word.size());
-        if (is_among(word, "t ad at")) return true;
-        if (word == "bc") return !std::exchange(before_christ_, true);
-        if (is_among(word, "z utc gmt zulu")) return !std::exchange(time_.zone, 0);
-        if (word == "am" || word == "pm") {
-            time_.is_valid &= time_.microseconds < 13 * kMicrosPerHour;
-            time_.microseconds =
-                time_.microseconds % (12 * kMicrosPerHour) + (word == "pm" ? 12 * kMicrosPerHour : 0);
-            return time_.has_time;
-        }
-        for (std::size_t i = 0; i < kMonthNames.size(); ++i) {
-            if (abbreviates(word, kMonthNames[i])) return std::exchange(month_, static_cast<int>(i) + 1) == 0;
-        }
-        return std::ranges::any_of(kWeekdayNames,
-                                   [&](std::string_view name) { return abbreviates(word, name); });
-    }
-
-    bool assign_date(DateOrder order) {
-        if (numbers_.size() + (month_ != 0) != 3) return false;
-        const bool year_first = numbers_.front().digits > 2;
-        const Number year = year_first ? numbers_.front() : numbers_.back();
-        CivilDate& date = time_.date;
-        date = {year.value, month_ != 0 ? month_ : numbers_[year_first].value,
-                numbers_[year_first + (month_ == 0)].value};
-        if (month_ == 0 && !year_first && order == DateOrder::kDayFirst) std::swap(date.month, date.day);
-        time_.has_short_year = year.digits <= 2;
-        if (time_.has_short_year && !before_christ_) date.year += date.year < 70 ? 2000 : 1900;
-        time_.is_valid &= date.year > 0;
-        if (before_christ_) date.year = 1 - date.year;
-        time_.is_valid &= is_valid(date);
-        return true;
-    }
-
-    std::string_view rest_;
-    boost::container::static_vector<Number, 3> numbers_;
-    int month_ = 0;
-    bool before_christ_ = false;
-    WrittenTime time_;
-};
 
 /// Exactly "YYYY-MM-DD" or "YYYY-MM-DD HH:MM:SS", which is what loads mostly hold.
 std::optional<WrittenTime> read_iso_time(std::string_view text) {
@@ -168,23 +32,24 @@ std::int64_t parse_special_time(std::string_view text, Type type) {
     if (word == "infinity" || word == "+infinity") return kTimestampInfinity;
     if (word == "-infinity") return kTimestampMinusInfinity;
     if (word == "epoch") return kUnixEpochDay * kMicrosPerDay;
-    if (is_among(word, "now today tomorrow yesterday")) {
-        throw Error(sqlstate::kFeatureNotSupported,
-                    fmt::format("\"{}\" as a date or time is not supported", word), {},
-                    "Use now() or current_date.");
-    }
-    const std::size_t last_space = word.rfind(' ');
-    if (last_space != std::string::npos && is_letter(word[last_space + 1])) {
-        const auto before =
-            TimeReader(std::string_view(word).substr(0, last_space)).read(DateOrder::kMonthFirst);
-        if (before && before->has_time) {
-            throw Error(sqlstate::kFeatureNotSupported,
-                        fmt::format("named time zones other than UTC are not supported: \"{}\"", text), {},
-                        "Give the offset, as in +01:00.");
-        }
-    }
     fail(sqlstate::kInvalidDatetimeFormat, "invalid input syntax for type {}: \"{}\"",
          type.id == TypeId::kTimestamp ? "timestamp" : type_name(type.id), text);
+}
+
+[[noreturn]] void fail_invalid_time(const WrittenTime& time, std::string_view text) {
+    if (time.has_named_day) {
+        throw Error(sqlstate::kFeatureNotSupported,
+                    fmt::format("\"{}\" as a date or time is not supported", text), {},
+                    "Use now() or current_date.");
+    }
+    if (time.has_named_zone) {
+        throw Error(sqlstate::kFeatureNotSupported,
+                    fmt::format("named time zones other than UTC are not supported: \"{}\"", text), {},
+                    "Give the offset, as in +01:00.");
+    }
+    if (time.has_zone_out_of_range)
+        fail(sqlstate::kInvalidTimeZoneDisplacement, "time zone displacement out of range: \"{}\"", text);
+    fail(sqlstate::kDatetimeFieldOverflow, "date/time field value out of range: \"{}\"", text);
 }
 
 void append_pair(std::pmr::string& out, char before, std::uint64_t value) {
@@ -223,7 +88,7 @@ void append_padded(std::pmr::string& out, std::uint64_t value, std::size_t width
 
 std::optional<WrittenTime> read_time(std::string_view text, DateOrder order) {
     if (const auto time = read_iso_time(text)) return time;
-    return TimeReader(text).read(order);
+    return read_any_time(text, order);
 }
 
 std::int64_t datetime_of(const WrittenTime& time, Type type) {
@@ -240,8 +105,7 @@ std::int64_t parse_datetime(std::string_view text, Type type) {
         const std::int64_t special = parse_special_time(text, type);
         return type.id == TypeId::kDate ? timestamp_to_date(special) : special;
     }
-    if (!time->is_valid)
-        fail(sqlstate::kDatetimeFieldOverflow, "date/time field value out of range: \"{}\"", text);
+    if (!time->is_valid) fail_invalid_time(*time, text);
     return datetime_of(*time, type);
 }
 

@@ -5,25 +5,10 @@
 #include <string>
 #include <string_view>
 
-#include "types/calendar.hpp"
+#include "types/time_reader.hpp"
 #include "types/type.hpp"
 
 namespace sortie::engine {
-
-/// How to read 01/02/2024. PostgreSQL reads the month first.
-enum class DateOrder : std::uint8_t { kMonthFirst, kDayFirst };
-
-/// A date and time as written, not yet checked against the calendar.
-struct WrittenTime {
-    CivilDate date{};
-    std::int64_t microseconds = 0;
-    /// East of UTC, in microseconds.
-    std::optional<std::int64_t> zone;
-    bool has_time = false;
-    bool has_short_year = false;
-    /// The time's or zone's fields are in range, and there is such a day.
-    bool is_valid = true;
-};
 
 /// Nothing if the text does not have the shape of a date.
 std::optional<WrittenTime> read_time(std::string_view text, DateOrder order);

@@ -106,6 +106,9 @@ private:
             in_time |= skip("t");
             const Quantity quantity = read_quantity();
             const std::string_view letter = rest_.substr(0, 1);
+            if (letter.empty() || is_among(letter, "- : t"))
+                fail(sqlstate::kFeatureNotSupported,
+                     "an interval in ISO 8601's alternative format is not supported: \"{}\"", text_);
             if (!is_among(letter, in_time ? "h m s" : "y m w d")) reject();
             add_part(quantity, letter == "m" && !in_time ? TimeUnit::kMonth : *find_time_unit(letter));
             skip(letter);

@@ -53,14 +53,6 @@ std::optional<TypeId> find_type(std::string_view name) {
     return {};
 }
 
-bool is_unsupported_type(std::string_view name) {
-    return is_among(
-        name,
-        "bigserial bit box bpchar char character cidr circle daterange inet int4range int8range json jsonb "
-        "jsonpath line lseg macaddr money name nchar numrange oid path point polygon record regclass serial "
-        "serial4 serial8 smallserial time timetz tsquery tsrange tstzrange tsvector uuid varbit xml");
-}
-
 std::string_view short_type_name(Type type) {
     if (type.id == TypeId::kText && type.precision >= 0) return "varchar";
     const std::string_view spellings = names_of(type).spellings;

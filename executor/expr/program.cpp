@@ -84,7 +84,10 @@ private:
         for (std::size_t i = lets_.size(); i-- > 0;) {
             if (lets_[i].first == id) return {.source = Step::Source::kBound, .position = lets_[i].second};
         }
-        const Value& outer = runtime_.outer_values.at(id);
+        const auto found = runtime_.outer_values.find(id);
+        if (found == runtime_.outer_values.end())
+            throw Error("XX000", "internal error: the plan reads a column that nothing supplies");
+        const Value& outer = found->second;
         count(length_of(outer));
         return constant_step(program_.outer_values.emplace_front(outer), type, is_root);
     }

@@ -159,7 +159,9 @@ std::optional<double> read_csv_float(std::string_view text, char mark) {
 std::optional<WrittenTime> read_csv_time(std::string_view text, DateOrder order) {
     const std::optional<WrittenTime> time = read_time(text, order);
     const bool is_iso = text.size() >= 10 && text[4] == '-' && text[7] == '-';
-    return time && time->is_valid && (is_iso || has_date_shape(text, *time)) ? time : std::nullopt;
+    return time && time->is_valid && !time->is_terse && (is_iso || has_date_shape(text, *time))
+               ? time
+               : std::nullopt;
 }
 
 bool looks_like_data(std::string_view text) {

@@ -30,8 +30,10 @@ Operands interval_arguments(Operands given, const std::vector<std::string>& name
 
 /// PostgreSQL reads an untyped literal as a pattern here, where our overloads would make it a position.
 bool is_substring_by_pattern(std::string_view name, const Operands& args) {
-    return name == "substring" && args.size() == 2 && args[1].type().is(TypeId::kUnknown) &&
-           args[1].value.as<Constant>() != nullptr;
+    const auto is_untyped = [](const Operand& arg) {
+        return arg.type().is(TypeId::kUnknown) && arg.value.as<Constant>();
+    };
+    return name == "substring" && args.size() >= 2 && std::all_of(args.begin() + 1, args.end(), is_untyped);
 }
 
 }  // namespace
@@ -63,6 +65,7 @@ Expression QueryBinder::bind_call(const syntax::Expr& expr, const syntax::Functi
                         expr.position, "Call it in FROM.");
         }
         Plan rows = call_table_function(expr, false).plan;
+        if (block_->series) fail_unsupported(expr.position, "a set-returning function inside another");
         return reference_to(block_->series.emplace(std::move(rows)).output[0], query_);
     }
     Expression result = bind_scalar_call(expr, call);
@@ -72,6 +75,7 @@ Expression QueryBinder::bind_call(const syntax::Expr& expr, const syntax::Functi
 }
 
 Expression QueryBinder::bind_scalar_call(const syntax::Expr& expr, const syntax::FunctionCall& call) {
+    if (call.name != "pg_typeof") typing_.refuse_missing_function(call.name, expr.position);
     Operands args = bind_each(expr.args);
     if (call.name == "coalesce" && !args.empty()) {
         std::vector<Expression> values = typing_.unify(std::move(args), "COALESCE");

@@ -48,6 +48,9 @@ Operands QueryBinder::bind_row(const syntax::Expr& expr) {
 Expression QueryBinder::compare_rows(std::string_view op, Operands left, Operands right,
                                      std::size_t position) {
     const std::size_t width = left.size();
+    const Operands& shorter = width < right.size() ? left : right;
+    if (right.size() != width && shorter.size() == 1 && shorter[0].type().is(TypeId::kUnknown))
+        fail_unsupported(position, "a row as a value");
     if (right.size() != width)
         fail_at(position, sqlstate::kSyntaxError, "unequal number of entries in row expressions");
     const bool is_not_distinct = op == predicate_function(Meaning::kNotDistinct).name;
@@ -172,7 +175,8 @@ Expression QueryBinder::bind_quantified(const syntax::Expr& expr, const syntax::
         }
         Expression test = compare_rows(op, std::move(left), std::move(rows.values), expr.position);
         return Expression{TypeId::kBoolean,
-                          Subquery{Subquery::Kind::kAny, std::make_shared<Plan>(std::move(rows.plan))},
+                          Subquery{Subquery::Kind::kAny, std::make_shared<Plan>(std::move(rows.plan)),
+                                   expr.args[1].as<syntax::Subquery>()->fingerprint},
                           list_of(negated ? negation_of(std::move(test)) : std::move(test))};
     };
     Expression any;

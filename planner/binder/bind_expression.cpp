@@ -7,6 +7,7 @@
 #include "planner/plan/rewriting.hpp"
 #include "planner/plan/traversal.hpp"
 #include "types/array_value.hpp"
+#include "types/ascii.hpp"
 #include "types/failure.hpp"
 #include "types/positions.hpp"
 
@@ -50,6 +51,8 @@ Expression with_bindings(Bindings bindings, Expression body) {
         }
         is_lateral = is_lateral || contains(block->lateral, name.table, &ScopeColumn::table);
     }
+    if (!columns.empty() && is_among(name.column, "ctid xmin xmax cmin cmax tableoid"))
+        fail_unsupported(position, "the system column " + name.column);
     if (!name.table.empty() && !contains(tables, name.table)) {
         throw Error(sqlstate::kUndefinedTable,
                     fmt::format("{} FROM-clause entry for table \"{}\"",
@@ -246,12 +249,12 @@ Expression QueryBinder::bind_array(const syntax::Expr& expr, std::optional<Type>
 Expression QueryBinder::bind_subquery(const syntax::Subquery& subquery, std::size_t position) {
     const auto plan = std::make_shared<Plan>(bind_inner_query(*subquery.query).plan);
     if (subquery.kind == syntax::Subquery::Kind::kExists)
-        return {TypeId::kBoolean, Subquery{Subquery::Kind::kExists, plan}};
+        return {TypeId::kBoolean, Subquery{Subquery::Kind::kExists, plan, subquery.fingerprint}};
     if (plan->output.size() != 1)
         fail_at(position, sqlstate::kSyntaxError, "subquery must return only one column");
     const Type type = query_.columns[plan->output[0]].type;
     if (subquery.kind == syntax::Subquery::Kind::kValue)
-        return {type, Subquery{Subquery::Kind::kScalar, plan}};
+        return {type, Subquery{Subquery::Kind::kScalar, plan, subquery.fingerprint}};
 
     if (type.is_array) fail_unsupported(position, "an array of several dimensions");
     const Type array = array_of(without_modifiers(type));
@@ -259,7 +262,8 @@ Expression QueryBinder::bind_subquery(const syntax::Subquery& subquery, std::siz
     plan->output = {query_.add_column("", array)};
     return {array,
             Coalesce{},
-            {{array, Subquery{Subquery::Kind::kScalar, plan}}, {array, Constant{std::string()}}}};
+            {{array, Subquery{Subquery::Kind::kScalar, plan, subquery.fingerprint}},
+             {array, Constant{std::string()}}}};
 }
 
 }  // namespace sortie::engine

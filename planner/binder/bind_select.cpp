@@ -66,6 +66,8 @@ Relation QueryBinder::bind_select(const syntax::Query& query, const syntax::Sele
     own->start_clause("");
     bind_targets(select, list);
     bind_order(query, list);
+    if (own->series && (!own->aggregates.empty() || !own->windows.empty()))
+        fail_unsupported(query.position, "a set-returning function beside an aggregate or a window function");
     if (own->series) plan = std::move(*own->series);
     bind_filter(plan, select.where);
 

@@ -9,6 +9,12 @@
 namespace sortie::engine {
 namespace {
 
+void drop_repeats(Plan& plan) {
+    // With no columns to group by, an Aggregate would make a row of none.
+    if (plan.output.empty()) return put_above(plan, Limit{integer_constant(TypeId::kBigint, 1)});
+    put_above(plan, Aggregate{plan.output});
+}
+
 Plan keep_by_match(Plan left, Plan right, JoinKind kind, bool all, Query& query) {
     const std::vector<ColumnId> output = left.output;
     if (all) {
@@ -16,7 +22,7 @@ Plan keep_by_match(Plan left, Plan right, JoinKind kind, bool all, Query& query)
         number_rows(left, query, left.output);
         number_rows(right, query, right.output);
     } else {
-        put_above(left, Aggregate{output});
+        drop_repeats(left);
     }
     Conjuncts same;
     for (std::size_t i = 0; i < left.output.size(); ++i) {
@@ -60,7 +66,7 @@ Relation QueryBinder::bind_set_operation(const syntax::SetOperation& operation) 
     if (operation.kind == kUnion) {
         for (const Type type : types)
             plan.output.push_back(query_.add_column(names[plan.output.size()], type));
-        if (!operation.all) put_above(plan, Aggregate{plan.output});
+        if (!operation.all) drop_repeats(plan);
     } else {
         plan = keep_by_match(std::move(plan.inputs[0]), std::move(plan.inputs[1]),
                              operation.kind == kExcept ? JoinKind::kAnti : JoinKind::kSemi, operation.all,

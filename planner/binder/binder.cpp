@@ -4,6 +4,7 @@
 
 #include "planner/binder/options.hpp"
 #include "planner/binder/statement_binder.hpp"
+#include "storage/catalog/catalog.hpp"
 #include "types/failure.hpp"
 #include "types/positions.hpp"
 
@@ -41,7 +42,10 @@ StatementBinder::Node StatementBinder::bind_node(const syntax::Truncate& truncat
 
 StatementBinder::Node StatementBinder::bind_node(const syntax::Analyze& analyze) {
     statement::Analyze bound;
-    for (const syntax::Name& name : analyze.tables) bound.tables.push_back(queries_.find_table(name));
+    for (const syntax::Name& name : analyze.tables) {
+        if (environment_.catalog.find_view(name.text)) fail_unsupported(name.position, "ANALYZE of a view");
+        bound.tables.push_back(queries_.find_table(name));
+    }
     return bound;
 }
 

@@ -122,23 +122,6 @@ std::vector<std::string_view> all_function_names() {
     return names;
 }
 
-bool is_unsupported_function(std::string_view name) {
-    const auto families = {"json", "regexp_", "regr_", "pg_",   "ts_",
-                           "xml",  "to_json", "to_ts", "txid_", "uuid"};
-    return std::ranges::any_of(families, [&](const char* family) { return name.starts_with(family); }) ||
-           is_among(
-               name,
-               "acosd acosh array_dims array_fill array_ndims array_positions array_replace array_reverse "
-               "array_sample array_shuffle array_sort array_to_json asind asinh atan2d atand atanh bit_and "
-               "bit_count bit_or bit_xor casefold clock_timestamp convert corr cosd cot cotd covar_pop "
-               "covar_samp crc32 crc32c current_database current_setting currval date_add date_subtract erf "
-               "erfc factorial gamma gen_random_uuid generate_subscripts get_bit grouping lgamma make_time "
-               "min_scale nextval normalize parse_ident quote_nullable random_normal range_agg row_to_json "
-               "set_bit set_config setseed setval sha224 sha256 sha384 sha512 sind statement_timestamp "
-               "string_to_table tand timeofday to_ascii to_bin to_date to_number to_oct trim_array unistr "
-               "version");
-}
-
 const char* unsupported_overload(std::string_view name, std::span<const Type> types) {
     if (types.empty()) return nullptr;
     const auto takes = [&](TypeId id) { return contains(types, id, &Type::id); };
@@ -152,6 +135,9 @@ const char* unsupported_overload(std::string_view name, std::span<const Type> ty
     if ((name == "date_trunc" && count == 3) || (name == "generate_series" && count == 4) ||
         (name == "make_timestamptz" && count == 7))
         return "with a time zone";
+    if (name == "timezone" && count == 1) return "without a zone";
+    if (is_among(name, "timestamp timestamptz numeric varchar interval") && count > 1)
+        return "with several arguments";
     if (name == "timezone" && types[0].is(TypeId::kInterval)) return "with an interval";
     if (is_among(name, "random gcd lcm") && count == 2 && takes_fractions)
         return "of numbers that are not integers";
@@ -159,10 +145,6 @@ const char* unsupported_overload(std::string_view name, std::span<const Type> ty
         return "of bytea in this form";
     if (name == "array_position" && count == 3) return "with a start";
     return name == "width_bucket" && count == 2 ? "with an array" : nullptr;
-}
-
-bool is_unsupported_text_operator(std::string_view op) {
-    return is_among(op, "~ ~* !~ !~* @@ -> ->> ~<~ ~>~");
 }
 
 }  // namespace sortie::engine

@@ -20,10 +20,7 @@ std::span<const Signature> signatures_of(WindowKind kind);
 
 /// Every built-in one, of any kind.
 std::vector<std::string_view> all_function_names();
-/// Whether PostgreSQL has this and we lack it.
-bool is_unsupported_function(std::string_view name);
 /// For a call that matched nothing: what it asks for, if PostgreSQL has that overload. Otherwise null.
 const char* unsupported_overload(std::string_view name, std::span<const Type> types);
-bool is_unsupported_text_operator(std::string_view op);
 
 }  // namespace sortie::engine

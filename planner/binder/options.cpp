@@ -162,7 +162,8 @@ statement::Explain bind_explain_options(std::span<const syntax::Option> options)
                                 : explain.summary) = boolean_option(option);
         } else if (!is_among(name, "verbose buffers settings wal generic_plan serialize memory")) {
             fail_at(option.name.position, sqlstate::kSyntaxError, "unrecognized EXPLAIN option \"{}\"", name);
-        } else if (boolean_option(option)) {
+        } else if (name == "serialize" ? option.value != "none" && option.value != "off"
+                                       : boolean_option(option)) {
             fail_at(option.name.position, sqlstate::kFeatureNotSupported, "EXPLAIN {} is not supported",
                     to_upper(name));
         }

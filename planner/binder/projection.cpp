@@ -25,7 +25,7 @@ bool is_same_constant(Type type, const Value& a, const Value& b) {
     });
 }
 
-/// Each Let has an id of its own, so those of the two sides are paired as they are met.
+/// Each Let and subquery has ids of its own, so those of the two sides are paired as they are met.
 class ExpressionMatcher {
 public:
     bool match(const Expression& a, const Expression& b) {
@@ -39,11 +39,11 @@ private:
             return is_same_constant(a.type, constant->value, b.as<Constant>()->value);
         if (const auto* column = a.as<ColumnRef>()) {
             const std::pair ids{column->id, b.as<ColumnRef>()->id};
-            return ids.first == ids.second || contains(lets_, ids);
+            return ids.first == ids.second || contains(paired_, ids);
         }
         if (const auto* parameter = a.as<Parameter>()) return parameter->index == b.as<Parameter>()->index;
         if (const auto* call = a.as<Call>()) return call->function == b.as<Call>()->function;
-        if (const auto* subquery = a.as<Subquery>()) return subquery->plan == b.as<Subquery>()->plan;
+        if (const auto* subquery = a.as<Subquery>()) return match_subqueries(*subquery, *b.as<Subquery>());
         if (const auto* list = a.as<InList>()) {
             return list->has_null == b.as<InList>()->has_null && a.args[0].type == b.args[0].type &&
                    std::ranges::equal(*list->values, *b.as<InList>()->values,
@@ -51,11 +51,19 @@ private:
                                           return is_same_constant(a.args[0].type, x, y);
                                       });
         }
-        if (const auto* let = a.as<Let>()) lets_.emplace_back(let->id, b.as<Let>()->id);
+        if (const auto* let = a.as<Let>()) paired_.emplace_back(let->id, b.as<Let>()->id);
         return true;
     }
 
-    std::vector<std::pair<ColumnId, ColumnId>> lets_;
+    bool match_subqueries(const Subquery& a, const Subquery& b) {
+        if (a.plan == b.plan) return true;
+        if (a.kind != b.kind || a.fingerprint == 0 || a.fingerprint != b.fingerprint) return false;
+        for (std::size_t i = 0; i < std::min(a.plan->output.size(), b.plan->output.size()); ++i)
+            paired_.emplace_back(a.plan->output[i], b.plan->output[i]);
+        return true;
+    }
+
+    std::vector<std::pair<ColumnId, ColumnId>> paired_;
 };
 
 bool is_output_of(const Plan& plan, const Expression& expression) {

@@ -7,7 +7,8 @@
 
 namespace sortie::engine {
 
-/// Whether they compute the same thing in the same way. A subquery equals only its copies.
+/// Whether they compute the same thing in the same way. Both belong to one query block, so two
+/// subqueries do if their text is the same.
 bool same_expression(const Expression& a, const Expression& b);
 
 /// Collects the expressions that a sort, an aggregate or a window wants as plain columns.

@@ -7,6 +7,7 @@
 
 #include "planner/binder/function_names.hpp"
 #include "planner/binder/nearest_name.hpp"
+#include "planner/parser/missing_names.hpp"
 #include "planner/plan/rewriting.hpp"
 #include "types/failure.hpp"
 #include "types/functions/held_errors.hpp"
@@ -21,6 +22,18 @@ Value parse_literal(std::string_view text, Type type, std::size_t position) {
         return parse_value(text, type);
     } catch (const Error& error) {
         throw Error(error.sqlstate(), error.what(), position, error.hint());
+    }
+}
+
+/// As a numeric. PostgreSQL has no bound on its size.
+Value parse_number(std::string_view text, bool has_base, std::size_t position) {
+    try {
+        return has_base ? Numeric{std::get<std::int64_t>(parse_literal(text, TypeId::kBigint, position))}
+                        : parse_literal(text, TypeId::kNumeric, position);
+    } catch (const Error& error) {
+        if (error.sqlstate() != sqlstate::kNumericValueOutOfRange) throw;
+        fail_unsupported(position, has_base ? "a number of more than 64 bits in this base"
+                                            : "a number of more than 38 digits");
     }
 }
 
@@ -63,9 +76,7 @@ Expression Typing::literal(const syntax::Literal& literal, std::size_t position)
     const bool has_base = literal.text.find_first_of("xXoObB") != std::string::npos;
     if (!has_base && is_beyond_numeric(literal.text))
         return {TypeId::kDouble, Constant{parse_literal(literal.text, TypeId::kDouble, position)}};
-    Value value =
-        has_base ? Numeric{std::get<std::int64_t>(parse_literal(literal.text, TypeId::kBigint, position))}
-                 : parse_literal(literal.text, TypeId::kNumeric, position);
+    Value value = parse_number(literal.text, has_base, position);
     const Int128 whole = std::get<Numeric>(value).coefficient;
     const bool is_whole = has_base || literal.text.find_first_of(".eE") == std::string::npos;
     const auto narrowed = static_cast<std::int64_t>(whole);
@@ -199,7 +210,7 @@ Expression Typing::call_operator(std::string_view op, Operands operands, std::si
             operands[side].value = cast(std::move(operands[side]), TypeId::kText, Coercion::kExplicit);
         }
     }
-    if (operands.size() == 2 && is_text(operands[0].type()) && is_unsupported_text_operator(op))
+    if (is_text(operands[0].type()) && is_missing_operator(op))
         fail_at(position, sqlstate::kFeatureNotSupported, "the text operator {} is not supported", op);
     return call(op, std::move(operands), position, true);
 }
@@ -247,8 +258,6 @@ Typing::Choice Typing::choose(std::string_view name, std::span<const Signature> 
         }
         return choice;
     }
-    if (signatures.empty() && is_unsupported_function(name))
-        fail_at(position, sqlstate::kFeatureNotSupported, "function {} is not supported", name);
     if (const char* form = unsupported_overload(name, types))
         fail_at(position, sqlstate::kFeatureNotSupported, "{} {} is not supported", name, form);
     const std::string call = describe_call(name, types, is_operator);
@@ -257,6 +266,13 @@ Typing::Choice Typing::choose(std::string_view name, std::span<const Signature> 
                 is_operator ? fmt::format("operator {}: {}", problem, call)
                             : fmt::format("function {} {}", call, problem),
                 position, signatures.empty() && !is_operator ? suggest_function(name) : kCastHint);
+}
+
+void Typing::refuse_missing_function(std::string_view name, std::size_t position) const {
+    const auto is_namesake = [&](const HostFunction& host) { return host.function->name == name; };
+    if (find_overloads(name).empty() && is_missing_function(name) &&
+        std::ranges::none_of(environment_.functions, is_namesake))
+        fail_at(position, sqlstate::kFeatureNotSupported, "function {} is not supported", name);
 }
 
 std::string Typing::suggest_function(std::string_view name) const {

@@ -51,6 +51,9 @@ public:
     Expression call_operator(std::string_view op, Operands operands, std::size_t position);
     Expression call_function(std::string_view name, Operands operands, std::size_t position);
 
+    /// Throws 0A000 for a function of PostgreSQL's that neither we nor the host have.
+    void refuse_missing_function(std::string_view name, std::size_t position) const;
+
     struct Choice {
         std::size_t index;
         std::vector<Expression> args;

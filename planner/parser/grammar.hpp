@@ -43,6 +43,8 @@ private:
     std::vector<Option> old_copy_options();
     std::vector<Name> table_names();
     void maintenance(Statement& out);
+
+    // parse_session.cpp
     std::string setting_name();
     statement::Set set();
     statement::Transaction transaction();
@@ -50,6 +52,7 @@ private:
     // parse_definition.cpp
     void create(Statement& out);
     CreateTable create_table();
+    void table_options();
     void column_definition(CreateTable& table);
     bool key_constraint(CreateTable& table, const Name* column);
     CreateIndex create_index();
@@ -84,6 +87,7 @@ private:
     void join_onto(FromItem& left, JoinKind kind, bool natural, bool cross);
     FromItem table();
     void named_table(FromItem& out);
+    bool sees_catalog_call() const;
     Alias alias();
 
     // parse_window.cpp
@@ -112,6 +116,8 @@ private:
     Expr keyword_expression();
     bool sees_typed_literal() const;
     Expr typed_literal();
+
+    // parse_call.cpp
     Expr function_call(Name function);
     bool keyword_arguments(Expr& call);
     void arguments(Expr& call, CallClauses& clauses);

@@ -14,7 +14,10 @@ void Grammar::create(Statement& out) {
         out.node = create_table();
     } else if (!or_replace && sees_any("index unique")) {
         out.node = create_index();
-    } else if (sees_any("aggregate cast collation database domain extension foreign function materialized "
+    } else if (sees_any("access constraint default event procedural text trusted unlogged")) {
+        unsupported(to_upper("CREATE " + token().text + " " + next_token().text));
+    } else if (sees_any("conversion group language subscription transform aggregate cast collation database "
+                        "domain extension foreign function materialized "
                         "operator policy procedure publication recursive role rule schema sequence server "
                         "statistics tablespace trigger type user")) {
         unsupported("CREATE " + to_upper(token().text) + (sees_any("materialized recursive") ? " VIEW" : ""));
@@ -30,9 +33,11 @@ CreateTable Grammar::create_table() {
     TokenCursor ahead = *this;
     const bool has_only_names =
         ahead.accept("(") && !ahead.sees(")") && is_among(ahead.next_token().text, ", )");
-    if (has_only_names || sees("as")) {
+    if (has_only_names || !sees("(")) {
         table.name.columns = optional_names();
+        table_options();
         expect("as");
+        refuse("execute");
         table.query = query();
         table.with_data = accept("with data") || !accept("with no data");
         return table;
@@ -41,23 +46,29 @@ CreateTable Grammar::create_table() {
     if (sees(")")) unsupported("a table without columns");
     do {
         refuse("like");
+        if (sees("exclude (")) unsupported("EXCLUDE");
         if (!key_constraint(table, nullptr)) column_definition(table);
     } while (accept(","));
     expect(")");
-    refuse("inherits, partition by, using, with, on commit, tablespace");
+    table_options();
     return table;
+}
+
+void Grammar::table_options() {
+    accept("without oids");
+    refuse("inherits, partition by, using, with, on commit, tablespace");
 }
 
 void Grammar::column_definition(CreateTable& table) {
     ColumnDefinition column{name(), type()};
     for (;;) {
-        refuse("generated, storage, compression");
+        refuse("generated, storage, compression, no inherit, enforced, not enforced");
         if (key_constraint(table, &column.name) || accept("null")) continue;
         if (accept("not null")) {
             column.not_null = true;
         } else if (!column.default_value && accept("default")) {
             const std::size_t start = position();
-            column.default_value = expression(Precedence::kIs);
+            column.default_value = expression(Precedence::kNot);
             column.default_sql = text_since(start);
         } else if (sees("collate")) {
             Expr unused;
@@ -73,6 +84,7 @@ bool Grammar::key_constraint(CreateTable& table, const Name* column) {
     IndexDefinition key{.name = {"", position()}, .unique = true};
     if (accept("constraint")) key.name = name();
     refuse("check, references, foreign key, exclude using");
+    if (column == nullptr && sees("not null")) unsupported("NOT NULL as a constraint of the table");
     key.primary = accept("primary key");
     if (!key.primary && !accept("unique")) return false;
     accept("nulls distinct");
@@ -94,11 +106,11 @@ CreateIndex Grammar::create_index() {
     out.if_not_exists = accept("if not exists");
     if (out.if_not_exists || !sees("on")) out.index.name = name();
     expect("on");
-    out.table = table_name();
+    out.table = relation();
     if (accept("using") && !accept("btree")) unsupported("an index method other than btree");
     expect("(");
     do {
-        if (sees("(") || next_token().text == "(") unsupported("an index on an expression");
+        if (sees("(") || is_among(next_token().text, "( .")) unsupported("an index on an expression");
         Name column = name();
         out.index.columns.emplace_back(std::move(column), direction());
         if (sees_name() || sees("collate")) unsupported("an operator class or collation in an index");

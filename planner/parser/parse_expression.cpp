@@ -15,7 +15,7 @@ Expr Grammar::expression(Precedence above) {
     Level level(*this);
     Expr left = prefixed();
     for (Precedence previous = Precedence::kNone, next; (next = next_precedence()) > above; previous = next) {
-        if (next == Precedence::kComparison && previous == next) syntax_error();
+        if (next == Precedence::kComparison && previous == next && !left.as<Quantified>()) syntax_error();
         extend(left, next);
         level.wrap();
     }
@@ -51,6 +51,7 @@ Precedence Grammar::next_precedence() const {
                          "between in like ilike similar overlaps")) {
                 return Precedence::kMembership;
             }
+            if (sees("operator (")) unsupported("the syntax OPERATOR(...)");
             return text == "collate" || sees("at time") || sees("at local") ? Precedence::kTimeZone
                                                                             : Precedence::kNone;
         default: return Precedence::kNone;
@@ -61,7 +62,9 @@ Expr Grammar::prefixed() {
     const std::size_t at = position();
     const bool is_not = sees("not");
     const bool is_sign = sees_any("+ -");
-    if (!is_not && !is_sign && next_precedence() != Precedence::kOtherOperator) return primary();
+    if (!is_not && !is_sign &&
+        (token().kind != Token::Kind::kOperator || next_precedence() != Precedence::kOtherOperator))
+        return primary();
     std::string op = take().text;
     Expr operand = expression(is_not    ? Precedence::kNot
                               : is_sign ? Precedence::kSign
@@ -102,6 +105,9 @@ void Grammar::operator_chain(Expr& left, Precedence precedence) {
     wrap_in(left, Operation{{op}}, op.position);
     left.args.push_back(expression(precedence));
     while (precedence != Precedence::kComparison && next_precedence() == precedence) {
+        if (const Token after = next_token();
+            after.kind == Token::Kind::kWord && is_among(after.text, "any some all"))
+            return;
         std::get<Operation>(left.node).operators.push_back({token().text, position()});
         take();
         left.args.push_back(expression(precedence));
@@ -139,11 +145,12 @@ void Grammar::is_test(Expr& left) {
 void Grammar::membership(Expr& left) {
     const std::size_t at = position();
     const bool negated = accept("not");
-    refuse("similar to, overlaps");
+    if (sees("similar")) unsupported("SIMILAR TO");
+    refuse("overlaps");
     if (accept("between")) {
         accept("asymmetric");
         wrap_in(left, accept("symmetric") ? Construct::kBetweenSymmetric : Construct::kBetween, at);
-        left.args.push_back(expression(Precedence::kMembership));
+        left.args.push_back(expression(Precedence::kNot));
         expect("and");
         left.args.push_back(expression(Precedence::kMembership));
     } else if (accept("in")) {
@@ -186,9 +193,12 @@ void Grammar::suffix(Expr& left) {
         wrap_in(left, Construct::kSubscript, at);
         left.args.push_back(end_of_slice(sees(":"), "1"));
         if (accept(":")) left.args.push_back(end_of_slice(sees("]"), "2147483647"));
-        return expect("]");
+        expect("]");
+        if (sees("[")) unsupported("an array of several dimensions");
+        return;
     }
     if (accept("collate")) {
+        accept("pg_catalog .");
         if (!is_among(token().text, "C POSIX default ucs_basic")) unsupported("a collation other than \"C\"");
         take();
         return;

@@ -1,6 +1,7 @@
 // FROM: tables, functions, subqueries and joins.
 
 #include "planner/parser/grammar.hpp"
+#include "types/ascii.hpp"
 
 namespace sortie::engine::syntax {
 
@@ -67,9 +68,20 @@ FromItem Grammar::table() {
         Expr path = primary();
         wrap_in(path, FunctionCall{"read_csv"}, item.position);
         item.node = TableFunction{std::move(path)};
-    } else if (sees_name() && next_token().text == "(") {
-        item.node = TableFunction{function_call(name()), accept("with ordinality")};
+    } else if ((sees_name() && next_token().text == "(") || sees("left (") || sees("right (") ||
+               sees_catalog_call()) {
+        accept("pg_catalog .");
+        item.node = TableFunction{function_call(label()), accept("with ordinality")};
+        TokenCursor ahead = *this;
+        ahead.accept("as");
+        if (ahead.sees_name()) ahead.take();
+        if (ahead.accept("(") && ahead.next_token().kind == Token::Kind::kWord)
+            unsupported("a column definition list");
     } else {
+        if (sees_any(
+                "cast current_date current_time current_timestamp localtime localtimestamp current_catalog "
+                "current_role current_schema current_user session_user system_user user"))
+            unsupported(to_upper(token().text) + " in FROM");
         named_table(item);
     }
     item.alias = alias();
@@ -78,12 +90,15 @@ FromItem Grammar::table() {
 }
 
 void Grammar::named_table(FromItem& out) {
-    accept("only");
-    out.position = position();
-    const Name& table = out.node.emplace<Name>(table_name());
+    const Name& table = out.node.emplace<Name>(relation());
+    out.position = table.position;
     const auto common = std::find_if(common_tables_.rbegin(), common_tables_.rend(),
                                      [&](const auto& entry) { return entry.first == table.text; });
     if (common != common_tables_.rend()) ++common->second;
+}
+
+bool Grammar::sees_catalog_call() const {
+    return sees("pg_catalog .") && token_after(token_after(next_token())).text == "(";
 }
 
 Alias Grammar::alias() {

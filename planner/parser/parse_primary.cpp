@@ -1,4 +1,4 @@
-// The operands of an expression: literals, names, calls, CASE and parentheses.
+// The operands of an expression: literals, names, CASE and parentheses.
 
 #include "planner/parser/grammar.hpp"
 #include "planner/parser/parser.hpp"
@@ -33,7 +33,9 @@ Expr Grammar::parenthesized() {
     Expr inner = sees_query() ? Expr{at, Subquery{Subquery::Kind::kValue, query()}} : expression();
     auto* first = std::get_if<Subquery>(&inner.node);
     if (first != nullptr && first->kind == Subquery::Kind::kValue && sees_more_of_query())
-        first->query = query(std::move(first->query));
+        *first = {Subquery::Kind::kValue, query(std::move(first->query))};
+    if (first != nullptr && first->kind == Subquery::Kind::kValue && first->fingerprint == 0)
+        first->fingerprint = hash_since(at);
     if (sees(",")) wrap_in(inner, Construct::kRow, at);
     while (accept(",")) inner.args.push_back(expression());
     expect(")");
@@ -44,7 +46,7 @@ Expr Grammar::parenthesized() {
 Expr Grammar::subquery(Subquery::Kind kind) {
     const std::size_t at = take().start;
     expect("(");
-    Expr result{at, Subquery{kind, query()}};
+    Expr result{at, Subquery{kind, query(), hash_since(at)}};
     expect(")");
     return result;
 }
@@ -69,7 +71,7 @@ Expr Grammar::keyword_expression() {
     if (sees("left (") || sees("right (")) return function_call(label());
     refuse(
         "current_time, localtime, current_user, current_role, current_schema, current_catalog, session_user, "
-        "user, variadic");
+        "system_user, user, variadic, collation for, overlaps");
     Expr result{position()};
     if (accept("null")) {
         result.node = Literal{Literal::Kind::kNull};
@@ -101,6 +103,7 @@ Expr Grammar::named_expression() {
     Name first = name();
     Expr result{first.position};
     if (first.text == "row" && accept("(")) {
+        if (sees(")")) unsupported("a row without fields");
         result.node = Construct::kRow;
         result.args = expressions();
         expect(")");
@@ -113,6 +116,8 @@ Expr Grammar::named_expression() {
     }
     if (sees("(") && column.table == "pg_catalog")
         return function_call({std::move(column.column), first.position});
+    if (sees("(") && column.table == "information_schema") unsupported("the system catalog");
+    if (sees(".") && column.column == "public") unsupported("a name qualified by its database");
     result.node = std::move(column);
     return result;
 }
@@ -120,14 +125,22 @@ Expr Grammar::named_expression() {
 bool Grammar::sees_typed_literal() const {
     Token ahead = next_token();
     if (ahead.kind == Token::Kind::kString) return true;
-    if (ahead.text == "(" && find_type(token().text)) {
+    if (sees("pg_catalog .")) return token_after(token_after(ahead)).kind == Token::Kind::kString;
+    if (sees_any("bit char nchar national") && is_among(ahead.text, "varying char character")) {
+        const Token third = token_after(ahead);
+        return third.kind == Token::Kind::kString || is_among(third.text, "( varying");
+    }
+    if (ahead.text == "(" &&
+        (find_type(token().text) || sees_any("time timetz bit varbit char character nchar bpchar"))) {
         // Modifiers, as in numeric(3, 1) '1.26'; but numeric(3) alone is a call.
         do ahead = token_after(ahead);
         while (ahead.kind == Token::Kind::kNumber || ahead.text == "," || ahead.text == "-");
         if (ahead.text == ")" && token_after(ahead).kind == Token::Kind::kString) return true;
+        if (sees("time")) return ahead.text == ")" && is_among(token_after(ahead).text, "with without");
     }
-    return sees("double precision") || sees("timestamp with") || sees("timestamp without") ||
-           sees("timestamp (") || sees("character varying");
+    return sees("time with time") || sees("time without time") || sees("double precision") ||
+           sees("timestamp with") || sees("timestamp without") || sees("timestamp (") ||
+           sees("character varying");
 }
 
 Expr Grammar::typed_literal() {
@@ -136,7 +149,8 @@ Expr Grammar::typed_literal() {
     Expr result{position()};
     std::string text = string();
     if (literal_type.is(TypeId::kInterval) && sees_any("year month day hour minute second")) {
-        if (next_token().text == "to" || text.find_first_not_of("+-0123456789 ") != std::string::npos) {
+        if (is_among(next_token().text, "to (") ||
+            text.find_first_not_of("+-0123456789 ") != std::string::npos) {
             unsupported("restricting an interval's fields");
         }
         text += " " + take().text;
@@ -144,98 +158,6 @@ Expr Grammar::typed_literal() {
     result.node = Literal{Literal::Kind::kString, std::move(text)};
     wrap_in(result, Cast{literal_type}, at);
     return result;
-}
-
-Expr Grammar::function_call(Name function) {
-    Expr call{function.position, FunctionCall{std::move(function.text)}};
-    auto clauses = std::make_unique<CallClauses>();
-    expect("(");
-    if (!keyword_arguments(call)) arguments(call, *clauses);
-    expect(")");
-    call_suffixes(*clauses);
-    if (clauses->star || clauses->distinct || !clauses->order.empty() || clauses->filter || clauses->over ||
-        !clauses->argument_names.empty()) {
-        meter().charge(sizeof(CallClauses));
-        std::get<FunctionCall>(call.node).clauses = std::move(clauses);
-    }
-    return call;
-}
-
-/// For the functions to which SQL gives keywords in place of commas. Returns false for any other.
-bool Grammar::keyword_arguments(Expr& call) {
-    std::string& function = std::get<FunctionCall>(call.node).name;
-    std::vector<Expr>& args = call.args;
-    if (function == "extract") {
-        args.push_back({position(), Literal{Literal::Kind::kString,
-                                            token().kind == Token::Kind::kString ? string() : name().text}});
-        expect("from");
-        args.push_back(expression());
-    } else if (function == "position") {
-        args.push_back(expression(Precedence::kMembership));
-        expect("in");
-        args.insert(args.begin(), expression());
-    } else if (function == "trim") {
-        function = sees("leading") ? "ltrim" : sees("trailing") ? "rtrim" : "btrim";
-        if (sees_any("leading trailing both")) take();
-        if (!sees("from")) args = expressions();
-        if (accept("from")) {
-            const std::ptrdiff_t before = std::ssize(args);
-            std::ranges::move(expressions(), std::back_inserter(args));
-            std::rotate(args.begin(), args.begin() + before, args.end());
-        }
-    } else if (function == "substring" || function == "overlay") {
-        args = expressions();
-        if (accept("placing")) args.push_back(expression());
-        const bool has_start = accept("from");
-        if (has_start) args.push_back(expression());
-        if (accept("for")) {
-            args.push_back(expression());
-            if (!has_start)
-                args.insert(args.end() - 1, accept("from")
-                                                ? expression()
-                                                : Expr{position(), Literal{Literal::Kind::kNumber, "1"}});
-        }
-    } else {
-        return false;
-    }
-    return true;
-}
-
-void Grammar::arguments(Expr& call, CallClauses& clauses) {
-    if (sees(")") || (clauses.star = accept("*"))) return;
-    clauses.distinct = !accept("all") && accept("distinct");
-    do {
-        if (const std::string after = token().kind == Token::Kind::kWord ? next_token().text : "";
-            after == "=>" || after == ":") {
-            clauses.argument_names.resize(call.args.size());
-            clauses.argument_names.push_back(label().text);
-            if (!accept(": =")) expect("=>");
-        } else if (!clauses.argument_names.empty()) {
-            fail_at(position(), sqlstate::kSyntaxError, "positional argument cannot follow named argument");
-        }
-        call.args.push_back(expression());
-    } while (accept(","));
-    if (accept("order by")) clauses.order = sort_items();
-}
-
-void Grammar::call_suffixes(CallClauses& clauses) {
-    if (sees("within group")) {
-        if (!clauses.order.empty() || clauses.distinct) {
-            fail_at(position(), sqlstate::kSyntaxError,
-                    "cannot use DISTINCT or a second ORDER BY with WITHIN GROUP");
-        }
-        expect("within group ( order by");
-        clauses.within_group = true;
-        clauses.order = sort_items();
-        expect(")");
-    }
-    if (accept("filter (")) {
-        expect("where");
-        clauses.filter = expression();
-        expect(")");
-    }
-    if (!accept("over")) return;
-    clauses.over = sees("(") ? window() : WindowSpec{position(), name().text, true};
 }
 
 }  // namespace sortie::engine::syntax

@@ -21,6 +21,7 @@ std::unique_ptr<Query> Grammar::query(std::unique_ptr<Query> first) {
         fail_at(position(), sqlstate::kSyntaxError, "multiple {} clauses not allowed", clause);
     };
     std::vector<CommonTable> with = first ? std::vector<CommonTable>() : with_clause();
+    if (!first && sees_any("insert update delete merge")) unsupported("changing data inside a query");
     std::unique_ptr<Query> result = set_operations(std::move(first), false);
     if (sees("order")) {
         if (!result->order.empty()) repeated("ORDER BY");
@@ -29,6 +30,7 @@ std::unique_ptr<Query> Grammar::query(std::unique_ptr<Query> first) {
     }
     limits(*result);
     refuse("for update, for share, for no key, for key share");
+    if (accept("for read only")) limits(*result);
     close_with_clause(with);
     if (!with.empty() && !result->with.empty()) repeated("WITH");
     if (!with.empty()) result->with = std::move(with);
@@ -146,7 +148,9 @@ void Grammar::select(Select& out) {
     } else {
         out.distinct = !accept("all") && accept("distinct");
     }
-    if (!at_statement_end() && !sees_any("from where )")) {
+    if (!at_statement_end() &&
+        !sees_any(
+            "from where ) group having window union intersect except order limit offset fetch for into")) {
         do {
             Target& target =
                 out.targets.emplace_back(Target{sees("*") ? Expr{take().start, ColumnName{}} : expression()});
@@ -215,6 +219,7 @@ std::vector<SortItem> Grammar::sort_items() {
 Direction Grammar::direction() {
     const bool descending = accept("desc") || accept("using >");
     if (!descending && !accept("using <")) accept("asc");
+    if (sees("using")) unsupported("ORDER BY USING an operator other than < and >");
     return {descending, accept("nulls first") || (!accept("nulls last") && descending)};
 }
 

@@ -1,4 +1,4 @@
-// Statements other than CREATE and DROP.
+// Which statement it is, and those that read, change or maintain tables.
 
 #include "planner/parser/grammar.hpp"
 #include "types/ascii.hpp"
@@ -13,14 +13,17 @@ Statement Grammar::statement() {
         "call, checkpoint, close, cluster, comment, deallocate, declare, discard, do, execute, fetch, "
         "grant, import, listen, load, lock, move, notify, prepare, reassign, refresh, reindex, release, "
         "revoke, savepoint, security label, unlisten, set transaction, set session characteristics, "
-        "set local, set constraints, set role");
+        "set session transaction, set local, set constraints, set role, set session role");
     if (accept("explain")) {
         out.explain = sees("(") && !is_among(next_token().text, "select with values table (")
                           ? options()
                           : std::vector<Option>();
+        for (Option& option : *out.explain) {
+            if (option.name.text == "analyse") option.name.text = "analyze";
+        }
         if (sees_any("analyze analyse")) out.explain->push_back({{"analyze", take().start}});
         if (sees("verbose")) out.explain->push_back({label()});
-        if (sees("create")) unsupported("EXPLAIN CREATE");
+        if (sees_any("create declare execute refresh")) unsupported("EXPLAIN " + to_upper(token().text));
         data_statement(out);
     } else if (accept("create")) {
         create(out);
@@ -61,7 +64,7 @@ void Grammar::data_statement(Statement& out) {
 Insert Grammar::insert() {
     Insert out{table_name()};
     if (accept("as")) name();
-    if (sees("(") && !is_among(next_token().text, "select with (") && !sees("( values ("))
+    if (sees("(") && !is_among(next_token().text, "select with table (") && !sees("( values ("))
         out.columns = optional_names();
     refuse("overriding");
     if (!out.columns.empty() || !accept("default values")) out.source = query();
@@ -71,8 +74,7 @@ Insert Grammar::insert() {
 Modify Grammar::modify() {
     Modify out;
     const bool is_update = expect_either("update", "delete from");
-    accept("only");
-    out.table = {position(), table_name()};
+    out.table = {position(), relation()};
     if (accept("as") || (sees_name() && !sees("set"))) out.table.alias.name = name().text;
     if (is_update) {
         expect("set");
@@ -98,6 +100,10 @@ void Grammar::assignment(Modify& update) {
     expect("=");
     Expr row = expression();
     if (row.as<Subquery>() != nullptr) unsupported("assigning several columns from a subquery");
+    for (const Expr& field : row.args) {
+        if (field.as<ColumnName>() && field.as<ColumnName>()->column.empty())
+            unsupported("a whole row as a value");
+    }
     if (!row.is(Construct::kRow) || row.args.size() != columns.size()) {
         fail_at(row.position, sqlstate::kSyntaxError, "number of columns does not match number of values");
     }
@@ -121,6 +127,7 @@ Copy Grammar::copy() {
     }
     refuse("program");
     if (!accept("stdin") && !accept("stdout")) out.path = string();
+    refuse("using delimiters, delimiters");
     accept("with");
     out.options = sees("(") ? options() : old_copy_options();
     if (sees("where")) unsupported("COPY with WHERE");
@@ -132,7 +139,10 @@ std::vector<Option> Grammar::options() {
     expect("(");
     do {
         Option& option = list.emplace_back(Option{label()});
+        if (sees("(") && next_token().kind == Token::Kind::kString)
+            unsupported("a column's name as a string");
         option.columns = optional_names();
+        accept("+");
         if (option.columns.empty() && !sees_any(", )") && !at_statement_end()) option.value = take().text;
     } while (accept(","));
     expect(")");
@@ -168,8 +178,7 @@ std::vector<Option> Grammar::old_copy_options() {
 std::vector<Name> Grammar::table_names() {
     std::vector<Name> tables;
     do {
-        accept("only");
-        tables.push_back(table_name());
+        tables.push_back(relation());
     } while (accept(","));
     if (sees("(")) unsupported("a list of columns here");
     return tables;
@@ -196,51 +205,6 @@ void Grammar::maintenance(Statement& out) {
         if (!at_statement_end()) unsupported("VACUUM with options or of single tables");
         out.node = std::move(vacuum);
     }
-}
-
-std::string Grammar::setting_name() { return accept("time zone") ? "timezone" : to_lower(label().text); }
-
-statement::Set Grammar::set() {
-    accept("session");
-    const bool is_zone = sees("time zone");
-    statement::Set out{setting_name()};
-    if (!is_zone) expect_either("=", "to");
-    if (accept("default")) return out;
-    out.value = "";
-    do {
-        if (!out.value->empty()) *out.value += ", ";
-        if (sees_any("- +")) *out.value += take().text;
-        if (token().kind == Token::Kind::kEnd || token().kind >= Token::Kind::kParameter) syntax_error();
-        *out.value += take().text;
-    } while (accept(","));
-    return out;
-}
-
-statement::Transaction Grammar::transaction() {
-    using enum statement::Transaction::Action;
-    refuse("commit prepared, rollback prepared");
-    const std::string verb = take().text;
-    statement::Transaction out{is_among(verb, "begin start")  ? kBegin
-                               : is_among(verb, "commit end") ? kCommit
-                                                              : kRollback};
-    if (verb == "start") {
-        expect("transaction");
-    } else if (!accept("work")) {
-        accept("transaction");
-    }
-    if (sees("to")) unsupported("ROLLBACK TO SAVEPOINT");
-    refuse("and chain");
-    // There is one writer at a time, so every isolation level is met.
-    while (out.action == kBegin && !at_statement_end()) {
-        if (accept("isolation level")) {
-            if (!accept("serializable") && !accept("repeatable read") && !accept("read committed"))
-                expect("read uncommitted");
-        } else if (!accept("deferrable") && !accept("not deferrable")) {
-            out.read_only = expect_either("read only", "read write");
-        }
-        accept(",");
-    }
-    return out;
 }
 
 }  // namespace sortie::engine::syntax

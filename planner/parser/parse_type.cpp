@@ -1,6 +1,7 @@
 // The names of types, and their modifiers.
 
 #include "planner/parser/grammar.hpp"
+#include "planner/parser/missing_names.hpp"
 #include "types/failure.hpp"
 
 namespace sortie::engine::syntax {
@@ -22,12 +23,13 @@ Type Grammar::base_type() {
     constexpr int kLongestVarchar = 10'485'760;
     const std::size_t at = position();
     accept("pg_catalog .");
+    if (sees("information_schema .")) unsupported("the system catalog");
     const std::string written = accept("double precision")                              ? "float8"
                                 : accept("character varying") || accept("char varying") ? "varchar"
                                                                                         : name().text;
     const std::optional<TypeId> id = find_type(written);
     if (!id) {
-        if (is_unsupported_type(written))
+        if (is_missing_type(written))
             fail_at(at, sqlstate::kFeatureNotSupported, "type {} is not supported", written);
         fail_at(at, sqlstate::kUndefinedObject, "type \"{}\" does not exist", written);
     }

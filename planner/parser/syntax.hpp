@@ -87,6 +87,8 @@ struct Subquery {
     enum class Kind : std::uint8_t { kValue, kExists, kArray };
     Kind kind;
     std::unique_ptr<Query> query;
+    /// A hash of its text, by which GROUP BY and ORDER BY are seen to repeat it.
+    std::size_t fingerprint = 0;
 };
 
 struct Expr {

@@ -81,9 +81,20 @@ syntax::Name TokenCursor::table_name() {
     syntax::Name first = name();
     if (!accept(".")) return first;
     if (is_among(first.text, "pg_catalog information_schema")) unsupported("the system catalog");
+    if (first.text == "pg_temp") unsupported("a temporary table");
+    if (next_token().text == ".") unsupported("a name qualified by its database");
     if (first.text != "public")
         fail_at(first.position, sqlstate::kInvalidSchemaName, "schema \"{}\" does not exist", first.text);
     return {label().text, first.position};
+}
+
+syntax::Name TokenCursor::relation() {
+    const bool is_only = accept("only");
+    const bool is_enclosed = is_only && accept("(");
+    syntax::Name table = table_name();
+    if (is_enclosed) expect(")");
+    if (!is_only) accept("*");
+    return table;
 }
 
 std::vector<syntax::Name> TokenCursor::optional_names() {
@@ -93,6 +104,7 @@ std::vector<syntax::Name> TokenCursor::optional_names() {
         if (names.size() == kMaxColumns)
             fail_at(position(), sqlstate::kTooManyColumns, "a list can name at most {} columns", kMaxColumns);
         names.push_back(name());
+        if (sees("[")) unsupported("assigning to an element of an array");
     } while (accept(","));
     expect(")");
     return names;

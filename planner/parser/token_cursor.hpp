@@ -17,6 +17,9 @@ public:
     std::string text_since(std::size_t start) const {
         return std::string(sql_.substr(start, previous_end_ - start));
     }
+    std::size_t hash_since(std::size_t start) const {
+        return std::hash<std::string_view>()(sql_.substr(start, previous_end_ - start));
+    }
     bool at_statement_end() const { return token_.kind == Token::Kind::kEnd || sees(";"); }
 
     /// take() charges for a word or a value. A rule that makes a larger node charges for that.
@@ -42,6 +45,8 @@ public:
     syntax::Name label();
     /// A table's name, which may be in the schema "public".
     syntax::Name table_name();
+    /// The same with ONLY before it or * after it, which change nothing where no table inherits.
+    syntax::Name relation();
     /// In parentheses; none if no parenthesis comes next.
     std::vector<syntax::Name> optional_names();
     std::string string();

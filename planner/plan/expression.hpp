@@ -67,6 +67,8 @@ struct Subquery {
     Kind kind;
     /// Shared between copies of the expression; replaced, never changed.
     std::shared_ptr<const Plan> plan;
+    /// For the binder: see syntax::Subquery. 0 if it has none.
+    std::size_t fingerprint = 0;
 };
 
 struct Expression {

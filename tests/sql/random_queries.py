@@ -121,6 +121,8 @@ class Generator:
 
     def subquery(self, kind: str, outer: Columns) -> str:
         inner = self.scan(self.pick([table for table in self.tables if table.rows <= 50]))
+        if self.chance(0.3):
+            inner = self.view(inner)
         # PostgreSQL lets a subquery read a grouping column, but not a grouping expression.
         outer = [column for column in outer if re.fullmatch(r"[\w.]+", column[0])]
         conditions = [self.equality(inner.columns, outer)] if outer and self.chance(0.7) else []
@@ -134,7 +136,7 @@ class Generator:
         value = self.expression(kind, inner.columns, 0)
         return self.pick(
             [
-                f"(SELECT {self.aggregate(kind, inner.columns, 0)} {rest})",
+                f"(SELECT {self.aggregate(kind, inner.columns, self.pick([0, 1]))} {rest})",
                 f"(SELECT {value} {rest} ORDER BY {self.key(inner.columns)[0]} {self.direction()}, 1 LIMIT 1)",
                 f"(SELECT {value} FROM {inner.sql} WHERE {inner.key[0]} = {self.expression('int', outer, 0)})",
             ]
@@ -182,7 +184,20 @@ class Generator:
     def as_table(self, query: Query) -> Source:
         return Source(f"({query.sql})", [(f"o{i}", kind) for i, kind in enumerate(query.types)], query.rows)
 
+    def view(self, source: Source) -> Source:
+        """A plain subquery that adds computed columns, which the planner may move to where they are used."""
+        number = self.pick([name for name, kind in source.columns if kind == "int"] or ["1"])
+        kind = self.any_type()
+        computed = [(self.pick([f"({number} % 5)", f"coalesce({number} / 2, 1)"]), "int")]
+        columns = [*source.columns, *computed, (self.expression(kind, source.columns + computed, 1), kind)]
+        values = ", ".join(f"{value} AS o{i}" for i, (value, _) in enumerate(columns))
+        table = self.as_table(Query(f"SELECT {values} FROM {source.sql}", [kind for _, kind in columns], source.rows))
+        table.key = [f"o{[name for name, _ in columns].index(key)}" for key in source.key]
+        return self.scan(table)
+
     def source(self, depth: int) -> Source:
+        if self.chance(0.2):
+            return self.view(self.source(depth))
         if depth == 0 or self.chance(0.35):
             return self.scan(self.pick(self.tables))
         if self.chance(0.4):

@@ -12,6 +12,8 @@ namespace {
 
 constexpr double kRadiansPerDegree = std::numbers::pi / 180;
 
+double cube_root(double x) { return std::cbrt(x); }
+
 double float_square_root(double x) {
     require_square_root_domain(x < 0);
     return std::sqrt(x);
@@ -110,7 +112,8 @@ std::span<const Overload> maths_overloads() {
         overload<float_power>("^", {kDouble, kDouble}, kDouble),
         overload<float_power>("pow", {kDouble, kDouble}, kDouble),
         overload<float_power>("power", {kDouble, kDouble}, kDouble),
-        overload("cbrt", {kDouble}, kDouble, [](double x) { return std::cbrt(x); }),
+        overload<cube_root>("cbrt", {kDouble}, kDouble),
+        overload<cube_root>("||/", {kDouble}, kDouble),
         overload("exp", {kDouble}, kDouble,
                  [](double x) { return checked_float(std::exp(x), std::isinf(x), std::isinf(x)); }),
         overload("ln", {kDouble}, kDouble, [](double x) { return std::log(positive_for_log(x)); }),

@@ -1,0 +1,114 @@
+// Calls: their arguments, and the clauses that may follow them.
+
+#include "planner/parser/grammar.hpp"
+#include "types/ascii.hpp"
+#include "types/failure.hpp"
+
+namespace sortie::engine::syntax {
+
+Expr Grammar::function_call(Name function) {
+    Expr call{function.position, FunctionCall{std::move(function.text)}};
+    auto clauses = std::make_unique<CallClauses>();
+    expect("(");
+    try {
+        if (!keyword_arguments(call)) arguments(call, *clauses);
+        expect(")");
+    } catch (const Error& error) {
+        // These have grammars of their own. A plain call gets through, because the host may have such a
+        // function.
+        const std::string& name = call.as<FunctionCall>()->name;
+        if (error.sqlstate().starts_with("42") &&
+            (name.starts_with("json") || name.starts_with("xml") || is_among(name, "treat operator")))
+            fail_unsupported(call.position, to_upper(name));
+        throw;
+    }
+    call_suffixes(*clauses);
+    if (clauses->star || clauses->distinct || !clauses->order.empty() || clauses->filter || clauses->over ||
+        !clauses->argument_names.empty()) {
+        meter().charge(sizeof(CallClauses));
+        std::get<FunctionCall>(call.node).clauses = std::move(clauses);
+    }
+    return call;
+}
+
+/// For the functions to which SQL gives keywords in place of commas. Returns false for any other.
+bool Grammar::keyword_arguments(Expr& call) {
+    std::string& function = std::get<FunctionCall>(call.node).name;
+    std::vector<Expr>& args = call.args;
+    if (function == "extract") {
+        args.push_back({position(), Literal{Literal::Kind::kString,
+                                            token().kind == Token::Kind::kString ? string() : name().text}});
+        expect("from");
+        args.push_back(expression());
+    } else if (function == "position") {
+        args.push_back(expression(Precedence::kMembership));
+        expect("in");
+        args.insert(args.begin(), expression());
+    } else if (function == "trim") {
+        function = sees("leading") ? "ltrim" : sees("trailing") ? "rtrim" : "btrim";
+        if (sees_any("leading trailing both")) take();
+        if (!sees("from")) args = expressions();
+        if (accept("from")) {
+            const std::ptrdiff_t before = std::ssize(args);
+            std::ranges::move(expressions(), std::back_inserter(args));
+            std::rotate(args.begin(), args.begin() + before, args.end());
+        }
+    } else if (function == "substring" || function == "overlay") {
+        args = expressions();
+        if (accept("placing")) args.push_back(expression());
+        const bool has_start = accept("from");
+        if (has_start) args.push_back(expression());
+        if (accept("for")) {
+            args.push_back(expression());
+            if (!has_start)
+                args.insert(args.end() - 1, accept("from")
+                                                ? expression()
+                                                : Expr{position(), Literal{Literal::Kind::kNumber, "1"}});
+        }
+    } else {
+        return false;
+    }
+    return true;
+}
+
+void Grammar::arguments(Expr& call, CallClauses& clauses) {
+    if (sees(")") || (clauses.star = accept("*"))) return;
+    clauses.distinct = !accept("all") && accept("distinct");
+    do {
+        if (const std::string after =
+                token().kind == Token::Kind::kWord || token().kind == Token::Kind::kQuotedName
+                    ? next_token().text
+                    : "";
+            after == "=>" || after == ":") {
+            clauses.argument_names.resize(call.args.size());
+            clauses.argument_names.push_back(label().text);
+            if (!accept(": =")) expect("=>");
+        } else if (!clauses.argument_names.empty()) {
+            fail_at(position(), sqlstate::kSyntaxError, "positional argument cannot follow named argument");
+        }
+        call.args.push_back(expression());
+    } while (accept(","));
+    if (accept("order by")) clauses.order = sort_items();
+}
+
+void Grammar::call_suffixes(CallClauses& clauses) {
+    if (sees("within group")) {
+        if (!clauses.order.empty() || clauses.distinct) {
+            fail_at(position(), sqlstate::kSyntaxError,
+                    "cannot use DISTINCT or a second ORDER BY with WITHIN GROUP");
+        }
+        expect("within group ( order by");
+        clauses.within_group = true;
+        clauses.order = sort_items();
+        expect(")");
+    }
+    if (accept("filter (")) {
+        expect("where");
+        clauses.filter = expression();
+        expect(")");
+    }
+    if (!accept("over")) return;
+    clauses.over = sees("(") ? window() : WindowSpec{position(), name().text, true};
+}
+
+}  // namespace sortie::engine::syntax
