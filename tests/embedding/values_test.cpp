@@ -115,12 +115,12 @@ TEST_CASE("settings are checked, shown, reset and rolled back") {
 
     database.connect().execute("SET memory_limit = '16MB'");
     CHECK((show("memory_limit") == "16MB" && database.memory().limit == 16 << 20));
-    for (const char* bad :
-         {"memory_limit = '7MB'", "work_mem = '1kB'", "work_mem = '4 apples'", "threads = 0",
-          "threads = 'nan'", "io_method = fast", "enable_hashagg = 2", "timezone = 'CET'"}) {
+    for (const char* bad : {"memory_limit = '7MB'", "work_mem = '1kB'", "work_mem = '4 apples'",
+                            "threads = 0", "threads = 'nan'", "io_method = fast", "enable_hashagg = 2"}) {
         CHECK(state_of(connection, std::string("SET ") + bad) == "22023");
     }
     CHECK(state_of(connection, "SET nothing = 1") == "42704");
+    CHECK(state_of(connection, "SET timezone = 'CET'") == "0A000");
 }
 
 }  // namespace sortie::testing
