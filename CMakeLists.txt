@@ -43,6 +43,16 @@ sortie_precompile(${sortie_layers})
 
 # Planning takes microseconds however it is compiled, and is a third of the code.
 target_compile_options(sortie_planner PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Os>)
+
+# Only some builds of xxHash can choose their instructions at run time, whichever headers are installed.
+include(CheckSymbolExists)
+block()
+    set(CMAKE_REQUIRED_LIBRARIES PkgConfig::SORTIE_SYSTEM)
+    check_symbol_exists(XXH3_64bits_dispatch xxh_x86dispatch.h SORTIE_XXHASH_DISPATCH)
+endblock()
+set_source_files_properties(storage/buffer/page_file.cpp PROPERTIES
+    COMPILE_DEFINITIONS $<$<BOOL:${SORTIE_XXHASH_DISPATCH}>:SORTIE_XXHASH_DISPATCH> SKIP_PRECOMPILE_HEADERS ON)
+
 target_compile_definitions(sortie_api PRIVATE SORTIE_VERSION="${PROJECT_VERSION}")
 
 include(cmake/library.cmake)

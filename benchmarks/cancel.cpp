@@ -2,7 +2,7 @@
 // thread, and then statement_timeout, took to return, in ms. Changes are rolled back.
 // Usage: cancel DATABASE MEMORY_LIMIT STATEMENT
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sortie/sortie.hpp>
 #include <thread>

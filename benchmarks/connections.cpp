@@ -1,7 +1,7 @@
 // Runs each query on a connection and thread of its own, all at once, and prints the peak RSS in MB.
 // Usage: connections DATABASE MEMORY_LIMIT QUERY...
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <future>
 #include <sortie/sortie.hpp>

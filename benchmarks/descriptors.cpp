@@ -1,7 +1,7 @@
 // What aligning the buffer descriptors buys. Each thread pins and unpins a page of its own, whose
 // descriptor lies next to the other threads'.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <thread>
 

@@ -1,6 +1,6 @@
 // What embedding costs, beside SQLite: the library's size, opening, point lookups and bulk inserts.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sqlite3.h>
 
 #include <sortie/sortie.hpp>

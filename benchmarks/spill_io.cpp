@@ -4,7 +4,7 @@
 // last are whole sorts, whose runs do not end on the boundaries that direct I/O needs.
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sortie/sortie.hpp>
 

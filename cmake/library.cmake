@@ -5,19 +5,25 @@ include(GNUInstallDirs)
 add_library(sortie_static STATIC ${sortie_objects})
 add_library(sortie_shared SHARED ${sortie_objects})
 
-set(sortie_system_libraries fmt ${SORTIE_SYSTEM_LIBRARIES} pthread)
+# What the static library needs after it. A C compiler adds no C++ runtime by itself.
+set(cxx_runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
+list(REMOVE_ITEM cxx_runtime ${CMAKE_C_IMPLICIT_LINK_LIBRARIES})
+list(TRANSFORM cxx_runtime PREPEND -l)
+set(sortie_static_needs ${SORTIE_SYSTEM_LDFLAGS} -lfmt -lpthread ${cxx_runtime})
 
 foreach(kind static shared)
     set_target_properties(sortie_${kind} PROPERTIES OUTPUT_NAME sortie)
-    target_compile_features(sortie_${kind} INTERFACE cxx_std_20)
+    # A project in C alone knows no C++ features.
+    target_compile_features(sortie_${kind} INTERFACE $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_20>)
     target_include_directories(sortie_${kind} INTERFACE
         $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
     target_link_libraries(sortie_${kind} PRIVATE
         "$<BUILD_INTERFACE:fmt::fmt;PkgConfig::SORTIE_SYSTEM;Threads::Threads>")
 endforeach()
 
-foreach(library ${sortie_system_libraries})
-    target_link_libraries(sortie_static INTERFACE $<INSTALL_INTERFACE:-l${library}>)
+target_link_libraries(sortie_static INTERFACE "$<BUILD_INTERFACE:${cxx_runtime}>")
+foreach(flag ${sortie_static_needs})
+    target_link_libraries(sortie_static INTERFACE $<INSTALL_INTERFACE:${flag}>)
 endforeach()
 
 set_target_properties(sortie_static PROPERTIES EXPORT_NAME static)

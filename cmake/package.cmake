@@ -1,4 +1,4 @@
-# cmake --install: the headers, both libraries, a CMake package and a pkg-config file.
+# cmake --install: the headers, both libraries, a CMake package and pkg-config files.
 
 include(CMakePackageConfigHelpers)
 
@@ -11,6 +11,8 @@ install(FILES ${PROJECT_BINARY_DIR}/sortie-config-version.cmake DESTINATION ${pa
 
 # Relative to the file itself, so that it holds under whatever prefix it is installed.
 file(RELATIVE_PATH pc_includedir ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-list(JOIN sortie_system_libraries " -l" pc_private_libraries)
-configure_file(${CMAKE_CURRENT_LIST_DIR}/sortie.pc.in sortie.pc @ONLY)
-install(FILES ${PROJECT_BINARY_DIR}/sortie.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+list(JOIN sortie_static_needs " " pc_static_needs)
+foreach(module sortie sortie-shared)
+    configure_file(${CMAKE_CURRENT_LIST_DIR}/${module}.pc.in ${module}.pc @ONLY)
+    install(FILES ${PROJECT_BINARY_DIR}/${module}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endforeach()

@@ -1,6 +1,6 @@
 #include "memory/budget.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <algorithm>
 
 #include "sortie/error.hpp"

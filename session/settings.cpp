@@ -76,7 +76,8 @@ struct Exchange {
     std::string choice(Enum& value, std::initializer_list<std::string_view> words) const {
         if (text) {
             const auto* found = std::ranges::find(words, to_lower(*text));
-            if (found == words.end()) reject(fmt::format("Available values: {}.", fmt::join(words, ", ")));
+            if (found == words.end())
+                reject(fmt::format("Available values: {}.", fmt::join(std::span(words), ", ")));
             value = static_cast<Enum>(found - words.begin());
         }
         return std::string(words.begin()[static_cast<std::size_t>(value)]);

@@ -2,7 +2,7 @@
 
 // How the engine reports a user's error. A broken invariant is an assert instead.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <string_view>
 
 #include "sortie/error.hpp"
@@ -88,16 +88,25 @@ inline constexpr Code kDataCorrupted = "XX001";
 [[noreturn]] void throw_error(sqlstate::Code code, std::optional<std::size_t> position,
                               fmt::string_view format, fmt::format_args args);
 
+/// fmt 9 has only the conversion, and fmt 12 deprecates it.
+fmt::string_view text_of_format(const auto& format) {
+    if constexpr (requires { format.get(); }) {
+        return format.get();
+    } else {
+        return format;
+    }
+}
+
 template <class... Args>
 [[noreturn]] void fail(sqlstate::Code code, fmt::format_string<const Args&...> format, const Args&... args) {
-    throw_error(code, {}, format, fmt::make_format_args(args...));
+    throw_error(code, {}, text_of_format(format), fmt::make_format_args(args...));
 }
 
 /// `position` is a byte offset in the SQL text.
 template <class... Args>
 [[noreturn]] void fail_at(std::size_t position, sqlstate::Code code,
                           fmt::format_string<const Args&...> format, const Args&... args) {
-    throw_error(code, position, format, fmt::make_format_args(args...));
+    throw_error(code, position, text_of_format(format), fmt::make_format_args(args...));
 }
 
 /// Throws 0A000, for what PostgreSQL has and we lack.

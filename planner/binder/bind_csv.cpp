@@ -1,6 +1,7 @@
 // FROM 'file.csv' and read_csv.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <filesystem>

@@ -1,6 +1,7 @@
 #include "planner/binder/typing.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>

@@ -2,7 +2,7 @@
 
 #include <xxhash.h>
 #include <array>
-#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#ifdef SORTIE_XXHASH_DISPATCH
 #include <xxh_x86dispatch.h>  // makes XXH3_64bits choose the processor's widest instructions
 #endif
 

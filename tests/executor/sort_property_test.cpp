@@ -2,6 +2,7 @@
 // a plain C++ key that says where it belongs.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

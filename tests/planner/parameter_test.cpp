@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "memory/block_cache.hpp"
 #include "memory/context.hpp"
