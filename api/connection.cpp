@@ -107,10 +107,7 @@ std::uint64_t Connection::execute(std::string_view sql) {
 Statement Connection::prepare(std::string_view sql) {
     return as_statement(*alive(session_), [&](const engine::Interrupt& interrupt) {
         const engine::Interrupt timed = interrupt.with_timeout(session_->settings.statement_timeout);
-        auto prepared = engine::make_handle<engine::Prepared>(
-            session_, engine::parse_single(sql, session_->instance->budget, timed));
-        prepared->check(timed);
-        return Access::wrap<Statement>(std::move(prepared));
+        return Access::wrap<Statement>(engine::make_handle<engine::Prepared>(session_, sql, timed));
     });
 }
 

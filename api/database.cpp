@@ -2,6 +2,7 @@
 #include "planner/parser/parser.hpp"
 #include "session/host/access.hpp"
 #include "session/session.hpp"
+#include "storage/catalog/description_cache.hpp"
 
 namespace sortie {
 
@@ -23,7 +24,7 @@ Connection Database::connect() {
 MemoryStatistics Database::memory() const {
     engine::Instance& instance = *engine::alive(instance_);
     return {instance.budget.limit(), instance.budget.used(), instance.budget.peak(),
-            instance.store.pool().bytes(), instance.blocks.cached_bytes()};
+            instance.store.pool().bytes() + instance.descriptions.bytes(), instance.blocks.cached_bytes()};
 }
 
 std::string_view version() noexcept { return SORTIE_VERSION; }

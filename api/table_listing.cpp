@@ -28,12 +28,17 @@ IndexInfo list_index(const Index& index, const Table& table) {
 
 std::vector<TableInfo> list_tables(const Snapshot& snapshot) {
     std::vector<TableInfo> listed;
-    for (const auto& [name, table] : snapshot.catalog->tables) {
-        listed.push_back({name, "", list_columns(table->columns), {}, snapshot.segments[table->heap].rows});
+    const Catalog catalog(snapshot);
+    catalog.for_each_name(NameKind::kTable, [&](std::string_view name) {
+        const std::shared_ptr<const Table> table = catalog.find_table(name);
+        listed.push_back(
+            {table->name, "", list_columns(table->columns), {}, snapshot.segments[table->heap].rows});
         for (const Index& index : table->indexes) listed.back().indexes.push_back(list_index(index, *table));
-    }
-    for (const auto& [name, view] : snapshot.catalog->views)
-        listed.push_back({name, view->sql, list_columns(view->columns)});
+    });
+    catalog.for_each_name(NameKind::kView, [&](std::string_view name) {
+        const std::shared_ptr<const View> view = catalog.find_view(name);
+        listed.push_back({view->name, view->sql, list_columns(view->columns)});
+    });
     std::ranges::sort(listed, {}, &TableInfo::name);
     return listed;
 }

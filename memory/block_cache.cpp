@@ -25,22 +25,6 @@ std::size_t smallest_mapped() {
     return std::max(BlockCache::kSmallestCached, kSizesPerDoubling * system_page_bytes());
 }
 
-std::byte* allocate_block(std::size_t size) {
-    if (size < smallest_mapped()) return static_cast<std::byte*>(::operator new(size, std::nothrow));
-    std::byte* start = map_memory(size);
-    if (start != nullptr && size >= kHugePageBytes) madvise(start, size, MADV_HUGEPAGE);
-    return start;
-}
-
-void free_block(Block block) {
-    unpoison(block.data, block.size);
-    if (block.size < smallest_mapped()) {
-        ::operator delete(block.data);
-    } else {
-        munmap(block.data, block.size);
-    }
-}
-
 }  // namespace
 
 BlockCache::BlockCache(Budget& budget, std::size_t limit) : budget_(budget), limit_(limit) {
@@ -68,12 +52,28 @@ Block BlockCache::acquire(std::size_t bytes) {
         if (const Block block = take_cached(size); block.data != nullptr) return block;
     }
     budget_.charge(size);
-    std::byte* data = allocate_block(size);
+    std::byte* data = allocate(size);
     if (data == nullptr) {
         budget_.release(size);
         fail_refused(size);
     }
     return {data, size};
+}
+
+std::byte* BlockCache::allocate(std::size_t size) noexcept {
+    if (size < smallest_mapped()) return static_cast<std::byte*>(::operator new(size, std::nothrow));
+    std::byte* start = map_memory(size);
+    if (start == nullptr) return nullptr;
+    if (size >= kHugePageBytes) madvise(start, size, MADV_HUGEPAGE);
+    mapped_bytes_ += size;
+    return start;
+}
+
+void BlockCache::free(Block block) noexcept {
+    unpoison(block.data, block.size);
+    if (block.size < smallest_mapped()) return ::operator delete(block.data);
+    munmap(block.data, block.size);
+    mapped_bytes_ -= block.size;
 }
 
 Block BlockCache::take_cached(std::size_t size) {
@@ -100,7 +100,7 @@ void BlockCache::release(Block block) noexcept {
             return;
         }
     }
-    free_block(block);
+    free(block);
     budget_.release(block.size);
 }
 
@@ -109,6 +109,7 @@ Block BlockCache::trim(Block block, std::size_t bytes) noexcept {
     if (kept >= block.size) return block;
     unpoison(block.data + kept, block.size - kept);
     munmap(block.data + kept, block.size - kept);
+    mapped_bytes_ -= block.size - kept;
     budget_.release(block.size - kept);
     return {block.data, kept};
 }
@@ -116,7 +117,7 @@ Block BlockCache::trim(Block block, std::size_t bytes) noexcept {
 std::size_t BlockCache::evict_down_to(std::size_t bytes, std::size_t blocks) noexcept {
     const std::size_t before = cached_bytes_;
     while (cached_bytes_ > bytes || count_ > blocks) {
-        free_block(cached_[0]);
+        free(cached_[0]);
         cached_bytes_ -= cached_[0].size;
         std::shift_left(cached_.data(), cached_.data() + count_--, 1);
     }

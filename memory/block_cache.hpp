@@ -44,15 +44,20 @@ public:
     void set_limit(std::size_t limit);
     std::size_t limit() const;
     std::size_t cached_bytes() const;
+    /// Of all blocks, those that do not come from operator new.
+    std::size_t mapped_bytes() const { return mapped_bytes_; }
     Budget& budget() const { return budget_; }
 
 private:
     static constexpr std::size_t kSlots = 128;  // few enough to search in a line
 
+    std::byte* allocate(std::size_t size) noexcept;
+    void free(Block block) noexcept;
     Block take_cached(std::size_t size);
     std::size_t evict_down_to(std::size_t bytes, std::size_t blocks) noexcept;
 
     Budget& budget_;
+    std::atomic<std::size_t> mapped_bytes_ = 0;
     mutable std::mutex mutex_;
     std::size_t limit_;
     std::size_t cached_bytes_ = 0;

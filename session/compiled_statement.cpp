@@ -2,6 +2,7 @@
 
 #include "planner/optimizer/optimizer.hpp"
 #include "session/host/arguments.hpp"
+#include "storage/catalog/catalog.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -24,11 +25,10 @@ struct StatementOptimizer {
 
 }  // namespace
 
-CompiledStatement::CompiledStatement(const ParsedStatement& parsed, OpenPipes& pipes,
-                                     std::shared_ptr<const Catalog> seen, std::vector<Type> types,
-                                     Session& session, const Interrupt& interrupt)
+CompiledStatement::CompiledStatement(const ParsedStatement& parsed, OpenPipes& pipes, const Catalog& catalog,
+                                     std::vector<Type> types, Session& session, const Interrupt& interrupt)
     : memory(session.instance->budget),
-      catalog(std::move(seen)),
+      catalog_version(catalog.version()),
       host(session.host),
       settings(session.settings.query),
       hints(std::move(types)) {
@@ -38,7 +38,7 @@ CompiledStatement::CompiledStatement(const ParsedStatement& parsed, OpenPipes& p
     };
     PlanningMeter meter(session.instance->budget, interrupt);
     meter.charge(sizeof(CompiledStatement));
-    bound = bind_statement(parsed, {*catalog, session.instance->memory, meter, pipes, host->functions(),
+    bound = bind_statement(parsed, {catalog, session.instance->memory, meter, pipes, host->functions(),
                                     host->sources(), hints, session.instance->file_access, notice});
     std::visit(StatementOptimizer{settings, meter}, bound.node);
     if (const auto* select = std::get_if<statement::Select>(&bound.node)) columns = describe_columns(*select);
@@ -49,7 +49,8 @@ CompiledStatement::CompiledStatement(const ParsedStatement& parsed, OpenPipes& p
 
 bool CompiledStatement::is_current(const Catalog& now, std::span<const Argument> values,
                                    const Session& session) const {
-    if (catalog.get() != &now || host != session.host || settings != session.settings.query) return false;
+    if (catalog_version != now.version() || host != session.host || settings != session.settings.query)
+        return false;
     for (std::size_t i = 0; i < values.size(); ++i) {
         if (!suits(values[i], hints[i])) return false;
     }

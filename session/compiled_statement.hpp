@@ -9,7 +9,7 @@ namespace sortie::engine {
 /// A statement bound and optimized. Results that are still open share it with their Statement.
 struct CompiledStatement {
     /// `hints` are the types that the caller's values give the parameters, or kUnknown.
-    CompiledStatement(const ParsedStatement& parsed, OpenPipes& pipes, std::shared_ptr<const Catalog> seen,
+    CompiledStatement(const ParsedStatement& parsed, OpenPipes& pipes, const Catalog& catalog,
                       std::vector<Type> hints, Session& session, const Interrupt& interrupt);
 
     /// Whether compiling again would make no difference.
@@ -17,7 +17,7 @@ struct CompiledStatement {
 
     /// For the plan.
     Reservation memory;
-    std::shared_ptr<const Catalog> catalog;
+    std::uint64_t catalog_version;
     std::shared_ptr<const HostObjects> host;
     QuerySettings settings;
     std::vector<Type> hints;

@@ -106,8 +106,10 @@ struct Dispatcher {
     void operator()(const statement::Analyze& analyze) const {
         for (const auto& table : analyze.tables) update_statistics(*table, writer(), scope);
         if (analyze.tables.empty()) {
-            for (const auto& entry : compiled->catalog->tables)
-                update_statistics(*entry.second, writer(), scope);
+            const Catalog catalog(writer().current());
+            catalog.for_each_name(NameKind::kTable, [&](std::string_view name) {
+                update_statistics(*catalog.find_table(name), writer(), scope);
+            });
         }
         cursor.set_outcome("ANALYZE");
     }

@@ -48,7 +48,8 @@ Instance::Instance(const std::filesystem::path& path, const Options& options, Fi
       file(path.empty() || (path == kMemoryName && !has_misleading_name)
                ? PageFile(files, anchored(defaults.spill).directory)
                : PageFile(open_locked(files, path, read_only))),
-      store(file, path.native(), memory, load_catalog) {}
+      store(file, path.native(), memory, load_catalog),
+      descriptions(store.snapshot()->names->cache()) {}
 
 void Instance::set_memory(const MemorySettings& settings) {
     budget.set_limit(settings.memory_limit);

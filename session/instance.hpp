@@ -8,6 +8,8 @@
 
 namespace sortie::engine {
 
+class DescriptionCache;
+
 /// One open database: what its sessions share. Thread-safe.
 class Instance : public ProcessBound {
 public:
@@ -36,6 +38,9 @@ public:
     Context memory;
     PageFile file;
     Store store;
+    DescriptionCache& descriptions;
+    /// Of every session's PlanCache.
+    std::atomic<std::size_t> kept_plan_bytes = 0;
     WorkerPool workers;
 };
 

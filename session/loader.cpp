@@ -11,7 +11,7 @@ namespace {
 std::shared_ptr<const Table> open_for_loading(Session& session, std::string_view name,
                                               const Interrupt& interrupt) {
     session.transaction.require_not_failed();
-    auto table = session.transaction.start_writing(interrupt).current().catalog->find_table(name);
+    auto table = Catalog(session.transaction.start_writing(interrupt).current()).find_table(name);
     if (!table) fail(sqlstate::kUndefinedTable, "table \"{}\" does not exist", name);
     return table;
 }
@@ -97,7 +97,7 @@ std::uint64_t Loader::finish() {
 
 /// Statements between the batches may have given it an index, or dropped it.
 std::shared_ptr<const Table> Loader::current_table() const {
-    auto table = session_->transaction.peek()->catalog->find_table(table_->name);
+    auto table = Catalog(*session_->transaction.peek()).find_table(table_->name);
     if (!table || (table != table_ && table->types() != table_->types()))
         fail(sqlstate::kUndefinedTable, "table \"{}\" was dropped while it had an appender", table_->name);
     return table;

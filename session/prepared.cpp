@@ -2,9 +2,15 @@
 
 #include "session/dispatch.hpp"
 #include "session/host/arguments.hpp"
+#include "storage/catalog/catalog.hpp"
 #include "types/ascii.hpp"
 
 namespace sortie::engine {
+namespace {
+
+constexpr std::size_t kHandleBytes = 96;  // the shared count, and what malloc adds
+
+}  // namespace
 
 std::optional<ParsedStatement> parse_single(std::string_view sql, Budget& budget,
                                             const Interrupt& interrupt) {
@@ -17,21 +23,55 @@ std::optional<ParsedStatement> parse_single(std::string_view sql, Budget& budget
     return parsed;
 }
 
-void Prepared::compile(std::shared_ptr<const Catalog> catalog, std::span<const Argument> values,
-                       const Interrupt& interrupt) {
-    std::vector<Type> hints = compiled_ ? compiled_->hints : std::vector<Type>(parameter_count());
+Prepared::Prepared(std::shared_ptr<Session> session, std::optional<ParsedStatement> parsed)
+    : session_(std::move(session)),
+      memory_(session_->instance->budget),
+      hints_(parsed ? parsed->parameter_count : 0) {
+    compilation_.parsed = std::move(parsed);
+    session_->plans.make_room(compilation_);
+}
+
+Prepared::Prepared(const std::shared_ptr<Session>& session, std::string_view sql, const Interrupt& interrupt)
+    : Prepared(session, parse_single(sql, session->instance->budget, interrupt)) {
+    if (compilation_.parsed) sql_ = sql;
+    memory_.grow(sizeof(Prepared) + sql_.size() + hints_.size() * sizeof(Type) + kHandleBytes);
+    check(interrupt);
+    keep();
+}
+
+void Prepared::keep() noexcept {
+    if (!sql_.empty()) session_->plans.keep(compilation_);
+}
+
+void Prepared::recall(const Interrupt& interrupt) {
+    if (sql_.empty()) return;
+    session_->plans.make_room(compilation_);
+    if (!compilation_.parsed) compilation_.parsed = parse_single(sql_, session_->instance->budget, interrupt);
+    keep();
+}
+
+void Prepared::compile_if_stale(const Snapshot& seen, std::span<const Argument> values,
+                                const Interrupt& interrupt) {
+    const Catalog catalog(seen);
+    std::shared_ptr<const CompiledStatement>& plan = compilation_.plan;
+    if (plan && plan->is_current(catalog, values, *session_) && !(plan->bound.reads_file && plan_has_run_))
+        return;
+    std::vector<Type> hints = hints_;
     for (std::size_t i = 0; i < values.size(); ++i) {
         if (!suits(values[i], hints[i])) hints[i] = literal_type(values[i]);
     }
-    compiled_ = std::make_shared<const CompiledStatement>(*parsed_, pipes_, std::move(catalog),
-                                                          std::move(hints), *session_, interrupt);
+    plan.reset();  // or both would have to fit
+    plan = std::make_shared<const CompiledStatement>(*compilation_.parsed, pipes_, catalog, hints, *session_,
+                                                     interrupt);
+    hints_ = std::move(hints);
     plan_has_run_ = false;
+    keep();
 }
 
 void Prepared::check(const Interrupt& interrupt) {
-    if (!parsed_ || session_->transaction.has_failed()) return;
+    if (!compilation_.parsed || session_->transaction.has_failed()) return;
     try {
-        compile(session_->transaction.peek()->catalog, {}, interrupt);
+        compile_if_stale(*session_->transaction.peek(), {}, interrupt);
     } catch (const Error& error) {
         // The types of the values may yet settle these.
         const bool is_about_types = is_among(error.sqlstate(), "42725 42804 42846 42883 42P08 42P18");
@@ -47,11 +87,12 @@ std::unique_ptr<Cursor> Prepared::run(std::span<const Argument> values, const In
     session_->warn_of_misleading_name();
     auto cursor =
         std::make_unique<Cursor>(session_, interrupt.with_timeout(session_->settings.statement_timeout));
-    if (!parsed_) return cursor;
+    recall(cursor->scope().interrupt);
+    if (!compilation_.parsed) return cursor;
 
     TransactionState& transaction = session_->transaction;
     StatementScope& scope = cursor->scope();
-    const StatementClass kind = parsed_->statement_class;
+    const StatementClass kind = compilation_.parsed->statement_class;
     if (kind != StatementClass::kTransaction) {
         transaction.require_not_failed();
         scope.interrupt.check();
@@ -60,18 +101,15 @@ std::unique_ptr<Cursor> Prepared::run(std::span<const Argument> values, const In
     std::shared_ptr<const Snapshot> snapshot =
         kind == StatementClass::kRead ? transaction.snapshot() : nullptr;
 
-    std::shared_ptr<const Catalog> catalog = snapshot ? snapshot->catalog : transaction.peek()->catalog;
-    if (!compiled_ || !compiled_->is_current(*catalog, values, *session_) ||
-        (compiled_->bound.reads_file && plan_has_run_)) {
-        compile(std::move(catalog), values, scope.interrupt);
-    }
+    compile_if_stale(snapshot ? *snapshot : *transaction.peek(), values, scope.interrupt);
+    const std::shared_ptr<const CompiledStatement>& plan = compilation_.plan;
     plan_has_run_ = true;
     scope.parameters.reserve(values.size());
     for (std::size_t i = 0; i < values.size(); ++i) {
-        scope.parameters.push_back(to_value(values[i], compiled_->bound.parameter_types[i], scope.memory));
+        scope.parameters.push_back(to_value(values[i], plan->bound.parameter_types[i], scope.memory));
     }
 
-    dispatch(compiled_, std::move(snapshot), *session_, *cursor);
+    dispatch(plan, std::move(snapshot), *session_, *cursor);
     if (!transaction.in_block()) transaction.commit(scope.interrupt);
     return cursor;
 }

@@ -5,31 +5,38 @@
 
 namespace sortie::engine {
 
-/// What stands behind a Statement: its syntax tree, and the last plan made from it.
+/// A statement on its way to being run, and what stands behind a Statement.
 /// Its methods are called inside Session::attempt.
 class Prepared : public ProcessBound {
 public:
-    /// No `parsed` stands for a text without a statement.
-    Prepared(std::shared_ptr<Session> session, std::optional<ParsedStatement> parsed)
-        : session_(std::move(session)), parsed_(std::move(parsed)) {}
+    /// For one run. No `parsed` stands for a text without a statement.
+    Prepared(std::shared_ptr<Session> session, std::optional<ParsedStatement> parsed);
+    /// For any number of runs. Reports now what is wrong with the statement whatever its parameters will be.
+    Prepared(const std::shared_ptr<Session>& session, std::string_view sql, const Interrupt& interrupt);
+    Prepared(const Prepared&) = delete;
+    ~Prepared() { session_->plans.remove(compilation_); }
 
     Session& session() const { return *session_; }
     void close_inherited() noexcept { session_->close_inherited(); }
-    std::size_t parameter_count() const { return parsed_ ? parsed_->parameter_count : 0; }
+    std::size_t parameter_count() const { return hints_.size(); }
 
-    /// Reports now what is wrong with the statement whatever its parameters will be.
-    void check(const Interrupt& interrupt);
     /// A statement that returns no rows has run, and outside a block committed, when this returns.
     std::unique_ptr<Cursor> run(std::span<const Argument> values, const Interrupt& interrupt);
 
 private:
-    void compile(std::shared_ptr<const Catalog> catalog, std::span<const Argument> values,
-                 const Interrupt& interrupt);
+    void check(const Interrupt& interrupt);
+    void recall(const Interrupt& interrupt);
+    void compile_if_stale(const Snapshot& seen, std::span<const Argument> values, const Interrupt& interrupt);
+    void keep() noexcept;
 
     std::shared_ptr<Session> session_;
-    std::optional<ParsedStatement> parsed_;
+    /// Empty for one run, and for a text without a statement.
+    std::string sql_;
+    Reservation memory_;
+    /// The types that the parameters' values last had.
+    std::vector<Type> hints_;
     OpenPipes pipes_;
-    std::shared_ptr<const CompiledStatement> compiled_;
+    Compilation compilation_;
     bool plan_has_run_ = false;
 };
 

@@ -3,6 +3,7 @@
 #include "session/commands/statement_scope.hpp"
 #include "session/host/handles.hpp"
 #include "session/host/host_objects.hpp"
+#include "session/plan_cache.hpp"
 #include "session/transaction_state.hpp"
 
 namespace sortie::engine {
@@ -11,7 +12,10 @@ namespace sortie::engine {
 class Session : public ProcessBound {
 public:
     explicit Session(std::shared_ptr<Instance> opened)
-        : instance(std::move(opened)), settings(instance->defaults), transaction(*instance, settings) {}
+        : instance(std::move(opened)),
+          settings(instance->defaults),
+          transaction(*instance, settings),
+          plans(*instance) {}
 
     /// Does the work of one call of the host's. A failure becomes an Error, and aborts the transaction
     /// if `in_transaction` says that the work was part of it.
@@ -54,6 +58,7 @@ public:
     CancelCount cancels = 0;
     Settings settings;
     TransactionState transaction;
+    PlanCache plans;
     /// These two are replaced, never changed, because running statements point into them.
     std::shared_ptr<const Handlers> handlers = std::make_shared<Handlers>();
     std::shared_ptr<const HostObjects> host = std::make_shared<HostObjects>();

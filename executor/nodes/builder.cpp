@@ -28,7 +28,8 @@ struct Builder {
                                    request.lanes, runtime);
         std::shared_ptr<HeapCursor> own;
         std::shared_ptr<HeapCursor>& cursor = request.scan ? request.scan->heap : own;
-        if (!cursor) cursor = std::make_shared<HeapCursor>(runtime.snapshot, *scan.table);
+        if (!cursor)
+            cursor = std::make_shared<HeapCursor>(runtime.snapshot, *scan.table, WantedFields(scan.fields));
         return make_heap_scan(plan, cursor, runtime);
     }
     OperatorPtr operator()(const SourceScan&) const {

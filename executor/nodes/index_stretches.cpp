@@ -25,7 +25,7 @@ IndexStretches::IndexStretches(const Plan& plan, Runtime& runtime)
 
 std::shared_ptr<IndexScan> IndexStretches::open() const {
     auto scan = std::make_shared<IndexScan>(runtime_.snapshot, *node_.table, *node_.access->index,
-                                            runtime_.context, node_.with_row_id);
+                                            runtime_.context, node_.with_row_id, WantedFields(node_.fields));
     scan->seek(range_);
     return scan;
 }

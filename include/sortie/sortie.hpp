@@ -34,6 +34,7 @@ struct MemoryStatistics {
     std::size_t used = 0;
     std::size_t peak = 0;
     /// The parts of `used` that are caches, and are given up when a query needs the room.
+    /// The first holds pages of the file, and the descriptions of tables that were decoded from them.
     std::size_t buffer_pool = 0;
     std::size_t block_cache = 0;
 };

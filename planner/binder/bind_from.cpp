@@ -93,9 +93,8 @@ std::shared_ptr<const Table> QueryBinder::find_table(const syntax::Name& name) c
         fail_at(name.position, sqlstate::kWrongObjectType, "\"{}\" is not a table", name.text);
     if (name.text.starts_with("pg_")) fail_unsupported(name.position, "the system catalog");
     std::vector<std::string_view> names;
-    names.reserve(catalog.tables.size() + catalog.views.size());
-    for (const auto& entry : catalog.tables) names.push_back(entry.first);
-    for (const auto& entry : catalog.views) names.push_back(entry.first);
+    for (const NameKind kind : {NameKind::kTable, NameKind::kView})
+        catalog.for_each_name(kind, [&](std::string_view known) { names.push_back(known); });
     for (const HostSource& source : environment_.sources) names.push_back(source.name);
     throw Error(sqlstate::kUndefinedTable, fmt::format("relation \"{}\" does not exist", name.text),
                 name.position, suggest_name("table", name.text, names));

@@ -41,7 +41,9 @@ Relation QueryBinder::bind_set_operation(const syntax::SetOperation& operation) 
     const char* name = operation.kind == kUnion    ? "UNION"
                        : operation.kind == kExcept ? "EXCEPT"
                                                    : "INTERSECT";
+    environment_.meter.charge(operation.operands.size() * sizeof(Relation));
     std::vector<Relation> operands;
+    operands.reserve(operation.operands.size());
     for (const auto& operand : operation.operands) {
         operands.push_back(bind_query(*operand));
         if (operands.back().names.size() != operands[0].names.size())
@@ -56,6 +58,7 @@ Relation QueryBinder::bind_set_operation(const syntax::SetOperation& operation) 
         types.push_back(Typing::common(values, name));
     }
     Plan plan{Append{}};
+    plan.inputs.reserve(operands.size());
     for (Relation& operand : operands) {
         std::vector<Expression> values;
         for (Operand& value : operand.values)

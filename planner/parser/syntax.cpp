@@ -12,7 +12,7 @@ std::optional<std::size_t> Values::add(Expr cell) {
     cells_.push_back({cell.position, static_cast<std::uint32_t>(texts_.size()),
                       static_cast<std::uint32_t>(literal->text.size()), literal->kind});
     texts_ += literal->text;
-    return sizeof(Cell) + literal->text.size();
+    return 2 * (sizeof(Cell) + literal->text.size());  // the arrays grow by doubling
 }
 
 const Expr& Values::cell(std::size_t row, std::size_t column, Expr& space) const {

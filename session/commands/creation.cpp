@@ -71,11 +71,11 @@ void require_same_leading_columns(const View& old, const View& view) {
 
 std::optional<std::uint64_t> create_table(const statement::CreateTable& statement,
                                           WriteTransaction& transaction, StatementScope& scope) {
-    const std::shared_ptr<const Catalog> catalog = transaction.current().catalog;
-    if (already_exists(statement.name, statement.if_not_exists, *catalog, scope)) return {};
+    const Catalog catalog(transaction.current());
+    if (already_exists(statement.name, statement.if_not_exists, catalog, scope)) return {};
 
     Table table{statement.name, statement.columns};
-    for (const Index& constraint : statement.constraints) add_index(table, constraint, *catalog);
+    for (const Index& constraint : statement.constraints) add_index(table, constraint, catalog);
     give_storage(transaction, table);
     const std::shared_ptr<const Table> saved = save_table(transaction, std::move(table));
     if (!statement.query) return {};
@@ -84,11 +84,11 @@ std::optional<std::uint64_t> create_table(const statement::CreateTable& statemen
 
 void create_index(const statement::CreateIndex& statement, WriteTransaction& transaction,
                   StatementScope& scope) {
-    const std::shared_ptr<const Catalog> catalog = transaction.current().catalog;
-    if (already_exists(statement.index.name, statement.if_not_exists, *catalog, scope)) return;
+    const Catalog catalog(transaction.current());
+    if (already_exists(statement.index.name, statement.if_not_exists, catalog, scope)) return;
 
     Table table = *statement.table;
-    add_index(table, statement.index, *catalog);
+    add_index(table, statement.index, catalog);
     table.indexes.back().segment = transaction.create_segment(SegmentKind::kIndex);
     build_index(statement.table, table.indexes.back(), transaction, scope);
     save_table(transaction, std::move(table));
@@ -96,7 +96,7 @@ void create_index(const statement::CreateIndex& statement, WriteTransaction& tra
 
 void create_view(const statement::CreateView& statement, WriteTransaction& transaction) {
     const View& view = statement.view;
-    const Catalog& catalog = *transaction.current().catalog;
+    const Catalog catalog(transaction.current());
     if (catalog.has_name(view.name)) {
         if (!statement.or_replace) fail_name_taken(view.name);
         const std::shared_ptr<const View> old = catalog.find_view(view.name);

@@ -46,8 +46,9 @@ void add_dependent_views(std::set<std::string>& targets, const statement::Drop& 
     for (std::vector<std::string> unvisited(targets.begin(), targets.end()); !unvisited.empty();) {
         const std::string target = std::move(unvisited.back());
         unvisited.pop_back();
-        for (const auto& [name, view] : catalog.views) {
-            if (std::ranges::count(view->dependencies, target) == 0 || !targets.insert(name).second) continue;
+        catalog.for_each_name(NameKind::kView, [&](std::string_view name) {
+            const std::shared_ptr<const View> view = catalog.find_view(name);
+            if (std::ranges::count(view->dependencies, target) == 0 || !targets.emplace(name).second) return;
             if (!drop.cascade) {
                 throw Error(sqlstate::kDependentObjectsStillExist,
                             fmt::format("cannot drop {} {} because other objects depend on it",
@@ -57,8 +58,8 @@ void add_dependent_views(std::set<std::string>& targets, const statement::Drop& 
                                         quote_identifier(name)));
             }
             handlers.notify("NOTICE", "drop cascades to view " + quote_identifier(name));
-            unvisited.push_back(name);
-        }
+            unvisited.emplace_back(name);
+        });
     }
 }
 
@@ -81,17 +82,16 @@ std::string_view name_of(ObjectKind kind) {
 }
 
 void drop_objects(const statement::Drop& statement, WriteTransaction& transaction, StatementScope& scope) {
-    std::set<std::string> targets =
-        existing_targets(statement, *transaction.current().catalog, *scope.handlers);
-    add_dependent_views(targets, statement, *transaction.current().catalog, *scope.handlers);
+    const Catalog catalog(transaction.current());
+    std::set<std::string> targets = existing_targets(statement, catalog, *scope.handlers);
+    add_dependent_views(targets, statement, catalog, *scope.handlers);
     for (const std::string& name : targets) {
-        const std::shared_ptr<const Catalog> catalog = transaction.current().catalog;
-        if (const auto table = catalog->find_table(name)) {
+        if (const auto table = catalog.find_table(name)) {
             drop_table(transaction, *table);
-        } else if (const auto view = catalog->find_view(name)) {
+        } else if (const auto view = catalog.find_view(name)) {
             drop_view(transaction, *view);
         } else {
-            drop_index(transaction, *catalog->find_table_of_index(name), name);
+            drop_index(transaction, *catalog.find_table_of_index(name), name);
         }
     }
 }

@@ -4,7 +4,6 @@
 #include "session/commands/statistics.hpp"
 #include "storage/catalog/catalog.hpp"
 #include "storage/catalog/catalog_store.hpp"
-#include "storage/heap/heap_scan.hpp"
 #include "storage/heap/heap_writer.hpp"
 
 namespace sortie::engine {
@@ -16,13 +15,8 @@ constexpr int kMoveRounds = 3;
 void repack_heap(const Table& table, WriteTransaction& transaction, StatementScope& scope) {
     const std::shared_ptr<const Snapshot> before = transaction.freeze();
     empty_table(transaction, table);
-    HeapCursor cursor(*before, table);
-    HeapScan scan(cursor, scope.memory, false);
     HeapWriter writer(transaction, table, scope.memory);
-    for (ScannedRows batch; !(batch = scan.next()).rows.empty();) {
-        scope.interrupt.check();
-        for (const RowPointer row : batch.rows) writer.insert(row);
-    }
+    writer.insert_all(before->reader(table.heap), before->reader(table.overflow), scope.interrupt);
     writer.finish();
     transaction.change_segment(table.heap).changes = before->segments[table.heap].changes;
 }
@@ -38,10 +32,12 @@ void repack_table(const Table& old, bool analyze, WriteTransaction& transaction,
 
 void vacuum(Store& store, std::chrono::milliseconds patience, bool analyze, StatementScope& scope) {
     // One table at a time, so that the file grows by no more than the largest.
-    const std::shared_ptr<const Catalog> listed = store.snapshot()->catalog;
-    for (const auto& entry : listed->tables) {
+    const std::shared_ptr<const NameList> names = store.snapshot()->names;
+    for (const NameList::Entry& entry : names->entries()) {
+        if (entry.kind != NameKind::kTable) continue;
         WriteTransaction transaction(store, patience, scope.interrupt);
-        const std::shared_ptr<const Table> table = transaction.current().catalog->find_table(entry.first);
+        const std::shared_ptr<const Table> table =
+            Catalog(transaction.current()).find_table(names->name_of(entry));
         if (table) repack_table(*table, analyze, transaction, scope);
         transaction.commit(scope.interrupt);
     }

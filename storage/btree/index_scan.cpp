@@ -15,12 +15,12 @@ constexpr std::size_t kShortestRun = 3;  // fewer neighbouring pages are not wor
 
 struct IndexScan::State {
     State(const Snapshot& snapshot, const Table& scanned, const Index& order, Context& context,
-          bool wants_ids)
+          bool wants_ids, const WantedFields& wanted)
         : table(scanned),
           index(order),
           with_ids(wants_ids),
           cursor(snapshot.reader(order.segment), order.segment),
-          window(snapshot, scanned, context),
+          window(snapshot, scanned, wanted, context),
           ids(context),
           rows(context) {}
 
@@ -116,8 +116,8 @@ struct IndexScan::State {
 };
 
 IndexScan::IndexScan(const Snapshot& snapshot, const Table& table, const Index& index, Context& context,
-                     bool with_ids)
-    : state_(std::make_unique<State>(snapshot, table, index, context, with_ids)) {}
+                     bool with_ids, const WantedFields& wanted)
+    : state_(std::make_unique<State>(snapshot, table, index, context, with_ids, wanted)) {}
 
 IndexScan::~IndexScan() = default;
 

@@ -10,7 +10,7 @@ namespace sortie::engine {
 class IndexScan {
 public:
     IndexScan(const Snapshot& snapshot, const Table& table, const Index& index, Context& context,
-              bool with_ids);
+              bool with_ids, const WantedFields& wanted = WantedFields::all());
     ~IndexScan();
 
     /// Comes before next(), and may come again at any time. The range is not kept.

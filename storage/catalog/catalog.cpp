@@ -1,5 +1,10 @@
 #include "storage/catalog/catalog.hpp"
 
+#include "storage/catalog/description.hpp"
+#include "storage/catalog/description_cache.hpp"
+#include "storage/catalog/statistics_builder.hpp"
+#include "storage/pager/snapshot.hpp"
+
 namespace sortie::engine {
 
 std::vector<Type> Table::types() const {
@@ -9,27 +14,50 @@ std::vector<Type> Table::types() const {
     return types;
 }
 
-std::shared_ptr<const Table> Catalog::find_table(std::string_view name) const {
-    const auto found = tables.find(name);
-    return found == tables.end() ? nullptr : found->second;
+void copy_counts(Table& table, const Snapshot& snapshot) {
+    table.rows = snapshot.segments[table.heap].rows;
+    table.pages =
+        std::uint64_t{snapshot.segments[table.heap].pages} + snapshot.segments[table.overflow].pages;
 }
 
-std::shared_ptr<const View> Catalog::find_view(std::string_view name) const {
-    const auto found = views.find(name);
-    return found == views.end() ? nullptr : found->second;
+const NameList::Entry* Catalog::find(std::string_view name) const {
+    return snapshot_ != nullptr ? snapshot_->names->find(name) : nullptr;
+}
+
+std::shared_ptr<const Table> Catalog::table_at(const NameList::Entry* entry, NameKind kind) const {
+    if (entry == nullptr || entry->kind != kind) return nullptr;
+    DescriptionCache& cache = snapshot_->names->cache();
+    if (auto table = cache.find<Table>(entry->description, entry->version)) return table;
+    Table table = read_table(*snapshot_, entry->description,
+                             cache.is_crowded() ? 0 : affordable_values(snapshot_->memory.budget().limit()));
+    copy_counts(table, *snapshot_);
+    return cache.add(std::move(table), entry->version);
+}
+
+std::shared_ptr<const Table> Catalog::find_table(std::string_view name) const {
+    return table_at(find(name), NameKind::kTable);
 }
 
 std::shared_ptr<const Table> Catalog::find_table_of_index(std::string_view index) const {
-    for (const auto& [name, table] : tables) {
-        for (const Index& candidate : table->indexes) {
-            if (candidate.name == index) return table;
-        }
-    }
-    return nullptr;
+    return table_at(find(index), NameKind::kIndex);
 }
 
-bool Catalog::has_name(std::string_view name) const {
-    return tables.contains(name) || views.contains(name) || find_table_of_index(name) != nullptr;
+std::shared_ptr<const View> Catalog::find_view(std::string_view name) const {
+    const NameList::Entry* entry = find(name);
+    if (entry == nullptr || entry->kind != NameKind::kView) return nullptr;
+    DescriptionCache& cache = snapshot_->names->cache();
+    if (auto view = cache.find<View>(entry->description, entry->version)) return view;
+    return cache.add(read_view(*snapshot_, entry->description), entry->version);
 }
+
+void Catalog::for_each_name(NameKind kind, const std::function<void(std::string_view)>& visit) const {
+    if (snapshot_ == nullptr) return;
+    const std::shared_ptr<const NameList> names = snapshot_->names;
+    for (const NameList::Entry& entry : names->entries()) {
+        if (entry.kind == kind) visit(names->name_of(entry));
+    }
+}
+
+std::uint64_t Catalog::version() const { return snapshot_ != nullptr ? snapshot_->names->version() : 0; }
 
 }  // namespace sortie::engine

@@ -1,25 +1,43 @@
 #pragma once
 
-#include <map>
+#include <functional>
 #include <string_view>
 
+#include "storage/catalog/name_list.hpp"
 #include "storage/catalog/table.hpp"
 
 namespace sortie::engine {
 
-/// The schema as one snapshot sees it. A writer changes a copy. Tables, views and indexes share
-/// one space of names.
+class Snapshot;
+
+/// The schema as one snapshot sees it. It reads a description from the snapshot's pages unless the cache
+/// has it. Over a transaction's current state it follows the changes.
 class Catalog {
 public:
-    std::map<std::string, std::shared_ptr<const Table>, std::less<>> tables;
-    std::map<std::string, std::shared_ptr<const View>, std::less<>> views;
+    /// Has nothing.
+    Catalog() = default;
+    explicit Catalog(const Snapshot& snapshot) : snapshot_(&snapshot) {}
 
     /// These return null if there is none.
     std::shared_ptr<const Table> find_table(std::string_view name) const;
     std::shared_ptr<const View> find_view(std::string_view name) const;
     std::shared_ptr<const Table> find_table_of_index(std::string_view index) const;
+    bool has_name(std::string_view name) const { return find(name) != nullptr; }
 
-    bool has_name(std::string_view name) const;
+    /// In order. The names are those of now, and `visit` may change the catalog.
+    void for_each_name(NameKind kind, const std::function<void(std::string_view)>& visit) const;
+
+    /// Changes with any table, view, index or statistics.
+    std::uint64_t version() const;
+
+private:
+    const NameList::Entry* find(std::string_view name) const;
+    std::shared_ptr<const Table> table_at(const NameList::Entry* entry, NameKind kind) const;
+
+    const Snapshot* snapshot_ = nullptr;
 };
+
+/// Gives a table the counts of its rows and pages that the snapshot has.
+void copy_counts(Table& table, const Snapshot& snapshot);
 
 }  // namespace sortie::engine

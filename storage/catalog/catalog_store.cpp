@@ -1,39 +1,51 @@
 #include "storage/catalog/catalog_store.hpp"
 
 #include "storage/catalog/description.hpp"
+#include "storage/catalog/description_cache.hpp"
 #include "storage/pager/segment_writer.hpp"
 
 namespace sortie::engine {
 namespace {
 
-template <class Change>
-void change_catalog(WriteTransaction& transaction, Change change) {
-    auto catalog = std::make_shared<Catalog>(*transaction.current().catalog);
-    change(*catalog);
-    transaction.set_catalog(std::move(catalog));
+void add_names(NameList& names, const View& view) { names.add(view.name, NameKind::kView, view.description); }
+
+void add_names(NameList& names, const Table& table) {
+    names.add(table.name, NameKind::kTable, table.description);
+    for (const Index& index : table.indexes) names.add(index.name, NameKind::kIndex, table.description);
 }
 
-void write_description(WriteTransaction& transaction, SegmentId segment, std::string_view bytes) {
-    SegmentWriter(transaction, segment).write_blob(std::as_bytes(std::span(bytes)));
+/// Makes the transaction's catalog show this table or view, in place of whatever its segment described.
+template <class Described>
+std::shared_ptr<const Described> publish(WriteTransaction& transaction, Described described) {
+    auto names = std::make_shared<NameList>(*transaction.current().names, described.description);
+    add_names(*names, described);
+    names->finish();
+    transaction.set_names(names);
+    return names->cache().add(std::move(described), names->version());
 }
 
-void copy_counts(Table& table, const Snapshot& snapshot) {
-    table.rows = snapshot.segments[table.heap].rows;
-    table.pages =
-        std::uint64_t{snapshot.segments[table.heap].pages} + snapshot.segments[table.overflow].pages;
+void withdraw(WriteTransaction& transaction, SegmentId description) {
+    transaction.drop_segment(description);
+    transaction.set_names(std::make_shared<NameList>(*transaction.current().names, description));
+    transaction.current().names->cache().forget(description);
+}
+
+template <class Described>
+void write_description(WriteTransaction& transaction, const Described& described) {
+    SegmentWriter(transaction, described.description)
+        .write_blob(describe(described, transaction.current().memory).span());
 }
 
 std::shared_ptr<const Table> publish_table(WriteTransaction& transaction, Table table) {
     copy_counts(table, transaction.current());
-    auto shared = std::make_shared<const Table>(std::move(table));
-    change_catalog(transaction, [&](Catalog& catalog) { catalog.tables[shared->name] = shared; });
-    return shared;
+    return publish(transaction, std::move(table));
 }
 
 }  // namespace
 
-std::shared_ptr<const Catalog> load_catalog(const Snapshot& snapshot) {
-    auto catalog = std::make_shared<Catalog>();
+std::shared_ptr<const NameList> load_catalog(const Snapshot& snapshot) {
+    auto names = std::make_shared<NameList>(std::make_shared<DescriptionCache>(snapshot.memory.budget()),
+                                            snapshot.memory);
     std::vector<bool> claimed(snapshot.segments.size());
     const auto claim = [&](SegmentId id, SegmentKind kind) {
         if (id >= claimed.size() || claimed[id] || snapshot.segments[id].kind != kind)
@@ -42,20 +54,17 @@ std::shared_ptr<const Catalog> load_catalog(const Snapshot& snapshot) {
     };
     for (SegmentId id = 0; id < snapshot.segments.size(); ++id) {
         if (snapshot.segments[id].kind == SegmentKind::kView) {
-            auto view = std::make_shared<View>(view_from_description(read_blob(snapshot.reader(id))));
-            view->description = id;
-            catalog->views[view->name] = view;
+            add_names(*names, read_view(snapshot, id));
         } else if (snapshot.segments[id].kind == SegmentKind::kTable) {
-            auto table = std::make_shared<Table>(table_from_description(read_blob(snapshot.reader(id))));
-            table->description = id;
-            claim(table->heap, SegmentKind::kHeap);
-            claim(table->overflow, SegmentKind::kOverflow);
-            for (const Index& index : table->indexes) claim(index.segment, SegmentKind::kIndex);
-            copy_counts(*table, snapshot);
-            catalog->tables[table->name] = table;
+            const Table table = read_table(snapshot, id, 0);
+            claim(table.heap, SegmentKind::kHeap);
+            claim(table.overflow, SegmentKind::kOverflow);
+            for (const Index& index : table.indexes) claim(index.segment, SegmentKind::kIndex);
+            add_names(*names, table);
         }
     }
-    return catalog;
+    names->finish();
+    return names;
 }
 
 void give_storage(WriteTransaction& transaction, Table& table) {
@@ -67,16 +76,15 @@ void give_storage(WriteTransaction& transaction, Table& table) {
 }
 
 std::shared_ptr<const Table> save_table(WriteTransaction& transaction, Table table) {
-    write_description(transaction, table.description, describe(table));
+    write_description(transaction, table);
     return publish_table(transaction, std::move(table));
 }
 
 void save_view(WriteTransaction& transaction, View view) {
-    const std::shared_ptr<const View> old = transaction.current().catalog->find_view(view.name);
+    const std::shared_ptr<const View> old = Catalog(transaction.current()).find_view(view.name);
     view.description = old ? old->description : transaction.create_segment(SegmentKind::kView);
-    write_description(transaction, view.description, describe(view));
-    change_catalog(transaction,
-                   [&](Catalog& catalog) { catalog.views[view.name] = std::make_shared<const View>(view); });
+    write_description(transaction, view);
+    publish(transaction, std::move(view));
 }
 
 void empty_table(WriteTransaction& transaction, const Table& table) {
@@ -85,15 +93,12 @@ void empty_table(WriteTransaction& transaction, const Table& table) {
 }
 
 void drop_table(WriteTransaction& transaction, const Table& table) {
-    for (const SegmentId id : {table.heap, table.overflow, table.description}) transaction.drop_segment(id);
+    for (const SegmentId id : {table.heap, table.overflow}) transaction.drop_segment(id);
     for (const Index& index : table.indexes) transaction.drop_segment(index.segment);
-    change_catalog(transaction, [&](Catalog& catalog) { catalog.tables.erase(table.name); });
+    withdraw(transaction, table.description);
 }
 
-void drop_view(WriteTransaction& transaction, const View& view) {
-    transaction.drop_segment(view.description);
-    change_catalog(transaction, [&](Catalog& catalog) { catalog.views.erase(view.name); });
-}
+void drop_view(WriteTransaction& transaction, const View& view) { withdraw(transaction, view.description); }
 
 void refresh_counts(WriteTransaction& transaction, const Table& table) {
     const std::uint64_t rows = transaction.current().segments[table.heap].rows;

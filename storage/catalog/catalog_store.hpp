@@ -8,7 +8,8 @@
 
 namespace sortie::engine {
 
-std::shared_ptr<const Catalog> load_catalog(const Snapshot& snapshot);
+/// Checks every description, and keeps only the names.
+std::shared_ptr<const NameList> load_catalog(const Snapshot& snapshot);
 
 /// Gives a table that has its name and columns the rest of what it needs, but does not save it.
 void give_storage(WriteTransaction& transaction, Table& table);

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "storage/catalog/statistics_builder.hpp"
+#include "storage/pager/blob_reader.hpp"
+#include "storage/pager/snapshot.hpp"
 #include "types/numeric_check.hpp"
 
 // One function for each struct lists its fields, and serves both to write and to read them.
@@ -15,18 +18,22 @@ void require_sound(bool is_sound) {
 
 struct Encoder {
     static constexpr bool kReads = false;
-    std::string bytes;
+    Array<std::byte> bytes;
 
-    void raw(const void* data, std::size_t size) { bytes.append(static_cast<const char*>(data), size); }
+    void raw(const void* data, std::size_t size) {
+        bytes.append({static_cast<const std::byte*>(data), size});
+    }
 };
 
 struct Decoder {
     static constexpr bool kReads = true;
-    std::string_view bytes;
+    BlobReader bytes;
+    std::size_t most_values;
+    Budget& budget;
 
     void raw(void* data, std::size_t size) {
-        require_sound(size <= bytes.size());
-        bytes.remove_prefix(bytes.copy(static_cast<char*>(data), size));
+        require_sound(size <= bytes.remaining());
+        bytes.read({static_cast<std::byte*>(data), size});
     }
 };
 
@@ -55,7 +62,7 @@ private:
     void code_size(Sequence& sequence) {
         auto size = static_cast<std::uint32_t>(sequence.size());
         code(size);
-        require_sound(!Coder::kReads || size <= coder_.bytes.size());
+        if constexpr (Coder::kReads) require_sound(size <= coder_.bytes.remaining());
         sequence.resize(size);
     }
     void code(std::string& text) {
@@ -107,15 +114,21 @@ private:
         bool is_analyzed = table.statistics != nullptr;
         (*this)(table.name, table.heap, table.overflow, table.columns, table.indexes, is_analyzed);
         if (!is_analyzed) return;
-        auto statistics =
-            std::make_shared<TableStatistics>(Coder::kReads ? TableStatistics() : *table.statistics);
-        code(statistics->rows);
-        statistics->columns.resize(table.columns.size());
-        for (std::size_t i = 0; i < table.columns.size(); ++i) {
-            value_form_ = table.columns[i].type.form();
-            code(statistics->columns[i]);
+        std::uint64_t rows = Coder::kReads ? 0 : table.statistics->rows;
+        code(rows);
+        if constexpr (Coder::kReads) {
+            StatisticsBuilder builder(rows, table.columns.size(), coder_.most_values, coder_.budget);
+            for (const TableColumn& column : table.columns) builder.add(coded({}, column.type));
+            table.statistics = builder.statistics();
+        } else {
+            for (std::size_t i = 0; i < table.columns.size(); ++i)
+                coded(table.statistics->columns[i], table.columns[i].type);
         }
-        table.statistics = std::move(statistics);
+    }
+    ColumnStatistics coded(ColumnStatistics column, Type type) {
+        value_form_ = type.form();
+        code(column);
+        return column;
     }
 
     Coder& coder_;
@@ -123,28 +136,29 @@ private:
 };
 
 template <class Described>
-std::string encode_description(Described described) {
-    Encoder encoder;
+Array<std::byte> encode_description(Described described, Context& context) {
+    Encoder encoder{Array<std::byte>(context)};
     Fields<Encoder>{encoder}(described);
     return std::move(encoder.bytes);
 }
 
 template <class Described>
-Described decode_description(std::string_view bytes) {
-    Decoder decoder{bytes};
+Described decode_description(const Snapshot& snapshot, SegmentId id, std::size_t most_values = 0) {
+    Decoder decoder{BlobReader(snapshot.reader(id)), most_values, snapshot.memory.budget()};
     Described described;
+    described.description = id;
     Fields<Decoder>{decoder}(described);
-    require_sound(decoder.bytes.empty() && described.columns.size() <= kMaxColumns);
+    require_sound(decoder.bytes.remaining() == 0 && described.columns.size() <= kMaxColumns);
     return described;
 }
 
 }  // namespace
 
-std::string describe(const Table& table) { return encode_description(table); }
-std::string describe(const View& view) { return encode_description(view); }
+Array<std::byte> describe(const Table& table, Context& context) { return encode_description(table, context); }
+Array<std::byte> describe(const View& view, Context& context) { return encode_description(view, context); }
 
-Table table_from_description(std::string_view bytes) {
-    auto table = decode_description<Table>(bytes);
+Table read_table(const Snapshot& snapshot, SegmentId description, std::size_t most_values) {
+    auto table = decode_description<Table>(snapshot, description, most_values);
     for (const Index& index : table.indexes) {
         require_sound(
             !index.keys.empty() && index.keys.size() <= kMaxIndexKeys &&
@@ -154,6 +168,8 @@ Table table_from_description(std::string_view bytes) {
     return table;
 }
 
-View view_from_description(std::string_view bytes) { return decode_description<View>(bytes); }
+View read_view(const Snapshot& snapshot, SegmentId description) {
+    return decode_description<View>(snapshot, description);
+}
 
 }  // namespace sortie::engine

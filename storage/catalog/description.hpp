@@ -2,15 +2,18 @@
 
 // A table or a view as bytes, to be kept in a segment of its own.
 
+#include "memory/array.hpp"
 #include "storage/catalog/table.hpp"
 
 namespace sortie::engine {
 
-std::string describe(const Table& table);
-std::string describe(const View& view);
+class Snapshot;
 
-/// These throw XX001 for bytes that are malformed.
-Table table_from_description(std::string_view bytes);
-View view_from_description(std::string_view bytes);
+Array<std::byte> describe(const Table& table, Context& context);
+Array<std::byte> describe(const View& view, Context& context);
+
+/// These throw XX001 for bytes that are malformed. The statistics come with no more than `most_values`.
+Table read_table(const Snapshot& snapshot, SegmentId description, std::size_t most_values);
+View read_view(const Snapshot& snapshot, SegmentId description);
 
 }  // namespace sortie::engine

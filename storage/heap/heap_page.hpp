@@ -27,6 +27,15 @@ struct RowStub {
     std::uint32_t bytes;
 };
 
+/// The note of a page that deletions have emptied, which lets a scan pass it by unread. It repeats the
+/// page's epoch, so it lapses if a writer that knows nothing of it puts a row there. Such a writer takes
+/// it for a great deal of room, which is true.
+inline constexpr std::uint32_t kEmptyNoteFlag = 1U << 31;
+inline std::uint32_t empty_note(PageRef page) {
+    return kEmptyNoteFlag | static_cast<std::uint32_t>(page.epoch);
+}
+inline bool is_known_empty(PageRef page) { return page.note == empty_note(page); }
+
 /// A view of the page's bytes.
 class HeapPage {
     struct Header {

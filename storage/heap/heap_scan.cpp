@@ -4,7 +4,8 @@
 
 namespace sortie::engine {
 
-HeapCursor::HeapCursor(const Snapshot& snapshot, const Table& table) : snapshot_(snapshot), table_(table) {}
+HeapCursor::HeapCursor(const Snapshot& snapshot, const Table& table, const WantedFields& wanted)
+    : snapshot_(snapshot), table_(table), wanted_(wanted) {}
 
 double HeapCursor::progress() const {
     const double pages = snapshot_.segments[table_.heap].pages;
@@ -17,7 +18,7 @@ struct HeapScan::State {
     State(HeapCursor& shared, Context& context, bool wants_ids, bool reads_rows)
         : cursor(shared),
           heap(shared.snapshot_.segments[shared.table_.heap]),
-          window(shared.snapshot_, shared.table_, context, reads_rows),
+          window(shared.snapshot_, shared.table_, shared.wanted_, context, reads_rows),
           rows(context, std::clamp<std::size_t>(heap.rows, 1, kBatchRows)),
           ids(context, wants_ids ? rows.size() : 0),
           // As many pages as should just fit one batch.

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "storage/catalog/table.hpp"
+#include "storage/heap/wanted_fields.hpp"
 
 namespace sortie::engine {
 
@@ -23,7 +24,8 @@ struct ScannedRows {
 /// Hands out a table's pages, a few at a time and in order, to one scan or several. Thread-safe.
 class HeapCursor {
 public:
-    HeapCursor(const Snapshot& snapshot, const Table& table);
+    HeapCursor(const Snapshot& snapshot, const Table& table,
+               const WantedFields& wanted = WantedFields::all());
 
     /// The part handed out so far, from 0 to 1.
     double progress() const;
@@ -33,6 +35,7 @@ private:
 
     const Snapshot& snapshot_;
     const Table& table_;
+    WantedFields wanted_;
     std::atomic<std::uint64_t> next_page_ = 0;
 };
 

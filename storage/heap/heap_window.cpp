@@ -13,10 +13,17 @@ bool is_worth_streaming(const Segment& heap) {
     return bytes > kCachedBytes && bytes <= heap.rows * kLongestStreamedRow;
 }
 
+HeapPage empty_page() {
+    alignas(PageStamp) static std::array<std::byte, kPageBytes> zeros;
+    return HeapPage(zeros.data());
+}
+
 }  // namespace
 
-HeapWindow::HeapWindow(const Snapshot& snapshot, const Table& table, Context& context, bool reads_rows)
+HeapWindow::HeapWindow(const Snapshot& snapshot, const Table& table, const WantedFields& wanted,
+                       Context& context, bool reads_rows)
     : table_(table),
+      wanted_(wanted),
       heap_(snapshot.reader(table.heap)),
       overflow_(snapshot.reader(table.overflow)),
       caches_runs_(reads_rows && is_worth_streaming(heap_.segment())),
@@ -28,17 +35,23 @@ void HeapWindow::load_run(PageNumber first, std::size_t count) {
     std::array<PageRef, kLongestRun> refs;
     for (PageNumber i = 0; i < count; ++i) {
         refs[i] = heap_.require(first + i);
-        pins_.push_back(heap_.pool().find(refs[i].place));
+        pins_.push_back(is_known_empty(refs[i]) ? Pin() : heap_.pool().find(refs[i].place));
         if (pins_[i] && !caches_runs_) HeapPage(pins_[i].data()).prefetch();
     }
     for (std::size_t i = 0; i < count; i = pages_.size()) {
+        if (is_known_empty(refs[i])) {
+            pages_.push_back(empty_page());
+            continue;
+        }
         if (pins_[i]) {
             if (caches_runs_) read_into_cache(pins_[i].data(), kPageBytes);
             pages_.push_back(checked_heap_page(pins_[i], table_.heap, table_.layout));
             continue;
         }
         std::size_t stop = i + 1;
-        while (stop < count && !pins_[stop] && refs[stop].place == refs[stop - 1].place + 1) ++stop;
+        while (stop < count && !pins_[stop] && !is_known_empty(refs[stop]) &&
+               refs[stop].place == refs[stop - 1].place + 1)
+            ++stop;
         read_run(std::span(refs).subspan(i, stop - i), i);
     }
 }
@@ -64,11 +77,12 @@ std::optional<HeapPage> HeapWindow::add(PageNumber page) {
 
 RowPointer HeapWindow::long_row(RowStub stub) {
     constexpr std::size_t kBatchBytes = kLongestRun * kPageBytes;
+    const std::size_t size = wanted_size(overflow_, stub, table_.layout, wanted_);
     // Only an empty buffer may grow, because growing moves the rows that were handed out.
-    if (!long_rows_.empty() && long_rows_.size() + stub.bytes > kBatchBytes) return nullptr;
+    if (!long_rows_.empty() && long_rows_.size() + size > kBatchBytes) return nullptr;
     long_rows_.reserve(kBatchBytes);
-    read_long_row(overflow_, stub, table_.layout, long_rows_);
-    return long_rows_.end() - stub.bytes;
+    read_long_row(overflow_, stub, table_.layout, wanted_, size, long_rows_);
+    return long_rows_.end() - size;
 }
 
 }  // namespace sortie::engine

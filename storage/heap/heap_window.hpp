@@ -10,6 +10,7 @@
 
 #include "storage/catalog/table.hpp"
 #include "storage/heap/heap_page.hpp"
+#include "storage/heap/wanted_fields.hpp"
 #include "storage/pager/snapshot.hpp"
 
 namespace sortie::engine {
@@ -19,7 +20,8 @@ public:
     static constexpr std::size_t kLongestRun = 16;
 
     /// `reads_rows` is false for a scan that only counts them.
-    HeapWindow(const Snapshot& snapshot, const Table& table, Context& context, bool reads_rows = true);
+    HeapWindow(const Snapshot& snapshot, const Table& table, const WantedFields& wanted, Context& context,
+               bool reads_rows = true);
 
     /// Lets go of every page and long row.
     void clear() {
@@ -50,6 +52,7 @@ private:
     RowPointer long_row(RowStub stub);
 
     const Table& table_;
+    WantedFields wanted_;
     SegmentReader heap_;
     SegmentReader overflow_;
     bool caches_runs_;

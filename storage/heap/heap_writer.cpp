@@ -16,19 +16,44 @@ HeapWriter::HeapWriter(WriteTransaction& transaction, const Table& table, Contex
       long_row_(context) {}
 
 HeapPage HeapWriter::open(OpenPage& open_page, PageNumber number) {
-    if (open_page.number != number) open_page = {number, heap_.modify(number)};
-    return checked_heap_page(open_page.pin, heap_.id(), layout_);
+    const bool is_new = open_page.number != number;
+    if (is_new) open_page = {number, heap_.modify(number)};
+    const HeapPage page = checked_heap_page(open_page.pin, heap_.id(), layout_);
+    if (is_new && (heap_.reader().locate(number).note & kEmptyNoteFlag) != 0)
+        heap_.set_note(number, static_cast<std::uint32_t>(page.room()));
+    return page;
+}
+
+void HeapWriter::count_new_row(std::size_t bytes) {
+    Segment& heap = heap_.segment();
+    ++heap.rows;
+    ++heap.changes;
+    heap.bytes += bytes;
 }
 
 RowId HeapWriter::insert(RowPointer row) {
     const ConstBytes bytes(row, layout_.size_of(row));
-    Segment& heap = heap_.segment();
-    ++heap.rows;
-    ++heap.changes;
-    heap.bytes += bytes.size();
-    if (bytes.size() <= HeapPage::kLongestRow) return place(bytes, false);
-    const RowStub stub = write_long_row(overflow_, bytes);
-    return place(std::as_bytes(std::span(&stub, 1)), true);
+    count_new_row(bytes.size());
+    return bytes.size() <= HeapPage::kLongestRow ? place(bytes, false)
+                                                 : place(write_long_row(overflow_, bytes));
+}
+
+void HeapWriter::insert_all(SegmentReader heap, SegmentReader overflow, const Interrupt& interrupt) {
+    for (PageNumber number = 0; number < heap.segment().pages; ++number) {
+        interrupt.check();
+        if (is_known_empty(heap.require(number))) continue;
+        const Pin pin = heap.fetch(number);
+        const HeapPage page = checked_heap_page(pin, heap_.id(), layout_);
+        for (std::size_t slot = 0; slot < page.slots(); ++slot) {
+            if (page.is_stub(slot)) {
+                interrupt.check();
+                count_new_row(page.stub(slot).bytes);
+                place(copy_long_row(overflow, page.stub(slot), overflow_));
+            } else if (!page.is_deleted(slot)) {
+                insert(page.row(slot));
+            }
+        }
+    }
 }
 
 RowId HeapWriter::place(ConstBytes content, bool is_stub) {
@@ -76,18 +101,21 @@ HeapPage HeapWriter::open_row(RowId id) {
 
 void HeapWriter::leave_edited_page() {
     if (!edited_.pin) return;
-    const std::size_t room = HeapPage(edited_.pin.data()).room();
-    if (room < kRoomWorthReusing) return;
-    heap_.set_note(edited_.number, static_cast<std::uint32_t>(room));
+    const HeapPage page(edited_.pin.data());
+    if (page.room() < kRoomWorthReusing) return;
+    const bool stays_empty = page.slots() == 0 && edited_.number != target_.number;
+    const PageRef ref = heap_.reader().locate(edited_.number);
+    heap_.set_note(edited_.number, stays_empty ? empty_note(ref) : static_cast<std::uint32_t>(page.room()));
     lowest_roomy_ = std::min(lowest_roomy_, edited_.number);
 }
 
-RowPointer HeapWriter::read(RowId id) {
+RowPointer HeapWriter::read(RowId id, const WantedFields& wanted) {
     const HeapPage page = open_row(id);
     if (!page.is_stub(slot_of(id))) return page.row(slot_of(id));
     SegmentReader overflow = overflow_.reader();
     long_row_.clear();
-    read_long_row(overflow, page.stub(slot_of(id)), layout_, long_row_);
+    const RowStub stub = page.stub(slot_of(id));
+    read_long_row(overflow, stub, layout_, wanted, wanted_size(overflow, stub, layout_, wanted), long_row_);
     return long_row_.data();
 }
 

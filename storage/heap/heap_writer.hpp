@@ -8,6 +8,7 @@
 
 #include "storage/catalog/table.hpp"
 #include "storage/heap/heap_page.hpp"
+#include "storage/heap/wanted_fields.hpp"
 #include "storage/pager/segment_writer.hpp"
 
 namespace sortie::engine {
@@ -17,11 +18,13 @@ public:
     HeapWriter(WriteTransaction& transaction, const Table& table, Context& context);
 
     RowId insert(RowPointer row);
+    /// Inserts the rows of another heap of the same layout, without holding a long one in memory.
+    void insert_all(SegmentReader heap, SegmentReader overflow, const Interrupt& interrupt);
     /// Keeps the row's id if the new one fits its page.
     RowId replace(RowId id, RowPointer row);
     void erase(RowId id);
     /// A row that is about to be replaced or erased. Valid until the next call of any kind.
-    RowPointer read(RowId id);
+    RowPointer read(RowId id, const WantedFields& wanted);
 
     /// After the last change.
     void finish();
@@ -37,7 +40,9 @@ private:
     HeapPage open_row(RowId id);
     void leave_edited_page();
     void advance_target(std::size_t needed);
+    void count_new_row(std::size_t bytes);
     RowId place(ConstBytes content, bool is_stub);
+    RowId place(RowStub stub) { return place(std::as_bytes(std::span(&stub, 1)), true); }
     void forget(HeapPage page, std::size_t slot);
 
     const RowLayout& layout_;

@@ -89,16 +89,6 @@ void SegmentWriter::write_blob(ConstBytes bytes) {
     }
 }
 
-std::string read_blob(SegmentReader reader) {
-    std::string bytes;
-    for (PageNumber page = 0; bytes.size() < reader.segment().bytes; ++page) {
-        const Pin pin = reader.fetch(page);
-        bytes.append(reinterpret_cast<const char*>(pin.body()),
-                     std::min(reader.segment().bytes - bytes.size(), kPageBodyBytes));
-    }
-    return bytes;
-}
-
 bool SegmentWriter::reaches(PageRef top, unsigned depth, Place boundary) const {
     if (top.place == 0 || top.place >= boundary || depth == 0) return top.place >= boundary;
     const Pin map = pool_.fetch(top);

@@ -60,7 +60,4 @@ private:
     Segment& segment_;
 };
 
-/// What write_blob() wrote.
-std::string read_blob(SegmentReader reader);
-
 }  // namespace sortie::engine

@@ -1,25 +1,37 @@
 #pragma once
 
 #include <memory>
-#include <vector>
 
+#include "memory/array.hpp"
 #include "storage/pager/segment.hpp"
 
 namespace sortie::engine {
 
-class Catalog;
+class NameList;
 
 /// The database at one moment. While a shared_ptr to it lives, no page that it reaches changes or
 /// is reused. Pins taken through it must go before it does.
 class Snapshot {
 public:
-    BufferPool* pool = nullptr;
+    Snapshot(BufferPool& pages, Context& context) : pool(&pages), memory(context), segments(context) {}
+
+    void copy_from(const Snapshot& other) {
+        epoch = other.epoch;
+        directory = other.directory;
+        segments.clear();
+        segments.append(other.segments.span());
+        names = other.names;
+    }
+
+    BufferPool* pool;
+    Context& memory;
     Epoch epoch = 0;
     /// Where the list below is kept in the file.
     Segment directory{.kind = SegmentKind::kDirectory};
     /// By SegmentId.
-    std::vector<Segment> segments;
-    std::shared_ptr<const Catalog> catalog;
+    Array<Segment> segments;
+    /// For Catalog.
+    std::shared_ptr<const NameList> names;
 
     SegmentReader reader(SegmentId id) const { return {*pool, segments[id]}; }
 

@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "storage/pager/segment_writer.hpp"
+#include "storage/pager/blob_reader.hpp"
 #include "types/failure.hpp"
 
 namespace sortie::engine {
@@ -12,17 +12,18 @@ constexpr std::chrono::milliseconds kLockPoll{10};
 // A killed process holds its lock until the kernel has finished with it.
 constexpr std::chrono::milliseconds kFileLockPatience{1000};
 
-std::shared_ptr<const Snapshot> load_snapshot(BufferPool& pool, const FileHeader& header,
+std::shared_ptr<const Snapshot> load_snapshot(BufferPool& pool, Context& memory, const FileHeader& header,
                                               Store::CatalogLoader load_catalog) {
-    auto first = std::make_shared<Snapshot>(Snapshot{&pool, header.epoch, header.directory});
-    const std::string directory = read_blob({pool, first->directory});
-    first->segments.resize(directory.size() / sizeof(Segment));
-    std::ranges::copy(std::string_view(directory).substr(0, first->segments.size() * sizeof(Segment)),
-                      reinterpret_cast<char*>(first->segments.data()));
+    auto first = std::make_shared<Snapshot>(pool, memory);
+    first->epoch = header.epoch;
+    first->directory = header.directory;
+    BlobReader directory({pool, first->directory});
+    first->segments.resize(directory.remaining() / sizeof(Segment));
+    directory.read(std::as_writable_bytes(first->segments.span()));
     for (const Segment& segment : first->segments) {
         if (!is_well_formed(segment)) fail_damaged("its directory is malformed");
     }
-    first->catalog = load_catalog(*first);
+    first->names = load_catalog(*first);
     return first;
 }
 
@@ -50,7 +51,7 @@ Store::Store(PageFile& file, std::string_view path, Context& memory, CatalogLoad
     }
     last_epoch_ = header_.epoch;
     try {
-        committed_ = load_snapshot(pool_, header_, load_catalog);
+        committed_ = load_snapshot(pool_, memory_, header_, load_catalog);
     } catch (const Error& error) {
         if (error.sqlstate() != sqlstate::kDataCorrupted) throw;
         fail(sqlstate::kDataCorrupted, "\"{}\" is damaged, and cannot be opened ({})", path, error.what());

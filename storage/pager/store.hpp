@@ -22,7 +22,7 @@ std::unique_ptr<File> open_locked(FileSystem& files, const std::string& path, bo
 /// Thread-safe. Outlives its snapshots and transactions.
 class Store {
 public:
-    using CatalogLoader = std::shared_ptr<const Catalog> (*)(const Snapshot&);
+    using CatalogLoader = std::shared_ptr<const NameList> (*)(const Snapshot&);
 
     /// Writes nothing until a transaction begins. `path` is for messages.
     Store(PageFile& file, std::string_view path, Context& memory, CatalogLoader load_catalog);

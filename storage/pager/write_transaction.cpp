@@ -8,12 +8,12 @@ namespace sortie::engine {
 
 WriteTransaction::WriteTransaction(Store& store, std::chrono::milliseconds patience,
                                    const Interrupt& interrupt)
-    : store_(store) {
+    : store_(store), current_(store.pool_, store.memory_) {
     store_.take_write_lock(patience, interrupt);
     try {
         store_.prepare_to_write();
         base_ = store_.committed_;
-        current_ = *base_;
+        current_.copy_from(*base_);
         current_.epoch = ++store_.last_epoch_;
     } catch (...) {
         store_.drop_write_lock();
@@ -33,17 +33,18 @@ WriteTransaction::~WriteTransaction() {
 
 std::shared_ptr<const Snapshot> WriteTransaction::freeze() {
     if (!has_changes_) return base_;
-    auto frozen = std::make_shared<const Snapshot>(current_);
+    auto frozen = std::make_shared<Snapshot>(store_.pool_, store_.memory_);
+    frozen->copy_from(current_);
     free_space().hold_for(frozen);
     current_.epoch = ++store_.last_epoch_;
     return frozen;
 }
 
 SegmentId WriteTransaction::create_segment(SegmentKind kind) {
-    std::vector<Segment>& segments = current_.segments;
+    Array<Segment>& segments = current_.segments;
     const auto id = static_cast<SegmentId>(std::ranges::find(segments, SegmentKind::kUnused, &Segment::kind) -
                                            segments.begin());
-    if (id == segments.size()) segments.emplace_back();
+    if (id == segments.size()) segments.push_back({});
     change_segment(id).kind = kind;
     return id;
 }
@@ -58,9 +59,9 @@ Segment& WriteTransaction::change_segment(SegmentId id) {
     return id == kDirectoryId ? current_.directory : current_.segments[id];
 }
 
-void WriteTransaction::set_catalog(std::shared_ptr<const Catalog> catalog) {
+void WriteTransaction::set_names(std::shared_ptr<const NameList> names) {
     has_changes_ = true;
-    current_.catalog = std::move(catalog);
+    current_.names = std::move(names);
 }
 
 void WriteTransaction::move_pages_down(const Interrupt& interrupt) {
@@ -71,7 +72,7 @@ void WriteTransaction::move_pages_down(const Interrupt& interrupt) {
 }
 
 void WriteTransaction::save_directory() {
-    SegmentWriter(*this, kDirectoryId).write_blob(std::as_bytes(std::span(current_.segments)));
+    SegmentWriter(*this, kDirectoryId).write_blob(std::as_bytes(current_.segments.span()));
 }
 
 void WriteTransaction::commit(const Interrupt& interrupt) {

@@ -27,7 +27,7 @@ public:
     SegmentId create_segment(SegmentKind kind);
     void drop_segment(SegmentId id);
     Segment& change_segment(SegmentId id);
-    void set_catalog(std::shared_ptr<const Catalog> catalog);
+    void set_names(std::shared_ptr<const NameList> names);
 
     /// Moves pages from the end of the file into free places nearer its start.
     void move_pages_down(const Interrupt& interrupt);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "storage/catalog/statistics_builder.hpp"
 #include "storage/table/sample.hpp"
 #include "types/utf8.hpp"
 
@@ -113,6 +114,7 @@ private:
         const auto count = static_cast<std::size_t>(end - cells_.begin());
         if (count < 2) return;
         const std::size_t parts = std::min(kHistogramParts, count - 1);
+        out.histogram.reserve(parts + 1);
         for (std::size_t i = 0; i <= parts; ++i)
             out.histogram.push_back(kept(cells_[i * (count - 1) / parts].value));
     }
@@ -147,18 +149,20 @@ std::shared_ptr<const TableStatistics> analyze(const Snapshot& snapshot, const T
         if (field.type.form() == Form::kBytes) sampled_bytes += ++sample.lengths[field.index];
     }
 
-    auto statistics = std::make_shared<TableStatistics>(TableStatistics{heap.rows});
+    Budget& budget = context.budget();
+    StatisticsBuilder builder(heap.rows, table.columns.size(), affordable_values(budget.limit()), budget);
     for (const Field& field : table.layout.fields()) {
         interrupt.check();
-        ColumnStatistics& column = statistics->columns.emplace_back();
+        ColumnStatistics column;
         if (sampled_bytes > 0)
             column.average_length = variable_bytes * sample.lengths[field.index] / sampled_bytes;
         field.with_reader([&](auto read) {
             SortedColumn<decltype(read(nullptr))>(field, read, sample.rows.span(), context)
                 .summarize(column, static_cast<double>(sample.rows.size()), rows);
         });
+        builder.add(std::move(column));
     }
-    return statistics;
+    return builder.statistics();
 }
 
 bool needs_analyzing(const Snapshot& snapshot, const Table& table) {

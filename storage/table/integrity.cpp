@@ -6,6 +6,7 @@
 #include "storage/heap/heap_scan.hpp"
 #include "storage/heap/heap_window.hpp"
 #include "storage/heap/overflow.hpp"
+#include "storage/table/table_writer.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -63,7 +64,6 @@ public:
     void check_table(const Table& table) {
         std::vector<EntryDigest> digests(table.indexes.size());
         const bool rows_are_sound = attempt(fmt::format("table \"{}\"", table.name), [&] {
-            check_pages(snapshot_.segments[table.description]);
             check_heap(table);
             check_rows(table, digests);
         });
@@ -82,30 +82,43 @@ private:
     void check_heap(const Table& table) {
         SegmentReader heap = snapshot_.reader(table.heap);
         check_pages(heap.segment());
+        SegmentReader overflow = snapshot_.reader(table.overflow);
         std::size_t overflow_pages = 0;
+        std::uint64_t bytes = 0;
         for (PageNumber number = 0; number < heap.segment().pages; ++number) {
             interrupt_.check();
             const Pin pin = heap.fetch(number);
             const HeapPage page(pin.data());
             page.check(table.layout);
+            if (page.slots() > 0 && is_known_empty(heap.locate(number)))
+                fail_damaged("a page with rows is noted as empty");
             for (std::size_t slot = 0; slot < page.slots(); ++slot) {
-                if (page.is_stub(slot)) overflow_pages += pages_of_long_row(page.stub(slot));
+                if (page.is_deleted(slot)) continue;
+                bytes += page.is_stub(slot) ? page.stub(slot).bytes : table.layout.size_of(page.row(slot));
+                if (page.is_stub(slot)) overflow_pages += check_chain(overflow, page.stub(slot));
             }
         }
+        if (bytes != heap.segment().bytes) fail_damaged("its count of rows is wrong");
         if (check_pages(snapshot_.segments[table.overflow]) != overflow_pages)
             fail_damaged("pages of long rows are lost");
     }
 
+    /// Returns its length in pages.
+    std::size_t check_chain(SegmentReader& overflow, RowStub stub) {
+        interrupt_.check();
+        if (stub.bytes == 0) fail_damaged("a long row has an impossible size");
+        LongRowReader(overflow, stub).read(stub.bytes - 1, page_.span().first(1));
+        return pages_of_long_row(stub);
+    }
+
     void check_rows(const Table& table, std::span<EntryDigest> digests) {
-        HeapCursor cursor(snapshot_, table);
+        HeapCursor cursor(snapshot_, table, key_fields_of(table));
         HeapScan scan(cursor, context_, true);
         std::uint64_t count = 0;
-        std::uint64_t bytes = 0;
         std::string entry;
         for (ScannedRows batch; !(batch = scan.next()).rows.empty(); count += batch.rows.size()) {
             interrupt_.check();
             for (std::size_t i = 0; i < batch.rows.size(); ++i) {
-                bytes += table.layout.size_of(batch.rows[i]);
                 for (const Field& field : table.layout.fields()) {
                     if (table.columns[field.index].not_null && field.is_null(batch.rows[i]))
                         fail_damaged("a NOT NULL column holds NULL");
@@ -116,8 +129,7 @@ private:
                 }
             }
         }
-        const Segment& heap = snapshot_.segments[table.heap];
-        if (count != heap.rows || bytes != heap.bytes) fail_damaged("its count of rows is wrong");
+        if (count != snapshot_.segments[table.heap].rows) fail_damaged("its count of rows is wrong");
     }
 
     EntryDigest check_index(const Table& table, const Index& index) {
@@ -152,7 +164,7 @@ private:
     }
 
     void require_null_key(const Table& table, const Index& index, RowId id) {
-        HeapWindow window(snapshot_, table, context_);
+        HeapWindow window(snapshot_, table, key_fields_of(table), context_);
         const HeapPage page = *window.add(page_of(id));
         page.require(slot_of(id));
         std::string entry;
@@ -171,10 +183,15 @@ private:
 std::vector<std::string> check_integrity(const Snapshot& snapshot, Context& context,
                                          const Interrupt& interrupt) {
     Checker checker(snapshot, context, interrupt);
-    for (const auto& entry : snapshot.catalog->tables) checker.check_table(*entry.second);
-    for (const auto& entry : snapshot.catalog->views) {
-        checker.attempt(fmt::format("view \"{}\"", entry.first),
-                        [&] { checker.check_pages(snapshot.segments[entry.second->description]); });
+    const Catalog catalog(snapshot);
+    const NameList& names = *snapshot.names;
+    for (const NameList::Entry& entry : names.entries()) {
+        if (entry.kind == NameKind::kIndex) continue;
+        const bool is_table = entry.kind == NameKind::kTable;
+        checker.attempt(fmt::format("{} \"{}\"", is_table ? "table" : "view", names.name_of(entry)), [&] {
+            checker.check_pages(snapshot.segments[entry.description]);
+            if (is_table) checker.check_table(*catalog.find_table(names.name_of(entry)));
+        });
     }
     checker.attempt("file", [&] {
         checker.check_pages(snapshot.directory);

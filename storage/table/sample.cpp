@@ -24,7 +24,7 @@ void Sample::take(double share, const Interrupt& interrupt) {
         return static_cast<double>(random() - 1) < chance * std::minstd_rand::max();
     };
     for (PageNumber number = 0; number < heap.pages; ++number) {
-        if (!chosen(page_share)) continue;
+        if (!chosen(page_share) || is_known_empty(heap_.require(number))) continue;
         interrupt.check();
         const Pin pin = heap_.fetch(number);
         const HeapPage page = checked_heap_page(pin, table_.heap, table_.layout);
@@ -41,7 +41,7 @@ void Sample::add(HeapPage page, std::size_t slot) {
         std::clamp(whole, layout.fixed_bytes(), layout.fixed_bytes() + kPageBytes));
     std::byte* row = memory_.allocate_bytes(size);
     if (page.is_stub(slot)) {
-        read_start_of_long_row(overflow_, page.stub(slot), {row, size});
+        LongRowReader(overflow_, page.stub(slot)).read(0, {row, size});
         if (!has_well_formed_numerics(layout, row)) fail_damaged("a long row is malformed");
     } else {
         std::memcpy(row, page.row(slot), size);

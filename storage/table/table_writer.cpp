@@ -17,8 +17,16 @@ std::string describe_key(const Table& table, const Index& index, std::span<const
     return fmt::format("({})=({})", names, std::string_view(values));
 }
 
+WantedFields key_fields_of(const Table& table) {
+    WantedFields wanted;
+    for (const Index& index : table.indexes) {
+        for (const IndexKey& key : index.keys) wanted.add(key.column);
+    }
+    return wanted;
+}
+
 TableWriter::TableWriter(WriteTransaction& transaction, const Table& table, Context& context)
-    : table_(table), heap_(transaction, table, context) {
+    : table_(table), heap_(transaction, table, context), key_fields_(key_fields_of(table)) {
     indexes_.reserve(table.indexes.size());
     for (const Index& index : table.indexes) indexes_.push_back({&index, {transaction, index.segment}});
     for (std::size_t i = 0; i < table.columns.size(); ++i) {
@@ -57,7 +65,7 @@ void TableWriter::insert(RowPointer row) {
 
 void TableWriter::replace(RowId id, RowPointer row) {
     check_not_null(row);
-    const RowPointer old = indexes_.empty() ? nullptr : heap_.read(id);
+    const RowPointer old = indexes_.empty() ? nullptr : heap_.read(id, key_fields_);
     for (OpenIndex& open : indexes_) make_index_entry(open.old_entry, table_, *open.index, old, id);
     const RowId new_id = heap_.replace(id, row);
     for (OpenIndex& open : indexes_) {
@@ -69,7 +77,7 @@ void TableWriter::replace(RowId id, RowPointer row) {
 }
 
 void TableWriter::erase(RowId id) {
-    const RowPointer old = indexes_.empty() ? nullptr : heap_.read(id);
+    const RowPointer old = indexes_.empty() ? nullptr : heap_.read(id, key_fields_);
     for (OpenIndex& open : indexes_) {
         make_index_entry(entry_, table_, *open.index, old, id);
         open.tree.erase(entry_);

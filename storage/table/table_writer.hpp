@@ -29,6 +29,7 @@ private:
 
     const Table& table_;
     HeapWriter heap_;
+    WantedFields key_fields_;
     std::vector<OpenIndex> indexes_;
     /// The NULL bits that must be clear. Empty if there are none.
     std::vector<std::byte> not_null_mask_;
@@ -38,5 +39,8 @@ private:
 /// "(a, b)=(1, x)", for messages. Key i of the row is fields[i].
 std::string describe_key(const Table& table, const Index& index, std::span<const Field> fields,
                          RowPointer row);
+
+/// The columns that are in any of its indexes.
+WantedFields key_fields_of(const Table& table);
 
 }  // namespace sortie::engine

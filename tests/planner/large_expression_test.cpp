@@ -74,9 +74,9 @@ TEST_CASE_METHOD(SmallLimit, "a plan counts against the limit") {
                                    listed(1000, "i = {0}", " OR ")) == "53200");
 
     connection.execute("CREATE TABLE w AS SELECT " + listed(1000, "1 AS c{0}"));
-    std::vector<Statement> kept;
+    std::vector<Result> kept;
     CHECK(error_of([&] {
-              while (kept.size() < 1000) kept.push_back(connection.prepare("SELECT * FROM w"));
+              while (kept.size() < 1000) kept.emplace_back(connection.query("SELECT * FROM w")).finish();
           }).sqlstate() == "53200");
 }
 
