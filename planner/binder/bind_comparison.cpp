@@ -137,6 +137,7 @@ Expression QueryBinder::bind_in_list(const syntax::Expr& expr) {
     for (const Operand& item : others)
         type = type && item.value.as<Constant>() ? common_type(*type, item.type()) : type;
     std::vector<Value> constants;
+    environment_.meter.expect(2 * others.size() * sizeof(Value));
     const auto is_constant = [](const Operand& item) { return item.value.as<Constant>() != nullptr; };
     if (type && type->id != TypeId::kUnknown && std::ranges::count_if(others, is_constant) > 1) {
         std::erase_if(others, [&](const Operand& item) {

@@ -178,6 +178,7 @@ Relation QueryBinder::bind_values(const syntax::Values& values) {
     if (width > kMaxColumns)
         fail(sqlstate::kTooManyColumns, "VALUES lists can have at most {} entries", kMaxColumns);
     environment_.meter.charge(values.row_count() * (sizeof(Operand) + 2 * sizeof(std::vector<Expression>)));
+    environment_.meter.expect(values.row_count() * width * sizeof(Expression));
     auto rows = std::make_shared<std::vector<std::vector<Expression>>>(values.row_count());
     for (auto& row : *rows) row.reserve(width);
     Plan plan{Values{rows}};

@@ -7,6 +7,8 @@
 namespace sortie::engine {
 namespace {
 
+constexpr std::size_t kMostKeys = 64;  // each may deepen the plan
+
 class Lifter {
 public:
     Lifter(const ColumnSet& outer, Query& query) : outer_(outer), query_(query) {}
@@ -50,7 +52,8 @@ private:
         }
         lifted.errors.filter(plan, std::move(own), query_);
         for (Expression& conjunct : correlated) {
-            if (std::optional<JoinKey> key = as_join_key(conjunct, outer_, set_of(plan.output))) {
+            std::optional<JoinKey> key = as_join_key(conjunct, outer_, set_of(plan.output));
+            if (key && lifted.keys.size() < kMostKeys) {
                 key->right = reference_to(add_computed_column(plan, std::move(key->right), query_), query_);
                 lifted.keys.push_back(std::move(*key));
             } else {

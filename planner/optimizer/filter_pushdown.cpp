@@ -87,11 +87,14 @@ private:
     static Conjuncts take_inlined(Conjuncts& conjuncts, const Substitutions& definitions) {
         bool is_blocked = false;
         return take_if(conjuncts, [&](Expression& conjunct) {
+            const std::size_t most_parts = std::max(count_parts(conjunct), kLargestInlinedCondition);
+            if (!fit_after_substitution({&conjunct, 1}, definitions, most_parts)) {
+                is_blocked = true;
+                return false;
+            }
             Expression inlined = conjunct;
             substitute(inlined, definitions);
-            const bool can_move =
-                !has_subquery(inlined) && !is_volatile(inlined) &&
-                count_parts(inlined) <= std::max(count_parts(conjunct), kLargestInlinedCondition);
+            const bool can_move = !has_subquery(inlined) && !is_volatile(inlined);
             // What follows a conjunct that stays may rely on it, unless it cannot fail.
             is_blocked = is_blocked || !can_move;
             if (!can_move || (is_blocked && can_fail(inlined))) return false;

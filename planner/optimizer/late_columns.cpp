@@ -7,9 +7,6 @@
 namespace sortie::engine {
 namespace {
 
-// A view over a view copies expressions into expressions; through many, that could be exponential.
-constexpr std::size_t kLargestMergedExpression = 256;
-
 /// What the nodes above a plan want of it.
 struct Need {
     ColumnSet for_some_rows;
@@ -49,6 +46,15 @@ bool may_be_padded(const Join& join, std::size_t side) {
     return join.kind == JoinKind::kFull || join.kind == (side == 0 ? JoinKind::kRight : JoinKind::kLeft);
 }
 
+/// Each definition may be copied once, and small ones more often.
+bool is_modest_to_merge(std::span<const Expression> expressions, const Substitutions& definitions) {
+    constexpr std::size_t kSpareParts = 1024;
+    constexpr std::size_t kMostGrowth = 4;
+    std::size_t most_parts = kSpareParts + count_parts(definitions);
+    for (const Expression& expression : expressions) most_parts += kMostGrowth * count_parts(expression);
+    return fit_after_substitution(expressions, definitions, most_parts);
+}
+
 class ColumnDelayer {
 public:
     explicit ColumnDelayer(const Query& query) : query_(query) {}
@@ -83,16 +89,16 @@ private:
             if (must_stay(i)) add_unguarded_columns(expressions[i], below.for_all_rows);
             if (has_subquery(expressions[i])) below.for_all_rows.merge(columns_read(expressions[i]));
         }
-        const Substitutions definitions = delay(plan.inputs[0], below);
+        Substitutions definitions = delay(plan.inputs[0], below);
+        if (!is_modest_to_merge(expressions, definitions))
+            compute_now(plan.inputs[0], definitions, [](ColumnId) { return true; });
 
         Substitutions delayed;
         plan.output.clear();
         for (std::size_t i = 0; i < output.size(); ++i) {
             if (!need.for_some_rows.contains(output[i])) continue;
-            const std::size_t most_parts = std::max(count_parts(expressions[i]), kLargestMergedExpression);
             substitute(expressions[i], definitions);
-            if (!must_stay(i) && can_fail_for_some_rows(expressions[i]) &&
-                count_parts(expressions[i]) <= most_parts) {
+            if (!must_stay(i) && can_fail_for_some_rows(expressions[i]) && is_shallow(expressions[i])) {
                 delayed.emplace(output[i], std::move(expressions[i]));
             } else {
                 plan.output.push_back(output[i]);
@@ -117,8 +123,11 @@ private:
                 const ColumnSet padded = set_of(input.output);
                 compute_now(input, own, [&](ColumnId id) { return !is_null_with(own[id], padded); });
             }
-            if (!own.empty())
-                for_each_expression(plan, [&](Expression& expression) { substitute(expression, own); });
+            for_each_expression(plan, [&](Expression& condition) {
+                if (!is_modest_to_merge({&condition, 1}, own))
+                    compute_now(input, own, [](ColumnId) { return true; });
+                substitute(condition, own);
+            });
             if (side == 1 && keeps_left_rows_only(join->kind)) continue;
             plan.output.insert(plan.output.end(), input.output.begin(), input.output.end());
             delayed.merge(own);

@@ -15,6 +15,7 @@ namespace {
 // Each join deepens the plan, and so the stack of everything that walks it.
 constexpr std::size_t kMostJoinsPerNode = 32;
 constexpr std::size_t kNodesPerMatch = 4;
+constexpr std::size_t kMostCopiedParts = 1024;
 
 /// Drops what cannot change whether a plan has rows.
 void strip_for_exists(Plan& plan) {
@@ -146,8 +147,14 @@ private:
         Plan plan = *subquery.as<Subquery>()->plan;
         Expression value = reference_to(plan.output[0], query_);
         delay_fallible_columns(plan, std::vector(plan.output), query_);
-        for (; plan.as<Project>() && !has_subquery(value); remove_top(plan))
-            substitute(value, definitions_of(plan));
+        for (; plan.as<Project>() && !has_subquery(value); remove_top(plan)) {
+            if (!is_shallow(value)) return {};
+            const Substitutions definitions = definitions_of(plan);
+            if (!fit_after_substitution({&value, 1}, definitions,
+                                        count_parts(value) + count_parts(definitions) + kMostCopiedParts))
+                return {};
+            substitute(value, definitions);
+        }
         if (has_subquery(value)) return {};
 
         const bool has_one_row = plan.as<Aggregate>() && plan.as<Aggregate>()->groups.empty();

@@ -98,6 +98,8 @@ private:
     /// Takes the operators that bind tighter than `above`.
     Expr expression(Precedence above = Precedence::kNone);
     std::vector<Expr> expressions();
+    /// Adds an expression to a list that may grow very long.
+    void append_expression(std::vector<Expr>& list);
     Precedence next_precedence() const;
     Expr prefixed();
     void extend(Expr& left, Precedence precedence);

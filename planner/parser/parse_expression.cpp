@@ -22,10 +22,15 @@ Expr Grammar::expression(Precedence above) {
     return left;
 }
 
+void Grammar::append_expression(std::vector<Expr>& list) {
+    meter().expect(list.size() * sizeof(Expr));  // for its copy, when it moves
+    list.push_back(expression());
+}
+
 std::vector<Expr> Grammar::expressions() {
     std::vector<Expr> list;
     do {
-        list.push_back(expression());
+        append_expression(list);
     } while (accept(","));
     list.shrink_to_fit();
     return list;

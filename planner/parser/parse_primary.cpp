@@ -37,7 +37,7 @@ Expr Grammar::parenthesized() {
     if (first != nullptr && first->kind == Subquery::Kind::kValue && first->fingerprint == 0)
         first->fingerprint = hash_since(at);
     if (sees(",")) wrap_in(inner, Construct::kRow, at);
-    while (accept(",")) inner.args.push_back(expression());
+    while (accept(",")) append_expression(inner.args);
     expect(")");
     if (sees(".")) unsupported("selecting a field of a row");
     return inner;

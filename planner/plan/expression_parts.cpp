@@ -17,6 +17,26 @@ bool has_fallible_call_on_column(const Expression& expression) {
     return !catches_errors(expression) && std::ranges::any_of(expression.args, has_fallible_call_on_column);
 }
 
+/// False as soon as there is no room left.
+bool take_room(std::span<const Expression> expressions, const Substitutions& substitutions,
+               std::size_t& room) {
+    for (const Expression& expression : expressions) {
+        const auto* column = expression.as<ColumnRef>();
+        const auto found = column ? substitutions.find(column->id) : substitutions.end();
+        if (room-- == 0) return false;
+        if (found == substitutions.end() ? !take_room(expression.args, substitutions, room)
+                                         : !take_room(found->second.args, {}, room))
+            return false;
+    }
+    return true;
+}
+
+bool is_lower_than(const Expression& expression, std::size_t height) {
+    return height > 0 && std::ranges::all_of(expression.args, [&](const Expression& arg) {
+               return is_lower_than(arg, height - 1);
+           });
+}
+
 }  // namespace
 
 Expression reference_to(ColumnId id, const Query& query) { return {query.columns[id].type, ColumnRef{id}}; }
@@ -80,6 +100,22 @@ void substitute(Expression& expression, const Substitutions& substitutions) {
         found != substitutions.end()) {
         expression = found->second;
     }
+}
+
+bool fit_after_substitution(std::span<const Expression> expressions, const Substitutions& substitutions,
+                            std::size_t most_parts) {
+    return take_room(expressions, substitutions, most_parts);
+}
+
+std::size_t count_parts(const Substitutions& substitutions) {
+    std::size_t count = 0;
+    for (const auto& entry : substitutions) count += count_parts(entry.second);
+    return count;
+}
+
+bool is_shallow(const Expression& expression) {
+    constexpr std::size_t kShallowHeight = 40;
+    return is_lower_than(expression, kShallowHeight);
 }
 
 Substitutions definitions_of(const Plan& project) {

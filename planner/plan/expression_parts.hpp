@@ -49,6 +49,13 @@ std::vector<Value> known_values(std::span<const Expression> expressions);
 
 /// Replaces columns by expressions. Does not look into subqueries' plans.
 void substitute(Expression& expression, const Substitutions& substitutions);
+/// Whether they would have at most this many parts after substitute(). Copying a large expression to many
+/// places, or copies into copies, takes memory without bound, so ask first.
+bool fit_after_substitution(std::span<const Expression> expressions, const Substitutions& substitutions,
+                            std::size_t most_parts);
+std::size_t count_parts(const Substitutions& substitutions);
+/// Whether it could be put inside any other expression without a risk to the stack.
+bool is_shallow(const Expression& expression);
 /// What a Project computes for each of its columns.
 Substitutions definitions_of(const Plan& project);
 

@@ -11,7 +11,8 @@ namespace sortie::engine {
 
 class PlanningMeter {
 public:
-    PlanningMeter(Budget& budget, const Interrupt& interrupt) : memory_(budget), interrupt_(interrupt) {}
+    PlanningMeter(Budget& budget, const Interrupt& interrupt)
+        : budget_(budget), memory_(budget), interrupt_(interrupt) {}
 
     /// For one allocation. Throws 53200 or 57014.
     void charge(std::size_t bytes) {
@@ -23,15 +24,24 @@ public:
         unchecked_ = 0;
         interrupt_.check();
     }
+    /// For memory that is needed only for a moment, or will be charged piece by piece.
+    void expect(std::size_t bytes) {
+        if (used_ + bytes > memory_.bytes()) memory_.grow(used_ + bytes - memory_.bytes());
+    }
     std::size_t used() const { return used_; }
     /// Says that all that was charged since used() gave `mark` has been freed.
     void rewind(std::size_t mark) { used_ = mark; }
 
     const Interrupt& interrupt() const { return interrupt_; }
     /// For whoever keeps what was made.
-    Reservation take_memory() { return std::move(memory_); }
+    Reservation take_memory() {
+        memory_ = Reservation(budget_);
+        memory_.grow(used_);
+        return std::move(memory_);
+    }
 
 private:
+    Budget& budget_;
     Reservation memory_;
     Interrupt interrupt_;
     std::size_t used_ = 0;

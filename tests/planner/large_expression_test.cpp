@@ -80,6 +80,18 @@ TEST_CASE_METHOD(SmallLimit, "a plan counts against the limit") {
           }).sqlstate() == "53200");
 }
 
+TEST_CASE_METHOD(SmallLimit, "merging a subquery into its reader does not multiply expressions") {
+    const std::string view = "(SELECT CASE " + listed(500, "WHEN i = {0} THEN 1000 / i", " ") +
+                             " END AS x FROM t WHERE i < 3) AS v";
+    CHECK(answer("SELECT sum(x) FROM " + view + " WHERE " + listed(501, "x = {0}", " OR ")) == "500");
+
+    std::string doubled = "SELECT i::bigint AS x, g FROM t WHERE i = 1";
+    for (int level = 0; level < 30; ++level) doubled = "SELECT x + x AS x, g FROM (" + doubled + ") AS d";
+    CHECK(answer("SELECT x FROM (" + doubled + ") AS d JOIN t USING (g) LIMIT 1") == "1073741824");
+    CHECK(answer("SELECT (SELECT x + g FROM (" + doubled + ") AS d) FROM t LIMIT 1") == "1073741825");
+    CHECK(answer("SELECT (SELECT x + t.g FROM (" + doubled + ") AS d) FROM t WHERE i = 2") == "1073741826");
+}
+
 // Each would otherwise run for minutes, or fail with another error.
 TEST_CASE("long work notices a timeout") {
     Database database(Options{.memory_limit = 512 << 20});

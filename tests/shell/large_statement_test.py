@@ -24,6 +24,11 @@ def chain_of_views(depth: int) -> str:
     return f"CREATE VIEW v0 AS TABLE t; {links} TABLE v{depth}"
 
 
+def chain_of_sums(depth: int, reader: str) -> str:
+    links = "".join(f", w{i + 1} AS (SELECT x{' + 0' * 60} AS x FROM w{i})" for i in range(depth))
+    return f"WITH w0 AS (TABLE t){links} " + reader.format(f"w{depth}")
+
+
 def joins(count: int, kind: str) -> str:
     return "SELECT t.x FROM t" + "".join(f" {kind} JOIN t t{i} ON t{i}.x = t.x" for i in range(count))
 
@@ -45,6 +50,8 @@ NESTED: dict[str, Callable[[int], str]] = {
     "with": chain_of_with,
     "materialized with": lambda depth: chain_of_with(depth, "MATERIALIZED"),
     "views": chain_of_views,
+    "columns under a join": lambda depth: chain_of_sums(depth, "SELECT w.x FROM {} w, t"),
+    "columns under a subquery": lambda depth: chain_of_sums(depth, "SELECT (SELECT w.x * t.x FROM {} w) FROM t"),
     "inner joins": lambda count: joins(count, "INNER"),
     "full joins": lambda count: joins(count, "FULL"),
 }
