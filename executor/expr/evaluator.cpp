@@ -7,8 +7,6 @@ namespace {
 
 // What the registers may take together. Only a very long list of results or arguments reaches it.
 constexpr std::size_t kRegisterBytes = kMiB;
-// A function may read a constant once for each row, and a cancel waits for the batch.
-constexpr std::size_t kConstantBytesPerBatch = 8 * kMiB;
 // A batch is given up when its texts pass this part of the memory limit.
 constexpr std::size_t kTextFraction = 16;
 
@@ -31,9 +29,7 @@ void Evaluator::start(Batch& batch) {
 
 std::size_t Evaluator::rows_that_fit() const {
     const std::size_t most =
-        std::clamp<std::size_t>(std::min(kRegisterBytes / (program_.scratch.bytes_per_row() + 1),
-                                         kConstantBytesPerBatch / (program_.longest_constant + 1)),
-                                1, kBatchRows);
+        std::clamp<std::size_t>(kRegisterBytes / (program_.scratch.bytes_per_row() + 1), 1, kBatchRows);
     if (!program_.makes_texts) return most;
     if (batch_ == nullptr) return std::min(most, kFirstBatchRows);
     return std::min(most, next_batch_rows(batch_rows_, program_.scratch.peak_text_bytes()));

@@ -88,21 +88,15 @@ private:
         if (found == runtime_.outer_values.end())
             throw Error("XX000", "internal error: the plan reads a column that nothing supplies");
         const Value& outer = found->second;
-        count(length_of(outer));
+        if (const auto* text = std::get_if<std::string>(&outer)) count(text->size());
         return constant_step(program_.outer_values.emplace_front(outer), type, is_root);
     }
 
     Step constant_step(const Value& value, Type type, bool is_root) {
-        program_.longest_constant = std::max(program_.longest_constant, length_of(value));
         const bool is_kept = is_root || kept_constants_++ < kMostKeptConstants;
         return {.source = is_kept ? Step::Source::kKeptConstant : Step::Source::kConstant,
                 .constant = &value,
                 .place = &register_for(type, is_kept)};
-    }
-
-    static std::size_t length_of(const Value& value) {
-        const auto* text = std::get_if<std::string>(&value);
-        return text == nullptr ? 0 : text->size();
     }
 
     Register& register_for(Type type, bool is_own) {

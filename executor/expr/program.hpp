@@ -44,8 +44,6 @@ struct Program {
     std::vector<const Vector*> bound;
     std::forward_list<Value> outer_values;
     bool makes_texts = false;
-    /// The length of the longest text that is the same for every row.
-    std::size_t longest_constant = 0;
 };
 
 }  // namespace sortie::engine

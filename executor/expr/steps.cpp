@@ -3,6 +3,7 @@
 #include "executor/expr/evaluator.hpp"
 #include "executor/expr/keep_rows.hpp"
 #include "executor/expr/subquery.hpp"
+#include "executor/expr/text_length.hpp"
 #include "planner/plan/expression_parts.hpp"
 #include "types/arena_copy.hpp"
 #include "types/functions/held_errors.hpp"
@@ -27,6 +28,12 @@ void spread_constant(const Step& step, Selection rows, std::size_t batch_rows) {
     step.place->result.reset(batch_rows);
     spread(step.place->result, rows, is_null(*step.constant),
            [&]<class T>(T) { return value_as<T>(*step.constant); });
+}
+
+std::size_t text_bytes(std::span<const Vector* const> values, RowIndex row) {
+    std::size_t bytes = 0;
+    for (const Vector* value : values) bytes += text_length(*value, row);
+    return bytes;
 }
 
 }  // namespace
@@ -90,8 +97,17 @@ void Evaluator::run_call(Step& step, const Function& function, Selection rows) {
     if (rows.empty()) return;
     if (step.is_volatile) limits_.lift_bound();
     if (result.type().form() == Form::kBytes) limits_.make_room(0);  // many small texts add up too
-    function.kernel(
-        {function, {args.data(), args.size()}, rows, result, *step.arena, runtime_.environment, limits_});
+    // One large text may stand in every row, as a constant or after a join. A cancel must not wait for them
+    // all.
+    constexpr std::size_t kBytesPerCall = kMiB;
+    const std::span<const Vector* const> values(args.data(), args.size());
+    const std::size_t row_bytes = std::max(text_bytes(values, rows.front()), text_bytes(values, rows.back()));
+    while (!rows.empty()) {
+        const Selection part = rows.first(std::min(rows.size(), kBytesPerCall / (row_bytes + 1) + 1));
+        function.kernel({function, values, part, result, *step.arena, runtime_.environment, limits_});
+        limits_.spend(part.size() * row_bytes);
+        rows = rows.subspan(part.size());
+    }
 }
 
 /// If the rows fail together, each is tried alone.
@@ -176,8 +192,7 @@ void Evaluator::run_subquery(Step& step, Selection rows) {
     Vector& result = step.place->result;
     if (step.args.empty()) {
         const RowIndex first = rows.front();
-        const std::size_t length = settle_subquery(*step.expression, runtime_, result, first, *step.arena);
-        program_.longest_constant = std::max(program_.longest_constant, length);
+        settle_subquery(*step.expression, runtime_, result, first, *step.arena);
         return spread(result, rows, result.is_null(first),
                       [&]<class T>(T) { return result.data<T>()[first]; });
     }

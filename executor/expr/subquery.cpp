@@ -1,6 +1,7 @@
 #include "executor/expr/subquery.hpp"
 
 #include "executor/expr/evaluator.hpp"
+#include "executor/expr/text_length.hpp"
 #include "planner/plan/traversal.hpp"
 #include "types/arena_copy.hpp"
 
@@ -18,11 +19,6 @@ void set_only_value(Operator& rows, Vector& out, std::size_t row, GenerationCont
         fail(sqlstate::kCardinalityViolation,
              "more than one row returned by a subquery used as an expression");
     }
-}
-
-std::size_t length_at(const Vector& values, std::size_t row) {
-    const bool is_text = values.type().form() == Form::kBytes && !values.is_null(row);
-    return is_text ? values.data<std::string_view>()[row].size() : 0;
 }
 
 Value any_passes(Operator& rows, Evaluator& test) {
@@ -58,8 +54,8 @@ void evaluate_subquery(const Expression& expression, Runtime& runtime, Vector& o
     out.set(row, answer);
 }
 
-std::size_t settle_subquery(const Expression& expression, Runtime& runtime, Vector& out, std::size_t row,
-                            GenerationContext& arena) {
+void settle_subquery(const Expression& expression, Runtime& runtime, Vector& out, std::size_t row,
+                     GenerationContext& arena) {
     const Plan* plan = expression.as<Subquery>()->plan.get();
     SettledSubqueries& settled = runtime.settled_subqueries;
     const auto [entry, is_new] = settled.results.try_emplace(plan, expression.type, runtime.context);
@@ -68,7 +64,7 @@ std::size_t settle_subquery(const Expression& expression, Runtime& runtime, Vect
         value.reset(1);
         evaluate_subquery(expression, runtime, value, 0, bytes);
     }
-    const std::size_t length = length_at(value, 0);
+    const std::size_t length = text_length(value, 0);
     const bool is_crowded = settled.length > runtime.context.budget().limit() / kSettledFraction;
     if (is_new && is_crowded && length > CallLimits::kLargeValue && !is_volatile(expression)) {
         set_copy(out, row, value, 0, arena);
@@ -77,7 +73,6 @@ std::size_t settle_subquery(const Expression& expression, Runtime& runtime, Vect
         out.set(row, value, 0);
         settled.length += is_new ? length : 0;
     }
-    return length;
 }
 
 }  // namespace sortie::engine

@@ -11,8 +11,8 @@ void evaluate_subquery(const Expression& expression, Runtime& runtime, Vector& o
                        GenerationContext& arena);
 
 /// The same for one that reads no outer column, which runs the first time only, unless the results of such
-/// subqueries are too large to keep. Returns the length of a text result.
-std::size_t settle_subquery(const Expression& expression, Runtime& runtime, Vector& out, std::size_t row,
-                            GenerationContext& arena);
+/// subqueries are too large to keep.
+void settle_subquery(const Expression& expression, Runtime& runtime, Vector& out, std::size_t row,
+                     GenerationContext& arena);
 
 }  // namespace sortie::engine

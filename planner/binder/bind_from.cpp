@@ -239,7 +239,7 @@ void QueryBinder::join_using(FromTable& left, FromTable right, const syntax::Joi
     join_with(left.plan, std::move(right.plan), {join.kind, join_conjuncts(std::move(equalities))});
 
     Scope scope;
-    Projection projection(left.plan, query_);
+    Projection projection(left.plan, query_, environment_.meter.interrupt());
     for (std::size_t i = 0; i < names.size(); ++i)
         scope.columns.push_back({"", names[i].text, projection.column_for(std::move(merged_values[i]))});
     projection.apply();

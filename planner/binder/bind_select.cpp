@@ -83,10 +83,10 @@ Relation QueryBinder::bind_select(const syntax::Query& query, const syntax::Sele
         std::vector<Expression*> above;
         for (Operand& target : list.targets) above.push_back(&target.value);
         if (select.having) above.push_back(having.data());
-        add_aggregate(plan, *own, std::move(keys), above, query_);
+        add_aggregate(plan, *own, std::move(keys), above, query_, environment_.meter.interrupt());
         filter_by(plan, std::move(having));
     }
-    add_windows(plan, *own, query_);
+    add_windows(plan, *own, query_, environment_.meter.interrupt());
     return finish_select(std::move(plan), list, query);
 }
 
@@ -211,7 +211,7 @@ Relation QueryBinder::finish_select(Plan plan, SelectList& list, const syntax::Q
             target.type().id == TypeId::kUnknown ? target : Operand{{TypeId::kText}, target.position};
         values.push_back(typing_.settle(std::move(target)));
     }
-    Projection projection(plan, query_);
+    Projection projection(plan, query_, environment_.meter.interrupt());
     const auto compute = [&](std::size_t target) {
         const ColumnId id = projection.column_for(std::move(values[target]));
         values[target] = reference_to(id, query_);

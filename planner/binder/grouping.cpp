@@ -167,9 +167,9 @@ void add_window_call(std::vector<WindowNode>& nodes, PendingWindow& pending, Pro
 }  // namespace
 
 void add_aggregate(Plan& plan, QueryBlock& block, std::vector<Expression> keys,
-                   std::span<Expression* const> above, Query& query) {
+                   std::span<Expression* const> above, Query& query, const Interrupt& interrupt) {
     GroupedRewriter rewriter(block, plan, query);
-    Projection projection(plan, query);
+    Projection projection(plan, query, interrupt);
     for (PendingCall& pending : block.aggregates) compute_filter(pending, true, plan, projection, query);
     projection.apply();
     for (Expression& key : keys) {
@@ -192,13 +192,13 @@ void add_aggregate(Plan& plan, QueryBlock& block, std::vector<Expression> keys,
     for (const PendingCall& pending : block.aggregates) plan.output.push_back(pending.id);
 }
 
-void add_windows(Plan& plan, QueryBlock& block, Query& query) {
+void add_windows(Plan& plan, QueryBlock& block, Query& query, const Interrupt& interrupt) {
     constexpr std::size_t kMostWindows = 100;  // each deepens the plan by two nodes
-    Projection projection(plan, query);
+    Projection projection(plan, query, interrupt);
     for (PendingWindow& pending : block.windows)
         compute_filter(pending.function, false, plan, projection, query);
     projection.apply();
-    Projection after_keys(plan, query);
+    Projection after_keys(plan, query, interrupt);
     std::vector<WindowNode> nodes;
     for (PendingWindow& pending : block.windows) {
         add_window_call(nodes, pending, projection, after_keys, query);

@@ -77,6 +77,7 @@ bool same_expression(const Expression& a, const Expression& b) { return Expressi
 
 ColumnId Projection::column_for(Expression expression) {
     if (is_output_of(plan_, expression)) return expression.as<ColumnRef>()->id;
+    interrupt_.check();  // the search below makes a long list quadratic
     for (const auto& [id, computed] : computed_) {
         if (same_expression(computed, expression) && !is_volatile(expression)) return id;
     }

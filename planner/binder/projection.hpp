@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "planner/plan/plan.hpp"
+#include "types/interrupt.hpp"
 
 namespace sortie::engine {
 
@@ -14,7 +15,8 @@ bool same_expression(const Expression& a, const Expression& b);
 /// Collects the expressions that a sort, an aggregate or a window wants as plain columns.
 class Projection {
 public:
-    Projection(Plan& plan, Query& query) : plan_(plan), query_(query) {}
+    Projection(Plan& plan, Query& query, const Interrupt& interrupt)
+        : plan_(plan), query_(query), interrupt_(interrupt) {}
 
     /// The column that holds the expression's value, or will after apply().
     ColumnId column_for(Expression expression);
@@ -24,6 +26,7 @@ public:
 private:
     Plan& plan_;
     Query& query_;
+    const Interrupt& interrupt_;
     std::vector<std::pair<ColumnId, Expression>> computed_;
 };
 

@@ -99,6 +99,7 @@ TEST_CASE("long work notices a timeout") {
     connection.execute("SET statement_timeout = 20");
     const std::string statement = GENERATE(
         as<std::string>{}, "SELECT repeat('a', 2000000) LIKE '%' || repeat('a', 100000) || 'b'",
+        "SELECT md5(s) FROM (SELECT repeat('a', 4000000) AS s) AS a, generate_series(1, 1000)",
         "SELECT ltrim(repeat('a', 4000000), repeat('b', 4000000) || 'a')",
         "SELECT translate(repeat('a', 4000000), repeat('b', 4000000), '')",
         "SELECT string_to_array(repeat('a', 100000), NULL) && string_to_array(repeat('b', 100000), NULL)",
