@@ -112,6 +112,7 @@ Statement Connection::prepare(std::string_view sql) {
 }
 
 Transaction Connection::transaction() {
+    alive(session_);
     if (in_transaction())
         throw Error(engine::sqlstate::kActiveSqlTransaction, "there is already a transaction in progress");
     as_statement(*alive(session_), [&](const engine::Interrupt&) { session_->transaction.begin(false); });

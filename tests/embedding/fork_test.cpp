@@ -47,6 +47,7 @@ TEST_CASE("a child cannot use what it inherits, and destroys it without a trace"
                                                [&] { busy->database.memory(); },
                                                [&] { busy->connection.execute("SELECT 1"); },
                                                [&] { busy->connection.tables(); },
+                                               [&] { busy->connection.transaction().commit(); },
                                                [&] { busy->connection.drop_source("s"); },
                                                [&] { busy->transaction->commit(); },
                                                [&] { busy->statement->execute(); },

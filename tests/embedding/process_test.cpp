@@ -19,7 +19,7 @@ namespace sortie::testing {
 namespace {
 
 constexpr const char* kSpilledRows =
-    "SELECT repeat(i::text, 100) FROM generate_series(1, 30000) g(i) ORDER BY 1";
+    "SELECT repeat(i::text, 100) FROM generate_series(1, 40000) g(i) ORDER BY 1";
 constexpr uid_t kNobody = 65534;
 
 Options small_memory() { return {.memory_limit = 16 << 20, .threads = 1}; }
@@ -131,7 +131,7 @@ TEST_CASE("relative paths hold after a chdir") {
               Connection connection = Database("data/db", options).connect();
               connection.create_function("leave", [] { return chdir("/"); });
               connection.execute("COPY (SELECT leave()) TO 'data/out'");
-              return connection.execute(std::string("CREATE TABLE t AS ") + kSpilledRows) == 30000;
+              return connection.execute(std::string("CREATE TABLE t AS ") + kSpilledRows) == 40000;
           }).succeeded());
     CHECK(scratch.read("data/out") == "0\n");
 }
