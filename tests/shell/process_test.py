@@ -13,6 +13,11 @@ from shell_case import SHELL, ShellCase
 KEEP = "CREATE TABLE keep AS SELECT 1 AS a"
 
 
+def send_and_end(channel: socket.socket, data: bytes) -> None:
+    channel.sendall(data)
+    channel.shutdown(socket.SHUT_WR)
+
+
 class ProcessTest(ShellCase):
     def started_after(self, prepare: Callable[[], object], *arguments: str) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
@@ -61,9 +66,11 @@ class ProcessTest(ShellCase):
                     for end in (stdin, stdout):
                         end.setblocking(False)
                         end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4096)
-                    process = subprocess.Popen([SHELL, "-qAt", *arguments], stdin=stdin, stdout=stdout)
+                    process = subprocess.Popen(
+                        [SHELL, "-qAt", *arguments], stdin=stdin.fileno(), stdout=stdout.fileno()
+                    )
                 feed.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4096)
-                feeder = threading.Thread(target=lambda: (feed.sendall(data), feed.shutdown(socket.SHUT_WR)))  # noqa: B023
+                feeder = threading.Thread(target=send_and_end, args=(feed, data))
                 feeder.start()
                 with drain.makefile("rb") as printed:
                     self.assertTrue(printed.read() == numbers, arguments)
