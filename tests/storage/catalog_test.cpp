@@ -82,10 +82,12 @@ TEST_CASE("each snapshot reads its own version of a description") {
 
 TEST_CASE("more statements may be prepared than their plans would fit") {
     Connection connection = Database(Options{.memory_limit = kSmallLimit}).connect();
+    constexpr int kStatements = 300;
     std::string sum = "$1::int";
     for (int n = 0; n < 100; ++n) sum += " + i";
     std::vector<Statement> statements;
-    for (int n = 0; n < 300; ++n)
+    statements.reserve(kStatements);
+    for (int n = 0; n < kStatements; ++n)
         statements.push_back(
             connection.prepare(fmt::format("SELECT {} + {} FROM generate_series(1, 2) g(i)", sum, n)));
     Result open = statements[0].query(5);
