@@ -24,9 +24,16 @@ struct __attribute__((packed)) Numeric {
     std::uint8_t scale = 0;
 
     bool is_finite() const { return scale < kInfinite; }
+    bool is_narrow() const { return is_finite() && coefficient == static_cast<std::int64_t>(coefficient); }
     bool is_nan() const { return scale == kNaN; }
     int sign() const { return (coefficient > 0) - (coefficient < 0); }
     Int128 magnitude() const { return coefficient < 0 ? -coefficient : coefficient; }
+};
+
+/// A finite one whose coefficient fits 64 bits, as nearly all do.
+struct __attribute__((packed)) NarrowNumeric {
+    std::int64_t coefficient = 0;
+    std::uint8_t scale = 0;
 };
 
 inline constexpr Numeric kNotANumber{0, Numeric::kNaN};

@@ -16,6 +16,7 @@ void NumericSum::add(Numeric value) {
         has_minus_infinity_ |= value.sign() <= 0;
         return;
     }
+    if (value.scale > scale_ && limbs_ == decltype(limbs_){}) scale_ = value.scale;
     if (value.scale != scale_) [[unlikely]] {
         const Numeric scaled = round(value, scale_);
         if (value.scale > scale_ || scaled.scale != scale_) return add(engine::widen(value));
@@ -41,6 +42,7 @@ void NumericSum::add_square(Numeric value) {
 }
 
 void NumericSum::combine(const NumericSum& other) {
+    if (other.is_narrow()) return add(other.as_narrow());
     has_plus_infinity_ |= other.has_plus_infinity_;
     has_minus_infinity_ |= other.has_minus_infinity_;
     add(other.widen());
@@ -64,6 +66,7 @@ WideDecimal NumericSum::widen() const {
 }
 
 Numeric NumericSum::sum() const {
+    if (is_narrow()) return {as_narrow().coefficient, as_narrow().scale};
     if (has_plus_infinity_ && has_minus_infinity_) return kNotANumber;
     if (has_plus_infinity_ || has_minus_infinity_) return {has_plus_infinity_ ? 1 : -1, Numeric::kInfinite};
     return narrow(widen());

@@ -15,8 +15,25 @@ class NumericSum {
 public:
     void add(Numeric value);
     void add(Int128 value);
+    void add(NarrowNumeric value) {
+        const std::uint64_t low = limbs_[0] + static_cast<std::uint64_t>(value.coefficient);
+        // The other limbs change only if the carry is not the one that the sign's extension cancels.
+        if (value.scale != scale_ || (low < limbs_[0]) != (value.coefficient < 0)) [[unlikely]]
+            return add(Numeric{value.coefficient, value.scale});
+        limbs_[0] = low;
+    }
     void add_square(Numeric value);
     void combine(const NumericSum& other);
+
+    bool is_narrow() const {
+        const auto sign = static_cast<std::uint64_t>(as_narrow().coefficient >> 63);
+        return ((limbs_[1] ^ sign) | (limbs_[2] ^ sign) | (limbs_[3] ^ sign) | (limbs_[4] ^ sign) |
+                (limbs_[5] ^ sign)) == 0 &&
+               scale_ <= kMaxNumericScale && !has_plus_infinity_ && !has_minus_infinity_;
+    }
+    NarrowNumeric as_narrow() const {
+        return {static_cast<std::int64_t>(limbs_[0]), static_cast<std::uint8_t>(scale_)};
+    }
 
     Numeric sum() const;
     /// `count` is at least 1.

@@ -18,6 +18,37 @@ void encode_fixed(const Vector& column, Selection rows, std::byte* const* target
     }
 }
 
+void encode_narrow(const Vector& column, Selection rows, std::byte* const* targets, std::uint32_t offset) {
+    const std::int64_t* coefficients = column.coefficients();
+    for (const std::uint8_t scale = column.scale(); const RowIndex row : rows)
+        store(*targets++ + offset, column.is_null(row) ? Numeric{} : Numeric{coefficients[row], scale});
+}
+
+/// False if the values do not all fit 64 bits at one scale.
+bool decode_narrow(Field field, std::span<const RowPointer> rows, Vector& out) {
+    const auto present = std::ranges::find_if(rows, [&](RowPointer row) { return !field.is_null(row); });
+    if (present == rows.end()) return false;
+    const auto first = load<Numeric>(*present + field.offset);
+    if (!first.is_narrow()) return false;
+
+    std::int64_t* coefficients = out.make_narrow(first.scale);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        const std::byte* value = rows[i] + field.offset;
+        const std::int64_t low = coefficients[i] = load<std::int64_t>(value);
+        const bool fits = load<std::int64_t>(value + sizeof low) == low >> 63 &&
+                          load<std::uint8_t>(value + sizeof(Int128)) == first.scale;
+        // A NULL is stored as a zero of no scale.
+        if (fits && low != 0) [[likely]]
+            continue;
+        if (field.is_null(rows[i])) {
+            out.set_null(i);
+        } else if (!fits) {
+            return false;
+        }
+    }
+    return true;
+}
+
 void encode_bytes(const Vector& column, Selection rows, std::byte* const* targets, Field field) {
     const auto* values = column.data<std::string_view>();
     for (const RowIndex row : rows) {
@@ -42,7 +73,9 @@ void encode_field(const Vector& column, Selection rows, std::byte* const* target
         case Form::kFloat:
             if (field.width == 8) return encode_fixed<double, double>(column, rows, targets, at);
             return encode_fixed<float, double>(column, rows, targets, at);
-        case Form::kNumeric: return encode_fixed<Numeric, Numeric>(column, rows, targets, at);
+        case Form::kNumeric:
+            if (column.is_narrow()) return encode_narrow(column, rows, targets, at);
+            return encode_fixed<Numeric, Numeric>(column, rows, targets, at);
         case Form::kInterval: return encode_fixed<Interval, Interval>(column, rows, targets, at);
         case Form::kBytes: return encode_bytes(column, rows, targets, field);
     }
@@ -52,6 +85,8 @@ void encode_field(const Vector& column, Selection rows, std::byte* const* target
 
 void Field::decode(std::span<const RowPointer> rows, Vector& out) const {
     out.reset(rows.size());
+    if (type.form() == Form::kNumeric && decode_narrow(*this, rows, out)) return;
+    out.give_up_narrow();
     // NULL bits are only collected here, so that a column without NULLs costs no branch.
     std::byte null_bits{};
     with_reader([&](auto read) {

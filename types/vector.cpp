@@ -26,6 +26,22 @@ void Vector::reset(std::size_t rows) {
     storage_.resize(bytes);
     size_ = rows;
     nulls_ = nullptr;
+    give_up_narrow();
+}
+
+std::int64_t* Vector::make_narrow(std::uint8_t scale) {
+    narrow_.clear();
+    narrow_.resize(size_);
+    scale_ = scale;
+    is_narrow_ = needs_widening_ = true;
+    return narrow_.data();
+}
+
+void Vector::widen() const {
+    auto* wide = reinterpret_cast<Numeric*>(storage_.data());
+    for (const std::uint8_t scale = scale_; const std::int64_t coefficient : narrow_)
+        *wide++ = {coefficient, scale};
+    needs_widening_ = false;
 }
 
 void Vector::start_nulls() {
@@ -50,10 +66,14 @@ void Vector::set(std::size_t row, const Vector& source, std::size_t source_row) 
 
 void Vector::gather(const Vector& source, Selection rows) {
     reset(rows.size());
-    with_form(type_.form(), [&]<class T>(T) {
-        T* to = data<T>();
-        for (const T* from = source.data<T>(); const RowIndex row : rows) *to++ = from[row];
-    });
+    const auto pick = [rows](const auto* from, auto* to) {
+        for (const RowIndex row : rows) *to++ = from[row];
+    };
+    if (source.is_narrow_) {
+        pick(source.coefficients(), make_narrow(source.scale_));
+    } else {
+        with_form(type_.form(), [&]<class T>(T) { pick(source.data<T>(), data<T>()); });
+    }
     if (!source.may_have_nulls()) return;
     start_nulls();
     for (std::size_t i = 0; i < rows.size(); ++i) nulls_[i] = source.nulls_[rows[i]];

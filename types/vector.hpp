@@ -20,9 +20,12 @@ Selection all_rows(std::size_t count);
 
 /// One column of a batch. Bytes values are views: whoever filled the vector keeps them alive.
 /// The value at a NULL position is unspecified.
+///
+/// Numerics that share a scale and fit 64 bits may be held *narrow*, as their coefficients alone. Only a
+/// kernel that can gain by it need know: data() widens them first.
 class Vector {
 public:
-    Vector(Type type, Context& context) : type_(type), storage_(context) {}
+    Vector(Type type, Context& context) : type_(type), storage_(context), narrow_(context) {}
 
     /// Makes room for `rows` unset values, none of them NULL.
     void reset(std::size_t rows);
@@ -33,12 +36,27 @@ public:
     /// T is the C++ type of the vector's form.
     template <class T>
     T* data() {
+        if constexpr (std::is_same_v<T, Numeric>) {
+            if (needs_widening_) widen();
+            is_narrow_ = false;
+        }
         return reinterpret_cast<T*>(storage_.data());
     }
     template <class T>
     const T* data() const {
+        if constexpr (std::is_same_v<T, Numeric>) {
+            if (needs_widening_) widen();
+        }
         return reinterpret_cast<const T*>(storage_.data());
     }
+
+    bool is_narrow() const { return is_narrow_; }
+    const std::int64_t* coefficients() const { return narrow_.data(); }
+    std::uint8_t scale() const { return scale_; }
+    /// After reset(): the values will be these coefficients. Writing through data() instead undoes it.
+    std::int64_t* make_narrow(std::uint8_t scale);
+    /// For a writer that has found a value that does not fit, and will start again through data().
+    void give_up_narrow() { is_narrow_ = needs_widening_ = false; }
 
     /// False promises that there are none.
     bool may_have_nulls() const { return nulls_ != nullptr; }
@@ -65,11 +83,17 @@ public:
 
 private:
     void start_nulls();
+    void widen() const;
 
     Type type_;
     std::size_t size_ = 0;
     Array<std::byte> storage_;  // the values, then a flag for each
     bool* nulls_ = nullptr;
+
+    Array<std::int64_t> narrow_;
+    std::uint8_t scale_ = 0;
+    bool is_narrow_ = false;
+    mutable bool needs_widening_ = false;
 };
 
 }  // namespace sortie::engine
