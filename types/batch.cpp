@@ -1,9 +1,12 @@
 #include "types/batch.hpp"
 
+#include <array>
+#include <cassert>
+
 namespace sortie::engine {
 
 Batch::Batch(std::span<const Type> types, Context& context)
-    : columns_(types.size()), selected_rows_(context) {
+    : columns_(types.size()), selected_rows_(context), selection_(context) {
     own_.reserve(types.size());
     for (const Type type : types) own_.emplace_back(type, context);
 }
@@ -46,12 +49,60 @@ void Batch::select(Batch& source, Selection rows) {
         return set_rows(selected_rows_.span(), *source.layout_, source.fields_);
     }
     set_size(rows.size());
-    for (std::size_t i = 0; i < columns_.size(); ++i) fill(i).gather(source.column(i), rows);
+    selection_.clear();
+    selection_.append(rows);
+    for (std::size_t i = 0; i < columns_.size(); ++i) refer(i, source, i, selection_.span());
+}
+
+void Batch::refer(std::size_t i, Batch& source, std::size_t column, Selection rows) {
+    assert(rows.size() == size_);
+    origins_.resize(columns_.size());
+    origins_[i] = {&source, column, rows.data()};
+    columns_[i] = nullptr;
+}
+
+void Batch::refer(std::size_t i, const Field& field, std::span<const RowPointer> rows) {
+    assert(rows.size() == size_);
+    origins_.resize(columns_.size());
+    origins_[i] = {.field = &field, .packed = rows.data()};
+    columns_[i] = nullptr;
 }
 
 void Batch::decode(std::size_t i) {
-    layout_->fields()[fields_[i]].decode(rows_, own_[i]);
+    const Origin origin =
+        layout_ ? Origin{.field = &layout_->fields()[fields_[i]], .packed = rows_.data()} : origins_[i];
+    if (origin.batch == nullptr) {
+        origin.field->decode({origin.packed, size_}, own_[i]);
+    } else if (origin.rows == all_rows(0).data() && origin.batch->size() == size_) {
+        columns_[i] = &origin.batch->column(origin.column);
+        return;
+    } else {
+        origin.batch->read(origin.column, {origin.rows, size_}, own_[i]);
+    }
     columns_[i] = &own_[i];
+}
+
+void Batch::read(std::size_t i, Selection rows, Vector& out) const {
+    std::array<RowIndex, kBatchRows> traced;
+    const Batch* batch = this;
+    while (batch->columns_[i] == nullptr && batch->layout_ == nullptr &&
+           batch->origins_[i].batch != nullptr) {
+        const Origin& origin = batch->origins_[i];
+        if (origin.rows != all_rows(0).data()) {
+            for (std::size_t at = 0; at < rows.size(); ++at) traced[at] = origin.rows[rows[at]];
+            rows = {traced.data(), rows.size()};
+        }
+        batch = origin.batch;
+        i = origin.column;
+    }
+    if (batch->columns_[i] != nullptr) return out.gather(*batch->columns_[i], rows);
+
+    const RowPointer* packed = batch->layout_ ? batch->rows_.data() : batch->origins_[i].packed;
+    std::array<RowPointer, kBatchRows> chosen;
+    for (std::size_t at = 0; at < rows.size(); ++at) chosen[at] = packed[rows[at]];
+    const Field& field =
+        batch->layout_ ? batch->layout_->fields()[batch->fields_[i]] : *batch->origins_[i].field;
+    field.decode({chosen.data(), rows.size()}, out);
 }
 
 }  // namespace sortie::engine

@@ -24,8 +24,9 @@ public:
 
 /// Up to kBatchRows rows on their way from one operator to the next.
 ///
-/// A batch is either a set of vectors or a list of packed rows. Packed rows are decoded a column at
-/// a time, and only when the column is read, so rows that are merely passed on are never decoded.
+/// A batch is either a list of packed rows or a set of columns. A column may be a vector, or only say where
+/// its values are. Those are fetched when it is read, and packed rows decoded a column at a time, so rows
+/// that are merely passed on, or are dropped further up, are never copied.
 class Batch {
 public:
     Batch(std::span<const Type> types, Context& context);
@@ -49,7 +50,7 @@ public:
 
     void set_rows(std::span<const RowPointer> rows, const RowLayout& layout,
                   std::span<const std::size_t> fields);
-    /// Starts a batch of vectors. Each column must then be filled or lent.
+    /// Starts a batch of vectors. Each column must then be filled, lent or referred.
     void set_size(std::size_t size);
     /// The batch's own vector for column i, for the caller to reset and fill.
     Vector& fill(std::size_t i) {
@@ -59,11 +60,27 @@ public:
     /// For an operator that learns the size last: every column is what was put into fill().
     void set_filled(std::size_t size);
     void lend(std::size_t i, const Vector& vector) { columns_[i] = &vector; }
+    /// Column i is these rows, in any order, of another batch's column. Both must outlive the use.
+    void refer(std::size_t i, Batch& source, std::size_t column, Selection rows);
+    /// Column i is this field of these rows, which must outlive the use.
+    void refer(std::size_t i, const Field& field, std::span<const RowPointer> rows);
+
     /// Becomes the chosen rows of another batch with the same columns, which must outlive the use.
     void select(Batch& source, Selection rows);
 
 private:
+    /// A batch with its column and rows, or else a field with its packed rows.
+    struct Origin {
+        Batch* batch = nullptr;
+        std::size_t column = 0;
+        const RowIndex* rows = nullptr;
+        const Field* field = nullptr;
+        const RowPointer* packed = nullptr;
+    };
+
     void decode(std::size_t i);
+    /// Makes `out` some rows of column i, without fetching the others.
+    void read(std::size_t i, Selection rows, Vector& out) const;
 
     std::size_t size_ = 0;
     std::vector<const Vector*> columns_;  // null until decoded
@@ -72,6 +89,8 @@ private:
     std::span<const std::size_t> fields_;
     std::span<const RowPointer> rows_;
     Array<RowPointer> selected_rows_;
+    Array<RowIndex> selection_;
+    std::vector<Origin> origins_;
 };
 
 }  // namespace sortie::engine
