@@ -37,10 +37,14 @@ IoQueue::Ticket IoQueue::start(Transfer transfer) {
     }
     const Ticket ticket = unused_.back();
     unused_.pop_back();
-    if (ring_) {
+    const auto request = [&] {
+        return Ring::Request{transfer.file->descriptor(), transfer.is_write, transfer.offset, transfer.buffer,
+                             ticket};
+    };
+    if (ring_ && !transfer.is_write) transfer.advance(ring_->read_at_once(request()));
+    if (ring_ && !transfer.buffer.empty()) {
         if (in_flight_ == kRingEntries) reap_one();
-        transfer.in_flight = ring_->submit(
-            {transfer.file->descriptor(), transfer.is_write, transfer.offset, transfer.buffer, ticket});
+        transfer.in_flight = ring_->submit(request());
         in_flight_ += transfer.in_flight;
     }
     transfers_[ticket] = transfer;
@@ -50,9 +54,7 @@ IoQueue::Ticket IoQueue::start(Transfer transfer) {
 void IoQueue::reap_one() noexcept {
     const Ring::Completion completion = ring_->reap();
     Transfer& transfer = transfers_[completion.tag];
-    const auto moved = static_cast<std::size_t>(std::max(completion.result, 0));
-    transfer.offset += moved;
-    transfer.buffer = transfer.buffer.subspan(moved);
+    transfer.advance(static_cast<std::size_t>(std::max(completion.result, 0)));
     transfer.in_flight = false;
     --in_flight_;
 }

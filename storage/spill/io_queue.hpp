@@ -39,6 +39,11 @@ private:
         /// These two describe what is left to do.
         std::uint64_t offset = 0;
         std::span<std::byte> buffer;
+
+        void advance(std::size_t moved) {
+            offset += moved;
+            buffer = buffer.subspan(moved);
+        }
     };
 
     Ticket start(Transfer transfer);
