@@ -40,6 +40,7 @@ public:
     bool empty() const { return size_ == 0; }
     std::size_t capacity() const { return block_.size / sizeof(T); }
     std::size_t bytes() const { return block_.size; }
+    Context& context() const { return *context_; }
 
     void reserve(std::size_t count) {
         if (count > capacity()) move_to_block_of(count);

@@ -7,20 +7,20 @@
 namespace sortie::engine {
 namespace {
 
-struct StatementOptimizer {
-    const QuerySettings& settings;
-    PlanningMeter& meter;
+/// The query of a statement that has one, and who reads its rows.
+struct QueryFinder {
+    using Found = std::pair<Query*, Destination>;
 
-    void operator()(statement::Select& select) const { optimize(select.query, settings, meter); }
-    void operator()(statement::Insert& insert) const { optimize(insert.query, settings, meter); }
-    void operator()(statement::Delete& erase) const { optimize(erase.query, settings, meter); }
-    void operator()(statement::Update& update) const { optimize(update.query, settings, meter); }
-    void operator()(statement::CreateTable& create) const {
-        if (create.query) optimize(*create.query, settings, meter);
+    Found operator()(statement::Select& select) const { return {&select.query, Destination::kReader}; }
+    Found operator()(statement::Insert& insert) const { return {&insert.query, Destination::kWriter}; }
+    Found operator()(statement::Delete& erase) const { return {&erase.query, Destination::kWriter}; }
+    Found operator()(statement::Update& update) const { return {&update.query, Destination::kWriter}; }
+    Found operator()(statement::CreateTable& create) const {
+        return {create.query ? &*create.query : nullptr, Destination::kWriter};
     }
-    void operator()(statement::CopyTo& copy) const { (*this)(copy.select); }
-    void operator()(statement::Explain& explain) const { std::visit(*this, explain.target); }
-    void operator()(const auto& /*has_no_query*/) const {}
+    Found operator()(statement::CopyTo& copy) const { return {&copy.select.query, Destination::kWriter}; }
+    Found operator()(statement::Explain& explain) const { return std::visit(*this, explain.target); }
+    Found operator()(const auto& /*has_no_query*/) const { return {}; }
 };
 
 }  // namespace
@@ -40,8 +40,10 @@ CompiledStatement::CompiledStatement(const ParsedStatement& parsed, OpenPipes& p
     meter.charge(sizeof(CompiledStatement));
     bound = bind_statement(parsed, {catalog, session.instance->memory, meter, pipes, host->functions(),
                                     host->sources(), hints, session.instance->file_access, notice});
-    std::visit(StatementOptimizer{settings, meter}, bound.node);
     if (const auto* select = std::get_if<statement::Select>(&bound.node)) columns = describe_columns(*select);
+    if (const auto [query, destination] = std::visit(QueryFinder(), bound.node); query != nullptr)
+        plan =
+            optimize(std::move(*query), destination, session.instance->budget.workspace(), settings, meter);
     memory = meter.take_memory();
     planning_milliseconds =
         std::chrono::duration<double, std::milli>(Interrupt::Clock::now() - start).count();
@@ -51,6 +53,7 @@ bool CompiledStatement::is_current(const Catalog& now, std::span<const Argument>
                                    const Session& session) const {
     if (catalog_version != now.version() || host != session.host || settings != session.settings.query)
         return false;
+    if (plan && plan->workspace != session.instance->budget.workspace()) return false;
     for (std::size_t i = 0; i < values.size(); ++i) {
         if (!suits(values[i], hints[i])) return false;
     }

@@ -2,6 +2,7 @@
 
 #include "planner/binder/statement.hpp"
 #include "planner/parser/parser.hpp"
+#include "planner/physical/physical_plan.hpp"
 #include "session/session.hpp"
 
 namespace sortie::engine {
@@ -21,7 +22,9 @@ struct CompiledStatement {
     std::shared_ptr<const HostObjects> host;
     QuerySettings settings;
     std::vector<Type> hints;
+    /// Its query, if it has one, has moved on to `plan`.
     BoundStatement bound;
+    std::optional<PhysicalQuery> plan;
     /// For a SELECT.
     std::vector<Column> columns;
     double planning_milliseconds = 0;

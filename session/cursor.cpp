@@ -19,7 +19,7 @@ void Cursor::set_outcome(std::string_view tag, std::optional<std::uint64_t> coun
 std::string Cursor::command_tag() const { return tag_has_count_ ? fmt::format("{} {}", tag_, count_) : tag_; }
 
 std::vector<Type> Cursor::column_types() const {
-    return returns_rows() ? source_.query->types_of(source_.query->root.output) : std::vector<Type>();
+    return returns_rows() ? source_.query->result_types() : std::vector<Type>();
 }
 
 void Cursor::open(Source source) {

@@ -11,7 +11,7 @@ class Cursor final : public ProcessBound, private UncommittedReader {
 public:
     /// What to run for the rows. The pointers keep alive whatever owns the query and the columns.
     struct Source {
-        std::shared_ptr<const Query> query;
+        std::shared_ptr<const PhysicalQuery> query;
         const std::vector<Column>* columns = nullptr;
         std::shared_ptr<const Snapshot> snapshot;
     };

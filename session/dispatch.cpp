@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "planner/optimizer/optimizer.hpp"
 #include "session/commands/copy_from.hpp"
 #include "session/commands/copy_to.hpp"
 #include "session/commands/creation.hpp"
@@ -21,20 +22,22 @@ namespace {
 /// The answer of a SHOW, an EXPLAIN or a CHECK DATABASE, as a VALUES list.
 struct TextResult {
     /// `cells` are given row by row.
-    TextResult(const std::vector<std::string>& names, std::vector<std::string> cells) {
+    TextResult(const std::vector<std::string>& names, std::vector<std::string> cells, Budget& budget) {
         auto rows = std::make_shared<std::vector<std::vector<Expression>>>(cells.size() / names.size());
         for (std::size_t i = 0; i < cells.size(); ++i) {
             (*rows)[i / names.size()].push_back({TypeId::kText, Constant{std::move(cells[i])}});
         }
-        select.names = names;
+        statement::Select select{{}, names};
         select.query.root.node = Values{std::move(rows)};
         for (const std::string& name : names) {
             select.query.root.output.push_back(select.query.add_column(name, TypeId::kText));
         }
         columns = describe_columns(select);
+        PlanningMeter meter(budget, {});
+        plan = optimize(std::move(select.query), Destination::kReader, budget.workspace(), {}, meter);
     }
 
-    statement::Select select;
+    PhysicalQuery plan;
     std::vector<Column> columns;
 };
 
@@ -50,36 +53,35 @@ struct Dispatcher {
 
     void answer(std::string_view tag, const std::vector<std::string>& names,
                 std::vector<std::string> cells) const {
-        const auto result = std::make_shared<const TextResult>(names, std::move(cells));
+        const auto result = std::make_shared<const TextResult>(names, std::move(cells), instance.budget);
         scope.instrument = false;
         cursor.set_outcome(tag);
-        cursor.open({{result, &result->select.query}, &result->columns, instance.store.snapshot()});
+        cursor.open({{result, &result->plan}, &result->columns, instance.store.snapshot()});
     }
 
-    void modify(std::string_view tag, Change change, const Table& table, const Query& query) const {
-        cursor.set_outcome(tag, Modification(query, writer(), scope).apply(change, table));
+    void modify(std::string_view tag, Change change, const Table& table) const {
+        cursor.set_outcome(tag, Modification(*compiled->plan, writer(), scope).apply(change, table));
     }
 
-    void operator()(const statement::Select& select) const {
+    void operator()(const statement::Select&) const {
         cursor.set_outcome("SELECT", 0);
-        cursor.open({{compiled, &select.query}, &compiled->columns, std::move(snapshot)});
+        cursor.open({{compiled, &*compiled->plan}, &compiled->columns, std::move(snapshot)});
     }
     void operator()(const statement::Insert& insert) const {
-        modify("INSERT 0", Change::kInsert, *insert.table, insert.query);
+        modify("INSERT 0", Change::kInsert, *insert.table);
     }
     void operator()(const statement::Update& update) const {
-        modify("UPDATE", Change::kUpdate, *update.table, update.query);
+        modify("UPDATE", Change::kUpdate, *update.table);
     }
-    void operator()(const statement::Delete& erase) const {
-        modify("DELETE", Change::kDelete, *erase.table, erase.query);
-    }
+    void operator()(const statement::Delete& erase) const { modify("DELETE", Change::kDelete, *erase.table); }
     void operator()(const statement::Truncate& statement) const {
         truncate(statement, writer(), scope);
         cursor.set_outcome("TRUNCATE TABLE");
     }
 
     void operator()(const statement::CreateTable& create) const {
-        const std::optional<std::uint64_t> rows = create_table(create, writer(), scope);
+        const std::optional<std::uint64_t> rows =
+            create_table(create, compiled->plan ? &*compiled->plan : nullptr, writer(), scope);
         cursor.set_outcome(rows ? "SELECT" : "CREATE TABLE", rows);
     }
     void operator()(const statement::CreateIndex& create) const {
@@ -100,7 +102,7 @@ struct Dispatcher {
     }
     void operator()(const statement::CopyTo& copy) const {
         if (copy.path) instance.require_other_file(*copy.path);
-        cursor.set_outcome("COPY", copy_rows_out(copy, *snapshot, scope));
+        cursor.set_outcome("COPY", copy_rows_out(copy, *compiled->plan, *snapshot, scope));
     }
 
     void operator()(const statement::Analyze& analyze) const {
@@ -170,7 +172,7 @@ struct Dispatcher {
 
     void operator()(const statement::Explain& explain) const {
         answer("EXPLAIN", {"QUERY PLAN"},
-               explain_statement(explain, compiled->planning_milliseconds, snapshot.get(),
+               explain_statement(explain, *compiled->plan, compiled->planning_milliseconds, snapshot.get(),
                                  session.transaction.writer(), scope));
     }
 };

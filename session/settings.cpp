@@ -117,6 +117,7 @@ constexpr SettingRule kSettingRules[] = {
     {"enable_incremental_sort",
      [](Settings& s, const Exchange& x) { return x.flag(s.query.enable_incremental_sort); }},
     {"enable_indexscan", [](Settings& s, const Exchange& x) { return x.flag(s.query.enable_indexscan); }},
+    {"force_parallel", [](Settings& s, const Exchange& x) { return x.flag(s.query.force_parallel); }},
     {"force_spill", [](Settings& s, const Exchange& x) { return x.flag(s.query.force_spill); }},
     {"io_method",
      [](Settings& s, const Exchange& x) {

@@ -17,14 +17,23 @@ namespace sortie::engine {
 class RowStream {
 public:
     virtual ~RowStream() = default;
+    /// Moves to the next morsel, of about `rows` rows if it has the choice, and returns its number; nothing
+    /// at the end. It leaves failing to next(). A stream that cannot be divided is one morsel.
+    virtual std::optional<std::size_t> take_morsel(std::size_t /*rows*/) {
+        return std::exchange(is_taken_, true) ? std::nullopt : std::optional<std::size_t>(0);
+    }
+
     /// Resets and fills a vector for each wanted column. Returns the number of rows: at most
-    /// kBatchRows, fewer if they are wide, and 0 at the end. Bytes stay valid until the next call.
+    /// kBatchRows, fewer if they are wide, and 0 at the morsel's end. Bytes stay valid until the next call.
     virtual std::size_t next(std::span<Vector> columns) = 0;
     /// How much has been read, from 0 to 1, if that is known.
     virtual std::optional<double> progress() const { return {}; }
-    /// Another reader of the same pass, for another thread: each row goes to just one of them. Called
+    /// Another reader of the same pass, for another thread: each morsel goes to just one of them. Called
     /// before any is read, and only if the source has divisible_bytes().
     virtual std::unique_ptr<RowStream> share() { return nullptr; }
+
+private:
+    bool is_taken_ = false;
 };
 
 class RowSource {
@@ -50,8 +59,10 @@ public:
     /// The order in which the rows come, if any.
     virtual std::vector<OrderKey> order(std::span<const Value> /*args*/) const { return {}; }
 
-    /// Its size, if threads can share a pass over it, and otherwise 0.
-    virtual std::uint64_t divisible_bytes() const { return 0; }
+    /// If threads can share a pass over it: how many bytes of a table would take as long to read.
+    virtual std::optional<double> divisible_bytes(std::span<const Value> /*args*/) const { return {}; }
+    /// Whether opening it, reading it or closing it may run code of the host's.
+    virtual bool may_call_host() const { return true; }
     /// `wanted` lists positions in columns(), ascending.
     virtual std::unique_ptr<RowStream> open(std::span<const Value> args, std::span<const std::size_t> wanted,
                                             Context& context) const = 0;

@@ -123,9 +123,15 @@ std::string figures_of(const Node& node, double query_time, bool is_under_limit)
             fmt::format("first {}, at most {}", in_bytes(number("Initial Block Bytes")),
                         in_bytes(number("Max Block Bytes"))));
     }
-    if (number("Peak Memory Bytes") > 0) {
-        html += figure("Peak memory", "<b>" + in_bytes(number("Peak Memory Bytes")) + "</b>", "",
-                       number("Threads") > 0 ? counted(number("Threads"), "thread", "threads") : "");
+    if (const double share = number("Memory Share Bytes"); share > 0) {
+        const double peak = number("Peak Memory Bytes");
+        html += figure("Peak memory", "<b>" + in_bytes(peak) + "</b>", bar(peak, share, "full"),
+                       "of a share of " + in_bytes(share));
+    }
+    if (number("Pipeline") > 0) {
+        html += figure("Pipeline", "<b>" + grouped(number("Pipeline")) + "</b>", "",
+                       counted(number("Workers Used"), "worker", "workers") + ", " +
+                           grouped(number("Workers Planned")) + " planned");
     }
     if (number("Spilled Bytes") > 0) {
         html += figure("Spilled",

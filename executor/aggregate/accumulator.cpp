@@ -4,6 +4,7 @@
 #include <new>
 
 #include "executor/aggregate/aggregate_states.hpp"
+#include "executor/aggregate/saved_states.hpp"
 #include "types/arena_copy.hpp"
 
 namespace sortie::engine {
@@ -12,6 +13,8 @@ namespace {
 /// Gives a state of aggregate_states.hpp its loops.
 template <class State>
 class AccumulatorOf final : public Accumulator {
+    static_assert(alignof(State) <= kStateAlignment);
+
 public:
     explicit AccumulatorOf(states::Signature call) : call_(call) {}
 
@@ -61,6 +64,32 @@ public:
         out.data<Result>()[row] = *result;
     }
 
+    void start_each(std::span<std::byte* const> states, std::size_t offset,
+                    std::pmr::memory_resource& memory) const override {
+        for (std::byte* state : states) start(state + offset, memory);
+    }
+
+    void finish_each(std::byte* const* states, std::size_t offset, Selection rows, Vector& out,
+                     GenerationContext& arena) const override {
+        for (const RowIndex row : rows) finish(states[row] + offset, out, row, arena);
+    }
+
+    void measure_each(std::byte* const* states, std::size_t offset, std::size_t* sizes,
+                      Selection rows) const override {
+        for (const RowIndex row : rows) sizes[row] += states::Saved<State>::size(at(states[row] + offset));
+    }
+
+    void save_each(std::byte* const* states, std::size_t offset, std::byte** targets,
+                   Selection rows) const override {
+        for (const RowIndex row : rows) states::Saved<State>::write(at(states[row] + offset), targets[row]);
+    }
+
+    void merge_each(std::byte* const* states, std::size_t offset, const std::byte** saved,
+                    Selection rows) const override {
+        for (const RowIndex row : rows)
+            states::Saved<State>::merge(at(states[row] + offset), saved[row], call_);
+    }
+
 private:
     static State& at(std::byte* state) { return *reinterpret_cast<State*>(state); }
 
@@ -102,8 +131,8 @@ std::unique_ptr<Accumulator> sum_accumulator(states::Signature call, Type result
 
 }  // namespace
 
-std::unique_ptr<Accumulator> make_accumulator(const AggregateCall& call, const Query& query) {
-    const Type argument = call.args.empty() ? Type() : query.columns[call.args[0]].type;
+std::unique_ptr<Accumulator> make_accumulator(const AggregateCall& call, const ColumnList& columns) {
+    const Type argument = call.args.empty() ? Type() : columns[call.args[0]].type;
     const states::Signature signature{call.kind, argument, call.separator};
     const Form form = argument.form();
     switch (call.kind) {

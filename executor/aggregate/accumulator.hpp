@@ -14,7 +14,7 @@ using Arguments = std::span<const Vector* const>;
 /// bytes that the caller keeps for each group, so a hash table can lay its groups' states side by side.
 class Accumulator {
 public:
-    static constexpr std::size_t kStateAlignment = 16;
+    static constexpr std::size_t kStateAlignment = 8;
 
     virtual ~Accumulator() = default;
 
@@ -25,19 +25,36 @@ public:
     virtual void destroy(std::byte* state) const = 0;
 
     virtual void add(std::byte* state, Arguments args, Selection rows) const = 0;
-    /// Adds each row to the state at states[row] + offset.
-    virtual void add_each(std::byte* const* states, std::size_t offset, Arguments args,
-                          Selection rows) const = 0;
     /// Adds the rows that `later` has seen. Not for string_agg, array_agg or mode.
     virtual void combine(std::byte* state, const std::byte* later) const = 0;
 
     /// Sets out[row], with bytes from `arena`. The state can go on afterwards.
     virtual void finish(const std::byte* state, Vector& out, std::size_t row,
                         GenerationContext& arena) const = 0;
+
+    // The same for many groups at once. The state of a row's group is at states[row] + offset.
+
+    virtual void start_each(std::span<std::byte* const> states, std::size_t offset,
+                            std::pmr::memory_resource& memory) const = 0;
+    virtual void add_each(std::byte* const* states, std::size_t offset, Arguments args,
+                          Selection rows) const = 0;
+    virtual void finish_each(std::byte* const* states, std::size_t offset, Selection rows, Vector& out,
+                             GenerationContext& arena) const = 0;
+
+    // A state that can be combined can also be saved as bytes, to be merged into another later.
+
+    /// Adds to sizes[row].
+    virtual void measure_each(std::byte* const* states, std::size_t offset, std::size_t* sizes,
+                              Selection rows) const = 0;
+    /// These two move targets[row] or saved[row] past the state.
+    virtual void save_each(std::byte* const* states, std::size_t offset, std::byte** targets,
+                           Selection rows) const = 0;
+    virtual void merge_each(std::byte* const* states, std::size_t offset, const std::byte** saved,
+                            Selection rows) const = 0;
 };
 
 /// For any aggregate but the percentiles.
-std::unique_ptr<Accumulator> make_accumulator(const AggregateCall& call, const Query& query);
+std::unique_ptr<Accumulator> make_accumulator(const AggregateCall& call, const ColumnList& columns);
 
 /// One state and its memory, for callers that work on one group at a time.
 class AggregateState {

@@ -1,7 +1,7 @@
 #pragma once
 
 // Every aggregate's running state. Each has add() for a value that is not NULL, and result(), which
-// is empty for NULL. Those that a sliding window can use have combine() too.
+// is empty for NULL. Those that a sliding window or several workers can use have combine() too.
 
 #include <cmath>
 #include <optional>
@@ -29,6 +29,9 @@ struct Signature {
     }
 };
 
+/// Aligning it to 16 would pad every group that has one.
+__extension__ typedef __int128 WordAlignedInt128 __attribute__((aligned(8)));  // NOLINT(modernize-use-using)
+
 /// A value that outlives its batch.
 template <class T>
 using Kept = std::conditional_t<std::is_same_v<T, std::string_view>, std::pmr::string, T>;
@@ -46,6 +49,9 @@ struct Count {
     std::int64_t count = 0;
 
     void combine(const Count& later, Signature) { count += later.count; }
+    static bool is_short() { return true; }
+    static bool short_form() { return false; }
+    void add_short(std::int64_t rows, bool) { count += rows; }
     std::optional<std::int64_t> result(Signature) const { return count; }
 };
 
@@ -53,7 +59,7 @@ struct Count {
 template <class Result>
 struct IntegerSum {
     using Input = std::int64_t;
-    Int128 sum = 0;
+    WordAlignedInt128 sum = 0;
     std::int64_t count = 0;
 
     void add(Input value, Signature call) { combine({value, 1}, call); }
@@ -61,13 +67,18 @@ struct IntegerSum {
         sum += later.sum;
         count += later.count;
     }
+    bool is_short() const { return sum == short_form(); }
+    std::int64_t short_form() const { return static_cast<std::int64_t>(sum); }
+    void add_short(std::int64_t rows, std::int64_t total) { combine({total, rows}, {}); }
+
     std::optional<Result> result([[maybe_unused]] Signature call) const {
         if (count == 0) return {};
         if constexpr (std::is_same_v<Result, Numeric>) {
-            return call.kind == AggregateKind::kSum ? to_numeric(sum)
-                                                    : divide(to_numeric(sum), to_numeric(Int128{count}));
+            return call.kind == AggregateKind::kSum
+                       ? to_numeric(Int128{sum})
+                       : divide(to_numeric(Int128{sum}), to_numeric(Int128{count}));
         } else {
-            return checked_integer(sum, TypeId::kBigint);
+            return checked_integer(Int128{sum}, TypeId::kBigint);
         }
     }
 };
@@ -118,6 +129,12 @@ struct DecimalSum {
     void combine(const DecimalSum& later, Signature) {
         sum.combine(later.sum);
         count += later.count;
+    }
+    bool is_short() const { return sum.is_narrow(); }
+    NarrowNumeric short_form() const { return sum.as_narrow(); }
+    void add_short(std::int64_t rows, NarrowNumeric total) {
+        sum.add(total);
+        count += rows;
     }
     std::optional<Numeric> result(Signature call) const {
         if (count == 0) return {};

@@ -1,66 +1,80 @@
-#pragma once
-
 // The aggregate calls of one node, working on one group at a time.
 //
 // A call with no order of its own, or with the one its rows come in, adds them up as they pass. The
 // others' rows go into a sorter, shared where their orders allow, and are added when the group ends.
 // A sorter spills like any other, so a group may be of any size.
+//
+// Several workers may add to the one group of a plain aggregate. Each then has states and lanes of its own.
+#pragma once
 
 #include <deque>
 
-#include "executor/aggregate/group_sorts.hpp"
 #include "executor/aggregate/percentile.hpp"
 #include "executor/aggregate/row_feed.hpp"
+#include "executor/expr/environment.hpp"
 #include "executor/sort/sorter.hpp"
+#include "planner/physical/physical_plan.hpp"
 
 namespace sortie::engine {
 
 class GroupCalls {
 public:
-    GroupCalls(const Plan& plan, std::size_t share, Runtime& runtime);
+    GroupCalls(const PhysicalPlan& plan, std::size_t share, std::size_t workers, Environment& environment,
+               const Workspace& workspace);
 
     /// Moves to the next batch of input.
-    void start(Batch& batch);
+    void start(Batch& batch, std::size_t worker = 0, std::size_t morsel = 0);
     /// Adds its rows from `begin` to `end` to the group. `is_whole` says that they are the whole group.
-    void add(std::size_t begin, std::size_t end, bool is_whole);
+    void add(std::size_t begin, std::size_t end, bool is_whole, std::size_t worker = 0);
     /// Ends the group. `output` has its grouping columns at `row` already, and gets the results.
     void finish(Batch& output, std::size_t row, GenerationContext& arena);
+
     void report(MemoryReport& report) const;
 
 private:
     struct RunningCall {
         std::unique_ptr<Accumulator> accumulator;
-        std::optional<AggregateState> state;
         std::optional<Percentile> percentile;
         std::optional<Value> constant_fraction;
-        /// Over the node's input, and over the sorter's output if it has one.
-        std::optional<RowFeed> input;
+        /// Over the output of its sorter, if it has one.
         std::optional<RowFeed> sorted;
     };
-    struct RunningSort {
-        RunningSort(GroupSort planned, FeedRule rule, SortTask task, Context& context, Runtime& runtime)
-            : plan(std::move(planned)),
-              input(std::move(rule), runtime.context),
-              sorter(std::move(task), context, runtime) {}
 
-        GroupSort plan;
+    struct PartialCall {
+        AggregateState state;
         RowFeed input;
-        Sorter sorter;
+    };
+
+    struct PartialSort {
+        RowFeed input;
         std::size_t rows = 0;
     };
 
-    void add_sort(const GroupSort& sort, std::size_t share);
-    void drain(RunningSort& sort, Batch& output, std::size_t row);
+    /// One worker's. The first also takes the sorted rows, and the others' states.
+    struct alignas(64) Part {
+        explicit Part(Context& context) : states(&context, {kKiB, 8 * kKiB, 64 * kKiB}) {}
+
+        FreeListContext states;
+        /// None for a percentile.
+        std::vector<std::optional<PartialCall>> calls;
+        std::vector<PartialSort> sorts;
+        Batch* batch = nullptr;
+        std::size_t morsel = 0;
+    };
+
+    void add_sorter(const GroupSort& sort, std::size_t share, std::size_t workers,
+                    const Workspace& workspace);
+    void add_part();
+    void drain(std::size_t sort, std::size_t rows, Batch& output, std::size_t row);
     Value fraction_of(std::size_t call, Batch& output, std::size_t row);
 
-    const Plan& plan_;
-    const Aggregate& aggregate_;
-    Runtime& runtime_;
+    const physical::GroupAggregate& aggregate_;
+    std::span<const ColumnId> input_;
+    Environment& environment_;
     Context sorts_context_;
-    FreeListContext states_;
-    std::deque<RunningCall> calls_;
-    std::deque<RunningSort> sorts_;
-    Batch* batch_ = nullptr;
+    std::vector<RunningCall> calls_;
+    std::deque<Sorter> sorters_;
+    std::deque<Part> parts_;
     std::vector<std::size_t> ranks_;
 };
 

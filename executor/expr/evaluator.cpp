@@ -13,11 +13,11 @@ constexpr std::size_t kTextFraction = 16;
 }  // namespace
 
 Evaluator::Evaluator(std::span<const Expression> expressions, std::span<const ColumnId> input,
-                     Runtime& runtime)
-    : runtime_(runtime),
-      program_(expressions, input, runtime),
-      limits_(runtime.interrupt),
-      passed_(runtime.context) {}
+                     Environment& environment)
+    : environment_(environment),
+      program_(expressions, input, environment),
+      limits_(environment.interrupt),
+      passed_(environment.context) {}
 
 void Evaluator::start(Batch& batch) {
     batch_ = &batch;
@@ -68,10 +68,10 @@ Selection Evaluator::filter(std::size_t which, Selection rows) {
         run_if_narrow(rows.size(), [&] { passed = run_filter(root, rows, passed_); }))
         return passed;
 
-    Array<RowIndex> all(runtime_.context);
+    Array<RowIndex> all(environment_.context);
     for (std::size_t most = rows.size(); !rows.empty();) {
         const Selection part = rows.first(std::min(most, rows.size()));
-        Array<RowIndex> of_part(runtime_.context);
+        Array<RowIndex> of_part(environment_.context);
         if (run_if_narrow(part.size(), [&] { passed = run_filter(root, part, of_part); })) {
             all.append(passed);
             rows = rows.subspan(part.size());
@@ -96,20 +96,20 @@ Selection Evaluator::run_filter(Step& step, Selection rows, Array<RowIndex>& out
                      [values = truth.data<std::int64_t>()](RowIndex row) { return values[row] != 0; });
 }
 
-Value evaluate_once(const Expression& expression, Runtime& runtime) {
+Value evaluate_once(const Expression& expression, Environment& environment) {
     if (const auto* constant = expression.as<Constant>()) return constant->value;
-    if (const auto* parameter = expression.as<Parameter>()) return runtime.parameters[parameter->index];
-    Batch one_row({}, runtime.context);
+    if (const auto* parameter = expression.as<Parameter>()) return environment.parameters[parameter->index];
+    Batch one_row({}, environment.context);
     one_row.set_size(1);
-    Evaluator evaluator({&expression, 1}, {}, runtime);
+    Evaluator evaluator({&expression, 1}, {}, environment);
     evaluator.start(one_row);
     return evaluator.evaluate(0, all_rows(1)).get(0);
 }
 
-std::vector<Value> evaluate_each(std::span<const Expression> expressions, Runtime& runtime) {
+std::vector<Value> evaluate_each(std::span<const Expression> expressions, Environment& environment) {
     std::vector<Value> values;
     values.reserve(expressions.size());
-    for (const Expression& expression : expressions) values.push_back(evaluate_once(expression, runtime));
+    for (const Expression& expression : expressions) values.push_back(evaluate_once(expression, environment));
     return values;
 }
 

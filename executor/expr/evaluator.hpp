@@ -15,7 +15,8 @@ namespace sortie::engine {
 class Evaluator {
 public:
     /// A column that is not in `input` is an enclosing query's, and is read now, as a constant.
-    Evaluator(std::span<const Expression> expressions, std::span<const ColumnId> input, Runtime& runtime);
+    Evaluator(std::span<const Expression> expressions, std::span<const ColumnId> input,
+              Environment& environment);
 
     /// Moves to a new batch, which ends the life of all earlier results.
     void start(Batch& batch);
@@ -47,7 +48,7 @@ private:
     void run_in_list(Step& step, const InList& list, Selection rows);
     void run_subquery(Step& step, Selection rows);
 
-    Runtime& runtime_;
+    Environment& environment_;
     Program program_;
     CallLimits limits_;
     Batch* batch_ = nullptr;
@@ -56,7 +57,7 @@ private:
 };
 
 /// For an expression that reads no column, or only those of enclosing queries.
-Value evaluate_once(const Expression& expression, Runtime& runtime);
-std::vector<Value> evaluate_each(std::span<const Expression> expressions, Runtime& runtime);
+Value evaluate_once(const Expression& expression, Environment& environment);
+std::vector<Value> evaluate_each(std::span<const Expression> expressions, Environment& environment);
 
 }  // namespace sortie::engine

@@ -18,8 +18,8 @@ bool computes_text(const Expression& expression) {
 
 class Compiler {
 public:
-    Compiler(Program& program, std::span<const ColumnId> input, Runtime& runtime)
-        : program_(program), scratch_(program.scratch), input_(input), runtime_(runtime) {}
+    Compiler(Program& program, std::span<const ColumnId> input, Environment& environment)
+        : program_(program), scratch_(program.scratch), input_(input), environment_(environment) {}
 
     /// `level` is the arena for its texts. A root's result must survive every other root.
     Step compile(const Expression& expression, std::size_t level, bool is_root = false) {
@@ -29,7 +29,7 @@ public:
         if (const auto* constant = expression.as<Constant>())
             return constant_step(constant->value, type, is_root);
         if (const auto* parameter = expression.as<Parameter>())
-            return constant_step(runtime_.parameters[parameter->index], type, is_root);
+            return constant_step(environment_.parameters[parameter->index], type, is_root);
 
         Step step{.expression = &expression};
         program_.makes_texts |= type.form() == Form::kBytes;
@@ -71,10 +71,11 @@ private:
         step.place = &register_for(step.expression->type, is_root);
         for (const ColumnId id : columns_read(*step.expression)) {
             count(sizeof(Step));
-            step.args.push_back(column_step(id, runtime_.query.columns[id].type, false));
+            step.args.push_back(column_step(id, environment_.columns[id].type, false));
             step.args.back().column = id;
         }
         for (const Step& arg : step.args) release(arg);
+        environment_.has_subquery_to_settle |= step.args.empty();
         step.is_volatile = !step.args.empty() && is_volatile(*step.expression);
     }
 
@@ -84,8 +85,8 @@ private:
         for (std::size_t i = lets_.size(); i-- > 0;) {
             if (lets_[i].first == id) return {.source = Step::Source::kBound, .position = lets_[i].second};
         }
-        const auto found = runtime_.outer_values.find(id);
-        if (found == runtime_.outer_values.end())
+        const auto found = environment_.outer_values.find(id);
+        if (found == environment_.outer_values.end())
             throw Error("XX000", "internal error: the plan reads a column that nothing supplies");
         const Value& outer = found->second;
         if (const auto* text = std::get_if<std::string>(&outer)) count(text->size());
@@ -119,7 +120,7 @@ private:
     Program& program_;
     Scratch& scratch_;
     std::span<const ColumnId> input_;
-    Runtime& runtime_;
+    Environment& environment_;
     /// Those in scope, with their places in Program::bound.
     std::vector<std::pair<ColumnId, std::size_t>> lets_;
     std::size_t kept_constants_ = 0;
@@ -128,9 +129,10 @@ private:
 
 }  // namespace
 
-Program::Program(std::span<const Expression> expressions, std::span<const ColumnId> input, Runtime& runtime)
-    : scratch(runtime.context), memory(runtime.context.budget()) {
-    Compiler compiler(*this, input, runtime);
+Program::Program(std::span<const Expression> expressions, std::span<const ColumnId> input,
+                 Environment& environment)
+    : scratch(environment.context), memory(environment.context.budget()) {
+    Compiler compiler(*this, input, environment);
     roots.reserve(expressions.size());
     for (const Expression& expression : expressions) roots.push_back(compiler.compile(expression, 0, true));
 }

@@ -2,8 +2,8 @@
 
 // Expressions made ready to run: each column is found, and each step is told where to work.
 
+#include "executor/expr/environment.hpp"
 #include "executor/expr/scratch.hpp"
-#include "executor/runtime/runtime.hpp"
 
 namespace sortie::engine {
 
@@ -34,7 +34,8 @@ struct Step {
 };
 
 struct Program {
-    Program(std::span<const Expression> expressions, std::span<const ColumnId> input, Runtime& runtime);
+    Program(std::span<const Expression> expressions, std::span<const ColumnId> input,
+            Environment& environment);
 
     Scratch scratch;
     /// For the steps and `outer_values`.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <optional>
-#include "executor/runtime/runtime.hpp"
+#include "executor/expr/environment.hpp"
 
 namespace sortie::engine {
 
@@ -9,8 +9,8 @@ namespace sortie::engine {
 /// of each row is not given a thousand rows at once.
 class Slicer {
 public:
-    Slicer(OperatorPtr input, const Plan& input_plan, Runtime& runtime)
-        : input_(std::move(input)), plan_(input_plan), runtime_(runtime) {}
+    Slicer(OperatorPtr input, std::span<const ColumnId> columns, Environment& environment)
+        : input_(std::move(input)), columns_(columns), environment_(environment) {}
 
     Batch* next(std::size_t most) {
         if (unread_.empty()) {
@@ -18,8 +18,8 @@ public:
             if (whole_ == nullptr || whole_->size() <= most) return whole_;
             unread_ = all_rows(whole_->size());
         }
-        runtime_.interrupt.check();
-        if (!slice_) slice_.emplace(runtime_.types_of(plan_.output), runtime_.context);
+        environment_.interrupt.check();
+        if (!slice_) slice_.emplace(environment_.types_of(columns_), environment_.context);
         slice_->select(*whole_, unread_.first(std::min(most, unread_.size())));
         unread_ = unread_.subspan(slice_->size());
         return &*slice_;
@@ -32,8 +32,8 @@ public:
 
 private:
     OperatorPtr input_;
-    const Plan& plan_;
-    Runtime& runtime_;
+    std::span<const ColumnId> columns_;
+    Environment& environment_;
     Batch* whole_ = nullptr;
     Selection unread_;
     std::optional<Batch> slice_;

@@ -104,7 +104,7 @@ void Evaluator::run_call(Step& step, const Function& function, Selection rows) {
     const std::size_t row_bytes = std::max(text_bytes(values, rows.front()), text_bytes(values, rows.back()));
     while (!rows.empty()) {
         const Selection part = rows.first(std::min(rows.size(), kBytesPerCall / (row_bytes + 1) + 1));
-        function.kernel({function, values, part, result, *step.arena, runtime_.environment, limits_});
+        function.kernel({function, values, part, result, *step.arena, environment_.call, limits_});
         limits_.spend(part.size() * row_bytes);
         rows = rows.subspan(part.size());
     }
@@ -116,14 +116,14 @@ void Evaluator::run_attempt(Step& step, const Function& function, Selection rows
     try {
         const Vector* const value = &run(step.args[0], rows);
         return function.kernel(
-            {function, {&value, 1}, rows, result, *step.arena, runtime_.environment, limits_});
+            {function, {&value, 1}, rows, result, *step.arena, environment_.call, limits_});
     } catch (const Error& error) {
         if (!can_be_held(error)) throw;
         if (rows.size() == 1 && function.meaning == Meaning::kErrorOf)
             result.data<std::string_view>()[rows[0]] = copy_to(*step.arena, held_form(error));
         if (rows.size() == 1 && function.meaning == Meaning::kAttempt) result.set_null(rows[0]);
     }
-    runtime_.interrupt.check();
+    environment_.interrupt.check();
     for (std::size_t i = 0; rows.size() > 1 && i < rows.size(); ++i)
         run_attempt(step, function, rows.subspan(i, 1));
 }
@@ -192,15 +192,15 @@ void Evaluator::run_subquery(Step& step, Selection rows) {
     Vector& result = step.place->result;
     if (step.args.empty()) {
         const RowIndex first = rows.front();
-        settle_subquery(*step.expression, runtime_, result, first, *step.arena);
+        settle_subquery(*step.expression, environment_, result, first, *step.arena);
         return spread(result, rows, result.is_null(first),
                       [&]<class T>(T) { return result.data<T>()[first]; });
     }
     if (step.is_volatile) limits_.lift_bound();
     for (const RowIndex& row : rows) {
-        for (Step& arg : step.args) runtime_.outer_values[arg.column] = run(arg, {&row, 1}).get(row);
+        for (Step& arg : step.args) environment_.outer_values[arg.column] = run(arg, {&row, 1}).get(row);
         limits_.make_room(0);
-        evaluate_subquery(*step.expression, runtime_, result, row, *step.arena);
+        evaluate_subquery(*step.expression, environment_, result, row, *step.arena);
     }
 }
 

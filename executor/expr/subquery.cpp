@@ -39,39 +39,41 @@ Value any_passes(Operator& rows, Evaluator& test) {
 
 }  // namespace
 
-void evaluate_subquery(const Expression& expression, Runtime& runtime, Vector& out, std::size_t row,
+void evaluate_subquery(const Expression& expression, Environment& environment, Vector& out, std::size_t row,
                        GenerationContext& arena) {
-    runtime.interrupt.check();
+    environment.interrupt.check();
     const Subquery& subquery = *expression.as<Subquery>();
-    const OperatorPtr rows = runtime.build(*subquery.plan, runtime);
+    const OperatorPtr rows = environment.subplans->open(environment.subplans->plan_of(subquery), environment);
     if (subquery.kind == Subquery::Kind::kScalar) return set_only_value(*rows, out, row, arena);
     if (subquery.kind == Subquery::Kind::kExists) {
         out.data<std::int64_t>()[row] = rows->next() != nullptr;
         return;
     }
-    Evaluator test(expression.args, subquery.plan->output, runtime);
+    Evaluator test(expression.args, subquery.plan->output, environment);
     const Value answer = any_passes(*rows, test);
     out.set(row, answer);
 }
 
-void settle_subquery(const Expression& expression, Runtime& runtime, Vector& out, std::size_t row,
+void settle_subquery(const Expression& expression, Environment& environment, Vector& out, std::size_t row,
                      GenerationContext& arena) {
-    const Plan* plan = expression.as<Subquery>()->plan.get();
-    SettledSubqueries& settled = runtime.settled_subqueries;
-    const auto [entry, is_new] = settled.results.try_emplace(plan, expression.type, runtime.context);
-    auto& [bytes, value] = entry->second;
-    if (is_new) {
-        value.reset(1);
-        evaluate_subquery(expression, runtime, value, 0, bytes);
-    }
+    SettledSubqueries& settled = environment.subplans->settled;
+    auto& [mutex, is_known, bytes, value] = settled.result_of(expression, environment.context);
+    const std::lock_guard lock(mutex);
+    if (is_known) return out.set(row, value, 0);
+
+    Environment outermost = environment.outermost();
+    value.reset(1);
+    evaluate_subquery(expression, outermost, value, 0, bytes);
     const std::size_t length = text_length(value, 0);
-    const bool is_crowded = settled.length > runtime.context.budget().limit() / kSettledFraction;
-    if (is_new && is_crowded && length > CallLimits::kLargeValue && !is_volatile(expression)) {
+    const bool is_crowded = settled.length > environment.context.budget().limit() / kSettledFraction;
+    if (is_crowded && length > CallLimits::kLargeValue && !is_volatile(expression)) {
         set_copy(out, row, value, 0, arena);
-        settled.results.erase(entry);
+        bytes.reset();
+        bytes.trim();
     } else {
         out.set(row, value, 0);
-        settled.length += is_new ? length : 0;
+        settled.length += length;
+        is_known = true;
     }
 }
 

@@ -1,81 +1,126 @@
 #include "executor/nodes/builder.hpp"
 
-#include "executor/nodes/index_stretches.hpp"
-#include "executor/nodes/lane_builder.hpp"
-#include "executor/nodes/lanes.hpp"
-#include "executor/nodes/operators.hpp"
-#include "executor/nodes/partitioned_sort.hpp"
-#include "executor/sort/sort_lane.hpp"
-#include "storage/heap/heap_scan.hpp"
+#include "executor/pipeline/measured.hpp"
+#include "planner/physical/memory_shares.hpp"
 
 namespace sortie::engine {
-namespace {
 
-/// Chooses the operator for each kind of node.
-struct Builder {
-    const Plan& plan;
-    const BuildRequest& request;
-    Runtime& runtime;
+struct Builder::NodeBuilder {
+    Builder& builder;
+    const Site& site;
+    SortBound bound;
 
-    OperatorPtr input(std::size_t which = 0) const { return build_for(plan.inputs[which], {}, runtime); }
-    OperatorPtr sorted_input() const { return request.is_for_lane() ? passing_on() : input(); }
-    OperatorPtr passing_on() const { return build_for(plan.inputs[0], request, runtime); }
+    StagePtr input(std::size_t which = 0, SortBound passed = {}) const {
+        return builder.build(site.plan.inputs[which], site.environment, passed);
+    }
 
-    OperatorPtr operator()(const Scan& scan) const {
-        if (scan.access)
-            return make_index_scan(plan,
-                                   request.stretch ? request.stretch : IndexStretches(plan, runtime).open(),
-                                   request.lanes, runtime);
-        std::shared_ptr<HeapCursor> own;
-        std::shared_ptr<HeapCursor>& cursor = request.scan ? request.scan->heap : own;
-        if (!cursor)
-            cursor = std::make_shared<HeapCursor>(runtime.snapshot, *scan.table, WantedFields(scan.fields));
-        return make_heap_scan(plan, cursor, runtime);
+    StagePtr operator()(const physical::HeapScan&) const {
+        return make_heap_scan(site, builder.snapshot_, builder.progress_);
     }
-    OperatorPtr operator()(const SourceScan&) const {
-        RowStream* own = nullptr;
-        return make_source_scan(plan, request.scan && request.lanes > 1 ? request.scan->source : own,
-                                runtime);
+    StagePtr operator()(const physical::IndexScan&) const {
+        return make_index_scan(site, builder.snapshot_, builder.progress_);
     }
-    OperatorPtr operator()(const SharedScan&) const { return make_shared_scan(plan, runtime); }
-    OperatorPtr operator()(const Values&) const { return make_values(plan, runtime); }
-    OperatorPtr operator()(const Filter&) const { return make_filter(plan, passing_on(), runtime); }
-    OperatorPtr operator()(const Project&) const { return make_project(plan, passing_on(), runtime); }
-    OperatorPtr operator()(const Window&) const { return make_window(plan, sorted_input(), runtime); }
-    OperatorPtr operator()(const Unique&) const { return make_unique(plan, input(), runtime); }
-    OperatorPtr operator()(const Append&) const { return make_append(plan, runtime); }
+    StagePtr operator()(const SourceScan&) const { return make_source_scan(site, builder.progress_); }
+    StagePtr operator()(const Values&) const { return make_values(site); }
+    StagePtr operator()(const Filter&) const { return make_filter(site, input()); }
+    StagePtr operator()(const Project&) const { return make_project(site, input(0, bound)); }
+    StagePtr operator()(const Window&) const { return make_window(site, input()); }
+    StagePtr operator()(const Unique&) const { return make_unique(site, input()); }
+    StagePtr operator()(const physical::LookupJoin&) const { return make_lookup_join(site, input()); }
+    StagePtr operator()(const physical::HashJoin&) const { return make_hash_join(site, input(0), input(1)); }
+    StagePtr operator()(const physical::HashAggregate&) const { return make_hash_aggregate(site, input()); }
+    StagePtr operator()(const physical::SortedAggregate&) const {
+        return make_sorted_aggregate(site, input());
+    }
+    StagePtr operator()(const physical::PlainAggregate&) const { return make_plain_aggregate(site, input()); }
+    StagePtr operator()(const physical::IncrementalSort&) const {
+        return make_incremental_sort(site, bound, input());
+    }
 
-    OperatorPtr operator()(const Join& join) const {
-        return join.lookup ? make_lookup_join(plan, input(), runtime)
-                           : make_hash_join(plan, input(0), input(1), runtime);
+    StagePtr operator()(const physical::FullSort&) const {
+        return make_full_sort(site, bound, make_group_limit(site, input()), builder.progress_);
     }
-    OperatorPtr operator()(const Aggregate& aggregate) const {
-        return aggregate.hashed ? make_hash_aggregate(plan, input(), runtime)
-                                : make_group_aggregate(plan, sorted_input(), runtime);
+
+    StagePtr operator()(const physical::GroupedSort&) const {
+        return make_grouped_sort(site, make_group_limit(site, input()), builder.progress_);
     }
-    OperatorPtr operator()(const Limit& limit) const {
-        const RowLimit rows = evaluate_limit(limit, runtime);
-        return make_limit(plan, rows, build_for(plan.inputs[0], {bound_below(plan, rows)}, runtime), runtime);
+
+    StagePtr operator()(const physical::Gather& gather) const {
+        return make_stream(std::make_unique<Gather>(input(0, bound), site.plan.output, gather.keeps_order,
+                                                    site.environment, site.workspace.workers));
     }
-    OperatorPtr operator()(const Sort& sort) const {
-        if (request.partitions) return request.partitions->make_reader();
-        SortTask task = sort_task(plan, request.bound, runtime);
-        if (sort.presorted > 0) return make_incremental_sort(plan, std::move(task), sorted_input(), runtime);
-        std::vector<OperatorPtr> lanes = build_sort_inputs(plan, task, runtime);
-        return make_sort(plan, std::move(task), std::move(lanes), runtime);
+
+    StagePtr operator()(const Limit& limit) const {
+        const RowLimit rows = evaluate_limit(limit, site.environment);
+        const bool is_bounded = rows.count.value_or(0) > 0;
+        return make_limit(
+            site, rows,
+            input(0, is_bounded ? SortBound{rows.offset + *rows.count, !limit.ties.empty()} : SortBound()));
+    }
+
+    StagePtr operator()(const Append&) const {
+        return make_append(site,
+                           [&builder = builder, &environment = site.environment](const PhysicalPlan& input) {
+                               return builder.build(input, environment);
+                           });
+    }
+
+    StagePtr operator()(const SharedScan& scan) const {
+        return make_shared_scan(
+            site, [&builder = builder, &environment = site.environment, &scan]() -> const auto& {
+                return builder.shared_rows(scan.index, environment);
+            });
     }
 };
 
-}  // namespace
+Builder::Builder(const PhysicalQuery& query, const Resources& resources, const Workspace& workspace,
+                 std::size_t room, Measurements* measurements)
+    : query_(query),
+      snapshot_(resources.snapshot),
+      workspace_(workspace),
+      room_(std::min(room, query.workspace)),
+      measurements_(measurements),
+      progress_(query, resources.progress) {
+    for (const PhysicalPlan& shared : query.shared) {
+        shared_.push_back(std::make_unique<SharedRows>(query.columns.types_of(shared.output),
+                                                       share_of(room_, query.crowd, workspace.settings),
+                                                       workspace));
+    }
+}
 
-OperatorPtr build_operator(const Plan& plan, Runtime& runtime) { return build_for(plan, {}, runtime); }
+StagePtr Builder::build(const PhysicalPlan& plan, Environment& environment, SortBound bound) {
+    const Site site = site_of(plan, environment);
+    StagePtr stage = std::visit(NodeBuilder{*this, site, bound}, plan.node);
+    if (measurements_ == nullptr) return stage;
+    return make_measured(std::move(stage), plan, site.output_types(), *measurements_);
+}
 
-OperatorPtr build_for(const Plan& plan, const BuildRequest& request, Runtime& runtime) {
-    if (const Lanes lanes = request.is_for_lane() ? Lanes() : lanes_of(plan, runtime); lanes.source)
-        return build_in_lanes(plan, lanes, runtime);
-    OperatorPtr built = std::visit(Builder{plan, request, runtime}, plan.node);
-    if (!runtime.instrument) return built;
-    return make_measured(plan, std::move(built), request.lanes, runtime);
+Site Builder::site_of(const PhysicalPlan& plan, Environment& environment) const {
+    const Pipeline& pipeline = query_.pipelines[plan.pipeline];
+    std::size_t share = plan.share;
+    std::size_t workers = pipeline.affordable_workers;
+    if (const std::size_t room = room_ / environment.copies; room < query_.workspace) {
+        share = share_of(room, plan.crowd, workspace_.settings);
+        workers = static_cast<std::size_t>(static_cast<double>(workers) * static_cast<double>(room) /
+                                           static_cast<double>(query_.workspace));
+    }
+    return {plan,     environment, workspace_,
+            pipeline, share,       std::clamp<std::size_t>(workers, 1, workspace_.settings.most_workers())};
+}
+
+OperatorPtr Builder::open(const PhysicalPlan& gather, Environment& environment) {
+    return std::make_unique<Gather>(build(gather.inputs[0], environment), gather.output,
+                                    gather.as<physical::Gather>()->keeps_order, environment,
+                                    workspace_.workers);
+}
+
+const PhysicalPlan& Builder::plan_of(const Subquery& subquery) const {
+    return query_.subplans.find(subquery.plan.get())->second;
+}
+
+const PartitionedRows& Builder::shared_rows(std::size_t index, const Environment& reader) {
+    Environment environment = reader.outermost();
+    return shared_[index]->get([&] { return build(query_.shared[index], environment); }, environment);
 }
 
 }  // namespace sortie::engine

@@ -1,35 +1,42 @@
-// Turns a plan into operators.
-
 #pragma once
 
-#include <memory>
-#include "executor/nodes/operators.hpp"
+#include "executor/nodes/shared_rows.hpp"
+#include "executor/nodes/stages.hpp"
+#include "executor/pipeline/gather.hpp"
+#include "executor/runtime/measurements.hpp"
+#include "executor/runtime/resources.hpp"
 
 namespace sortie::engine {
 
-class PartitionedSort;
+/// Turns the nodes of one run of a query into stages, and hands each what it uses. Thread-safe. Stages cannot
+/// be rewound, so a plan that runs again is built again.
+class Builder final : public Subplans {
+public:
+    /// `measurements` may be null. `room` is the part of the workspace that this run should keep to.
+    Builder(const PhysicalQuery& query, const Resources& resources, const Workspace& workspace,
+            std::size_t room, Measurements* measurements);
 
-/// What the lanes of one scan share. The first to be built sets it.
-struct DividedScan {
-    std::shared_ptr<HeapCursor> heap;
-    RowStream* source = nullptr;
+    /// `bound` is from a Limit above, for a sort below.
+    StagePtr build(const PhysicalPlan& plan, Environment& environment, SortBound bound = {});
+
+    OperatorPtr open(const PhysicalPlan& gather, Environment& environment) override;
+    const PhysicalPlan& plan_of(const Subquery& subquery) const override;
+
+    Progress& progress() { return progress_; }
+
+private:
+    struct NodeBuilder;
+
+    Site site_of(const PhysicalPlan& plan, Environment& environment) const;
+    const PartitionedRows& shared_rows(std::size_t index, const Environment& reader);
+
+    const PhysicalQuery& query_;
+    const Snapshot& snapshot_;
+    const Workspace& workspace_;
+    std::size_t room_;
+    Measurements* measurements_;
+    Progress progress_;
+    std::vector<std::unique_ptr<SharedRows>> shared_;
 };
-
-/// What a node tells the nodes below it.
-struct BuildRequest {
-    /// From a Limit, for a Sort.
-    SortBound bound;
-    /// The node is one of this many copies, which divide a scan or a partitioned sort between them.
-    std::size_t lanes = 1;
-    DividedScan* scan = nullptr;
-    PartitionedSort* partitions = nullptr;
-    std::shared_ptr<IndexScan> stretch;
-
-    bool is_for_lane() const { return partitions || stretch; }
-};
-
-/// The operators for a plan and everything below it.
-OperatorPtr build_operator(const Plan& plan, Runtime& runtime);
-OperatorPtr build_for(const Plan& plan, const BuildRequest& request, Runtime& runtime);
 
 }  // namespace sortie::engine

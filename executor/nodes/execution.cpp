@@ -1,11 +1,7 @@
 #include "executor/nodes/execution.hpp"
 
 #include "executor/nodes/builder.hpp"
-
 #include "memory/admission.hpp"
-#include "memory/allowance.hpp"
-#include "planner/plan/aggregate_order.hpp"
-#include "planner/plan/traversal.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -15,67 +11,72 @@ constexpr std::size_t kBaseQueryMemory = 256 * kKiB;
 // A spilling node also has batches of its own, and usually a scan.
 constexpr std::size_t kBaseNodeMemory = Allowance::kMinimum + 192 * kKiB;
 
-/// How many nodes may hold rows at the same time, and so must divide the query's memory.
-std::size_t count_spilling_nodes(const Plan& plan) {
-    const auto* aggregate = plan.as<Aggregate>();
-    const auto* join = plan.as<Join>();
-    std::size_t own = plan.as<Sort>() || plan.as<Window>() || (join && !join->lookup) ||
-                      (aggregate && (aggregate->hashed || is_ordered(*aggregate)));
-    for_each_subquery(plan, [&](const Plan& subquery) { own += count_spilling_nodes(subquery); });
-    std::size_t below = 0;
-    for (const Plan& input : plan.inputs) {
-        const std::size_t count = count_spilling_nodes(input);
-        below = plan.as<Append>() ? std::max(below, count) : below + count;
-    }
-    return own + below;
-}
-
-std::size_t count_spilling_nodes(const Query& query) {
-    std::size_t count = count_spilling_nodes(query.root);
-    for (const Plan& shared : query.shared) count += 1 + count_spilling_nodes(shared);
-    return count;
-}
-
-std::size_t share_of_each(std::size_t nodes, const Resources& resources) {
-    const std::size_t fair = resources.memory.budget().fair_workspace() / std::max<std::size_t>(nodes, 1);
-    const std::size_t work_mem = resources.settings.work_mem;
-    return std::max(work_mem == 0 ? fair : std::min(work_mem, fair), Allowance::kMinimum);
-}
-
 }  // namespace
 
 struct Execution::State {
-    State(const Query& query, const Resources& resources, std::size_t nodes)
-        : admission(resources.memory.budget(), kBaseQueryMemory + nodes * kBaseNodeMemory,
-                    resources.open_results, [&] { resources.interrupt.check(); }),
-          runtime(query, resources, share_of_each(nodes, resources), build_operator) {}
+    State(const PhysicalQuery& running, const Resources& lent, const LastStep* step)
+        : query(running),
+          last_step(step),
+          admission(lent.memory.budget(), kBaseQueryMemory + query.crowd * kBaseNodeMemory, lent.open_results,
+                    [&] { lent.interrupt.check(); }),
+          context(&lent.memory),
+          workspace{context, lent.spill, lent.workers, lent.interrupt, lent.settings},
+          builder(query, lent, workspace, context.budget().fair_workspace(),
+                  lent.instrument ? &measurements : nullptr),
+          environment{query.columns, lent.parameters, lent.environment, context, lent.interrupt, &builder} {}
 
+    /// Null once the run has ended.
+    Gather* rows() {
+        builder.progress().enter();
+        if (std::exchange(has_started, true)) return root ? &*root : nullptr;
+
+        const bool keeps_order = query.root.as<physical::Gather>()->keeps_order;
+        StagePtr stage = builder.build(query.root.inputs[0], environment);
+        if (last_step == nullptr)
+            return &root.emplace(std::move(stage), query.root.output, keeps_order, environment,
+                                 workspace.workers);
+        stage = make_step(std::move(stage), [this](OperatorPtr input, const Worker&) {
+            return last_step->make(std::move(input), context);
+        });
+        return &root.emplace(std::move(stage), last_step->types, keeps_order, environment, workspace.workers);
+    }
+
+    const PhysicalQuery& query;
+    const LastStep* last_step;
     Admission admission;
-    Runtime runtime;
-    OperatorPtr root;
-    bool has_ended = false;
+    Context context;
+    Workspace workspace;
+    Measurements measurements;
+    Builder builder;
+    Environment environment;
+    bool has_started = false;
+    std::optional<Gather> root;
 };
 
-Execution::Execution(const Query& query, const Resources& resources)
-    : state_(std::make_unique<State>(query, resources, count_spilling_nodes(query))) {}
+Execution::Execution(const PhysicalQuery& query, const Resources& resources, const LastStep* last_step)
+    : state_(std::make_unique<State>(query, resources, last_step)) {}
 
 Execution::~Execution() = default;
 
 Batch* Execution::next() {
-    if (state_->has_ended) return nullptr;
-    Runtime& runtime = state_->runtime;
-    runtime.meter.enter();
-    if (!state_->root) state_->root = build_operator(runtime.query.root, runtime);
-    if (Batch* batch = state_->root->next()) return batch;
-    end();
-    return nullptr;
+    Gather* rows = state_->rows();
+    return rows == nullptr ? nullptr : rows->next();
 }
 
-Runtime& Execution::end() {
-    // Operators hand in their measurements as they end.
-    state_->has_ended = true;
+void Execution::for_each(const std::function<void(Batch&)>& consume) {
+    Gather* rows = state_->rows();
+    if (rows == nullptr) return;
+    rows->for_each([&](Batch& batch) {
+        consume(batch);
+        return true;
+    });
+}
+
+const Measurements& Execution::end() {
+    // Stages hand in their measurements as they end.
+    state_->has_started = true;
     state_->root.reset();
-    return state_->runtime;
+    return state_->measurements;
 }
 
 }  // namespace sortie::engine

@@ -2,26 +2,33 @@
 
 #include <memory>
 
+#include "executor/runtime/measurements.hpp"
 #include "executor/runtime/resources.hpp"
-#include "executor/runtime/runtime.hpp"
-#include "planner/plan/plan.hpp"
-#include "types/batch.hpp"
+#include "planner/physical/physical_plan.hpp"
 
 namespace sortie::engine {
 
-/// One run of an optimized query. Used by one thread at a time, not always the same one.
+/// One run of a query. Used by one thread at a time, not always the same one.
 class Execution {
 public:
-    /// Waits for the query's minimum memory.
-    Execution(const Query& query, const Resources& resources);
+    /// Work on the result that the workers do, each for its own morsels, such as printing it.
+    struct LastStep {
+        std::span<const Type> types;
+        std::function<OperatorPtr(OperatorPtr rows, Context& context)> make;
+    };
+
+    /// Waits for the query's minimum memory. `last_step` may be null, and outlives it.
+    Execution(const PhysicalQuery& query, const Resources& resources, const LastStep* last_step = nullptr);
     ~Execution();
 
     /// The next rows, never none, valid until the next call; null at the end.
     /// After an exception the Execution may only be destroyed.
     Batch* next();
+    /// Passes all the remaining rows to `consume`, on this thread, while the workers make the next ones.
+    void for_each(const std::function<void(Batch&)>& consume);
 
-    /// Ends the run, and gives what is left of it: for EXPLAIN, the shares and the measurements.
-    Runtime& end();
+    /// Ends the run. There are measurements only if the resources asked for them.
+    const Measurements& end();
 
 private:
     struct State;

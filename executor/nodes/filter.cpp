@@ -1,16 +1,16 @@
 #include "executor/expr/evaluator.hpp"
 #include "executor/expr/slicer.hpp"
-#include "executor/nodes/operators.hpp"
+#include "executor/nodes/stages.hpp"
 
 namespace sortie::engine {
 namespace {
 
 class FilterOperator final : public Operator {
 public:
-    FilterOperator(const Plan& plan, OperatorPtr input, Runtime& runtime)
-        : input_(std::move(input), plan.inputs[0], runtime),
-          condition_({&plan.as<Filter>()->condition, 1}, plan.output, runtime),
-          output_(runtime.types_of(plan.output), runtime.context) {}
+    FilterOperator(const PhysicalPlan& plan, OperatorPtr input, Environment& environment)
+        : input_(std::move(input), plan.output, environment),
+          condition_({&plan.as<Filter>()->condition, 1}, plan.output, environment),
+          output_(environment.types_of(plan.output), environment.context) {}
 
     Batch* next() override {
         const auto passing = [&](Batch& batch) {
@@ -28,8 +28,10 @@ private:
 
 }  // namespace
 
-OperatorPtr make_filter(const Plan& plan, OperatorPtr input, Runtime& runtime) {
-    return std::make_unique<FilterOperator>(plan, std::move(input), runtime);
+StagePtr make_filter(const Site& site, StagePtr input) {
+    return make_step(std::move(input), [=](OperatorPtr rows, const Worker& worker) {
+        return std::make_unique<FilterOperator>(site.plan, std::move(rows), worker.environment);
+    });
 }
 
 }  // namespace sortie::engine

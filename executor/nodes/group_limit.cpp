@@ -7,9 +7,9 @@
 
 #include <endian.h>
 
-#include "executor/hash/row_hash_table.hpp"
-#include "executor/nodes/operators.hpp"
-#include "executor/sort/sort_lane.hpp"
+#include "executor/hash/group_table.hpp"
+#include "executor/nodes/stages.hpp"
+#include "executor/sort/word_sort.hpp"
 #include "memory/allowance.hpp"
 
 namespace sortie::engine {
@@ -61,16 +61,15 @@ private:
 
 class GroupLimitOperator final : public Operator {
 public:
-    GroupLimitOperator(GroupLimit limit, const SortTask& task, OperatorPtr input, Runtime& runtime)
+    GroupLimitOperator(GroupLimit limit, const SortTask& task, OperatorPtr input, const Worker& worker)
         : input_(std::move(input)),
           rows_wanted_(limit.rows),
           key_(task.keys[limit.keys]),
           group_columns_(task.leading_columns(limit.keys)),
-          packer_(task.input, group_columns_),
-          allowance_(runtime.context.budget(), task.share / task.lanes / kGroupTablePartOfShare),
-          table_(packer_, first_positions(limit.keys), limit.rows * sizeof(Word), runtime.context,
+          allowance_(worker.environment.context.budget(), task.share / worker.count / kGroupTablePartOfShare),
+          table_(task.input, group_columns_, limit.rows * sizeof(Word), worker.environment.context,
                  allowance_.cap()),
-          output_(task.input, runtime.context) {}
+          output_(task.input, worker.environment.context) {}
 
     Batch* next() override {
         return next_chosen([&] { return input_->next(); }, [&](Batch& batch) { return contenders(batch); },
@@ -87,17 +86,13 @@ private:
             rows = recent_.not_below(*lone_key, {merits.data(), batch.size()}, kept_.data());
         if (rows.empty()) return rows;
 
-        HashedKeys keys;
-        keys.assign(batch, group_columns_);
-        table_.prefetch(keys);
+        std::array<GroupTable::Group, kBatchRows> groups;
+        find_groups(batch, rows, groups.data());
         RowIndex* next = kept_.data();
         for (const RowIndex row : rows) {
-            RowHashTable::Entry* entry = table_.find(keys, row);
-            if (entry == nullptr && allowance_.covers(table_.bytes_to_grow()))
-                entry = table_.insert(batch, row, keys.hash(row));
-            if (entry != nullptr) {
-                // A heap with the lowest merit on top. A new entry's zeros turn nobody away.
-                const std::span best(reinterpret_cast<Word*>(entry->extra()), rows_wanted_);
+            if (groups[row] != nullptr) {
+                // A heap with the lowest merit on top. A new group's zeros turn nobody away.
+                const std::span best(reinterpret_cast<Word*>(groups[row]), rows_wanted_);
                 if (lone_key != nullptr) recent_.set(lone_key->data<std::int64_t>()[row], best.front());
                 if (merits[row] < best.front()) continue;
                 std::ranges::pop_heap(best, std::greater());
@@ -107,6 +102,20 @@ private:
             *next++ = row;
         }
         return {kept_.data(), next};
+    }
+
+    void find_groups(Batch& batch, Selection rows, GroupTable::Group* groups) {
+        const std::size_t own_bytes = rows_wanted_ * sizeof(Word);
+        const std::size_t most = std::max<std::size_t>(allowance_.cap() / 8 / own_bytes, 1);
+        for (Selection some; !rows.empty(); rows = rows.subspan(some.size())) {
+            some = rows.first(std::min(rows.size(), most));
+            if (!allowance_.covers(table_.bytes_to_add(some.size()) + some.size() * own_bytes)) {
+                table_.find(batch, some, groups);
+                continue;
+            }
+            for (const GroupTable::Group added : table_.find_or_add(batch, some, groups))
+                std::memset(added, 0, own_bytes);
+        }
     }
 
     /// Null unless the groups are by one column of integers, with no NULL in this batch.
@@ -133,9 +142,8 @@ private:
     std::size_t rows_wanted_;
     KeyColumn key_;
     std::vector<std::size_t> group_columns_;
-    RowPacker packer_;
     Allowance allowance_;
-    RowHashTable table_;
+    GroupTable table_;
     RecentBars recent_;
     std::array<RowIndex, kBatchRows> kept_;
     Batch output_;
@@ -143,8 +151,12 @@ private:
 
 }  // namespace
 
-OperatorPtr make_group_limit(GroupLimit limit, const SortTask& task, OperatorPtr input, Runtime& runtime) {
-    return std::make_unique<GroupLimitOperator>(limit, task, std::move(input), runtime);
+StagePtr make_group_limit(const Site& site, StagePtr input) {
+    const std::optional<GroupLimit> limit = site.plan.as<physical::AnySort>()->group_limit;
+    if (!limit) return input;
+    return make_step(std::move(input), [=](OperatorPtr rows, const Worker& worker) {
+        return std::make_unique<GroupLimitOperator>(*limit, sort_task(site, {}), std::move(rows), worker);
+    });
 }
 
 }  // namespace sortie::engine

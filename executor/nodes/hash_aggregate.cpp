@@ -1,189 +1,163 @@
-// Aggregates groups that arrive in any order, in a hash table.
+// Aggregates groups that arrive in any order.
 //
-// When the table has used its memory it takes no new groups. Rows of the groups it has go on being
-// added; the rest are written to partitions, each of which is later aggregated in the same way. Every
-// round finishes at least one group, so this ends however the keys are spread.
-
-#include "executor/aggregate/row_feed.hpp"
-#include "executor/hash/partitions.hpp"
-#include "executor/nodes/operators.hpp"
-#include "memory/allowance.hpp"
-#include "memory/free_list_context.hpp"
-#include "planner/plan/traversal.hpp"
+//   rows -> a worker's own table -+-> partition 7 -> merge -> results
+//                                 |
+//   rows -> a worker's own table -+-> partition 8 -> merge -> results
+//
+// A table that is full, or that finds few rows sharing a group, moves its groups to the partitions; in the
+// second case the next rows go straight there. The partitions spill if they must. Each holds all there is of
+// its groups, so they are the morsels of the next pipeline. A lone table that never filled needs no merge.
+#include "executor/aggregate/group_merger.hpp"
+#include "executor/nodes/stages.hpp"
+#include "executor/pipeline/drain.hpp"
 
 namespace sortie::engine {
 namespace {
 
-class HashAggregateOperator final : public Operator {
+// A table is judged when it has this many groups, and again at each doubling.
+constexpr std::size_t kFirstTrialGroups = 32 * 1024;
+// With fewer hits than one in this many rows by then, there are over a million groups.
+constexpr std::size_t kRowsPerRareHit = 64;
+// For each group of a table that did not pay, this many rows go past before the next trial.
+constexpr std::size_t kRowsPassedPerGroup = 32;
+constexpr double kRowsPerExpectedGroup = 8;
+
+/// The results of a table that needs no merge.
+class LoneTableReader final : public OneMorselSource {
 public:
-    HashAggregateOperator(const Plan& plan, OperatorPtr input, Runtime& runtime)
-        : runtime_(runtime),
-          context_(&runtime.context),
-          allowance_(context_.budget(), runtime.node_share),
-          key_columns_(positions_of(plan.inputs[0].output, plan.as<Aggregate>()->groups)),
-          input_packer_(runtime.types_of(plan.inputs[0].output)),
-          key_packer_(input_packer_.types(), key_columns_),
-          calls_(lay_out_calls(plan)),
-          grown_states_(&context_, {2 * kKiB, 4 * kKiB, std::clamp(allowance_.cap() / 16, 4 * kKiB, kMiB)}),
-          table_(key_packer_, first_positions(key_columns_.size()), state_bytes_, context_, allowance_.cap()),
-          area_(runtime.spill),
-          input_(std::move(input)),
-          arena_(&runtime.context, kArenaBlocks),
-          output_(runtime.types_of(plan.output), runtime.context) {}
+    LoneTableReader(HashedGroups& groups, const Interrupt& interrupt)
+        : groups_(groups), interrupt_(interrupt) {}
 
     Batch* next() override {
-        runtime_.interrupt.check();
-        while (unread_.empty()) {
-            if (!input_ && !open_partition()) return nullptr;
-            aggregate_input();
-        }
-        return finish_groups();
+        interrupt_.check();
+        return groups_.next_results();
+    }
+
+private:
+    HashedGroups& groups_;
+    const Interrupt& interrupt_;
+};
+
+class HashAggregateStage final : public SingleWaveStage, private Sink {
+public:
+    HashAggregateStage(const Site& site, StagePtr input)
+        : site_(site),
+          input_(std::move(input)),
+          context_(&site.workspace.context),
+          calls_(site.plan, site.environment) {}
+
+    Lane open(const Worker& worker) override {
+        if (!work_.saved) return lane_of<LoneTableReader>(parts_[0].groups, site_.workspace.interrupt);
+        const std::size_t left = work_.saved->is_spilled() ? site_.share : site_.share - saved_share();
+        return lane_of<GroupMerger>(work_, left / worker.count, context_, site_.workspace);
     }
 
     void report(MemoryReport& report) const override {
         report.peak_bytes = std::max(report.peak_bytes, context_.peak_bytes());
-        report.spilled_bytes += area_.bytes_written;
+        report.spilled_bytes += work_.spilled_bytes + (work_.saved ? work_.saved->spilled_bytes() : 0);
     }
 
 private:
-    struct HashedCall {
-        std::unique_ptr<Accumulator> accumulator;
-        RowFeed feed;
-        std::size_t offset;
+    struct alignas(64) Part {
+        Part(const HashedCalls& calls, std::size_t share, Context& context, Context& batches,
+             std::size_t trial)
+            : groups(calls, HashedGroups::Input::kRows, share, context, batches), trial_groups(trial) {}
+
+        HashedGroups groups;
+        std::size_t trial_groups;
+        /// Since the table was last empty.
+        std::size_t rows_added = 0;
+        std::size_t rows_to_pass = 0;
     };
-    struct Partition {
-        SpilledRows rows;
-        std::size_t depth;
-    };
 
-    std::vector<HashedCall> lay_out_calls(const Plan& plan) {
-        std::vector<HashedCall> calls;
-        for (const AggregateCall& call : plan.as<Aggregate>()->calls) {
-            calls.push_back({make_accumulator(call, runtime_.query),
-                             RowFeed(feed_rule(call, plan.inputs[0].output), runtime_.context),
-                             state_bytes_});
-            state_bytes_ += calls.back().accumulator->state_bytes();
-        }
-        return calls;
+    std::size_t saved_share() const { return site_.share / 8 * 3; }
+
+    std::size_t start() override {
+        drain(std::move(input_), *this, site_.environment, site_.workspace.workers);
+        if (!work_.saved) return 1;
+
+        std::size_t groups = 0;
+        for (const Part& part : parts_) groups += part.groups.size();
+        site_.workspace.crew(parts_.size())
+            .for_rows(4 * groups)
+            .for_each(parts_.size(),
+                      [&](std::size_t worker) { parts_[worker].groups.move_to(*work_.saved, worker); });
+        parts_.clear();
+        work_.saved->finish();
+        work_.ranges = GroupMerger::ranges_of(*work_.saved, site_.workspace.settings);
+        work_.morsels.restart(work_.ranges.size());
+        constexpr double kMergeWork = 256;  // merging a group takes as long as scanning so many bytes
+        return site_.workers_for(work_.saved->totals(work_.saved->all()).rows, kMergeWork);
     }
 
-    bool open_partition() {
-        // The states own nothing outside this context, so they need no destroying.
-        table_.clear();
-        grown_states_.reset();
-        if (pending_.empty()) return false;
-        depth_ = pending_.back().depth;
-        input_ = std::make_unique<PartitionReader>(std::move(pending_.back().rows), input_packer_, area_,
-                                                   context_, runtime_);
-        pending_.pop_back();
-        return true;
+    void prepare(std::size_t workers) override {
+        // Keys that come in turn look all different at first, so the planner's word counts for something.
+        const Estimate& estimate = site_.plan.estimate;
+        const bool expects_repeats =
+            estimate.rows * kRowsPerExpectedGroup < site_.plan.inputs[0].estimate.rows;
+        const std::size_t trial =
+            std::max(kFirstTrialGroups, expects_repeats ? static_cast<std::size_t>(2 * estimate.rows) : 0);
+        while (parts_.size() < workers)
+            parts_.emplace_back(calls_, (site_.share - saved_share()) / workers, context_,
+                                site_.workspace.context, trial);
+        if (workers > 1) start_partitions();
     }
 
-    void aggregate_input() {
-        std::optional<PartitionWriter> overflow;
-        while (Batch* batch = input_->next()) add(*batch, overflow);
-        input_.reset();
-        unread_ = table_.entries();
-        if (!overflow) return;
-        for (SpilledRows& rows : overflow->finish()) {
-            if (rows.rows > 0) pending_.push_back({std::move(rows), depth_ + 1});
-        }
+    void start_partitions() {
+        const PartitionedRows::Shape shape{PartitionedRows::fan_out(saved_share(), parts_.size()),
+                                           parts_.size(), saved_share()};
+        work_.saved = std::make_shared<PartitionedRows>(calls_.saved_types, shape, context_, site_.workspace);
     }
 
-    void add(Batch& batch, std::optional<PartitionWriter>& overflow) {
-        HashedKeys keys;
-        keys.assign(batch, key_columns_, depth_);
-        table_.prefetch(keys);
-
-        std::array<std::byte*, kBatchRows> states;
-        std::array<RowIndex, kBatchRows> homeless;
-        std::size_t homeless_count = 0;
-        for (const RowIndex row : all_rows(batch.size())) {
-            RowHashTable::Entry* entry = table_.find(keys, row);
-            if (entry == nullptr && !overflow) {
-                if (has_room()) {
-                    entry = start_group(batch, row, keys.hash(row));
-                } else {
-                    overflow.emplace(input_packer_, area_, context_, allowance_.granted(),
-                                     PartitionWriter::fan_out(allowance_.granted()));
-                }
-            }
-            states[row] = entry ? entry->extra() : nullptr;
-            if (entry == nullptr) homeless[homeless_count++] = row;
-        }
-        if (homeless_count > 0) overflow->add(batch, {homeless.data(), homeless_count}, keys);
-
-        for (HashedCall& call : calls_) {
-            call.feed.start(batch);
-            Selection rows = call.feed.rows();
-            std::array<RowIndex, kBatchRows> housed;
-            if (homeless_count > 0) {
-                rows = {housed.begin(), std::ranges::copy_if(rows, housed.begin(), [&](RowIndex row) {
-                                            return states[row];
-                                        }).out};
-            }
-            call.accumulator->add_each(states.data(), call.offset, call.feed.args(), rows);
-        }
-    }
-
-    bool has_room() {
-        if (depth_ == 0 && runtime_.settings.must_spill(table_.entries().size())) return false;
-        const std::size_t held = table_.bytes_to_grow() + grown_states_.bytes();
-        // The remaining third is for the partitions' buffers, and for states that keep growing.
-        return table_.entries().empty() || allowance_.covers(held + held / 2);
-    }
-
-    RowHashTable::Entry* start_group(Batch& batch, RowIndex row, std::uint64_t hash) {
-        RowHashTable::Entry* entry = table_.insert(batch, row, hash);
-        for (const HashedCall& call : calls_)
-            call.accumulator->start(entry->extra() + call.offset, grown_states_);
-        return entry;
-    }
-
-    Batch* finish_groups() {
-        const std::size_t most = std::min(unread_.size(), kBatchRows);
-        arena_.reset();
-        for (std::size_t i = key_columns_.size(); i < output_.column_count(); ++i)
-            output_.fill(i).reset(most);
-        std::array<RowPointer, kBatchRows> keys;
-        std::size_t row = 0;
-        for (; row < most && arena_.bytes() < kBytesPerBatch; ++row) {
-            keys[row] = table_.row_of(unread_[row]);
-            for (std::size_t column = key_columns_.size(); const HashedCall& call : calls_) {
-                call.accumulator->finish(unread_[row]->extra() + call.offset, output_.fill(column++), row,
-                                         arena_);
+    void add(Batch& batch, std::size_t worker, std::size_t /*morsel*/) override {
+        Part& part = parts_[worker];
+        part.groups.start(batch);
+        for (std::size_t begin = 0, end = 0; begin < batch.size(); begin = end) {
+            end = part.groups.end_of_slice(begin);
+            if (part.rows_to_pass == 0) judge(part, worker, end - begin);
+            if (part.rows_to_pass > 0) {
+                part.groups.pass_to(*work_.saved, worker, begin, end);
+                part.rows_to_pass -= std::min(part.rows_to_pass, end - begin);
+            } else {
+                part.groups.add(begin, end);
+                part.rows_added += end - begin;
             }
         }
-        for (const Field& field : key_packer_.layout().fields())
-            field.decode({keys.data(), row}, output_.fill(field.index));
-        unread_ = unread_.subspan(row);
-        output_.set_filled(row);
-        return &output_;
+        if (!work_.saved && site_.workspace.settings.must_spill(part.groups.size()))
+            empty_table(part, worker);
     }
 
-    Runtime& runtime_;
+    /// Empties the table if it has no room for more rows, or is not worth them.
+    void judge(Part& part, std::size_t worker, std::size_t rows) {
+        const std::size_t groups = part.groups.size();
+        const std::size_t hits = part.rows_added - groups;
+        const bool is_on_trial = groups >= part.trial_groups;
+        if (is_on_trial) part.trial_groups *= 2;
+        const bool is_full = !part.groups.has_room(rows);
+        const bool has_not_paid =
+            is_full ? hits < groups / 2 : is_on_trial && hits < groups / kRowsPerRareHit;
+        if (is_full || has_not_paid) empty_table(part, worker);
+        if (has_not_paid) part.rows_to_pass = groups * kRowsPassedPerGroup;
+    }
+
+    void empty_table(Part& part, std::size_t worker) {
+        if (!work_.saved) start_partitions();
+        part.groups.move_to(*work_.saved, worker);
+        part.rows_added = 0;
+    }
+
+    Site site_;
+    StagePtr input_;
     Context context_;
-    Allowance allowance_;
-    std::vector<std::size_t> key_columns_;
-    RowPacker input_packer_;
-    RowPacker key_packer_;
-    std::size_t state_bytes_ = 0;
-    std::vector<HashedCall> calls_;
-    FreeListContext grown_states_;
-    RowHashTable table_;
-    SpillArea area_;
-    std::vector<Partition> pending_;
-    OperatorPtr input_;
-    std::size_t depth_ = 0;
-    std::span<RowHashTable::Entry* const> unread_;
-    GenerationContext arena_;
-    Batch output_;
+    HashedCalls calls_;
+    std::deque<Part> parts_;
+    GroupMerger::Work work_{calls_};
 };
 
 }  // namespace
 
-OperatorPtr make_hash_aggregate(const Plan& plan, OperatorPtr input, Runtime& runtime) {
-    return std::make_unique<HashAggregateOperator>(plan, std::move(input), runtime);
+StagePtr make_hash_aggregate(const Site& site, StagePtr input) {
+    return std::make_unique<HashAggregateStage>(site, std::move(input));
 }
 
 }  // namespace sortie::engine

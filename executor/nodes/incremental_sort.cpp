@@ -4,31 +4,21 @@
 // Small groups are collected and sorted together, by all the keys: the leading ones cost next to
 // nothing, since narrowing leaves them a few bits or none.
 
-#include "executor/nodes/operators.hpp"
+#include "executor/nodes/stages.hpp"
 #include "executor/sort/group_chunker.hpp"
 #include "executor/sort/sorter.hpp"
 
 namespace sortie::engine {
 namespace {
 
-constexpr double kRowsWorthASort = 256;
-constexpr double kPartOfShare = 8;  // collecting small groups must not be what causes a spill
-
-/// A chunk of small groups ends with the one that takes it past `fewest_rows`.
-SortTask for_chunks_of(std::size_t fewest_rows, SortTask task) {
-    const auto fewest = static_cast<double>(fewest_rows);
-    if (task.expected_rows < fewest) task.expected_rows += fewest;
-    return task;
-}
-
 class IncrementalSortOperator final : public Operator {
 public:
-    IncrementalSortOperator(const Plan& plan, SortTask task, OperatorPtr input, Runtime& runtime)
-        : chunker_(std::move(input), task.leading_columns(plan.as<Sort>()->presorted)),
-          fewest_rows_(static_cast<std::size_t>(std::clamp(
-              static_cast<double>(task.share) / kPartOfShare / task.expected_width, 1.0, kRowsWorthASort))),
-          still_wanted_(task.bound),
-          sorter_(for_chunks_of(fewest_rows_, std::move(task)), runtime.context, runtime) {}
+    IncrementalSortOperator(const Site& site, SortTask task, OperatorPtr input)
+        : chunker_(std::move(input),
+                   task.leading_columns(site.plan.as<physical::IncrementalSort>()->presorted)),
+          fewest_rows_(fewest_rows_to_sort(task.share, site.plan.estimate.width)),
+          still_wanted_(task.bound.rows),
+          sorter_(std::move(task), site.workspace.context, site.workspace) {}
 
     Batch* next() override {
         if (Batch* batch = sorter_.next()) return batch;
@@ -55,8 +45,12 @@ private:
 
 }  // namespace
 
-OperatorPtr make_incremental_sort(const Plan& plan, SortTask task, OperatorPtr input, Runtime& runtime) {
-    return std::make_unique<IncrementalSortOperator>(plan, std::move(task), std::move(input), runtime);
+StagePtr make_incremental_sort(const Site& site, SortBound bound, StagePtr input) {
+    return make_step(std::move(input), [=](OperatorPtr rows, const Worker& worker) {
+        SortTask task = sort_task(site, bound);
+        task.share /= worker.count;
+        return std::make_unique<IncrementalSortOperator>(site, std::move(task), std::move(rows));
+    });
 }
 
 }  // namespace sortie::engine

@@ -1,5 +1,5 @@
 #include "executor/expr/evaluator.hpp"
-#include "executor/nodes/operators.hpp"
+#include "executor/nodes/stages.hpp"
 #include "executor/sort/group_boundaries.hpp"
 #include "planner/plan/traversal.hpp"
 
@@ -8,12 +8,12 @@ namespace {
 
 class LimitOperator final : public Operator {
 public:
-    LimitOperator(const Plan& plan, RowLimit limit, OperatorPtr input, Runtime& runtime)
+    LimitOperator(const PhysicalPlan& plan, RowLimit limit, OperatorPtr input, Environment& environment)
         : input_(std::move(input)),
           to_skip_(limit.offset),
           to_return_(limit.count.value_or(std::numeric_limits<std::size_t>::max())),
           is_done_(to_return_ == 0),
-          output_(runtime.types_of(plan.output), runtime.context) {
+          output_(environment.types_of(plan.output), environment.context) {
         const std::vector<ColumnId>& ties = plan.as<Limit>()->ties;
         if (!ties.empty()) ties_.emplace(positions_of(plan.output, ties));
     }
@@ -57,8 +57,8 @@ private:
 };
 
 std::optional<std::size_t> row_count(const std::optional<Expression>& expression, std::string_view clause,
-                                     sqlstate::Code if_negative, Runtime& runtime) {
-    const Value value = expression ? evaluate_once(*expression, runtime) : Value();
+                                     sqlstate::Code if_negative, Environment& environment) {
+    const Value value = expression ? evaluate_once(*expression, environment) : Value();
     if (is_null(value)) return {};
     if (std::get<std::int64_t>(value) < 0) fail(if_negative, "{} must not be negative", clause);
     return static_cast<std::size_t>(std::get<std::int64_t>(value));
@@ -66,13 +66,15 @@ std::optional<std::size_t> row_count(const std::optional<Expression>& expression
 
 }  // namespace
 
-RowLimit evaluate_limit(const Limit& limit, Runtime& runtime) {
-    return {row_count(limit.offset, "OFFSET", sqlstate::kInvalidRowCountInOffset, runtime).value_or(0),
-            row_count(limit.count, "LIMIT", sqlstate::kInvalidRowCountInLimit, runtime)};
+RowLimit evaluate_limit(const Limit& limit, Environment& environment) {
+    return {row_count(limit.offset, "OFFSET", sqlstate::kInvalidRowCountInOffset, environment).value_or(0),
+            row_count(limit.count, "LIMIT", sqlstate::kInvalidRowCountInLimit, environment)};
 }
 
-OperatorPtr make_limit(const Plan& plan, RowLimit limit, OperatorPtr input, Runtime& runtime) {
-    return std::make_unique<LimitOperator>(plan, limit, std::move(input), runtime);
+StagePtr make_limit(const Site& site, RowLimit limit, StagePtr input) {
+    return make_step(std::move(input), [=](OperatorPtr rows, const Worker& worker) {
+        return std::make_unique<LimitOperator>(site.plan, limit, std::move(rows), worker.environment);
+    });
 }
 
 }  // namespace sortie::engine

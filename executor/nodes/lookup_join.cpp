@@ -1,24 +1,30 @@
 // Joins by running the right input, an index scan, once for each left row.
 
-#include "executor/nodes/operators.hpp"
-#include "planner/plan/traversal.hpp"
+#include "executor/nodes/stages.hpp"
+#include "planner/physical/node_traits.hpp"
 #include "types/positions.hpp"
 
 namespace sortie::engine {
 namespace {
 
+ColumnSet columns_evaluated(const PhysicalPlan& plan) {
+    ColumnSet columns = plan.inputs.empty() ? ColumnSet() : columns_evaluated(plan.inputs[0]);
+    for_each_expression(plan, [&](const Expression& expression) { columns.merge(columns_read(expression)); });
+    return columns;
+}
+
 class LookupJoinOperator final : public Operator {
 public:
-    LookupJoinOperator(const Plan& plan, OperatorPtr left, Runtime& runtime)
-        : kind_(plan.as<Join>()->kind),
+    LookupJoinOperator(const PhysicalPlan& plan, OperatorPtr left, Environment& environment)
+        : kind_(plan.as<physical::LookupJoin>()->kind),
           left_columns_(plan.inputs[0].output),
           right_plan_(plan.inputs[1]),
-          runtime_(runtime),
+          environment_(environment),
           left_(std::move(left)),
           left_positions_(positions_of(left_columns_, plan.output)),
           right_positions_(positions_of(right_plan_.output, plan.output)),
-          output_(runtime.types_of(plan.output), runtime.context) {
-        for (const ColumnId id : outer_columns(right_plan_)) {
+          output_(environment.types_of(plan.output), environment.context) {
+        for (const ColumnId id : columns_evaluated(right_plan_)) {
             if (const std::size_t at = position_of(left_columns_, id); at < left_columns_.size())
                 passed_.push_back(at);
         }
@@ -45,8 +51,8 @@ private:
             if (batch_ == nullptr) return false;
         }
         for (const std::size_t at : passed_)
-            runtime_.outer_values[left_columns_[at]] = batch_->column(at).get(row_);
-        right_ = runtime_.build(right_plan_, runtime_);
+            environment_.outer_values[left_columns_[at]] = batch_->column(at).get(row_);
+        right_ = environment_.subplans->open(right_plan_, environment_);
         has_match_ = false;
         return true;
     }
@@ -70,8 +76,8 @@ private:
 
     JoinKind kind_;
     std::span<const ColumnId> left_columns_;
-    const Plan& right_plan_;
-    Runtime& runtime_;
+    const PhysicalPlan& right_plan_;
+    Environment& environment_;
     OperatorPtr left_;
     std::vector<std::size_t> left_positions_;
     std::vector<std::size_t> right_positions_;
@@ -86,8 +92,10 @@ private:
 
 }  // namespace
 
-OperatorPtr make_lookup_join(const Plan& plan, OperatorPtr left, Runtime& runtime) {
-    return std::make_unique<LookupJoinOperator>(plan, std::move(left), runtime);
+StagePtr make_lookup_join(const Site& site, StagePtr left) {
+    return make_step(std::move(left), [=](OperatorPtr rows, const Worker& worker) {
+        return std::make_unique<LookupJoinOperator>(site.plan, std::move(rows), worker.environment);
+    });
 }
 
 }  // namespace sortie::engine

@@ -1,6 +1,6 @@
 #include "executor/expr/evaluator.hpp"
 #include "executor/expr/slicer.hpp"
-#include "executor/nodes/operators.hpp"
+#include "executor/nodes/stages.hpp"
 #include "planner/plan/traversal.hpp"
 #include "types/positions.hpp"
 
@@ -9,10 +9,10 @@ namespace {
 
 class ProjectOperator final : public Operator {
 public:
-    ProjectOperator(const Plan& plan, OperatorPtr input, Runtime& runtime)
-        : input_(std::move(input), plan.inputs[0], runtime),
-          expressions_(plan.as<Project>()->expressions, plan.inputs[0].output, runtime),
-          output_(runtime.types_of(plan.output), runtime.context) {}
+    ProjectOperator(const PhysicalPlan& plan, OperatorPtr input, Environment& environment)
+        : input_(std::move(input), plan.inputs[0].output, environment),
+          expressions_(plan.as<Project>()->expressions, plan.inputs[0].output, environment),
+          output_(environment.types_of(plan.output), environment.context) {}
 
     Batch* next() override {
         while (Batch* batch = input_.next(expressions_.rows_that_fit())) {
@@ -31,11 +31,12 @@ private:
 /// A Project that only picks columns. Packed rows stay packed.
 class PickOperator final : public Operator {
 public:
-    PickOperator(const Plan& plan, std::vector<std::size_t> picked, OperatorPtr input, Runtime& runtime)
+    PickOperator(const PhysicalPlan& plan, std::span<const std::size_t> picked, OperatorPtr input,
+                 Environment& environment)
         : input_(std::move(input)),
-          picked_(std::move(picked)),
+          picked_(picked),
           fields_(picked_.size()),
-          output_(runtime.types_of(plan.output), runtime.context) {}
+          output_(environment.types_of(plan.output), environment.context) {}
 
     Batch* next() override {
         Batch* batch = input_->next();
@@ -45,34 +46,40 @@ public:
             output_.set_rows(batch->rows(), *batch->layout(), fields_);
         } else {
             output_.set_size(batch->size());
-            for (std::size_t i = 0; i < picked_.size(); ++i) output_.lend(i, batch->column(picked_[i]));
+            for (std::size_t i = 0; i < picked_.size(); ++i)
+                output_.refer(i, *batch, picked_[i], all_rows(batch->size()));
         }
         return &output_;
     }
 
 private:
     OperatorPtr input_;
-    std::vector<std::size_t> picked_;
+    std::span<const std::size_t> picked_;
     std::vector<std::size_t> fields_;
     Batch output_;
 };
 
 }  // namespace
 
-OperatorPtr make_project(const Plan& plan, OperatorPtr input, Runtime& runtime) {
+StagePtr make_project(const Site& site, StagePtr input) {
+    const PhysicalPlan& plan = site.plan;
     const std::vector<ColumnId>& available = plan.inputs[0].output;
     std::vector<std::size_t> picked;
-    bool is_renaming = plan.output.size() == available.size();
     for (const Expression& expression : plan.as<Project>()->expressions) {
         const auto* column = expression.as<ColumnRef>();
-        const std::size_t position = column ? position_of(available, column->id) : available.size();
-        if (position == available.size())
-            return std::make_unique<ProjectOperator>(plan, std::move(input), runtime);
-        is_renaming = is_renaming && position == picked.size();
-        picked.push_back(position);
+        picked.push_back(column ? position_of(available, column->id) : available.size());
     }
-    if (is_renaming) return input;
-    return std::make_unique<PickOperator>(plan, std::move(picked), std::move(input), runtime);
+
+    if (contains(picked, available.size())) {
+        return make_step(std::move(input), [&plan](OperatorPtr rows, const Worker& worker) {
+            return std::make_unique<ProjectOperator>(plan, std::move(rows), worker.environment);
+        });
+    }
+    if (picked == first_positions(available.size())) return input;
+    return make_step(
+        std::move(input), [&plan, picked = std::move(picked)](OperatorPtr rows, const Worker& worker) {
+            return std::make_unique<PickOperator>(plan, picked, std::move(rows), worker.environment);
+        });
 }
 
 }  // namespace sortie::engine

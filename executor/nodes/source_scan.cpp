@@ -1,44 +1,73 @@
 // Reads rows from outside the database file: a function's, a CSV file's, or the host's.
-
 #include "executor/expr/evaluator.hpp"
-#include "executor/nodes/operators.hpp"
+#include "executor/nodes/stages.hpp"
 
 namespace sortie::engine {
 namespace {
 
-class SourceScanOperator final : public Operator {
-public:
-    SourceScanOperator(const Plan& plan, const SourceScan& scan, RowStream*& first_lane, Runtime& runtime)
-        : plan_(plan),
-          runtime_(runtime),
-          args_(evaluate_each(scan.args, runtime)),
-          stream_(first_lane ? first_lane->share() : scan.source->open(args_, scan.fields, runtime.context)),
-          batch_(runtime.types_of(plan.output), runtime.context) {
-        if (first_lane == nullptr) first_lane = stream_.get();
-        for (const Type type : runtime.types_of(plan.output)) columns_.emplace_back(type, runtime.context);
-    }
+constexpr std::size_t kSourceRowsPerMorsel = 8 * kBatchRows;
 
-    Batch* next() override {
-        runtime_.interrupt.check();
-        runtime_.meter.update(plan_, [&] { return stream_->progress().value_or(0); });
-        batch_.set_size(stream_->next(columns_));
-        for (std::size_t i = 0; i < columns_.size(); ++i) batch_.lend(i, columns_[i]);
-        return batch_.size() == 0 ? nullptr : &batch_;
+class SourceScanStage final : public SingleWaveStage {
+public:
+    SourceScanStage(const Site& site, Progress& progress)
+        : site_(site), scan_(*site.plan.as<SourceScan>()), progress_(progress) {}
+
+    Lane open(const Worker& worker) override {
+        // Only the last lane takes the stream itself, since the others' are made from it.
+        return lane_of<Reader>(*this, ++lanes_ == worker.count ? std::move(stream_) : stream_->share());
     }
 
 private:
-    const Plan& plan_;
-    Runtime& runtime_;
+    class Reader final : public Source {
+    public:
+        Reader(SourceScanStage& stage, std::unique_ptr<RowStream> stream)
+            : stage_(stage),
+              stream_(std::move(stream)),
+              batch_(stage.site_.output_types(), stage.site_.workspace.context) {
+            for (const Type type : stage.site_.output_types())
+                columns_.emplace_back(type, stage.site_.workspace.context);
+        }
+
+        std::optional<std::size_t> take_morsel() override {
+            return stream_->take_morsel(stage_.rows_per_morsel_);
+        }
+
+        Batch* next() override {
+            stage_.site_.workspace.interrupt.check();
+            stage_.progress_.update(stage_.site_.plan, [&] { return stream_->progress().value_or(0); });
+            batch_.set_size(stream_->next(columns_));
+            for (std::size_t i = 0; i < columns_.size(); ++i) batch_.lend(i, columns_[i]);
+            return batch_.size() == 0 ? nullptr : &batch_;
+        }
+
+    private:
+        SourceScanStage& stage_;
+        std::unique_ptr<RowStream> stream_;
+        std::vector<Vector> columns_;
+        Batch batch_;
+    };
+
+    std::size_t start() override {
+        args_ = evaluate_each(scan_.args, site_.environment);
+        stream_ = scan_.source->open(args_, scan_.fields, site_.workspace.context);
+        const double rows = std::min(scan_.source->estimate_rows(args_).value_or(0), 1e18);
+        rows_per_morsel_ = site_.rows_per_morsel(kSourceRowsPerMorsel, static_cast<std::size_t>(rows));
+        return site_.workers_for(scan_.source->divisible_bytes(args_).value_or(0));
+    }
+
+    Site site_;
+    const SourceScan& scan_;
+    Progress& progress_;
     std::vector<Value> args_;
     std::unique_ptr<RowStream> stream_;
-    std::vector<Vector> columns_;
-    Batch batch_;
+    std::size_t rows_per_morsel_ = 1;
+    std::size_t lanes_ = 0;
 };
 
 }  // namespace
 
-OperatorPtr make_source_scan(const Plan& plan, RowStream*& first_lane, Runtime& runtime) {
-    return std::make_unique<SourceScanOperator>(plan, *plan.as<SourceScan>(), first_lane, runtime);
+StagePtr make_source_scan(const Site& site, Progress& progress) {
+    return std::make_unique<SourceScanStage>(site, progress);
 }
 
 }  // namespace sortie::engine

@@ -1,4 +1,4 @@
-#include "executor/nodes/operators.hpp"
+#include "executor/nodes/stages.hpp"
 #include "executor/sort/group_boundaries.hpp"
 #include "planner/plan/traversal.hpp"
 
@@ -7,10 +7,10 @@ namespace {
 
 class UniqueOperator final : public Operator {
 public:
-    UniqueOperator(const Plan& plan, OperatorPtr input, Runtime& runtime)
+    UniqueOperator(const PhysicalPlan& plan, OperatorPtr input, Environment& environment)
         : input_(std::move(input)),
           boundaries_(positions_of(plan.output, plan.as<Unique>()->keys)),
-          output_(runtime.types_of(plan.output), runtime.context) {}
+          output_(environment.types_of(plan.output), environment.context) {}
 
     Batch* next() override {
         return next_chosen([&] { return input_->next(); },
@@ -25,8 +25,10 @@ private:
 
 }  // namespace
 
-OperatorPtr make_unique(const Plan& plan, OperatorPtr input, Runtime& runtime) {
-    return std::make_unique<UniqueOperator>(plan, std::move(input), runtime);
+StagePtr make_unique(const Site& site, StagePtr input) {
+    return make_step(std::move(input), [=](OperatorPtr rows, const Worker& worker) {
+        return std::make_unique<UniqueOperator>(site.plan, std::move(rows), worker.environment);
+    });
 }
 
 }  // namespace sortie::engine

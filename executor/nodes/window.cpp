@@ -5,8 +5,7 @@
 
 #include <deque>
 
-#include "executor/nodes/lanes.hpp"
-#include "executor/nodes/operators.hpp"
+#include "executor/nodes/stages.hpp"
 #include "executor/sort/group_chunker.hpp"
 #include "executor/window/window_function.hpp"
 #include "planner/plan/traversal.hpp"
@@ -23,8 +22,9 @@ std::vector<Type> with_mark(std::vector<Type> types) {
 
 class WindowOperator final : public Operator {
 public:
-    WindowOperator(const Plan& plan, OperatorPtr input, Runtime& runtime)
-        : WindowOperator(plan, *plan.as<Window>(), plan.inputs[0].output, std::move(input), runtime) {}
+    WindowOperator(const Site& site, OperatorPtr input, const Worker& worker)
+        : WindowOperator(site, *site.plan.as<Window>(), site.plan.inputs[0].output, site.share / worker.count,
+                         std::move(input), worker.environment) {}
 
     Batch* next() override {
         interrupt_.check();
@@ -42,33 +42,34 @@ public:
         for (std::size_t column = mark_column_; WindowFunction & function : functions_) {
             function.compute(current_, places_.span(), output_.fill(column++), arena_);
         }
-        batch_rows_ = arena_.bytes() == 0 ? kBatchRows : next_batch_rows(current_.size(), arena_.bytes());
+        batch_rows_ =
+            std::min(arena_.bytes() == 0 ? kBatchRows : next_batch_rows(current_.size(), arena_.bytes()),
+                     rows_per_batch(output_.column_count()));
         return &output_;
     }
 
     void report(MemoryReport& report) const override { store_.report(report); }
 
 private:
-    WindowOperator(const Plan& plan, const Window& window, std::span<const ColumnId> columns,
-                   OperatorPtr input, Runtime& runtime)
-        : interrupt_(runtime.interrupt),
+    WindowOperator(const Site& site, const Window& window, std::span<const ColumnId> columns,
+                   std::size_t share, OperatorPtr input, Environment& environment)
+        : interrupt_(environment.interrupt),
           mark_column_(columns.size()),
-          fewest_rows_(static_cast<std::size_t>(
-              std::clamp(static_cast<double>(share_of_each_lane(plan, runtime)) / 8 / plan.estimate.width,
-                         1.0, double{kBatchRows}))),
+          fewest_rows_(static_cast<std::size_t>(std::clamp(
+              static_cast<double>(share) / 8 / site.plan.estimate.width, 1.0, double{kBatchRows}))),
           chunker_(std::move(input), positions_of(columns, window.partition)),
           peers_(positions_of(columns, columns_of(window.order))),
-          marked_(with_mark(runtime.types_of(columns)), runtime.context),
-          store_(with_mark(runtime.types_of(columns)), share_of_each_lane(plan, runtime), runtime),
+          marked_(with_mark(environment.types_of(columns)), environment.context),
+          store_(with_mark(environment.types_of(columns)), share, site.workspace),
           current_cursor_(store_),
           partition_cursor_(store_),
           peer_cursor_(store_),
-          current_(with_mark(runtime.types_of(columns)), runtime.context),
-          places_(runtime.context),
-          arena_(&runtime.context, kArenaBlocks),
-          output_(runtime.types_of(plan.output), runtime.context) {
+          current_(with_mark(environment.types_of(columns)), environment.context),
+          places_(environment.context),
+          arena_(&environment.context, kArenaBlocks),
+          output_(site.output_types(), environment.context) {
         for (const WindowCall& call : window.calls)
-            functions_.emplace_back(window, call, columns, store_, runtime);
+            functions_.emplace_back(window, call, columns, store_, environment);
     }
 
     bool read_partitions() {
@@ -143,8 +144,10 @@ private:
 
 }  // namespace
 
-OperatorPtr make_window(const Plan& plan, OperatorPtr input, Runtime& runtime) {
-    return std::make_unique<WindowOperator>(plan, std::move(input), runtime);
+StagePtr make_window(const Site& site, StagePtr input) {
+    return make_step(std::move(input), [=](OperatorPtr rows, const Worker& worker) {
+        return std::make_unique<WindowOperator>(site, std::move(rows), worker);
+    });
 }
 
 }  // namespace sortie::engine

@@ -5,6 +5,7 @@
 
 #include "memory/block_sizes.hpp"
 #include "types/batch.hpp"
+#include "types/batch_size.hpp"
 
 namespace sortie::engine {
 
@@ -25,13 +26,13 @@ struct MemoryReport {
     bool is_top_n = false;
 };
 
-/// One running node of a plan. It pulls batches from its inputs as it needs them.
+/// One worker's part of a running node. It pulls batches from its input as it needs them.
 class Operator {
 public:
     virtual ~Operator() = default;
 
-    /// The next rows, never none, valid until the next call. Null at the end, and then not called again,
-    /// unless it is a lane whose scan has been given another stretch of an index.
+    /// The next rows, never none, valid until the next call. Null at the end of the morsel, and then not
+    /// called again until its lane has taken another.
     virtual Batch* next() = 0;
     /// Adds this operator's figures, not its inputs'.
     virtual void report(MemoryReport& /*report*/) const {}
@@ -52,16 +53,9 @@ Batch* next_chosen(Pull pull, Choose choose, Batch& output) {
     return nullptr;
 }
 
-/// What the texts that an operator computes for one batch should come to.
-inline constexpr std::size_t kBytesPerBatch = 256 * kKiB;
-/// How many rows such an operator starts with, before it knows how large its texts are.
+/// How many rows an operator that computes texts starts with, before it knows how large its texts are.
 inline constexpr std::size_t kFirstBatchRows = 4;
 inline constexpr BlockSizes kArenaBlocks{4 * kKiB, 32 * kKiB, 64 * kKiB};
-
-/// The most rows for a batch that is filled a row at a time, so that a very wide one stays small.
-inline std::size_t rows_per_batch(std::size_t columns) {
-    return std::min(kBytesPerBatch / (sizeof(Numeric) * columns + 1), kBatchRows);
-}
 
 /// How many rows its next batch should have, if the last `rows` made `bytes`.
 inline std::size_t next_batch_rows(std::size_t rows, std::size_t bytes) {

@@ -4,19 +4,21 @@
 
 namespace sortie::engine {
 
-Progress::Progress(const Query& query, const std::function<void(double)>* callback) : callback_(callback) {
+Progress::Progress(const PhysicalQuery& query, const std::function<void(double)>* callback)
+    : callback_(callback) {
     if (callback_ == nullptr) return;
     watch(query.root);
-    for (const Plan& shared : query.shared) watch(shared);
+    for (const PhysicalPlan& shared : query.shared) watch(shared);
 }
 
-void Progress::watch(const Plan& plan) {
-    const auto* sort = plan.as<Sort>();
-    if (plan.as<Scan>() || plan.as<SourceScan>() || (sort && sort->presorted == 0)) nodes_[&plan] = 0;
-    for (const Plan& input : plan.inputs) watch(input);
+void Progress::watch(const PhysicalPlan& plan) {
+    if (plan.as<Scan>() || plan.as<SourceScan>() || plan.as<physical::FullSort>() ||
+        plan.as<physical::GroupedSort>())
+        nodes_[&plan] = 0;
+    for (const PhysicalPlan& input : plan.inputs) watch(input);
 }
 
-void Progress::record(const Plan& node, double done) {
+void Progress::record(const PhysicalPlan& node, double done) {
     if (const auto found = nodes_.find(&node); found != nodes_.end() && done > found->second) {
         total_ += done - std::exchange(found->second, done);
     }

@@ -4,7 +4,7 @@
 #include <map>
 #include <thread>
 
-#include "planner/plan/plan.hpp"
+#include "planner/physical/physical_plan.hpp"
 
 namespace sortie::engine {
 
@@ -12,24 +12,24 @@ namespace sortie::engine {
 class Progress {
 public:
     /// `callback` may be null.
-    Progress(const Query& query, const std::function<void(double)>* callback);
+    Progress(const PhysicalQuery& query, const std::function<void(double)>* callback);
 
     /// The host is called only on the thread that last called this.
     void enter() { host_thread_ = std::this_thread::get_id(); }
 
     /// `done` is asked for the node's own progress, from 0 to 1, only if somebody is listening.
     template <class Done>
-    void update(const Plan& node, const Done& done) {
+    void update(const PhysicalPlan& node, const Done& done) {
         if (callback_ != nullptr && std::this_thread::get_id() == host_thread_) record(node, done());
     }
 
 private:
-    void watch(const Plan& plan);
-    void record(const Plan& node, double done);
+    void watch(const PhysicalPlan& plan);
+    void record(const PhysicalPlan& node, double done);
 
     const std::function<void(double)>* callback_;
     std::thread::id host_thread_;
-    std::map<const Plan*, double> nodes_;
+    std::map<const PhysicalPlan*, double> nodes_;
     double total_ = 0;
 };
 

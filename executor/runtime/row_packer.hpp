@@ -29,9 +29,10 @@ public:
         batch.set_rows(rows, layout_, fields_);
     }
 
-private:
+    /// Whether the batch's rows are what pack() would make of them.
     bool is_packed_already(const Batch& batch) const;
 
+private:
     std::vector<std::size_t> columns_;
     std::vector<std::size_t> fields_;
     std::vector<Type> types_;

@@ -26,7 +26,7 @@ public:
             taken += end - std::exchange(position_, end);
             if (cut != starts_.end()) break;
         }
-        if (taken == 0) input_ended_ = false;  // a lane may be given more
+        if (taken == 0) input_ended_ = false;  // there may be another morsel
         return taken;
     }
 

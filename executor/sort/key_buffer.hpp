@@ -10,8 +10,6 @@
 
 namespace sortie::engine {
 
-inline bool sorts_without_rows(Type type) { return type.form() == Form::kInt || type.form() == Form::kFloat; }
-
 /// The keys that one thread of such a sort holds in memory.
 class KeyBuffer {
 public:

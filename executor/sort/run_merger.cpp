@@ -1,20 +1,33 @@
 #include "executor/sort/run_merger.hpp"
 
+#include "executor/sort/row_buffer.hpp"
+
 namespace sortie::engine {
 namespace {
 
 constexpr std::size_t kMostRunsAtOnce = 256;
-constexpr std::size_t kLargestReadBuffer = 256 * kKiB;  // larger reads are no faster, and leave the cache
-constexpr std::size_t kRoundRows = 16384;               // the most that sort in one step
+constexpr std::size_t kLargestRead = 256 * kKiB;  // larger reads are no faster, and leave the cache
+constexpr std::size_t kSliceRows = 16384;         // the most that sort in one step
+constexpr std::size_t kSlicesPerThread = 6;  // in a round: enough to be worth waking it, and to keep it busy
 // A row in a window costs its pointer there and in the round, and the sort's scratch.
 constexpr std::size_t kWindowBytesPerRow = 2 * sizeof(RowPointer) + kScratchWordsPerRow * sizeof(Word);
-// A run's memory is cut in three: two buffers and its window.
-constexpr std::size_t kPartsPerRun = 3;
+// A run's memory is cut into the reader's buffers, and one more part for its window.
+constexpr std::size_t kPartsPerRun = SpillReader::kBuffers + 1;
 
-std::size_t read_buffer_bytes(std::span<const Run> runs, std::size_t memory) {
+std::size_t largest_read(std::size_t runs, std::size_t threads) {
+    // Even a few runs must show enough rows for all the threads.
+    const std::size_t for_threads = threads * kSlicesPerThread * kSliceRows * kWindowBytesPerRow / runs;
+    return threads == 1 ? kLargestRead : std::max(kLargestRead, for_threads / 2);
+}
+
+std::size_t read_bytes(std::span<const Run> runs, std::size_t memory, std::size_t threads) {
     const std::size_t per_run = memory / runs.size();
     const std::size_t part = (per_run - std::min(largest_row(runs), per_run)) / kPartsPerRun;
-    return std::clamp(part, kKiB, kLargestReadBuffer);
+    const std::size_t longest =
+        std::ranges::max(runs, {}, [](const Run& run) { return run.rows.bytes; }).rows.bytes;
+    const std::size_t wanted = std::clamp(std::min(part, longest), kKiB, largest_read(runs.size(), threads));
+    const std::size_t buffers = SpillReader::kBuffers * runs.size();
+    return BlockCache::round_down(buffers * wanted) / buffers;
 }
 
 }  // namespace
@@ -26,62 +39,103 @@ std::size_t largest_row(std::span<const Run> runs) {
 }
 
 std::size_t RunMerger::fan_in(std::size_t memory, std::size_t largest_row) {
-    const std::size_t smallest_buffer = std::clamp(memory / 512, 2 * kKiB, 32 * kKiB);
-    return std::clamp<std::size_t>(memory / (kPartsPerRun * smallest_buffer + largest_row), 2,
-                                   kMostRunsAtOnce);
+    const std::size_t smallest_read = std::clamp(memory / 704, 3 * kKiB / 2, 24 * kKiB);
+    return std::clamp<std::size_t>(memory / (kPartsPerRun * smallest_read + largest_row), 2, kMostRunsAtOnce);
 }
 
-std::size_t RunMerger::useful_memory(std::size_t runs, std::size_t largest_row) {
-    return runs * (kPartsPerRun * kLargestReadBuffer + largest_row);
+std::size_t RunMerger::useful_memory(std::size_t runs, std::size_t largest_row, std::size_t threads) {
+    return runs * (kPartsPerRun * largest_read(runs, threads) + largest_row);
 }
 
 RunMerger::RunMerger(std::span<const Run> runs, const RowLayout& layout, const RowOrder& order,
-                     IoQueue& queue, Context& context, std::size_t memory, const Crew& crew)
+                     SpillSpace& spill, Context& context, std::size_t memory, const Crew& crew)
     : order_(order),
       crew_(crew),
-      buffers_(context, runs.size(), read_buffer_bytes(runs, memory)),
-      windows_(runs.size()),
-      round_(context),
-      scratch_(context) {
-    const std::size_t window_rows =
-        std::min(buffers_.buffer_bytes() * 7 / 8 / kWindowBytesPerRow, kRoundRows / runs.size());
-    for (const Run& run : runs)
-        readers_.emplace_back(run.rows, layout, queue, context, buffers_, window_rows);
-    round_.reserve(window_rows * runs.size());
-    scratch_.resize(window_rows * runs.size() * kScratchWordsPerRow);
+      context_(context),
+      buffers_(context),
+      pointers_(context),
+      shown_(runs.size()),
+      round_(context) {
+    const std::size_t read = read_bytes(runs, memory, crew.threads);
+    const std::size_t round_rows =
+        crew.threads == 1 ? kSliceRows : crew.threads * kSlicesPerThread * kSliceRows;
+    const std::size_t window_rows = std::min(read * 7 / 8 / kWindowBytesPerRow, round_rows / runs.size());
+    crew_.threads = crew.for_rows(2 * window_rows * runs.size()).threads;
+
+    const std::size_t bytes_each = SpillReader::kBuffers * read;
+    buffers_.resize(bytes_each * runs.size());
+    pointers_.resize(window_rows * runs.size());
+    round_.reserve(pointers_.size());
+    while (queues_.size() < std::min(crew_.threads, runs.size())) queues_.emplace_back(spill);
+    for (std::size_t run = 0; run < runs.size(); ++run) {
+        readers_
+            .emplace_back(layout, queues_[run % queues_.size()],
+                          buffers_.span().subspan(run * bytes_each, bytes_each),
+                          pointers_.span().subspan(run * window_rows, window_rows), context)
+            .start(runs[run].rows);
+    }
 }
 
 std::span<const RowPointer> RunMerger::next_round() {
     crew_.interrupt.check();
-    RowPointer bound = nullptr;
-    std::size_t bound_run = 0;
+    crew_.for_each(queues_.size(), [&](std::size_t queue) {
+        for (std::size_t run = queue; run < readers_.size(); run += queues_.size())
+            shown_[run] = readers_[run].window();
+    });
+
+    std::optional<Place> bound;
     for (std::size_t run = 0; run < readers_.size(); ++run) {
-        windows_[run] = readers_[run].window();
         if (readers_[run].is_last_window()) continue;
-        if (bound == nullptr || order_.compare_rows(windows_[run].back(), bound) < 0) {
-            bound = windows_[run].back();
-            bound_run = run;
-        }
+        const Place last{run, shown_[run].size() - 1};
+        if (!bound || order_.compare_rows(row_at(last), row_at(*bound)) < 0) bound = last;
     }
 
-    round_.clear();
-    std::size_t contributors = 0;
+    std::size_t rows = 0;
+    std::size_t longest = 0;
     for (std::size_t run = 0; run < readers_.size(); ++run) {
-        std::span<const RowPointer> taken = windows_[run];
-        if (bound != nullptr && run != bound_run && !taken.empty()) {
-            const int largest_order = run < bound_run ? 0 : -1;
-            const auto is_due = [&](RowPointer row) {
-                return order_.compare_rows(row, bound) <= largest_order;
-            };
-            if (!is_due(taken.front())) continue;
-            taken = {taken.begin(), std::ranges::partition_point(taken, is_due)};
-        }
-        round_.append(taken);
-        readers_[run].consume(taken.size());
-        contributors += !taken.empty();
+        if (bound && run != bound->run) shown_[run] = shown_[run].first(rows_before(*bound, run));
+        readers_[run].consume(shown_[run].size());
+        rows += shown_[run].size();
+        if (shown_[run].size() > shown_[longest].size()) longest = run;
     }
-    if (contributors > 1) sort_rows(round_.span(), order_, scratch_.span(), crew_);
+    if (shown_[longest].size() == rows) return shown_[longest];
+
+    // Evenly spaced rows of the run that gives the most cut the round into slices, which sort alone.
+    round_.resize(rows);
+    const std::size_t slices = std::min((rows - 1) / kSliceRows + 1, shown_[longest].size());
+    const auto cut_at = [&](std::size_t slice) {
+        return Place{longest, slice * shown_[longest].size() / slices};
+    };
+    crew_.for_each(slices, [&](std::size_t slice) {
+        sort_slice(slice > 0 ? std::optional(cut_at(slice)) : std::nullopt,
+                   slice + 1 < slices ? std::optional(cut_at(slice + 1)) : std::nullopt);
+    });
     return round_.span();
+}
+
+std::size_t RunMerger::rows_before(Place place, std::size_t run) const {
+    if (run == place.run) return place.position;
+    const int largest_order = run < place.run ? 0 : -1;
+    const auto is_before = [&](RowPointer row) {
+        return order_.compare_rows(row, row_at(place)) <= largest_order;
+    };
+    const std::span<const RowPointer> rows = shown_[run];
+    if (rows.empty() || !is_before(rows.front())) return 0;
+    return static_cast<std::size_t>(std::ranges::partition_point(rows, is_before) - rows.begin());
+}
+
+void RunMerger::sort_slice(std::optional<Place> from, std::optional<Place> to) {
+    std::array<std::size_t, kMostRunsAtOnce> begins;
+    std::size_t first = 0;
+    for (std::size_t run = 0; run < shown_.size(); ++run)
+        first += begins[run] = from ? rows_before(*from, run) : 0;
+
+    RowPointer* next = &round_[first];
+    for (std::size_t run = 0; run < shown_.size(); ++run) {
+        const std::size_t end = to ? rows_before(*to, run) : shown_[run].size();
+        next = std::ranges::copy(shown_[run].first(end).subspan(begins[run]), next).out;
+    }
+    sort_rows({&round_[first], next}, order_, context_, crew_.alone());
 }
 
 }  // namespace sortie::engine

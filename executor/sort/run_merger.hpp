@@ -13,6 +13,9 @@
 //   run 3  | 5  9 12 | ...         and sort those
 //
 // Rows equal to the bound are taken only from its own run and earlier ones, so the merge is stable.
+//
+// With more threads the windows are wider. Each thread refills some of them, and then sorts some slices of
+// the round, which are cut in the same way at rows before the bound.
 
 #include <deque>
 
@@ -32,23 +35,37 @@ public:
     /// How many runs `memory` can merge at once; at least 2.
     static std::size_t fan_in(std::size_t memory, std::size_t largest_row);
     /// The most memory that merging this many runs has a use for.
-    static std::size_t useful_memory(std::size_t runs, std::size_t largest_row);
+    static std::size_t useful_memory(std::size_t runs, std::size_t largest_row, std::size_t threads);
 
     /// The runs must outlive the merger.
-    RunMerger(std::span<const Run> runs, const RowLayout& layout, const RowOrder& order, IoQueue& queue,
+    RunMerger(std::span<const Run> runs, const RowLayout& layout, const RowOrder& order, SpillSpace& spill,
               Context& context, std::size_t memory, const Crew& crew);
 
     /// The next rows in order, valid until the next call; none at the end.
     std::span<const RowPointer> next_round();
 
 private:
+    /// A row among those shown.
+    struct Place {
+        std::size_t run;
+        std::size_t position;
+    };
+
+    RowPointer row_at(Place place) const { return shown_[place.run][place.position]; }
+    /// How many of the run's rows come before that row in the merge.
+    std::size_t rows_before(Place place, std::size_t run) const;
+    void sort_slice(std::optional<Place> from, std::optional<Place> to);
+
     const RowOrder& order_;
     Crew crew_;
-    SharedBuffers buffers_;
+    Context& context_;
+    Array<std::byte> buffers_;
+    Array<RowPointer> pointers_;
+    /// One for each thread, which reads the runs that go through it.
+    std::deque<IoQueue> queues_;
     std::deque<SpillReader> readers_;
-    std::vector<std::span<const RowPointer>> windows_;
+    std::vector<std::span<const RowPointer>> shown_;
     Array<RowPointer> round_;
-    Array<Word> scratch_;
 };
 
 std::size_t largest_row(std::span<const Run> runs);

@@ -3,61 +3,33 @@
 namespace sortie::engine {
 namespace {
 
-// A top-N sort collects at least this many rows between two prunings, so that each is worth its cost.
-constexpr std::size_t kFewestRowsPerPruning = 256;
 // Beyond this many runs, their descriptions would themselves be a burden; some are merged early.
 constexpr std::size_t kMostRunsKept = 1024;
 
-std::size_t rows_before_pruning(std::size_t survivors) {
-    return survivors + std::max(survivors, kFewestRowsPerPruning);
-}
-
 // A top-N sort frees its losers in no order, which a generation context could not reuse.
 SortAllocator allocator_for(const SortTask& task, const QuerySettings& settings) {
-    return task.bound ? SortAllocator::kFreeList : settings.sort_allocator;
-}
-
-bool is_key_only(const SortTask& task) {
-    return !task.bound && task.columns.size() == 1 && task.keys.size() == 1 &&
-           sorts_without_rows(task.input[task.columns[0]]);
+    return task.bound.rows ? SortAllocator::kFreeList : settings.sort_allocator;
 }
 
 }  // namespace
 
-std::vector<std::size_t> SortTask::leading_columns(std::size_t count) const {
-    std::vector<std::size_t> positions;
-    for (const KeyColumn& key : std::span(keys).first(count)) positions.push_back(columns[key.column]);
-    return positions;
-}
-
-SortMemoryPlan plan_lane_memory(const SortTask& task, const QuerySettings& settings) {
-    double rows = task.expected_rows / static_cast<double>(task.lanes);
-    if (task.bound) rows = std::min(rows, static_cast<double>(rows_before_pruning(*task.bound)));
-    double width = task.expected_width;
-    if (allocator_for(task, settings) == SortAllocator::kFreeList)
-        width = static_cast<double>(FreeListContext::chunk_bytes(static_cast<std::size_t>(width)));
-    if (is_key_only(task)) width = sizeof(Word);
-    return plan_sort_memory(rows, width, task.share / task.lanes, settings.block_sizing);
-}
-
 SortLane::SortLane(const SortTask& task, const RowPacker& packer, const RowOrder& order, Context& parent,
-                   Runtime& runtime)
+                   const Workspace& workspace)
     : task_(task),
-      settings_(runtime.settings),
+      workspace_(workspace),
       packer_(packer),
       order_(order),
-      crew_(runtime.crew(task.lanes == 1 ? runtime.settings.threads : 1)),
+      crew_(task.lanes == 1 ? workspace.whole_crew() : workspace.crew(1)),
       context_(&parent),
       space_(parent.budget(), task.share / task.lanes),
-      area_(runtime.spill) {
-    const SortMemoryPlan plan = plan_lane_memory(task, runtime.settings);
-    if (is_key_only(task)) {
-        keys_.emplace(task.keys[0].direction, space_, context_, plan);
+      area_(workspace.spill) {
+    if (!task.bound.rows && is_key_only(packer.types(), task.keys.size())) {
+        keys_.emplace(task.keys[0].direction, space_, context_, task.memory);
         return;
     }
-    rows_.emplace(packer, space_, context_, plan, allocator_for(task, runtime.settings));
-    if (task.bound)
-        threshold_.emplace(order, task.leading_columns(task.keys.size()), task.with_ties, context_);
+    rows_.emplace(packer, space_, context_, task.memory, allocator_for(task, workspace.settings));
+    if (task.bound.rows)
+        threshold_.emplace(order, task.leading_columns(task.keys.size()), task.bound.with_ties, context_);
 }
 
 void SortLane::add(Batch& batch, Selection rows) {
@@ -65,17 +37,17 @@ void SortLane::add(Batch& batch, Selection rows) {
     while (!rows.empty()) {
         const std::size_t held = rows_ ? rows_->rows().size() : 0;
         const std::size_t most =
-            task_.bound ? rows_before_pruning(std::max(*task_.bound, rows_after_bounding_)) - held
-                        : rows.size();
+            task_.bound.rows ? rows_before_pruning(std::max(*task_.bound.rows, rows_after_bounding_)) - held
+                             : rows.size();
         const Selection offered = rows.first(std::min(most, rows.size()));
         const std::size_t taken =
             keys_ ? keys_->add(batch.column(task_.columns[0]), offered) : rows_->add(batch, offered);
         rows = rows.subspan(taken);
-        if (rows.empty() && runs_.empty() && settings_.must_spill(held + taken)) return spill();
+        if (rows.empty() && runs_.empty() && workspace_.settings.must_spill(held + taken)) return spill();
         if (rows.empty()) return;
 
         // The buffer is full. Pruning is enough if it frees a good part.
-        if (task_.bound && held + taken > *task_.bound) {
+        if (task_.bound.rows && held + taken > *task_.bound.rows) {
             sort_and_bound();
             rows = threshold_->contenders(batch, rows);
             if (taken == offered.size() || rows_after_bounding_ < (held + taken) * 7 / 8) continue;
@@ -89,10 +61,10 @@ void SortLane::sort_and_bound() {
     rows_->make_room_to_sort();
     const std::span<RowPointer> rows = rows_->rows().span();
     sort_rows(rows, order_, context_, crew_);
-    if (!task_.bound || rows.size() < *task_.bound) return;
-    const RowPointer last = rows[*task_.bound - 1];
-    std::size_t kept = *task_.bound;
-    while (task_.with_ties && kept < rows.size() && order_.compare_rows(rows[kept], last) == 0) ++kept;
+    if (!task_.bound.rows || rows.size() < *task_.bound.rows) return;
+    const RowPointer last = rows[*task_.bound.rows - 1];
+    std::size_t kept = *task_.bound.rows;
+    while (task_.bound.with_ties && kept < rows.size() && order_.compare_rows(rows[kept], last) == 0) ++kept;
     threshold_->set(last);
     rows_->truncate(kept);
     rows_after_bounding_ = kept;
@@ -155,20 +127,21 @@ void SortLane::merge_newest_runs() {
         const std::size_t first = runs_.size() - count;
         if (runs_[first].merges != runs_.back().merges) return;
         release_buffer();
-        merge(runs_, first, count, space_.allowance().granted());
+        merge(runs_, first, count, space_.allowance().granted(), crew_);
     }
 }
 
-void SortLane::merge(std::vector<Run>& runs, std::size_t first, std::size_t count, std::size_t memory) {
+void SortLane::merge(std::vector<Run>& runs, std::size_t first, std::size_t count, std::size_t memory,
+                     const Crew& crew) {
     const std::span<Run> inputs = std::span(runs).subspan(first, count);
     const std::size_t buffer_bytes = BlockCache::round_down(std::min(memory / 32, 256 * kKiB));
     Run merged{{}, std::ranges::max(inputs, {}, &Run::merges).merges + 1};
     {
         SpillWriter writer(area_, context_, buffer_bytes);
-        RunMerger merger(inputs, packer_.layout(), order_, area_.queue(), context_, memory - 2 * buffer_bytes,
-                         crew_);
-        const bool stops_early = task_.bound && !task_.with_ties;
-        for (std::size_t written = 0; !stops_early || written < *task_.bound;) {
+        RunMerger merger(inputs, packer_.layout(), order_, workspace_.spill, context_,
+                         memory - 2 * buffer_bytes, crew);
+        const bool stops_early = task_.bound.rows && !task_.bound.with_ties;
+        for (std::size_t written = 0; !stops_early || written < *task_.bound.rows;) {
             const std::span<const RowPointer> round = merger.next_round();
             if (round.empty()) break;
             writer.add(round, packer_.layout());

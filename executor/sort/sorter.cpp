@@ -1,21 +1,34 @@
 #include "executor/sort/sorter.hpp"
+#include <ranges>
+
 #include "executor/sort/word_select.hpp"
 #include "memory/prefetch.hpp"
 
 namespace sortie::engine {
 
-Sorter::Sorter(SortTask task, Context& parent, Runtime& runtime)
+Sorter::Sorter(SortTask task, Context& parent, const Workspace& workspace)
     : task_(std::move(task)),
-      crew_(runtime.crew(runtime.settings.threads)),
+      crew_(workspace.whole_crew()),
+      spill_(workspace.spill),
       context_(&parent),
       packer_(task_.input, task_.columns),
       order_(packer_.layout(), task_.keys),
       all_rows_(context_),
       sorted_words_(context_),
       merge_allowance_(parent.budget(), task_.share),
-      output_(packer_.types(), runtime.context) {
+      output_(packer_.types(), workspace.context) {
     for (std::size_t lane = 0; lane < task_.lanes; ++lane)
-        lanes_.emplace_back(task_, packer_, order_, context_, runtime);
+        lanes_.emplace_back(task_, packer_, order_, context_, workspace);
+    while (task_.lanes > 1 && stretches_.size() < task_.lanes) stretches_.emplace_back(context_);
+}
+
+void Sorter::note_morsel(std::size_t lane, std::size_t morsel) {
+    RowBuffer* buffer = lanes_[lane].row_buffer();
+    Array<Stretch>& own = stretches_[lane];
+    if (buffer == nullptr || (!own.empty() && own.back().morsel == morsel)) return;
+    // Pruning and spilling move the rows, and then they are all one stretch.
+    if (task_.bound.rows || !lanes_[lane].runs().empty()) own.clear();
+    own.push_back({morsel, own.empty() ? 0 : buffer->rows().size()});
 }
 
 bool Sorter::has_spilled() {
@@ -33,29 +46,50 @@ void Sorter::finish() {
     }
 }
 
-void Sorter::finish_rows() {
+std::span<RowPointer> Sorter::collect_rows() {
     for (SortLane& lane : lanes_) lane.row_buffer()->make_room_to_sort();
-    std::span<RowPointer> rows = lanes_[0].row_buffer()->rows().span();
-    if (lanes_.size() > 1) {
-        std::vector<std::size_t> starts{0};
-        for (SortLane& lane : lanes_) starts.push_back(starts.back() + lane.row_buffer()->rows().size());
-        all_rows_.resize(starts.back());
-        crew_.for_rows(starts.back()).for_each(lanes_.size(), [&](std::size_t lane) {
-            Array<RowPointer>& own = lanes_[lane].row_buffer()->rows();
-            std::copy(own.begin(), own.end(), all_rows_.data() + starts[lane]);
-            own.release();
-        });
-        rows = all_rows_.span();
+    if (lanes_.size() == 1) return lanes_[0].row_buffer()->rows().span();
+
+    struct Copy {
+        std::size_t morsel;
+        std::span<const RowPointer> rows;
+        std::size_t target = 0;
+    };
+    Array<Copy> copies(context_);
+    for (std::size_t lane = 0; lane < lanes_.size(); ++lane) {
+        std::span<const RowPointer> rows = lanes_[lane].row_buffer()->rows().span();
+        for (const Stretch stretch : stretches_[lane].span() | std::views::reverse) {
+            copies.push_back({stretch.morsel, rows.subspan(stretch.begin)});
+            rows = rows.first(stretch.begin);
+        }
+        stretches_[lane].release();
     }
-    sort_rows(rows, order_, context_, crew_);
-    unread_rows_ = rows;
-    rows_total_ = rows.size();
-    std::size_t bytes = 0;
-    for (SortLane& lane : lanes_) bytes += lane.row_buffer()->row_bytes();
-    if (bytes > kCachedBytes) scattered_row_bytes_ = bytes / rows.size();
+    std::ranges::sort(copies, {}, &Copy::morsel);
+    std::size_t total = 0;
+    for (Copy& copy : copies) copy.target = std::exchange(total, total + copy.rows.size());
+
+    all_rows_.resize(total);
+    const Crew crew = crew_.for_rows(total);
+    crew.for_each(crew.threads, [&](std::size_t part) {
+        for (std::size_t i = part * copies.size() / crew.threads;
+             i < (part + 1) * copies.size() / crew.threads; ++i)
+            std::ranges::copy(copies[i].rows, all_rows_.data() + copies[i].target);
+    });
+    for (SortLane& lane : lanes_) lane.row_buffer()->rows().release();
+    return all_rows_.span();
 }
 
-void Sorter::finish_keys() {
+void Sorter::finish_rows() {
+    const std::span<RowPointer> rows = collect_rows();
+    sort_rows(rows, order_, context_, crew_);
+    rows_total_ = rows.size();
+
+    std::size_t bytes = 0;
+    for (SortLane& lane : lanes_) bytes += lane.row_buffer()->row_bytes();
+    unread_ = {rows, {}, bytes > kCachedBytes ? bytes / rows.size() : 0};
+}
+
+void Sorter::finish_keys(std::optional<std::span<const std::size_t>> ranks) {
     boost::container::small_vector<std::span<Word>, 4> pieces;
     std::size_t words = 0;
     std::size_t nulls = 0;
@@ -64,24 +98,32 @@ void Sorter::finish_keys() {
         words += pieces.back().size();
         nulls += lane.key_buffer()->nulls();
     }
+    rows_total_ = words + nulls;
+    if (ranks && lanes_.size() == 1) {
+        select_words(pieces[0], *ranks, crew_.interrupt);
+        unread_ = {{}, {pieces[0], nulls, task_.keys[0].direction}};
+        return;
+    }
+
     if (words > sorted_words_.capacity()) sorted_words_.release();
     sorted_words_.resize(words);
-    sort_words({pieces.data(), pieces.size()}, sorted_words_.span(), crew_);
-    unread_keys_ = {sorted_words_.span(), nulls, task_.keys[0].direction};
-    rows_total_ = words + nulls;
+    if (ranks) {
+        select_words({pieces.data(), pieces.size()}, sorted_words_.span(), *ranks, crew_);
+    } else {
+        sort_words({pieces.data(), pieces.size()}, sorted_words_.span(), crew_);
+    }
+    unread_ = {{}, {sorted_words_.span(), nulls, task_.keys[0].direction}};
 }
 
 void Sorter::finish_for(std::span<const std::size_t> ranks) {
-    // Selection by comparing rows wins only for a rank or two.
+    // Selection by comparing rows wins only for a rank or two, and against one thread.
     constexpr std::size_t kMostRanksByComparing = 2;
-    KeyBuffer* keys = lanes_[0].key_buffer();
-    if (has_spilled() || (keys == nullptr && ranks.size() > kMostRanksByComparing)) return finish();
+    const bool has_rows = lanes_[0].key_buffer() == nullptr;
+    if (has_spilled() || (has_rows && (ranks.size() > kMostRanksByComparing || lanes_.size() > 1)))
+        return finish();
+
     ++sorts_;
-    if (keys != nullptr) {
-        select_words(keys->words().span(), ranks, crew_.interrupt);
-        unread_keys_ = {keys->words().span(), 0, task_.keys[0].direction};
-        return;
-    }
+    if (!has_rows) return finish_keys(ranks);
     const std::span<RowPointer> rows = lanes_[0].row_buffer()->rows().span();
     RowPointer* unplaced = rows.data();
     std::size_t compares = 0;
@@ -92,7 +134,7 @@ void Sorter::finish_for(std::span<const std::size_t> ranks) {
         });
         unplaced = &rows[rank] + 1;
     }
-    unread_rows_ = rows;
+    unread_ = {rows};
 }
 
 void Sorter::start_merge() {
@@ -101,42 +143,31 @@ void Sorter::start_merge() {
     for (SortLane& lane : lanes_) std::ranges::move(lane.runs(), std::back_inserter(runs_));
 
     const std::size_t largest = largest_row(runs_);
-    const std::size_t memory = merge_allowance_.grow_to(RunMerger::useful_memory(runs_.size(), largest));
+    const std::size_t memory =
+        merge_allowance_.grow_to(RunMerger::useful_memory(runs_.size(), largest, crew_.threads));
     const std::size_t fan_in = RunMerger::fan_in(memory - memory / 16, largest);
     // Each pass merges no more than it must, and starts with the last runs, which are the smallest.
     for (std::size_t end = runs_.size(); runs_.size() > fan_in;) {
         if (end < 2) end = runs_.size();
         const std::size_t count = std::min({fan_in, runs_.size() - fan_in + 1, end});
         end -= count;
-        lanes_[0].merge(runs_, end, count, memory);
+        lanes_[0].merge(runs_, end, count, memory, crew_);
     }
     for (const Run& run : runs_) {
         merge_passes_ = std::max(merge_passes_, run.merges + 1);
         rows_total_ += run.rows.rows;
     }
-    merger_.emplace(runs_, packer_.layout(), order_, lanes_[0].queue(), context_, memory, crew_.alone());
+    merger_.emplace(runs_, packer_.layout(), order_, spill_, context_, memory, crew_);
 }
 
 Batch* Sorter::next() {
     crew_.interrupt.check();
-    if (!unread_keys_.words.empty() || unread_keys_.nulls > 0) {
-        output_.set_filled(unread_keys_.next(output_.fill(0)));
-    } else {
-        if (unread_rows_.empty() && merger_) unread_rows_ = merger_->next_round();
-        if (unread_rows_.empty()) return nullptr;
-        const std::size_t count = std::min(unread_rows_.size(), kBatchRows);
-        if (scattered_row_bytes_ > 0) {
-            for (const RowPointer row : unread_rows_.first(count)) prefetch(row, scattered_row_bytes_);
-        }
-        packer_.present(unread_rows_.first(count), output_);
-        unread_rows_ = unread_rows_.subspan(count);
-    }
-    rows_read_ += output_.size();
-    return &output_;
+    if (unread_.size() == 0) unread_ = next_rows();
+    return unread_.take(packer_, output_) ? &output_ : nullptr;
 }
 
-double Sorter::progress() const {
-    return rows_read_ >= rows_total_ ? 1 : static_cast<double>(rows_read_) / static_cast<double>(rows_total_);
+SortedRows Sorter::next_rows() {
+    return merger_ ? SortedRows{merger_->next_round()} : std::exchange(unread_, {});
 }
 
 void Sorter::reset(std::optional<std::size_t> bound) {
@@ -144,13 +175,13 @@ void Sorter::reset(std::optional<std::size_t> bound) {
     runs_.clear();
     merge_allowance_.shrink_to(0);
     for (SortLane& lane : lanes_) lane.reset();
-    if (task_.bound && bound) task_.bound = bound;
+    for (Array<Stretch>& own : stretches_) own.clear();
+    if (task_.bound.rows && bound) task_.bound.rows = bound;
     // Kept only while small: the next group's keys may need the room.
     if (sorted_words_.bytes() > task_.share / 16) sorted_words_.release();
     sorted_words_.clear();
-    unread_keys_ = {};
-    unread_rows_ = {};
-    rows_total_ = rows_read_ = scattered_row_bytes_ = 0;
+    unread_ = {};
+    rows_total_ = 0;
 }
 
 void Sorter::report(MemoryReport& report) const {
@@ -159,7 +190,7 @@ void Sorter::report(MemoryReport& report) const {
     report.merge_passes = std::max(report.merge_passes, merge_passes_);
     report.sorts += sorts_;
     report.threads = std::max(report.threads, lanes_.size());
-    report.is_top_n = task_.bound.has_value();
+    report.is_top_n = task_.bound.rows.has_value();
 }
 
 }  // namespace sortie::engine

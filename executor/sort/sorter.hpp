@@ -8,63 +8,79 @@
 // rows together, on all threads, and there is nothing to merge. Otherwise every lane has written
 // sorted runs, and next() merges them, after as few extra passes as memory forces.
 //
-// With one lane the sort is stable.
+// With one lane the sort is stable. With more, it keeps ties in the order of their morsels unless it spills.
 
 #include <deque>
 
 #include "executor/sort/sort_lane.hpp"
+#include "executor/sort/sorted_rows.hpp"
 #include "memory/allowance.hpp"
 
 namespace sortie::engine {
 
 class Sorter {
 public:
-    Sorter(SortTask task, Context& parent, Runtime& runtime);
+    Sorter(SortTask task, Context& parent, const Workspace& workspace);
 
     /// Different lanes may be filled at the same time.
-    void add(Batch& batch, Selection rows, std::size_t lane = 0) { lanes_[lane].add(batch, rows); }
+    void add(Batch& batch, Selection rows, std::size_t lane = 0, std::size_t morsel = 0) {
+        if (lanes_.size() > 1) note_morsel(lane, morsel);
+        lanes_[lane].add(batch, rows);
+    }
 
     void finish();
     /// In place of finish(), when only the rows at these positions (ascending) will be looked at.
-    /// There is one lane, and no key is NULL.
+    /// No key is NULL.
     void finish_for(std::span<const std::size_t> ranks);
 
     /// The next sorted rows, valid until the next call; null at the end. A bounded sort may go on
     /// past its bound, with rows that are in order but need not be the next.
     Batch* next();
-    /// How much of the output has been read, from 0 to 1.
-    double progress() const;
+    /// In place of next(): all the rows, or the next round of a merge. Valid until the next call.
+    SortedRows next_rows();
+
+    bool is_merging() const { return merger_.has_value(); }
+    std::size_t size() const { return rows_total_; }
+    const RowPacker& packer() const { return packer_; }
 
     /// Makes ready for other rows. Cheap: the first block stays.
     void reset(std::optional<std::size_t> bound = {});
     void report(MemoryReport& report) const;
 
 private:
+    /// Some rows of one lane that came from one morsel.
+    struct Stretch {
+        std::size_t morsel;
+        std::size_t begin;
+    };
+
+    void note_morsel(std::size_t lane, std::size_t morsel);
     bool has_spilled();
+    std::span<RowPointer> collect_rows();
     void finish_rows();
-    void finish_keys();
+    void finish_keys(std::optional<std::span<const std::size_t>> ranks = {});
     void start_merge();
 
     SortTask task_;
     Crew crew_;
+    SpillSpace& spill_;
     Context context_;
     RowPacker packer_;
     RowOrder order_;
     std::deque<SortLane> lanes_;
+    /// For each lane, if there are several.
+    std::vector<Array<Stretch>> stretches_;
 
     Array<RowPointer> all_rows_;
     Array<Word> sorted_words_;
-    SortedKeys unread_keys_;
-    std::span<const RowPointer> unread_rows_;
-    /// Their average size, if they lie all over more memory than the cache holds.
-    std::size_t scattered_row_bytes_ = 0;
+    SortedRows unread_;
+
     Allowance merge_allowance_;
     std::vector<Run> runs_;
     std::optional<RunMerger> merger_;
     Batch output_;
 
     std::size_t rows_total_ = 0;
-    std::size_t rows_read_ = 0;
     std::size_t sorts_ = 0;
     std::size_t merge_passes_ = 0;
 };

@@ -51,4 +51,16 @@ void select_words(std::span<Word> words, std::span<const std::size_t> ranks, con
     select_from(words, 0, ranks, 2 * static_cast<int>(std::bit_width(words.size())), interrupt);
 }
 
+void select_words(std::span<const std::span<Word>> pieces, std::span<Word> placed,
+                  std::span<const std::size_t> ranks, const Crew& crew) {
+    if (placed.empty()) return;
+    const std::vector<std::size_t> ends = deal_words(pieces, placed, crew);
+    crew.for_rows(placed.size()).for_each(ends.size(), [&](std::size_t bucket) {
+        const std::size_t begin = bucket == 0 ? 0 : ends[bucket - 1];
+        select_from(placed.first(ends[bucket]).subspan(begin), begin,
+                    {std::ranges::lower_bound(ranks, begin), std::ranges::lower_bound(ranks, ends[bucket])},
+                    2 * static_cast<int>(std::bit_width(placed.size())), crew.interrupt);
+    });
+}
+
 }  // namespace sortie::engine

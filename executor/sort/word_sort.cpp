@@ -137,10 +137,7 @@ std::vector<std::size_t> deal(std::span<const std::span<Word>> shares, Spread sp
 void sort_dealing(std::span<const std::span<Word>> pieces, std::span<Word> sorted, const Crew& all,
                   int passes) {
     const Crew crew = all.for_rows(sorted.size());
-    const std::vector<std::span<Word>> shares = shares_of(pieces, sorted.size(), crew);
-    Spread spread = spread_of(shares, crew);
-    spread.divide(std::min(kDealBits, static_cast<int>(std::bit_width(sorted.size() / 1024)) + 1));
-    const std::vector<std::size_t> ends = deal(shares, spread, sorted.data(), crew, std::identity());
+    const std::vector<std::size_t> ends = deal_words(pieces, sorted, crew);
     const auto bucket = [&](std::size_t i) {
         return sorted.first(ends[i]).subspan(i == 0 ? 0 : ends[i - 1]);
     };
@@ -188,6 +185,15 @@ void sort_words(std::span<Word> words, std::span<Word> sorted, const Crew& crew)
 void sort_words(std::span<const std::span<Word>> pieces, std::span<Word> sorted, const Crew& crew) {
     if (pieces.size() == 1) return sort_into(pieces[0], sorted, crew, 0);
     if (!sorted.empty()) sort_dealing(pieces, sorted, crew, 0);
+}
+
+std::vector<std::size_t> deal_words(std::span<const std::span<Word>> pieces, std::span<Word> dealt,
+                                    const Crew& all) {
+    const Crew crew = all.for_rows(dealt.size());
+    const std::vector<std::span<Word>> shares = shares_of(pieces, dealt.size(), crew);
+    Spread spread = spread_of(shares, crew);
+    spread.divide(std::min(kDealBits, static_cast<int>(std::bit_width(dealt.size() / 1024)) + 1));
+    return deal(shares, spread, dealt.data(), crew, std::identity());
 }
 
 void deal_by_high_bits(std::span<Word> words, int bits, const void* loads, Word* dealt, const Crew& crew) {

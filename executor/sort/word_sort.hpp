@@ -26,6 +26,10 @@ void sort_words(std::span<const std::span<Word>> pieces, std::span<Word> sorted,
 /// The same for one piece.
 void sort_words(std::span<Word> words, std::span<Word> sorted, const Crew& crew);
 
+/// The first pass alone: deals the words into buckets that are in order, and returns where each ends.
+std::vector<std::size_t> deal_words(std::span<const std::span<Word>> pieces, std::span<Word> dealt,
+                                    const Crew& crew);
+
 /// A stable sort by the highest `bits` alone, up to kDealBits. Beside each word stand 8 bytes in `loads`,
 /// and those are what `dealt` gets.
 void deal_by_high_bits(std::span<Word> words, int bits, const void* loads, Word* dealt, const Crew& crew);

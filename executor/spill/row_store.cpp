@@ -11,16 +11,16 @@ constexpr std::size_t kPointerBytes = 3 * sizeof(RowPointer);
 
 }  // namespace
 
-RowStore::RowStore(std::span<const Type> types, std::size_t share, Runtime& runtime)
-    : settings_(runtime.settings),
-      context_(&runtime.context),
+RowStore::RowStore(std::span<const Type> types, std::size_t share, const Workspace& workspace)
+    : settings_(workspace.settings),
+      context_(&workspace.context),
       allowance_(context_.budget(), share),
       packer_(types),
       page_bytes_(page_bytes_for(allowance_.cap())),
       chunks_(&context_,
               {std::min(page_bytes_, 32 * kKiB), page_bytes_, std::min(allowance_.cap() / 8, 8 * kMiB)}),
       rows_(context_),
-      area_(runtime.spill),
+      area_(workspace.spill),
       pages_(context_) {}
 
 void RowStore::add(Batch& batch, Selection rows) {

@@ -1,13 +1,15 @@
 #pragma once
 
+#include "executor/runtime/operator.hpp"
 #include "executor/runtime/row_packer.hpp"
-#include "executor/runtime/runtime.hpp"
+#include "executor/runtime/workspace.hpp"
 #include "executor/spill/spill_stream.hpp"
 #include "memory/allowance.hpp"
+#include "memory/generation_context.hpp"
 
 namespace sortie::engine {
 
-/// Rows kept in the order they came, to be read by position: a window's partition, a WITH query.
+/// Rows kept in the order they came, to be read by position, as a window's are.
 /// The newest are in memory; older ones move to a file, in pages, when the share is used up.
 class RowStore {
 public:
@@ -36,7 +38,7 @@ public:
         Array<RowPointer> rows_;
     };
 
-    RowStore(std::span<const Type> types, std::size_t share, Runtime& runtime);
+    RowStore(std::span<const Type> types, std::size_t share, const Workspace& workspace);
 
     void add(Batch& batch, Selection rows);
     void clear();

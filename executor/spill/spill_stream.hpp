@@ -1,9 +1,8 @@
-#pragma once
-
 // Packed rows written to a temporary file and read back in order.
 //
 // On disk they are simply back to back, since a row knows its own size. Writer and reader each have
-// two buffers: while the kernel works on one, we work on the other.
+// a buffer for the kernel to work on, while they work on another.
+#pragma once
 
 #include <optional>
 #include <vector>
@@ -44,99 +43,90 @@ struct SpilledRows {
     std::size_t rows = 0;
     std::size_t bytes = 0;
     std::size_t largest_row = 0;
-    /// Reserved in the file after the last extent, and not written.
-    std::size_t spare_bytes = 0;
 
     /// Gives the disk space back.
     void release() const;
 };
 
-/// The buffers of many streams, cut from one block. So many small blocks would come from malloc, which
-/// keeps their memory when they are freed, outside the limit.
-class SharedBuffers {
+/// A read or write that may be in flight. Declare it after its buffer, which it so outlives.
+class Transfer {
 public:
-    /// Two for each stream, of `most_bytes` or as much less as fits a block's size.
-    SharedBuffers(Context& context, std::size_t streams, std::size_t most_bytes)
-        : buffer_bytes_(BlockCache::round_down(2 * streams * most_bytes) / (2 * streams)),
-          block_(context, 2 * streams * buffer_bytes_) {}
-
-    std::size_t buffer_bytes() const { return buffer_bytes_; }
-    std::span<std::byte> take() { return block_.span().subspan(taken_++ * buffer_bytes_, buffer_bytes_); }
-
-private:
-    std::size_t buffer_bytes_;
-    Array<std::byte> block_;
-    std::size_t taken_ = 0;
-};
-
-/// Two buffers, and the transfer in flight on the one that is not being used.
-class DoubleBuffer {
-public:
-    DoubleBuffer(IoQueue& queue, Context& context, std::size_t bytes);
-    DoubleBuffer(IoQueue& queue, Context& context, SharedBuffers& shared);
-    DoubleBuffer(const DoubleBuffer&) = delete;
-    ~DoubleBuffer() {
-        if (transfer) queue.abandon(*transfer);
+    explicit Transfer(IoQueue& queue) : queue_(queue) {}
+    Transfer(const Transfer&) = delete;
+    ~Transfer() {
+        if (ticket_) queue_.abandon(*ticket_);
     }
 
-    /// Waits for the transfer, if any, and exchanges the buffers.
-    void swap() {
-        if (transfer) queue.wait(*std::exchange(transfer, std::nullopt));
-        std::swap(ours, kernels);
+    void read(SpillFile& file, std::uint64_t offset, std::span<std::byte> buffer) {
+        assert(!ticket_);
+        ticket_ = queue_.read(file, offset, buffer);
     }
 
-    IoQueue& queue;
-    std::span<std::byte> ours;
-    std::span<std::byte> kernels;
-    std::optional<IoQueue::Ticket> transfer;
+    void write(SpillFile& file, std::uint64_t offset, std::span<const std::byte> buffer) {
+        assert(!ticket_);
+        ticket_ = queue_.write(file, offset, buffer);
+    }
+
+    void wait() {
+        if (ticket_) queue_.wait(*std::exchange(ticket_, std::nullopt));
+    }
 
 private:
-    Array<std::byte> first_;
-    Array<std::byte> second_;
+    IoQueue& queue_;
+    std::optional<IoQueue::Ticket> ticket_;
 };
 
+/// An area has one writer at a time, so what each writes is one extent.
 class SpillWriter {
 public:
     /// Holds twice `buffer_bytes`.
     SpillWriter(SpillArea& area, Context& context, std::size_t buffer_bytes)
-        : area_(area), buffers_(area.queue(), context, buffer_bytes) {}
-    SpillWriter(SpillArea& area, Context& context, SharedBuffers& shared)
-        : area_(area), buffers_(area.queue(), context, shared) {}
+        : area_(area),
+          ours_(context, buffer_bytes),
+          kernels_(context, buffer_bytes),
+          transfer_(area.queue()) {}
 
     void add(RowPointer row, std::size_t size) {
         ++written_.rows;
         written_.largest_row = std::max(written_.largest_row, size);
-        if (size > buffers_.ours.size() - used_) [[unlikely]]
+        if (size > ours_.size() - used_) [[unlikely]]
             return add_across_buffers({row, size});
-        copy_short(buffers_.ours.data() + used_, row, size);
+        copy_short(ours_.data() + used_, row, size);
         used_ += size;
     }
     void add(std::span<const RowPointer> rows, const RowLayout& layout);
+
     /// Waits until everything is written.
     SpilledRows finish();
 
 private:
     void add_across_buffers(std::span<const std::byte> row);
     void flush();
-    std::uint64_t place_for(std::size_t bytes);
 
     SpillArea& area_;
-    DoubleBuffer buffers_;
+    Array<std::byte> ours_;
+    Array<std::byte> kernels_;
+    Transfer transfer_;
     std::size_t used_ = 0;
     SpilledRows written_{.file = &area_.file()};
 };
 
-/// Shows a sliding window of a stream's rows.
+/// Shows a sliding window of a stream's rows. It takes in more as soon as there is room, not when the window
+/// is empty, so that all the windows of a merge are wide at once.
 class SpillReader {
 public:
-    /// Holds twice `buffer_bytes`, and one row. `rows` must outlive the reader.
-    SpillReader(const SpilledRows& rows, const RowLayout& layout, IoQueue& queue, Context& context,
-                std::size_t buffer_bytes, std::size_t window_rows);
-    SpillReader(const SpilledRows& rows, const RowLayout& layout, IoQueue& queue, Context& context,
-                SharedBuffers& shared, std::size_t window_rows);
+    /// Its buffers are this many times the size of one read.
+    static constexpr std::size_t kBuffers = 3;
 
-    /// The first rows not yet consumed: at least one until the end, and at most `window_rows`.
-    /// Ends the life of consumed rows.
+    /// The caller provides the memory, so that many readers can share one block: malloc would keep small ones
+    /// when they are freed, outside the limit. Only a row too large for `buffers` is held in `context`.
+    SpillReader(const RowLayout& layout, IoQueue& queue, std::span<std::byte> buffers,
+                std::span<RowPointer> window, Context& context);
+
+    /// The last stream has been read to its end. `rows` must outlive the reading.
+    void start(const SpilledRows& rows);
+
+    /// The first rows not yet consumed: at least one until the end. Ends the life of consumed rows.
     std::span<const RowPointer> window();
     void consume(std::size_t rows) { consumed_ += rows; }
     /// Whether the last window reached the end of the stream.
@@ -144,19 +134,23 @@ public:
 
 private:
     void read_ahead();
-    void next_buffer();
-    void join_split_row();
+    void take_in();
+    void parse();
 
-    const SpilledRows& source_;
     const RowLayout& layout_;
-    DoubleBuffer buffers_;
+    const SpilledRows* source_ = nullptr;
     std::size_t extent_ = 0;
     std::size_t extent_bytes_read_ = 0;
-    std::size_t bytes_ahead_ = 0;
+    std::span<std::byte> incoming_;
+    std::size_t incoming_bytes_ = 0;
+    Transfer transfer_;
+
+    /// Has the window's rows, and after them `unparsed_`.
+    std::span<std::byte> held_;
+    Array<std::byte> enlarged_;
     std::span<const std::byte> unparsed_;
-    std::size_t unparsed_rows_ = source_.rows;
-    Array<std::byte> joined_row_;
-    Array<RowPointer> window_;
+    std::size_t unparsed_rows_ = 0;
+    std::span<RowPointer> window_;
     std::size_t window_size_ = 0;
     std::size_t consumed_ = 0;
 };

@@ -9,8 +9,8 @@
 namespace sortie::engine {
 namespace {
 
-Value checked_offset(const Expression& offset, bool is_range, bool is_end, Runtime& runtime) {
-    Value value = evaluate_once(offset, runtime);
+Value checked_offset(const Expression& offset, bool is_range, bool is_end, Environment& environment) {
+    Value value = evaluate_once(offset, environment);
     const char* edge = is_end ? "ending" : "starting";
     if (is_null(value)) fail(sqlstate::kNullValueNotAllowed, "frame {} offset must not be null", edge);
     const auto* real = std::get_if<double>(&value);
@@ -27,14 +27,14 @@ Value checked_offset(const Expression& offset, bool is_range, bool is_end, Runti
 }  // namespace
 
 FrameEdge::FrameEdge(const Window& window, const Frame& frame, bool is_end, std::span<const ColumnId> columns,
-                     RowStore& store, Runtime& runtime)
+                     RowStore& store, Environment& environment)
     : kind_((is_end ? frame.end : frame.start).kind),
       is_range_(frame.range),
       is_end_(is_end),
       cursor_(store) {
     const FrameBound& bound = is_end ? frame.end : frame.start;
     if (!bound.offset) return;
-    const Value offset = checked_offset(*bound.offset, is_range_, is_end, runtime);
+    const Value offset = checked_offset(*bound.offset, is_range_, is_end, environment);
     if (is_range_) {
         key_column_ = position_of(columns, window.order[0].column);
         moved_key_column_ = position_of(columns, *bound.moved_key);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "executor/expr/environment.hpp"
 #include "executor/spill/row_store.hpp"
 
 namespace sortie::engine {
@@ -27,7 +28,7 @@ class FrameEdge {
 public:
     /// `columns` are the store's.
     FrameEdge(const Window& window, const Frame& frame, bool is_end, std::span<const ColumnId> columns,
-              RowStore& store, Runtime& runtime);
+              RowStore& store, Environment& environment);
 
     /// The row is current[row].
     std::size_t find(const RowPlace& place, Batch& current, std::size_t row);

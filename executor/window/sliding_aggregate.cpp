@@ -11,13 +11,13 @@ constexpr std::size_t kSmallFrameRows = 32;
 }  // namespace
 
 SlidingAggregate::SlidingAggregate(const AggregateCall& call, std::span<const ColumnId> columns,
-                                   RowStore& store, Runtime& runtime)
-    : accumulator_(make_accumulator(call, runtime.query)),
+                                   RowStore& store, Environment& environment)
+    : accumulator_(make_accumulator(call, environment.columns)),
       can_combine_(!concatenates(call)),
-      interrupt_(runtime.interrupt),
-      memory_(&runtime.context, {kKiB, 8 * kKiB, 64 * kKiB}),
-      entering_{RowStore::Cursor(store), RowFeed(feed_rule(call, columns), runtime.context)},
-      leaving_{RowStore::Cursor(store), RowFeed(feed_rule(call, columns), runtime.context)},
+      interrupt_(environment.interrupt),
+      memory_(&environment.context, {kKiB, 8 * kKiB, 64 * kKiB}),
+      entering_{RowStore::Cursor(store), RowFeed(feed_rule(call, columns), environment.context)},
+      leaving_{RowStore::Cursor(store), RowFeed(feed_rule(call, columns), environment.context)},
       tail_(*accumulator_, memory_),
       checkpoints_(&memory_),
       suffixes_(&memory_),

@@ -22,7 +22,7 @@ namespace sortie::engine {
 class SlidingAggregate {
 public:
     SlidingAggregate(const AggregateCall& call, std::span<const ColumnId> columns, RowStore& store,
-                     Runtime& runtime);
+                     Environment& environment);
 
     /// Neither edge of `frame` may be before that of the last one.
     void compute(RowRange frame, Vector& out, std::size_t row, GenerationContext& arena);

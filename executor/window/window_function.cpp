@@ -6,13 +6,13 @@
 namespace sortie::engine {
 
 WindowFunction::WindowFunction(const Window& window, const WindowCall& call,
-                               std::span<const ColumnId> columns, RowStore& store, Runtime& runtime)
+                               std::span<const ColumnId> columns, RowStore& store, Environment& environment)
     : kind_(call.kind),
       args_(positions_of(columns, call.call.args)),
-      frame_begin_(window, call.frame, false, columns, store, runtime),
-      frame_end_(window, call.frame, true, columns, store, runtime),
+      frame_begin_(window, call.frame, false, columns, store, environment),
+      frame_end_(window, call.frame, true, columns, store, environment),
       cursor_(store) {
-    if (kind_ == WindowKind::kAggregate) aggregate_.emplace(call.call, columns, store, runtime);
+    if (kind_ == WindowKind::kAggregate) aggregate_.emplace(call.call, columns, store, environment);
 }
 
 void WindowFunction::compute(Batch& current, std::span<const RowPlace> places, Vector& out,

@@ -9,7 +9,7 @@ class WindowFunction {
 public:
     /// `columns` are the store's.
     WindowFunction(const Window& window, const WindowCall& call, std::span<const ColumnId> columns,
-                   RowStore& store, Runtime& runtime);
+                   RowStore& store, Environment& environment);
 
     /// For the next rows, which are `current` and stand at `places`.
     void compute(Batch& current, std::span<const RowPlace> places, Vector& out, GenerationContext& arena);

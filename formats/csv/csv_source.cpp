@@ -8,8 +8,10 @@
 #include "formats/csv/csv_typing.hpp"
 #include "formats/csv/encoding.hpp"
 #include "formats/csv/plain_digits.hpp"
+#include "formats/csv/shared_chunks.hpp"
 #include "memory/generation_context.hpp"
 #include "types/ascii.hpp"
+#include "types/batch_size.hpp"
 #include "types/failure.hpp"
 #include "types/identifier.hpp"
 #include "types/text_form.hpp"
@@ -47,7 +49,9 @@ public:
     std::optional<double> estimate_rows(std::span<const Value>) const override {
         return layout.estimated_rows;
     }
-    std::uint64_t divisible_bytes() const override { return input->size(); }
+    std::optional<double> divisible_bytes(std::span<const Value>) const override {
+        return input->size() > 0 ? std::optional(static_cast<double>(input->size())) : std::nullopt;
+    }
     std::unique_ptr<RowStream> open(std::span<const Value>, std::span<const std::size_t> wanted,
                                     Context& context) const override;
 
@@ -75,8 +79,8 @@ class CsvPass {
 public:
     CsvPass(const CsvSource& file, Context& context)
         : source(file),
-          chunker_(decoded_to_utf8(file.input->read_through(), file.options.encoding), file.layout.dialect,
-                   context, kSourceChunkBytes) {}
+          chunks(decoded_to_utf8(file.input->read_through(), file.options.encoding), file.layout.dialect,
+                 context, kSourceChunkBytes) {}
     CsvPass(const CsvPass&) = delete;
 
     // Notices belong on the statement's thread, which is the one that destroys a shared pass.
@@ -89,13 +93,6 @@ public:
         }
     }
 
-    std::optional<std::uint64_t> next_chunk(Array<char>& chunk) {
-        const std::lock_guard lock(mutex_);
-        const std::optional<std::uint64_t> line = chunker_.next(chunk);
-        bytes_read = chunker_.bytes_read();
-        return line;
-    }
-
     void skip_blank_row(std::uint64_t line) {
         if (!is_shared) return source.report_blank_row(line);
         const std::lock_guard lock(mutex_);
@@ -103,12 +100,11 @@ public:
     }
 
     const CsvSource& source;
+    SharedChunks chunks;
     bool is_shared = false;
-    std::atomic<std::uint64_t> bytes_read = 0;
 
 private:
     std::mutex mutex_;
-    CsvChunker chunker_;
     std::optional<std::uint64_t> first_blank_line_;
 };
 
@@ -129,15 +125,21 @@ public:
         return std::make_unique<CsvStream>(pass_, wanted_, context_);
     }
 
+    std::optional<std::size_t> take_morsel(std::size_t /*rows*/) override {
+        taken_ = pass_->chunks.take(chunk_);
+        return taken_ ? std::optional(taken_->number) : std::nullopt;
+    }
+
     std::size_t next(std::span<Vector> columns) override try {
-        for (Vector& column : columns) column.reset(kBatchRows);
+        if (taken_) start_chunk(std::exchange(taken_, std::nullopt)->first_line());
+        const std::size_t most = rows_per_batch(columns.size());
+        for (Vector& column : columns) column.reset(most);
         arena_.reset();
         std::size_t rows = 0;
-        while (rows < kBatchRows) {
+        while (rows < most) {
             const std::span<const CsvField> fields = parser_.next();
-            // The rows point into the chunk, so a batch ends with it.
-            if (fields.empty() && (rows > 0 || !read_chunk())) break;
-            if (fields.empty() || parser_.line() < layout_.first_data_line) continue;
+            if (fields.empty()) break;
+            if (parser_.line() < layout_.first_data_line) continue;
             if (is_blank_record(fields)) {
                 pass_->skip_blank_row(parser_.line());
                 continue;
@@ -160,16 +162,15 @@ public:
 
     std::optional<double> progress() const override {
         if (source_.input->size() == 0) return {};
-        return std::min(static_cast<double>(pass_->bytes_read) / static_cast<double>(source_.input->size()),
-                        1.0);
+        return std::min(
+            static_cast<double>(pass_->chunks.bytes_read()) / static_cast<double>(source_.input->size()),
+            1.0);
     }
 
 private:
-    bool read_chunk() {
-        const std::optional<std::uint64_t> line = pass_->next_chunk(chunk_);
-        if (line) require_utf8_lines({chunk_.data(), chunk_.size()}, *line);
-        parser_.start(chunk_, line.value_or(0));
-        return line.has_value();
+    void start_chunk(std::uint64_t line) {
+        require_utf8_lines({chunk_.data(), chunk_.size()}, line);
+        parser_.start(chunk_, line);
     }
 
     /// Delimiters at the end of a line are harmless.
@@ -250,6 +251,8 @@ private:
     std::vector<std::size_t> wanted_;
     Context& context_;
     Array<char> chunk_;
+    /// Until it is started.
+    std::optional<SharedChunks::Taken> taken_;
     CsvParser parser_;
     GenerationContext arena_;
 };

@@ -32,7 +32,12 @@ void Estimator::estimate_tree(Plan& plan) {
 void Estimator::estimate_node(Plan& plan) {
     interrupt_.check();  // every search among plans comes through here
     plan.estimate.rows = std::clamp(estimate_rows(plan), 1.0, kMostRows);
-    plan.estimate.width = row_width(query_, plan.output);
+    plan.estimate.width = row_width(query_.columns, plan.output);
+}
+
+void Estimator::narrow_scan(Plan& scan, std::optional<ColumnId> key, double selectivity) {
+    if (key) facts_[*key].passing = selectivity;
+    scan.estimate.rows = std::max(scan.estimate.rows * selectivity, 1.0);
 }
 
 double Estimator::estimate_rows(Plan& plan) {
@@ -59,10 +64,6 @@ double Estimator::estimate_rows(Plan& plan) {
         for (std::size_t i = 0; i < plan.output.size(); ++i) {
             describe(plan.output[i], facts_of(project->expressions[i]), length_of(project->expressions[i]));
         }
-    } else if (const auto* sort = plan.as<Sort>()) {
-        plan.estimate.groups = count_groups(
-            std::span<const ColumnId>(columns_of(sort->keys)).first(sort->presorted + sort->group_keys),
-            rows);
     } else if (const auto* window = plan.as<Window>()) {
         for (std::size_t column = plan.output.size() - window->calls.size();
              const WindowCall& call : window->calls) {
@@ -89,11 +90,9 @@ double Estimator::scan_rows(const Plan& plan, const Scan& scan) {
             if (index.unique && index.keys.size() == 1 && index.keys[0].column == scan.fields[i])
                 facts.distinct = rows;
         }
-        if (scan.access && scan.access->index->keys[0].column == scan.fields[i])
-            facts.passing = scan.access->selectivity;
         describe(plan.output[i], facts, facts.statistics ? facts.statistics->average_length : kUnknownLength);
     }
-    return scan.access ? rows * scan.access->selectivity : rows;
+    return rows;
 }
 
 double Estimator::filter_rows(const Plan& plan, const Filter& filter) {
@@ -154,7 +153,7 @@ double Estimator::aggregate_rows(Plan& plan, const Aggregate& aggregate) {
     for (std::size_t column = aggregate.groups.size(); const AggregateCall& call : aggregate.calls) {
         auto length = static_cast<double>(call.separator.size());
         for (const ColumnId arg : call.args) length += query_.columns[arg].length;
-        if (call.kind == AggregateKind::kArrayAgg) length = row_width(query_, call.args);
+        if (call.kind == AggregateKind::kArrayAgg) length = row_width(query_.columns, call.args);
         describe(plan.output[column++], {},
                  concatenates(call) ? length * rows / plan.estimate.groups : length);
     }

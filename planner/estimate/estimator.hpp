@@ -31,6 +31,8 @@ public:
     /// Sets the node's estimate from those of its inputs.
     void estimate_node(Plan& plan);
     void estimate_tree(Plan& plan);
+    /// For an estimated Scan that an index, whose first column is `key`, confines to some of the table.
+    void narrow_scan(Plan& scan, std::optional<ColumnId> key, double selectivity);
 
     /// The share of rows, or of a join's pairs of rows, that meet the condition.
     double selectivity(const Expression& condition) const;

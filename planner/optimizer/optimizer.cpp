@@ -4,25 +4,41 @@
 #include "planner/optimizer/constant_folding.hpp"
 #include "planner/optimizer/filter_pushdown.hpp"
 #include "planner/optimizer/late_columns.hpp"
-#include "planner/optimizer/physical_plan.hpp"
 #include "planner/optimizer/subquery_joins.hpp"
+#include "planner/physical/algorithms.hpp"
+#include "planner/physical/memory_layout.hpp"
+#include "planner/physical/memory_shares.hpp"
+#include "planner/physical/node_traits.hpp"
 
 namespace sortie::engine {
 namespace {
 
 class Optimizer {
 public:
-    Optimizer(Query& query, const QuerySettings& settings, PlanningMeter& meter)
-        : query_(query), settings_(settings), meter_(meter), estimator_(query, settings, meter.interrupt()) {}
+    Optimizer(Query& query, PhysicalQuery& physical, const QuerySettings& settings, PlanningMeter& meter)
+        : query_(query),
+          physical_(physical),
+          settings_(settings),
+          meter_(meter),
+          estimator_(query, settings, meter.interrupt()) {}
 
-    void optimize_plan(Plan& plan) {
-        rewrite(plan);
-        prune_columns(plan, query_);
-        choose_physical_plan(plan, query_, settings_, estimator_);
-        optimize_subqueries(plan);
+    PhysicalPlan optimize_plan(Plan& plan) {
+        simplify(plan);
+        return choose(plan);
     }
 
 private:
+    void simplify(Plan& plan) {
+        rewrite(plan);
+        prune_columns(plan, query_);
+    }
+
+    PhysicalPlan choose(Plan& plan) {
+        PhysicalPlan chosen = choose_algorithms(plan, query_, settings_, estimator_);
+        optimize_subqueries(chosen);
+        return chosen;
+    }
+
     void rewrite(Plan& plan) {
         fold_constants(plan, meter_.interrupt());
         const std::vector<ColumnId> output = plan.output;
@@ -33,9 +49,9 @@ private:
     }
 
     /// Those that did not become joins are plans of their own.
-    void optimize_subqueries(Plan& plan) {
+    void optimize_subqueries(PhysicalPlan& plan) {
         for_each_expression(plan, [&](Expression& expression) { optimize_subqueries(expression); });
-        for (Plan& input : plan.inputs) optimize_subqueries(input);
+        for (PhysicalPlan& input : plan.inputs) optimize_subqueries(input);
     }
 
     void optimize_subqueries(Expression& expression) {
@@ -47,22 +63,41 @@ private:
             put_above(*plan, Limit{integer_constant(TypeId::kBigint, 1)});
             project_to(*plan, {}, query_);
         }
-        optimize_plan(*plan);
+        simplify(*plan);
+        // The expression keeps the logical plan, which says what outer columns it reads.
+        Plan used_up = *plan;
+        physical_.subplans.emplace(plan.get(), choose(used_up));
         subquery->plan = std::move(plan);
     }
 
     Query& query_;
+    PhysicalQuery& physical_;
     const QuerySettings& settings_;
     PlanningMeter& meter_;
     Estimator estimator_;
 };
 
+void for_each_tree(PhysicalQuery& query, const std::function<void(PhysicalPlan&)>& visit) {
+    visit(query.root);
+    for (PhysicalPlan& shared : query.shared) visit(shared);
+    for (auto& subplan : query.subplans) visit(subplan.second);
+}
+
 }  // namespace
 
-void optimize(Query& query, const QuerySettings& settings, PlanningMeter& meter) {
-    Optimizer optimizer(query, settings, meter);
-    for (Plan& shared : query.shared) optimizer.optimize_plan(shared);
-    optimizer.optimize_plan(query.root);
+PhysicalQuery optimize(Query query, Destination destination, std::size_t workspace,
+                       const QuerySettings& settings, PlanningMeter& meter) {
+    PhysicalQuery physical{.workspace = workspace};
+    Optimizer optimizer(query, physical, settings, meter);
+    for (Plan& shared : query.shared) physical.shared.push_back(optimizer.optimize_plan(shared));
+    physical.root = optimizer.optimize_plan(query.root);
+    physical.columns = std::move(query.columns);
+
+    assign_shares(physical, settings);
+    for_each_tree(physical, [&](PhysicalPlan& plan) { choose_partitioning(plan, settings); });
+    cut_into_pipelines(physical, destination, settings);
+    for_each_tree(physical, [&](PhysicalPlan& plan) { size_blocks(plan, physical, settings); });
+    return physical;
 }
 
 }  // namespace sortie::engine

@@ -1,13 +1,14 @@
 #pragma once
 
-#include "planner/plan/plan.hpp"
+#include "planner/physical/physical_plan.hpp"
+#include "planner/physical/pipelines.hpp"
 #include "planner/plan/planning_meter.hpp"
-#include "planner/plan/settings.hpp"
 
 namespace sortie::engine {
 
-/// Rewrites a bound query into one that the executor can run, with an estimate on every node.
+/// Rewrites a bound query, and plans how to run it in `workspace` bytes.
 /// The result does not depend on parameter values, so a prepared statement can keep it.
-void optimize(Query& query, const QuerySettings& settings, PlanningMeter& meter);
+PhysicalQuery optimize(Query query, Destination destination, std::size_t workspace,
+                       const QuerySettings& settings, PlanningMeter& meter);
 
 }  // namespace sortie::engine

@@ -214,7 +214,7 @@ private:
         const auto* scan = plan->as<Scan>();
         return scan && std::ranges::any_of(scan->table->indexes, [&](const Index& index) {
                    const std::optional<ColumnId> column =
-                       column_of_field(*plan, scan->fields, index.keys[0].column);
+                       column_of_field(plan->output, scan->fields, index.keys[0].column);
                    return column && contains(lifted.conditions.key_columns(), *column);
                });
     }

@@ -25,6 +25,12 @@ inline bool is_ordered(const Aggregate& aggregate) {
                                [](const AggregateCall& call) { return !call.order.empty(); });
 }
 
+/// Whether some result shows the order in which the rows arrive.
+inline bool shows_input_order(const Aggregate& aggregate) {
+    return std::ranges::any_of(
+        aggregate.calls, [](const AggregateCall& call) { return concatenates(call) && call.order.empty(); });
+}
+
 inline bool starts_with(const Ordering& order, const Ordering& prefix) {
     return prefix.size() <= order.size() && std::equal(prefix.begin(), prefix.end(), order.begin());
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-// A query as a tree of nodes. The binder says what to compute, with the nodes and fields that are
-// not marked as the optimizer's; the optimizer rewrites the same tree to say how.
+// A query as a tree of nodes that say what to compute. The binder builds it and the optimizer rewrites it,
+// with the fields that are marked as its own. How to compute it is for the physical plan to say.
 //
 // Only Project, Filter, Join and the leaves evaluate expressions. Sorts, aggregates and windows
 // read plain columns, which a Project below them computes.
@@ -29,26 +29,6 @@ struct SortKey {
 };
 using Ordering = std::vector<SortKey>;
 
-/// The optimizer's choice to read a table through an index.
-struct IndexAccess {
-    struct Bound {
-        Expression value;
-        bool inclusive;
-    };
-    const Index* index = nullptr;
-    /// Values for the leading columns of the index, then bounds on the next one.
-    std::vector<Expression> equal;
-    std::optional<Bound> lower;
-    std::optional<Bound> upper;
-    bool backward = false;
-    /// The columns that `equal` fixes.
-    std::vector<ColumnId> fixed;
-    /// The estimated share of the table that this reads.
-    double selectivity = 1;
-    /// Threads may read stretches of it: it is read forward and to its end, and has a key that varies.
-    bool is_divisible = false;
-};
-
 struct Scan {
     std::shared_ptr<const Table> table;
     std::string alias;
@@ -56,7 +36,6 @@ struct Scan {
     std::vector<std::size_t> fields;
     /// For UPDATE and DELETE: one more output column, the last, is the row's place as a bigint.
     bool with_row_id = false;
-    std::optional<IndexAccess> access;
 };
 
 struct SourceScan {
@@ -102,7 +81,6 @@ inline bool keeps_left_rows_only(JoinKind kind) {
     return kind == JoinKind::kSemi || kind == JoinKind::kAnti || kind == JoinKind::kMark;
 }
 
-/// When optimizing ends, both sides are plain columns.
 struct JoinKey {
     Expression left;
     Expression right;
@@ -122,8 +100,6 @@ struct Join {
     std::optional<Expression> mark_test;
     /// For kMark with one key: the mark is that of `left IN (right)`, NULLs included.
     bool null_aware = false;
-    /// The right input is an index scan that reads the left row's columns, and runs for each row.
-    bool lookup = false;
 };
 
 struct AggregateCall {
@@ -146,12 +122,6 @@ struct AggregateCall {
 struct Aggregate {
     std::vector<ColumnId> groups;
     std::vector<AggregateCall> calls;
-
-    // The optimizer's.
-    /// If not, each group's rows arrive together.
-    bool hashed = false;
-    /// The order in which each group's rows arrive.
-    Ordering presorted;
 };
 
 struct FrameBound {
@@ -189,23 +159,10 @@ struct Window {
     std::vector<WindowCall> calls;
 };
 
-/// Of the rows that agree on the first `keys` sort keys, only the first `rows` and their ties matter.
-struct GroupLimit {
-    std::size_t keys;
-    std::size_t rows;
-};
-
 struct Sort {
     Ordering keys;
-
-    // The optimizer's.
-    /// How many leading keys the input is already sorted by. Above 0, this is an incremental sort.
-    std::size_t presorted = 0;
     /// Rows that tie must keep the order they came in.
     bool stable = false;
-    /// If above 0, this many leading keys make groups, which may come in any order.
-    std::size_t group_keys = 0;
-    std::optional<GroupLimit> group_limit;
 };
 
 /// `count` and `offset` are bigints that read no column of the input.
@@ -242,7 +199,6 @@ struct Plan {
 
     // The optimizer's.
     Estimate estimate;
-    Ordering order;
 
     template <class Node>
     Node* as() {
@@ -262,24 +218,26 @@ struct ColumnInfo {
     double length = 0;
 };
 
+/// By ColumnId.
+struct ColumnList : std::vector<ColumnInfo> {
+    std::vector<Type> types_of(std::span<const ColumnId> ids) const {
+        std::vector<Type> types;
+        types.reserve(ids.size());
+        for (const ColumnId id : ids) types.push_back((*this)[id].type);
+        return types;
+    }
+};
+
 struct Query {
     /// Its output is the result's columns. No node's output has an id twice.
     Plan root;
     /// WITH queries that are read more than once and read no outer column. One may read earlier ones.
     std::vector<Plan> shared;
-    /// By ColumnId.
-    std::vector<ColumnInfo> columns;
+    ColumnList columns;
 
     ColumnId add_column(std::string name, Type type) {
         columns.push_back({std::move(name), type});
         return static_cast<ColumnId>(columns.size() - 1);
-    }
-
-    std::vector<Type> types_of(std::span<const ColumnId> ids) const {
-        std::vector<Type> types;
-        types.reserve(ids.size());
-        for (const ColumnId id : ids) types.push_back(columns[id].type);
-        return types;
     }
 };
 

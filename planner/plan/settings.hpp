@@ -22,6 +22,10 @@ struct QuerySettings {
     /// For tests: each node that can spill does so once, after its first rows.
     bool force_spill = false;
 
+    /// For tests: morsels are tiny, and every pipeline that can have several workers has them.
+    bool force_parallel = false;
+
+    std::size_t most_workers() const { return force_parallel && threads < 3 ? 3 : threads; }
     bool must_spill(std::size_t rows_held) const { return force_spill && rows_held >= 2; }
 
     bool operator==(const QuerySettings&) const = default;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "planner/plan/node_expressions.hpp"
 #include "types/positions.hpp"
 
 namespace sortie::engine {
@@ -9,52 +10,6 @@ namespace {
 
 bool calls_volatile_function(const Expression& part) {
     return part.as<Call>() && part.as<Call>()->function->volatility == Volatility::kVolatile;
-}
-
-bool reads_anything(const Values& values) {
-    const auto reads = [](const Expression& part) {
-        return part.as<ColumnRef>() || part.as<Subquery>() || calls_volatile_function(part);
-    };
-    return std::ranges::any_of(*values.rows, [&](const std::vector<Expression>& row) {
-        return std::ranges::any_of(
-            row, [&](const Expression& cell) { return !cell.as<Constant>() && any_part(cell, reads); });
-    });
-}
-
-template <class AnyPlan, class Visit>
-void visit_expressions(AnyPlan& plan, const Visit& visit) {
-    const auto visit_each = [&](auto& expressions) { std::ranges::for_each(expressions, std::cref(visit)); };
-    const auto visit_optional = [&](auto& expression) {
-        if (expression) visit(*expression);
-    };
-    if (auto* scan = plan.template as<Scan>(); scan && scan->access) {
-        visit_each(scan->access->equal);
-        if (scan->access->lower) visit(scan->access->lower->value);
-        if (scan->access->upper) visit(scan->access->upper->value);
-    } else if (auto* source = plan.template as<SourceScan>()) {
-        visit_each(source->args);
-    } else if (auto* filter = plan.template as<Filter>()) {
-        visit(filter->condition);
-    } else if (auto* project = plan.template as<Project>()) {
-        visit_each(project->expressions);
-    } else if (auto* join = plan.template as<Join>()) {
-        visit_optional(join->condition);
-        visit_optional(join->mark_test);
-        for (auto& key : join->keys) {
-            visit(key.left);
-            visit(key.right);
-        }
-    } else if (auto* aggregate = plan.template as<Aggregate>()) {
-        for (auto& call : aggregate->calls) visit_optional(call.fraction);
-    } else if (auto* window = plan.template as<Window>()) {
-        for (auto& call : window->calls) {
-            visit_optional(call.frame.start.offset);
-            visit_optional(call.frame.end.offset);
-        }
-    } else if (auto* limit = plan.template as<Limit>()) {
-        visit_optional(limit->count);
-        visit_optional(limit->offset);
-    }
 }
 
 void visit_subqueries(const Expression& expression, const std::function<void(const Plan&)>& visit) {
@@ -96,26 +51,28 @@ std::vector<ColumnId> columns_of(const Ordering& keys) {
     return columns;
 }
 
-std::optional<ColumnId> column_of_field(const Plan& scan, std::span<const std::size_t> fields,
+std::optional<ColumnId> column_of_field(std::span<const ColumnId> output, std::span<const std::size_t> fields,
                                         std::size_t field) {
     const std::size_t position = position_of(fields, field);
-    return position < fields.size() ? std::optional(scan.output[position]) : std::nullopt;
+    return position < fields.size() ? std::optional(output[position]) : std::nullopt;
+}
+
+bool reads_anything(const Values& values) {
+    const auto reads = [](const Expression& part) {
+        return part.as<ColumnRef>() || part.as<Subquery>() || calls_volatile_function(part);
+    };
+    return std::ranges::any_of(*values.rows, [&](const std::vector<Expression>& row) {
+        return std::ranges::any_of(
+            row, [&](const Expression& cell) { return !cell.as<Constant>() && any_part(cell, reads); });
+    });
 }
 
 void for_each_expression(Plan& plan, const std::function<void(Expression&)>& visit) {
-    visit_expressions(plan, visit);
-    if (auto* values = plan.as<Values>(); values && reads_anything(*values)) {
-        auto rows = std::make_shared<std::vector<std::vector<Expression>>>(*values->rows);
-        for (auto& row : *rows) std::ranges::for_each(row, std::cref(visit));
-        values->rows = std::move(rows);
-    }
+    std::visit([&](auto& node) { visit_expressions(node, visit); }, plan.node);
 }
 
 void for_each_expression(const Plan& plan, const std::function<void(const Expression&)>& visit) {
-    visit_expressions(plan, visit);
-    if (const auto* values = plan.as<Values>(); values && reads_anything(*values)) {
-        for (const auto& row : *values->rows) std::ranges::for_each(row, std::cref(visit));
-    }
+    std::visit([&](const auto& node) { visit_expressions(node, visit); }, plan.node);
 }
 
 void for_each_subquery(const Plan& plan, const std::function<void(const Plan&)>& visit) {
@@ -193,12 +150,7 @@ ColumnSet columns_read(const Plan& plan) {
 ColumnSet outer_columns(const Plan& plan) {
     ColumnSet columns = columns_read(plan);
     for (const Plan& input : plan.inputs) remove_columns(columns, input.output);
-    for (const Plan& input : plan.inputs) {
-        ColumnSet below = outer_columns(input);
-        // The right side of a lookup join reads the left's columns.
-        if (&input != plan.inputs.data()) remove_columns(below, plan.inputs[0].output);
-        columns.merge(below);
-    }
+    for (const Plan& input : plan.inputs) columns.merge(outer_columns(input));
     return columns;
 }
 

@@ -19,7 +19,7 @@ std::vector<std::size_t> positions_of(std::span<const ColumnId> columns, std::sp
 std::vector<ColumnId> columns_of(const Ordering& keys);
 
 /// The column of a scan that reads this field of its table or source, if it has one.
-std::optional<ColumnId> column_of_field(const Plan& scan, std::span<const std::size_t> fields,
+std::optional<ColumnId> column_of_field(std::span<const ColumnId> output, std::span<const std::size_t> fields,
                                         std::size_t field);
 
 /// The node's own expressions, not its inputs'. Values that read and draw nothing are passed over.

@@ -1,10 +1,10 @@
+// A load is a pipeline whose morsels are chunks of the input. Workers turn them into rows, and the
+// statement's thread inserts those in the order of the file.
 #include "session/commands/copy_from.hpp"
 
-#include <condition_variable>
-#include <mutex>
-
-#include "executor/nodes/builder.hpp"
+#include "executor/pipeline/gather.hpp"
 #include "formats/csv/encoding.hpp"
+#include "formats/csv/shared_chunks.hpp"
 #include "memory/admission.hpp"
 #include "planner/plan/traversal.hpp"
 #include "session/commands/record_decoder.hpp"
@@ -14,138 +14,118 @@
 namespace sortie::engine {
 namespace {
 
-constexpr std::size_t kLoadChunkBytes = 256 * kKiB;  // with its rows, it stays in the processor's cache
+constexpr std::size_t kLoadChunkBytes = 128 * kKiB;  // with its rows, it stays in the processor's cache
 constexpr std::size_t kMostHeldRowBytes = 2 * kLoadChunkBytes;
-constexpr std::size_t kLimitPerLoadLane = 8 * kMiB;  // a lane holds up to a quarter of this
-constexpr std::size_t kMostLoadLanes = 8;            // more would only wait for their turns
+constexpr std::size_t kLimitPerLoadWorker = 8 * kMiB;  // a worker holds up to a quarter of this
+constexpr std::size_t kFileBytesPerWorker = kMiB;
+constexpr std::size_t kMostLoadWorkers = 8;  // more would only wait for the inserts
 
-class FileLoad {
+/// A row of the pipeline's is many of the table's, packed back to back, with the line of each.
+enum DecodedColumn : std::uint8_t { kRows, kLines, kMetEndMarker };
+constexpr std::array<Type, 3> kDecodedTypes{TypeId::kBytea, TypeId::kBytea, TypeId::kBoolean};
+
+std::string_view as_text(std::span<const std::byte> bytes) {
+    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+class ChunkDecoder final : public Source {
 public:
-    FileLoad(const statement::CopyFrom& statement, ByteSource source, std::uint64_t file_bytes,
-             TableWriter& writer, Runtime& runtime)
-        : statement_(statement),
-          runtime_(runtime),
-          file_bytes_(file_bytes),
-          chunker_(std::move(source), dialect_of(statement.options), runtime.context, kLoadChunkBytes),
-          writer_(writer) {}
+    ChunkDecoder(const statement::CopyFrom& statement, SharedChunks& chunks, Environment& environment)
+        : chunks_(chunks),
+          interrupt_(environment.interrupt),
+          decoder_(statement, environment),
+          chunk_(environment.context),
+          rows_(statement.table->types(), environment.context),
+          lines_(environment.context),
+          output_(kDecodedTypes, environment.context) {}
 
-    std::uint64_t run() {
-        // A pipe, the host's input and the host's functions stay on the statement's thread.
-        const std::size_t useful =
-            std::ranges::any_of(statement_.defaults,
-                                [](const Expression& value) { return is_volatile(value); })
-                ? 1
-                : std::min({file_bytes_ / (4 * kLoadChunkBytes),
-                            runtime_.context.budget().fair_workspace() / kLimitPerLoadLane + 1,
-                            kMostLoadLanes});
-        runtime_.workers.run(std::clamp<std::size_t>(useful, 1, runtime_.settings.threads),
-                             [&](std::size_t lane) { work(lane == 0); });
-        return rows_;
+    std::optional<std::size_t> take_morsel() override {
+        taken_ = chunks_.take(chunk_);
+        has_more_ = taken_.has_value();
+        return taken_ ? std::optional(taken_->number) : std::nullopt;
+    }
+
+    Batch* next() override {
+        interrupt_.check();
+        if (!has_more_) return nullptr;
+        if (taken_) decoder_.start(chunk_, std::exchange(taken_, std::nullopt)->first_line());
+        rows_.clear();
+        lines_.clear();
+        while (has_more_ && rows_.bytes().size() + lines_.span().size_bytes() < kMostHeldRowBytes)
+            has_more_ = decoder_.decode(rows_, lines_);
+
+        for (const DecodedColumn column : {kRows, kLines, kMetEndMarker}) output_.fill(column).reset(1);
+        *output_.fill(kRows).data<std::string_view>() = as_text(rows_.bytes());
+        *output_.fill(kLines).data<std::string_view>() = as_text(std::as_bytes(lines_.span()));
+        *output_.fill(kMetEndMarker).data<std::int64_t>() = decoder_.met_end_marker();
+        output_.set_filled(1);
+        return &output_;
     }
 
 private:
-    struct Lane {
-        RecordDecoder decoder;
-        Array<char> chunk;
-        PackedRows rows;
-        Array<std::uint64_t> lines;
-        std::uint64_t turn = 0;
-        double progress = 0;
-    };
+    SharedChunks& chunks_;
+    const Interrupt& interrupt_;
+    RecordDecoder decoder_;
+    Array<char> chunk_;
+    /// Until it is started.
+    std::optional<SharedChunks::Taken> taken_;
+    bool has_more_ = false;
+    PackedRows rows_;
+    Array<std::uint64_t> lines_;
+    Batch output_;
+};
 
-    void work(bool is_host_thread) {
-        Context& context = runtime_.context;
-        Lane lane{{statement_, runtime_},
-                  Array<char>(context),
-                  {statement_.table->types(), context},
-                  Array<std::uint64_t>(context)};
-        for (bool goes_on = true; goes_on;) {
-            try {
-                goes_on = read_chunk(lane) && load_chunk(lane);
-                if (is_host_thread && runtime_.progress != nullptr) (*runtime_.progress)(lane.progress);
-            } catch (...) {
-                if (!await(lane.turn)) return;
-                end_turn(false);
-                throw;
-            }
-            goes_on = await(lane.turn) && end_turn(goes_on);
-        }
+class LoadStage final : public SingleWaveStage {
+public:
+    LoadStage(const statement::CopyFrom& statement, SharedChunks& chunks, std::size_t workers)
+        : statement_(statement), chunks_(chunks), workers_(workers) {}
+
+    Lane open(const Worker& worker) override {
+        return lane_of<ChunkDecoder>(statement_, chunks_, worker.environment);
     }
 
-    bool read_chunk(Lane& lane) {
-        std::unique_lock lock(reading_);
-        lane.turn = turns_given_++;
-        runtime_.interrupt.check();
-        const std::optional<std::uint64_t> line = chunker_.next(lane.chunk);
-        if (file_bytes_ > 0)
-            lane.progress =
-                std::min(static_cast<double>(chunker_.bytes_read()) / static_cast<double>(file_bytes_), 1.0);
-        lock.unlock();
-        if (line) lane.decoder.start(lane.chunk, *line);
-        return line.has_value();
-    }
-
-    /// False if the load ends here.
-    bool load_chunk(Lane& lane) {
-        for (bool has_more = true; has_more;) {
-            lane.rows.clear();
-            lane.lines.clear();
-            while (has_more &&
-                   lane.rows.bytes() + lane.lines.size() * sizeof(std::uint64_t) < kMostHeldRowBytes)
-                has_more = lane.decoder.decode(lane.rows, lane.lines);
-            if (!await(lane.turn)) return false;
-            runtime_.interrupt.check();
-            insert_rows(lane);
-        }
-        return !lane.decoder.met_end_marker();
-    }
-
-    void insert_rows(const Lane& lane) {
-        std::size_t current = 0;
-        try {
-            lane.rows.for_each([&](RowPointer row, std::size_t i) {
-                current = i;
-                writer_.insert(row);
-            });
-        } catch (const Error& error) {
-            lane.decoder.fail_on_line(error, lane.lines[current]);
-        }
-        rows_ += lane.lines.size();
-    }
-
-    /// False if the load ended before this turn. Every earlier turn belongs to a running thread.
-    bool await(std::uint64_t turn) {
-        std::unique_lock lock(turns_);
-        turn_ended_.wait(lock, [&] { return has_ended_ || current_turn_ == turn; });
-        return !has_ended_;
-    }
-
-    bool end_turn(bool goes_on) {
-        const std::lock_guard lock(turns_);
-        ++current_turn_;
-        has_ended_ = !goes_on;
-        turn_ended_.notify_all();
-        return goes_on;
-    }
+private:
+    std::size_t start() override { return workers_; }
 
     const statement::CopyFrom& statement_;
-    Runtime& runtime_;
-    /// 0 if it is not known.
-    std::uint64_t file_bytes_;
-
-    std::mutex reading_;
-    CsvChunker chunker_;
-    std::uint64_t turns_given_ = 0;
-
-    std::mutex turns_;
-    std::condition_variable turn_ended_;
-    std::uint64_t current_turn_ = 0;
-    bool has_ended_ = false;
-
-    // For the thread whose turn it is.
-    TableWriter& writer_;
-    std::uint64_t rows_ = 0;
+    SharedChunks& chunks_;
+    std::size_t workers_;
 };
+
+/// A pipe, the host's input and the host's functions stay on the statement's thread.
+std::size_t workers_for_load(const statement::CopyFrom& statement, std::uint64_t file_bytes,
+                             const StatementScope& scope) {
+    const auto calls_host = [](const Expression& part) {
+        return part.as<Call>() && part.as<Call>()->function->state;
+    };
+    const auto is_pinned = [&](const Expression& value) {
+        return is_volatile(value) || any_part(value, calls_host);
+    };
+    if (std::ranges::any_of(statement.defaults, is_pinned)) return 1;
+    const std::size_t useful =
+        std::min({file_bytes / (scope.settings.force_parallel ? 1 : kFileBytesPerWorker),
+                  scope.memory.budget().fair_workspace() / kLimitPerLoadWorker + 1, kMostLoadWorkers});
+    return std::clamp<std::size_t>(useful, 1, scope.settings.most_workers());
+}
+
+/// Returns how many.
+std::size_t insert_decoded(Batch& decoded, std::size_t which, const statement::CopyFrom& statement,
+                           TableWriter& writer, Environment& environment) {
+    const auto bytes_of = [&](DecodedColumn column) {
+        return std::as_bytes(std::span(decoded.column(column).data<std::string_view>()[which]));
+    };
+    const std::span<const std::byte> rows = bytes_of(kRows);
+    const RowLayout& layout = statement.table->layout;
+    std::size_t count = 0;
+    try {
+        for (std::size_t at = 0; at < rows.size(); at += layout.size_of(&rows[at]), ++count)
+            writer.insert(&rows[at]);
+    } catch (const Error& error) {
+        const auto line = load<std::uint64_t>(&bytes_of(kLines)[count * sizeof(std::uint64_t)]);
+        RecordDecoder(statement, environment).fail_on_line(error, line);
+    }
+    return count;
+}
 
 }  // namespace
 
@@ -156,20 +136,35 @@ std::uint64_t copy_rows_in(const statement::CopyFrom& statement, WriteTransactio
     }
     const std::unique_ptr<File> file =
         statement.path ? scope.files.open(*statement.path, OpenMode::kRead) : nullptr;
+    const std::uint64_t file_bytes = file ? file->size() : 0;
     const auto read = [&](std::span<char> buffer) {
         scope.interrupt.check();
         return file ? file->read_some(File::kNext, std::as_writable_bytes(buffer))
                     : std::min(scope.handlers->copy_input(buffer), buffer.size());
     };
 
-    const Admission admission(scope.memory.budget(), kLimitPerLoadLane / 4, scope.open_results,
+    const Admission admission(scope.memory.budget(), kLimitPerLoadWorker / 4, scope.open_results,
                               [&] { scope.interrupt.check(); });
-    const Query defaults_only;
-    Runtime runtime(defaults_only, scope.resources(*transaction.base()), 0, build_operator);
+    const ColumnList no_columns;
+    Environment environment{no_columns, scope.parameters, scope.environment, scope.memory, scope.interrupt};
     TableWriter writer(transaction, *statement.table, scope.memory);
-    const std::uint64_t rows = FileLoad(statement, decoded_to_utf8(read, statement.options.encoding),
-                                        file ? file->size() : 0, writer, runtime)
-                                   .run();
+    SharedChunks chunks(decoded_to_utf8(read, statement.options.encoding), dialect_of(statement.options),
+                        scope.memory, kLoadChunkBytes);
+
+    std::uint64_t rows = 0;
+    auto load =
+        std::make_unique<LoadStage>(statement, chunks, workers_for_load(statement, file_bytes, scope));
+    Gather(std::move(load), kDecodedTypes, true, environment, scope.workers).for_each([&](Batch& decoded) {
+        for (std::size_t i = 0; i < decoded.size(); ++i) {
+            scope.interrupt.check();
+            rows += insert_decoded(decoded, i, statement, writer, environment);
+            if (decoded.column(kMetEndMarker).is_true(i)) return false;
+        }
+        const double done =
+            file_bytes == 0 ? 0 : static_cast<double>(chunks.bytes_read()) / static_cast<double>(file_bytes);
+        if (scope.handlers->progress) scope.handlers->progress(std::min(done, 1.0));
+        return true;
+    });
     writer.finish();
     refresh_statistics(*statement.table, transaction, scope);
     return rows;

@@ -69,7 +69,7 @@ void require_same_leading_columns(const View& old, const View& view) {
 
 }  // namespace
 
-std::optional<std::uint64_t> create_table(const statement::CreateTable& statement,
+std::optional<std::uint64_t> create_table(const statement::CreateTable& statement, const PhysicalQuery* query,
                                           WriteTransaction& transaction, StatementScope& scope) {
     const Catalog catalog(transaction.current());
     if (already_exists(statement.name, statement.if_not_exists, catalog, scope)) return {};
@@ -78,8 +78,8 @@ std::optional<std::uint64_t> create_table(const statement::CreateTable& statemen
     for (const Index& constraint : statement.constraints) add_index(table, constraint, catalog);
     give_storage(transaction, table);
     const std::shared_ptr<const Table> saved = save_table(transaction, std::move(table));
-    if (!statement.query) return {};
-    return Modification(*statement.query, transaction, scope).apply(Change::kInsert, *saved);
+    if (query == nullptr) return {};
+    return Modification(*query, transaction, scope).apply(Change::kInsert, *saved);
 }
 
 void create_index(const statement::CreateIndex& statement, WriteTransaction& transaction,

@@ -8,7 +8,6 @@ namespace sortie::engine {
 namespace {
 
 struct ExplainedTarget {
-    const Query& query;
     /// Null for a SELECT.
     const Table* table = nullptr;
     Change change = {};
@@ -16,15 +15,15 @@ struct ExplainedTarget {
 };
 
 struct ToExplainedTarget {
-    ExplainedTarget operator()(const statement::Select& select) const { return {select.query}; }
+    ExplainedTarget operator()(const statement::Select&) const { return {}; }
     ExplainedTarget operator()(const statement::Insert& insert) const {
-        return {insert.query, insert.table.get(), Change::kInsert, "Insert"};
+        return {insert.table.get(), Change::kInsert, "Insert"};
     }
     ExplainedTarget operator()(const statement::Update& update) const {
-        return {update.query, update.table.get(), Change::kUpdate, "Update"};
+        return {update.table.get(), Change::kUpdate, "Update"};
     }
     ExplainedTarget operator()(const statement::Delete& erase) const {
-        return {erase.query, erase.table.get(), Change::kDelete, "Delete"};
+        return {erase.table.get(), Change::kDelete, "Delete"};
     }
 };
 
@@ -52,23 +51,29 @@ std::vector<std::string> lines_of_plan(std::string_view text) {
 
 }  // namespace
 
-std::vector<std::string> explain_statement(const statement::Explain& statement, double planning_milliseconds,
-                                           const Snapshot* snapshot, WriteTransaction* transaction,
-                                           StatementScope& scope) {
+std::vector<std::string> explain_statement(const statement::Explain& statement, const PhysicalQuery& query,
+                                           double planning_milliseconds, const Snapshot* snapshot,
+                                           WriteTransaction* transaction, StatementScope& scope) {
     const ExplainedTarget target = std::visit(ToExplainedTarget(), statement.target);
     const ExplainDetail detail{statement.costs, statement.timing};
     const auto start = Interrupt::Clock::now();
     scope.instrument = statement.analyze;
 
     ExplainNode root;
-    if (statement.analyze && target.table != nullptr) {
-        Modification modification(target.query, *transaction, scope);
+    const auto describe_run = [&](Execution& execution) {
+        const ExplainedRun run{execution.end(), scope.spill.method_in_use()};
+        return describe_query(query, &run, detail);
+    };
+    if (!statement.analyze) {
+        root = describe_query(query, nullptr, detail);
+    } else if (target.table != nullptr) {
+        Modification modification(query, *transaction, scope);
         modification.apply(target.change, *target.table);
-        root = describe_query(modification.execution().end(), detail);
+        root = describe_run(modification.execution());
     } else {
-        Execution execution(target.query, scope.resources(snapshot ? *snapshot : transaction->current()));
-        while (statement.analyze && execution.next() != nullptr) continue;
-        root = describe_query(execution.end(), detail);
+        Execution execution(query, scope.resources(snapshot ? *snapshot : transaction->current()));
+        while (execution.next() != nullptr) continue;
+        root = describe_run(execution);
     }
     if (target.table != nullptr) root = under_modification(std::move(root), target);
 

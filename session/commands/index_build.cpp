@@ -11,8 +11,8 @@ namespace sortie::engine {
 namespace {
 
 /// SELECT the keys and the row id FROM the table ORDER BY all of them.
-Query entries_in_order(const std::shared_ptr<const Table>& table, const Index& index,
-                       const StatementScope& scope) {
+PhysicalQuery entries_in_order(const std::shared_ptr<const Table>& table, const Index& index,
+                               const StatementScope& scope) {
     Query query;
     Scan scan{.table = table, .with_row_id = true};
     Sort sort;
@@ -28,15 +28,15 @@ Query entries_in_order(const std::shared_ptr<const Table>& table, const Index& i
     QuerySettings settings = scope.settings;
     settings.enable_indexscan = false;  // the table may list indexes that are still empty
     PlanningMeter meter(scope.memory.budget(), scope.interrupt);
-    optimize(query, settings, meter);
-    return query;
+    return optimize(std::move(query), Destination::kReader, scope.memory.budget().workspace(), settings,
+                    meter);
 }
 
 }  // namespace
 
 void build_index(const std::shared_ptr<const Table>& table, const Index& index, WriteTransaction& transaction,
                  StatementScope& scope) {
-    const Query query = entries_in_order(table, index, scope);
+    const PhysicalQuery query = entries_in_order(table, index, scope);
     const std::shared_ptr<const Snapshot> snapshot = transaction.freeze();
     Execution execution(query, scope.resources(*snapshot));
 

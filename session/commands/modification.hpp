@@ -14,8 +14,8 @@ enum class Change : std::uint8_t { kInsert, kUpdate, kDelete };
 
 class Modification {
 public:
-    /// The query is optimized, and gives what statement::Insert, Update or Delete promises.
-    Modification(const Query& query, WriteTransaction& transaction, StatementScope& scope);
+    /// The query gives what statement::Insert, Update or Delete promises.
+    Modification(const PhysicalQuery& query, WriteTransaction& transaction, StatementScope& scope);
 
     /// Returns the number of rows.
     std::uint64_t apply(Change change, const Table& table);

@@ -21,10 +21,4 @@ std::size_t PackedRows::append(Batch& batch, std::size_t first) {
     return first + count;
 }
 
-void PackedRows::present(Batch& batch) {
-    pointers_.clear();
-    for_each([&](RowPointer row, std::size_t) { pointers_.push_back(row); });
-    packer_.present(pointers_.span(), batch);
-}
-
 }  // namespace sortie::engine

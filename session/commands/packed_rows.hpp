@@ -4,21 +4,18 @@
 
 namespace sortie::engine {
 
-/// Rows on their way into a table, an index or a file, packed back to back.
+/// Rows on their way into a table or an index, packed back to back.
 class PackedRows {
 public:
     /// Keeps the first columns of each batch, which have these types.
-    PackedRows(std::span<const Type> types, Context& context)
-        : packer_(types), bytes_(context), pointers_(context) {}
+    PackedRows(std::span<const Type> types, Context& context) : packer_(types), bytes_(context) {}
 
     /// Takes rows from `first` on, until they come to kBytesPerBatch. Returns where it stopped.
     std::size_t append(Batch& batch, std::size_t first);
-    /// Makes `batch` show the rows, of which there are no more than it takes.
-    void present(Batch& batch);
     void clear() { bytes_.clear(); }
 
     const RowLayout& layout() const { return packer_.layout(); }
-    std::size_t bytes() const { return bytes_.size(); }
+    std::span<const std::byte> bytes() const { return bytes_.span(); }
 
     /// Calls visit(row, position) for each row in turn.
     template <class Visit>
@@ -32,6 +29,10 @@ public:
     /// The same for the rows of a batch, which are packed a few at a time.
     template <class Visit>
     void for_each_of(Batch& batch, Visit visit) {
+        if (packer_.is_packed_already(batch)) {
+            for (std::size_t i = 0; i < batch.size(); ++i) visit(batch.rows()[i], i);
+            return;
+        }
         for (std::size_t first = 0, end = 0; first < batch.size(); first = end) {
             clear();
             end = append(batch, first);
@@ -42,7 +43,6 @@ public:
 private:
     RowPacker packer_;
     Array<std::byte> bytes_;
-    Array<RowPointer> pointers_;
 };
 
 }  // namespace sortie::engine

@@ -9,13 +9,13 @@ CsvDialect dialect_of(const statement::CopyOptions& options) {
     return {options.delimiter, options.quote, options.escape, !options.csv, false, options.null};
 }
 
-RecordDecoder::RecordDecoder(const statement::CopyFrom& statement, Runtime& runtime)
+RecordDecoder::RecordDecoder(const statement::CopyFrom& statement, Environment& environment)
     : statement_(statement),
-      parser_(dialect_of(statement.options), runtime.context),
-      arena_(&runtime.context, kArenaBlocks),
-      batch_(statement.table->types(), runtime.context),
+      parser_(dialect_of(statement.options), environment.context),
+      arena_(&environment.context, kArenaBlocks),
+      batch_(statement.table->types(), environment.context),
       omitted_(first_positions(statement.table->columns.size())),
-      defaults_(statement.defaults, {}, runtime) {
+      defaults_(statement.defaults, {}, environment) {
     for (std::size_t i = 0; i < statement.columns.size(); ++i) {
         const std::size_t column = statement.columns[i];
         fields_.push_back({column,

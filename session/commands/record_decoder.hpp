@@ -11,7 +11,7 @@ namespace sortie::engine {
 /// Turns the records of a COPY FROM into rows of its table. For one thread.
 class RecordDecoder {
 public:
-    RecordDecoder(const statement::CopyFrom& statement, Runtime& runtime);
+    RecordDecoder(const statement::CopyFrom& statement, Environment& environment);
 
     /// The chunk is one from a CsvChunker.
     void start(Array<char>& chunk, std::uint64_t first_line);

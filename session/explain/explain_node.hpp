@@ -8,8 +8,8 @@
 
 namespace sortie::engine {
 
-/// Where text shows a property. Neighbours on one of the last three lines share it.
-enum ExplainLine : std::uint8_t { kInHeading, kOwnLine, kBlocksLine, kMemoryLine, kSpillLine };
+/// Where text shows a property. Neighbours on one of the last four lines share it.
+enum ExplainLine : std::uint8_t { kInHeading, kOwnLine, kBlocksLine, kMemoryLine, kSpillLine, kPipelineLine };
 
 /// One node as EXPLAIN shows it. Text and JSON are two spellings of this.
 struct ExplainNode {

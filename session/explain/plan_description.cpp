@@ -1,11 +1,9 @@
 #include "session/explain/plan_description.hpp"
 
-#include "executor/aggregate/group_sorts.hpp"
-#include "executor/nodes/lanes.hpp"
-#include "executor/nodes/operators.hpp"
+#include "planner/physical/node_traits.hpp"
 #include "planner/plan/aggregate_order.hpp"
-#include "planner/plan/plan_printer.hpp"
 #include "planner/plan/rewriting.hpp"
+#include "session/explain/plan_printer.hpp"
 #include "storage/catalog/table.hpp"
 
 namespace sortie::engine {
@@ -13,12 +11,11 @@ namespace {
 
 constexpr std::array kJoinKindNames{"Inner", "Left", "Right", "Full", "Semi", "Anti", "Mark"};
 
-/// Describes one node that is neither a Filter nor a Project.
+/// Describes one node that is not folded into another.
 struct NodeDescriber {
-    const Plan& plan;
-    SortBound bound;
+    const PhysicalPlan& plan;
     const PlanPrinter& printer;
-    Runtime& runtime;
+    const ExplainedRun* run;
     ExplainNode& node;
 
     template <class T>
@@ -45,8 +42,9 @@ struct NodeDescriber {
     }
 
     void operator()(const Scan& scan) const {
-        set_type(scan.access ? "Index Scan" : "Seq Scan");
-        if (scan.access) describe_index(*scan.access, *scan.table);
+        const auto* indexed = plan.as<physical::IndexScan>();
+        set_type(indexed ? "Index Scan" : "Seq Scan");
+        if (indexed) describe_index(indexed->access, *scan.table);
         const bool has_alias = !scan.alias.empty() && scan.alias != scan.table->name;
         node.heading += " on " + scan.table->name + (has_alias ? " " + scan.alias : "");
         add("Relation Name", scan.table->name, kInHeading);
@@ -80,22 +78,28 @@ struct NodeDescriber {
     void operator()(const Values&) const { set_type(plan.output.empty() ? "Result" : "Values Scan"); }
     void operator()(const Filter&) const {}
     void operator()(const Project&) const {}
+    void operator()(const physical::Gather&) const {}
     void operator()(const Limit&) const { set_type("Limit"); }
     void operator()(const Unique&) const { set_type("Unique"); }
     void operator()(const Append&) const { set_type("Append"); }
 
-    void operator()(const Join& join) const {
-        const std::string kind = kJoinKindNames[static_cast<std::size_t>(join.kind)];
-        set_type(join.keys.empty() ? "Nested Loop" : "Hash Join");
-        if (join.kind != JoinKind::kInner)
-            node.heading = (join.keys.empty() ? "Nested Loop " : "Hash ") + kind + " Join";
-        add("Join Type", kind, kInHeading);
+    void set_join_type(JoinKind kind, bool has_keys) const {
+        const std::string name = kJoinKindNames[static_cast<std::size_t>(kind)];
+        set_type(has_keys ? "Hash Join" : "Nested Loop");
+        if (kind != JoinKind::kInner) node.heading = (has_keys ? "Hash " : "Nested Loop ") + name + " Join";
+        add("Join Type", name, kInHeading);
+    }
+
+    void operator()(const physical::LookupJoin& join) const { set_join_type(join.kind, false); }
+
+    void operator()(const physical::HashJoin& join) const {
+        set_join_type(join.kind, !join.keys.empty());
         Conjuncts keys;
         std::ranges::transform(join.keys, std::back_inserter(keys), as_condition);
         if (!keys.empty()) add("Hash Cond", printer.expression(*join_conjuncts(keys)));
         if (join.condition) add("Join Filter", printer.expression(*join.condition));
         if (join.mark_test) add("Mark", printer.expression(*join.mark_test));
-        if (!join.lookup) add_memory();
+        add_memory();
     }
     void operator()(const Window& window) const {
         set_type("WindowAgg");
@@ -103,40 +107,41 @@ struct NodeDescriber {
         add_keys("Order Key", window.order);
         add_memory();
     }
-    void operator()(const Sort& sort) const {
-        set_type(sort.presorted > 0 ? "Incremental Sort" : "Sort");
+    void operator()(const physical::AnySort& sort) const {
+        const auto* incremental = plan.as<physical::IncrementalSort>();
+        const auto* grouped = plan.as<physical::GroupedSort>();
+        set_type(incremental ? "Incremental Sort" : "Sort");
         add_keys("Sort Key", sort.keys);
-        add_keys("Presorted Key", std::span(sort.keys).first(sort.presorted));
-        add_keys("Grouped By", std::span(sort.keys).first(sort.group_keys));
+        if (incremental) add_keys("Presorted Key", std::span(sort.keys).first(incremental->presorted));
+        if (grouped) add_keys("Grouped By", std::span(sort.keys).first(grouped->group_keys));
         if (sort.group_limit) add("Rows Wanted Per Group", sort.group_limit->rows);
-        add_sort(sort_task(plan, bound, runtime));
+        add_sort(sort.memory.blocks);
     }
-    void operator()(const Aggregate& aggregate) const {
-        set_type(is_ordered(aggregate) ? "Ordered Aggregate" : "Aggregate");
-        add("Strategy",
-            std::string(aggregate.hashed           ? "Hashed"
-                        : aggregate.groups.empty() ? "Plain"
-                                                   : "Sorted"),
-            kInHeading);
-        if (!is_ordered(aggregate) && !aggregate.groups.empty())
-            node.heading = aggregate.hashed ? "HashAggregate" : "GroupAggregate";
+
+    void operator()(const physical::HashAggregate& aggregate) const {
+        set_type("Aggregate");
+        node.heading = "HashAggregate";
+        add("Strategy", std::string("Hashed"), kInHeading);
         add_columns("Group Key", aggregate.groups);
-        if (aggregate.hashed) add_memory();
+        add_memory();
+    }
+
+    void operator()(const physical::GroupAggregate& aggregate) const {
+        set_type(is_ordered(aggregate) ? "Ordered Aggregate" : "Aggregate");
+        add("Strategy", std::string(aggregate.groups.empty() ? "Plain" : "Sorted"), kInHeading);
+        if (!is_ordered(aggregate) && !aggregate.groups.empty()) node.heading = "GroupAggregate";
+        add_columns("Group Key", aggregate.groups);
         if (!is_ordered(aggregate)) return;
-        const std::vector<GroupSort> sorts = plan_group_sorts(plan, runtime.query);
+
+        const std::vector<GroupSort>& sorts = aggregate.sorts;
         add_keys("Presorted Key", aggregate.presorted);
         for (std::size_t i = 0; i < sorts.size(); ++i)
             add_keys(i == 0 ? "Sort Key" : fmt::format("Sort Key {}", i + 1), sorts[i].order);
-        add_sort(sorts.empty()
-                     ? std::nullopt
-                     : std::optional(group_sort_task(
-                           plan, sorts[0], share_of_each_lane(plan, runtime) / sorts.size(), runtime)));
+        add_sort(sorts.empty() ? BlockSizes{0, 0, 0} : sorts[0].memory.blocks);
     }
 
-    void add_sort(const std::optional<SortTask>& task) const {
-        const BlockSizes blocks =
-            task ? plan_lane_memory(*task, runtime.settings).blocks : BlockSizes{0, 0, 0};
-        const MemoryReport& report = runtime.measurements[&plan].memory;
+    void add_sort(BlockSizes blocks) const {
+        const MemoryReport report = run ? run->of(plan).memory : MemoryReport();
         if (report.sorts > 0) {
             const char* method = report.partitions > 0 ? "hash partitions"
                                  : report.runs > 0     ? "external merge"
@@ -146,7 +151,7 @@ struct NodeDescriber {
         }
         add("Initial Block Bytes", blocks.initial, kBlocksLine);
         add("Max Block Bytes", blocks.maximum, kBlocksLine);
-        if (!runtime.instrument) return;
+        if (run == nullptr) return;
         add("Blocks Allocated", report.blocks_allocated, kBlocksLine);
         add("Block Bytes", report.block_bytes, kInHeading);
         add("Sorts", report.sorts, kInHeading);
@@ -158,62 +163,74 @@ struct NodeDescriber {
         add("Merge Passes", report.merge_passes, report.runs > 0 ? kSpillLine : kInHeading);
     }
     void add_memory() const {
-        if (!runtime.instrument) return;
-        const MemoryReport& report = runtime.measurements[&plan].memory;
+        if (run == nullptr) return;
+        const MemoryReport& report = run->of(plan).memory;
         add("Peak Memory Bytes", report.peak_bytes, kMemoryLine);
         add("Spilled Bytes", report.spilled_bytes, report.spilled_bytes > 0 ? kSpillLine : kInHeading);
-        if (report.spilled_bytes > 0) add("Spill IO", std::string(runtime.spill.method_in_use()), kSpillLine);
+        if (report.spilled_bytes > 0) add("Spill IO", std::string(run->spill_method), kSpillLine);
     }
 };
 
 class PlanDescriber {
 public:
-    PlanDescriber(Runtime& runtime, ExplainDetail detail)
-        : runtime_(runtime), detail_(detail), printer_(runtime.query) {}
+    PlanDescriber(const PhysicalQuery& query, const ExplainedRun* run, ExplainDetail detail)
+        : query_(query), run_(run), detail_(detail), printer_(query.columns) {}
 
-    ExplainNode describe(const Plan& top, SortBound bound = {}) {
-        std::vector<const Plan*> folded;
-        const Plan* plan = &top;
-        for (; plan->as<Filter>() || plan->as<Project>(); plan = plan->inputs.data()) folded.push_back(plan);
+    ExplainNode describe(const PhysicalPlan& top) {
+        std::vector<const PhysicalPlan*> folded;
+        const PhysicalPlan* plan = &top;
+        for (; plan->as<Filter>() || plan->as<Project>() || plan->as<physical::Gather>();
+             plan = plan->inputs.data()) {
+            if (!plan->as<physical::Gather>()) folded.push_back(plan);
+        }
+        const PhysicalPlan& timed = folded.empty() ? *plan : *folded.front();
 
         ExplainNode node;
-        for (const Plan& input : plan->inputs) node.children.push_back(describe(input, bound_of(*plan)));
-        const NodeDescriber describer{*plan, bound, printer_, runtime_, node};
+        for (const PhysicalPlan& input : plan->inputs) node.children.push_back(describe(input));
+        const NodeDescriber describer{*plan, printer_, run_, node};
         std::visit(describer, plan->node);
         folded.push_back(plan);
 
         // The figures are those after the last filter, and before any later change of columns.
-        const Plan* counted = plan;
+        const PhysicalPlan* counted = plan;
         std::string filters;
         for (; !folded.empty(); folded.pop_back()) {
-            const Plan& part = *folded.back();
+            const PhysicalPlan& part = *folded.back();
             printer_.learn_columns(part);
-            for_each_subquery(part, [&](const Plan& subquery) { add_subplan(subquery, "SubPlan", node); });
+            for_each_subquery(part, [&](const Expression& subquery) {
+                add_subplan(query_.subplans.find(subquery.as<Subquery>()->plan.get())->second, "SubPlan",
+                            node);
+            });
             if (!part.as<Filter>()) continue;
             filters += (filters.empty() ? "" : " AND ") + printer_.expression(part.as<Filter>()->condition);
             counted = &part;
         }
         if (!filters.empty()) describer.add("Filter", filters);
-        add_figures(describer, *counted, top);
+        if (detail_.estimates) add_pipeline(describer);
+        add_figures(describer, *counted, timed);
         return node;
     }
 
-    void add_subplan(const Plan& plan, const std::string& name, ExplainNode& parent) {
+    void add_subplan(const PhysicalPlan& plan, const std::string& name, ExplainNode& parent) {
         ExplainNode& child = parent.children.emplace_back(describe(plan));
         child.heading = name + ": " + child.heading;
         child.properties.push_back({"Subplan Name", name, kInHeading});
     }
 
 private:
-    /// Only where that takes no evaluating, which EXPLAIN alone must not do.
-    SortBound bound_of(const Plan& plan) {
-        bool is_known = plan.as<Limit>() != nullptr;
-        for_each_expression(plan,
-                            [&](const Expression& part) { is_known = is_known && part.as<Constant>(); });
-        return is_known ? bound_below(plan, evaluate_limit(*plan.as<Limit>(), runtime_)) : SortBound();
+    /// Text has these only where they tell something new.
+    void add_pipeline(const NodeDescriber& out) const {
+        const PhysicalPlan& plan = out.plan;
+        const bool begins = plan.inputs.empty() || plan.inputs[0].pipeline != plan.pipeline ||
+                            plan.inputs[0].as<physical::Gather>();
+        const ExplainLine line = begins ? kPipelineLine : kInHeading;
+        out.add("Pipeline", plan.pipeline + 1, line);
+        out.add("Workers Planned", query_.pipelines[plan.pipeline].workers, line);
+        if (run_ != nullptr) out.add("Workers Used", run_->of(plan).workers, line);
+        if (plan.share > 0) out.add("Memory Share Bytes", plan.share, kPipelineLine);
     }
 
-    void add_figures(const NodeDescriber& out, const Plan& counted, const Plan& timed) {
+    void add_figures(const NodeDescriber& out, const PhysicalPlan& counted, const PhysicalPlan& timed) {
         const double rows = std::round(counted.estimate.rows);
         const double width = std::round(counted.estimate.width);
         if (detail_.estimates) {
@@ -221,15 +238,15 @@ private:
             out.add("Plan Rows", rows, kInHeading);
             out.add("Plan Width", width, kInHeading);
         }
-        if (!runtime_.instrument) return;
+        if (run_ == nullptr) return;
 
-        const NodeMeasurements& measured = runtime_.measurements[&counted];
-        const double loops = std::max(std::round(measured.loops), 1.0);
+        const NodeMeasurements& measured = run_->of(counted);
+        const double loops = std::max(static_cast<double>(measured.loops), 1.0);
         const double actual_rows = std::round(static_cast<double>(measured.rows) / loops);
         const std::size_t actual_width =
             (measured.bytes + measured.rows / 2) / std::max<std::size_t>(measured.rows, 1);
         const double milliseconds =
-            std::chrono::duration<double, std::milli>(runtime_.measurements[&timed].time).count() / loops;
+            std::chrono::duration<double, std::milli>(run_->of(timed).time).count() / loops;
         const std::string time = detail_.times ? fmt::format("time={:.3f} ", milliseconds) : "";
         out.node.heading += measured.loops == 0 ? " (never executed)"
                                                 : fmt::format(" (actual {}rows={:.0f} width={} loops={:.0f})",
@@ -240,17 +257,18 @@ private:
         out.add("Actual Loops", measured.loops == 0 ? 0 : loops, kInHeading);
     }
 
-    Runtime& runtime_;
+    const PhysicalQuery& query_;
+    const ExplainedRun* run_;
     ExplainDetail detail_;
     PlanPrinter printer_;
 };
 
 }  // namespace
 
-ExplainNode describe_query(Runtime& runtime, ExplainDetail detail) {
-    PlanDescriber describer(runtime, detail);
-    ExplainNode root = describer.describe(runtime.query.root);
-    for (std::size_t number = 1; const Plan& shared : runtime.query.shared) {
+ExplainNode describe_query(const PhysicalQuery& query, const ExplainedRun* run, ExplainDetail detail) {
+    PlanDescriber describer(query, run, detail);
+    ExplainNode root = describer.describe(query.root);
+    for (std::size_t number = 1; const PhysicalPlan& shared : query.shared) {
         describer.add_subplan(shared, fmt::format("CTE {}", number++), root);
     }
     return root;

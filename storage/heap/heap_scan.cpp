@@ -4,34 +4,27 @@
 
 namespace sortie::engine {
 
-HeapCursor::HeapCursor(const Snapshot& snapshot, const Table& table, const WantedFields& wanted)
-    : snapshot_(snapshot), table_(table), wanted_(wanted) {}
-
-double HeapCursor::progress() const {
-    const double pages = snapshot_.segments[table_.heap].pages;
-    return pages == 0
-               ? 1
-               : std::min(static_cast<double>(next_page_.load(std::memory_order_relaxed)) / pages, 1.0);
+std::size_t pages_per_batch(const Segment& heap) {
+    return std::clamp<std::size_t>(kBatchRows * 31 / 32 * heap.pages / (heap.rows + 1), 1,
+                                   HeapWindow::kLongestRun);
 }
 
 struct HeapScan::State {
-    State(HeapCursor& shared, Context& context, bool wants_ids, bool reads_rows)
-        : cursor(shared),
-          heap(shared.snapshot_.segments[shared.table_.heap]),
-          window(shared.snapshot_, shared.table_, shared.wanted_, context, reads_rows),
+    State(const Snapshot& snapshot, const Table& table, Context& context, bool wants_ids,
+          const WantedFields& wanted)
+        : heap(snapshot.segments[table.heap]),
+          window(snapshot, table, wanted, context, !wanted.is_empty()),
           rows(context, std::clamp<std::size_t>(heap.rows, 1, kBatchRows)),
           ids(context, wants_ids ? rows.size() : 0),
-          // As many pages as should just fit one batch.
-          run_pages(std::clamp<std::size_t>(kBatchRows * 31 / 32 * heap.pages / (heap.rows + 1), 1,
-                                            HeapWindow::kLongestRun)) {}
+          run_pages(pages_per_batch(heap)) {}
 
     bool load_next_run() {
-        const std::uint64_t first = cursor.next_page_.fetch_add(run_pages, std::memory_order_relaxed);
         window.clear();
         position = 0;
-        if (first >= heap.pages) return false;
-        first_page = static_cast<PageNumber>(first);
-        window.load_run(first_page, std::min<std::size_t>(run_pages, heap.pages - first));
+        if (next_page >= end_page) return false;
+        first_page = static_cast<PageNumber>(next_page);
+        next_page = std::min(next_page + run_pages, end_page);
+        window.load_run(first_page, next_page - first_page);
         return true;
     }
 
@@ -56,12 +49,14 @@ struct HeapScan::State {
         return true;
     }
 
-    HeapCursor& cursor;
     const Segment& heap;
     HeapWindow window;
     Array<RowPointer> rows;
     Array<RowId> ids;
     std::size_t run_pages;
+    std::uint64_t next_page = 0;
+    std::uint64_t end_page = heap.pages;
+    /// Of the window.
     PageNumber first_page = 0;
     /// The next row to yield: a page of the window, and a slot in it.
     std::size_t position = 0;
@@ -69,10 +64,16 @@ struct HeapScan::State {
     std::size_t count = 0;
 };
 
-HeapScan::HeapScan(HeapCursor& cursor, Context& context, bool with_ids, bool reads_rows)
-    : state_(std::make_unique<State>(cursor, context, with_ids, reads_rows)) {}
+HeapScan::HeapScan(const Snapshot& snapshot, const Table& table, Context& context, bool with_ids,
+                   const WantedFields& wanted)
+    : state_(std::make_unique<State>(snapshot, table, context, with_ids, wanted)) {}
 
 HeapScan::~HeapScan() = default;
+
+void HeapScan::seek(std::uint64_t first_page, std::uint64_t end_page) {
+    state_->next_page = first_page;
+    state_->end_page = std::min<std::uint64_t>(end_page, state_->heap.pages);
+}
 
 ScannedRows HeapScan::next() {
     State& scan = *state_;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <memory>
 #include <span>
 
@@ -10,6 +9,7 @@
 namespace sortie::engine {
 
 class Snapshot;
+struct Segment;
 
 /// What a scan yields: rows in the table's layout, valid until the scan's next call.
 struct ScannedRows {
@@ -21,32 +21,19 @@ struct ScannedRows {
     bool are_cached = false;
 };
 
-/// Hands out a table's pages, a few at a time and in order, to one scan or several. Thread-safe.
-class HeapCursor {
-public:
-    HeapCursor(const Snapshot& snapshot, const Table& table,
-               const WantedFields& wanted = WantedFields::all());
+/// How many of the heap's pages should just fit one batch.
+std::size_t pages_per_batch(const Segment& heap);
 
-    /// The part handed out so far, from 0 to 1.
-    double progress() const;
-
-private:
-    friend class HeapScan;
-
-    const Snapshot& snapshot_;
-    const Table& table_;
-    WantedFields wanted_;
-    std::atomic<std::uint64_t> next_page_ = 0;
-};
-
-/// Reads the pages that it gets from a cursor. Alone on its cursor, it yields the table in order.
+/// Reads a table's rows in the order of its pages.
 /// It holds about 128 kB of pins or buffer, and as much again for long rows, or one longer row.
 class HeapScan {
 public:
-    /// `reads_rows` is false if the rows will only be counted.
-    HeapScan(HeapCursor& cursor, Context& context, bool with_ids, bool reads_rows = true);
+    HeapScan(const Snapshot& snapshot, const Table& table, Context& context, bool with_ids,
+             const WantedFields& wanted = WantedFields::all());
     ~HeapScan();
 
+    /// At the start, or once next() has yielded nothing: goes on with these pages only, in place of all.
+    void seek(std::uint64_t first_page, std::uint64_t end_page);
     ScannedRows next();
 
 private:

@@ -21,6 +21,7 @@ public:
     }
 
     void add(std::size_t position) { positions_.set(position); }
+    bool is_empty() const { return positions_.none(); }
     bool contains(const Field& field) const { return positions_[field.index]; }
 
 private:

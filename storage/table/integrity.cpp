@@ -112,8 +112,7 @@ private:
     }
 
     void check_rows(const Table& table, std::span<EntryDigest> digests) {
-        HeapCursor cursor(snapshot_, table, key_fields_of(table));
-        HeapScan scan(cursor, context_, true);
+        HeapScan scan(snapshot_, table, context_, true, key_fields_of(table));
         std::uint64_t count = 0;
         std::string entry;
         for (ScannedRows batch; !(batch = scan.next()).rows.empty(); count += batch.rows.size()) {

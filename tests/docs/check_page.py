@@ -44,7 +44,7 @@ def run(command: str, folder: Path, script: str = "", fine: Container[int] = (0,
 
 def comparable(output: str) -> list[str]:
     """Without what differs from run to run or machine to machine."""
-    output = re.sub(r"(time=|Time: )[\d.]+|(Spill IO: )\w+", r"\1\2", output)
+    output = re.sub(r"(time=|Time: |Memory Share Bytes: )[\d.]+|(Spill IO: )\w+", r"\1\2", output)
     return [
         re.sub(r"^-+$", "-", line.strip() if "QUERY PLAN" in line else line.rstrip())
         for line in output.strip("\n").splitlines()

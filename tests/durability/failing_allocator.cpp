@@ -1,26 +1,31 @@
 #include "tests/durability/failing_allocator.hpp"
 
+#include <atomic>
 #include <cstdlib>
 #include <new>
-#include <utility>
 
 #include "memory/sanitizers.hpp"
 
 namespace sortie::testing {
 namespace {
 
-thread_local std::size_t allocations_until_failure = 0;
+std::atomic<std::size_t> allocations_until_failure = 0;
+thread_local int safe_depth = 0;
 thread_local std::ptrdiff_t allocations_alive = 0;
 
 [[maybe_unused]] void* allocate_or_null(std::size_t bytes) {
-    if (allocations_until_failure > 0 && --allocations_until_failure == 0) return nullptr;
+    std::size_t left = safe_depth > 0 ? 0 : allocations_until_failure.load();
+    while (left > 0 && !allocations_until_failure.compare_exchange_weak(left, left - 1)) continue;
+    if (left == 1) return nullptr;
     ++allocations_alive;
     return std::malloc(bytes);
 }
 
 }  // namespace
 
-std::size_t fail_allocation(std::size_t nth) { return std::exchange(allocations_until_failure, nth); }
+std::size_t fail_allocation(std::size_t nth) { return allocations_until_failure.exchange(nth); }
+SafeAllocations::SafeAllocations() { ++safe_depth; }
+SafeAllocations::~SafeAllocations() { --safe_depth; }
 std::ptrdiff_t live_allocations() { return allocations_alive; }
 
 }  // namespace sortie::testing

@@ -6,17 +6,15 @@
 
 namespace sortie::testing {
 
-/// Makes this thread's Nth allocation from now fail, or with 0 none. Returns what was left of the last count.
+/// Makes the Nth allocation from now, on any thread, fail, or with 0 none. Returns what was left of the last
+/// count.
 std::size_t fail_allocation(std::size_t nth);
 
-/// While one lives, allocations neither fail nor count.
+/// While one lives, its thread's allocations neither fail nor count.
 class SafeAllocations {
 public:
-    SafeAllocations() : left_(fail_allocation(0)) {}
-    ~SafeAllocations() { fail_allocation(left_); }
-
-private:
-    std::size_t left_;
+    SafeAllocations();
+    ~SafeAllocations();
 };
 
 /// By this thread, less those that it freed.

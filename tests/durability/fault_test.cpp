@@ -29,6 +29,36 @@ constexpr std::array kFaultedStatements{
     "VACUUM INTO 'copy of the simulated database'",
 };
 
+/// These also run with force_parallel, with force_spill, and with both.
+constexpr std::array kForcedStatements{
+    "INSERT INTO t SELECT id + 1000, kind, note FROM t WHERE kind = 1",
+    "COPY t FROM 'in.csv' CSV",
+    "COPY (SELECT id, left(note, 9) FROM t ORDER BY note) TO 'out.csv' CSV",
+    "CREATE TABLE u AS SELECT kind, max(left(note, 40)), sum(id * 0.5) FROM t GROUP BY 1",
+    "CREATE TABLE u AS SELECT id, rank() OVER (PARTITION BY kind ORDER BY id) FROM t WHERE id < 60",
+    "CREATE TABLE u AS WITH w AS (SELECT id, kind FROM t WHERE id < 40) SELECT a.id, count(b.id) "
+    "FROM w a FULL JOIN w b ON a.id = b.kind GROUP BY 1",
+};
+
+struct FaultCase {
+    std::string sql;
+    std::string settings = {};
+
+    /// Forced runs have many more steps, most of them alike, and different ones each time.
+    std::size_t step() const { return step_between_faults() * (settings.empty() ? 1 : 7); }
+};
+
+std::vector<FaultCase> fault_cases() {
+    std::vector<FaultCase> cases;
+    for (const char* sql : kFaultedStatements) cases.push_back({sql});
+    for (const char* sql : kForcedStatements) {
+        for (const char* settings : {"SET force_parallel = on", "SET force_spill = on",
+                                     "SET force_parallel = on; SET force_spill = on"})
+            cases.push_back({sql, settings});
+    }
+    return cases;
+}
+
 /// A fresh copy of one small database, in which sorts and joins spill.
 struct FaultTrial {
     static const std::string& image() {
@@ -40,7 +70,10 @@ struct FaultTrial {
         return made;
     }
 
-    FaultTrial() { disk.files["in.csv"] = "7001,1,a\n7002,2,\"b\"\n"; }
+    explicit FaultTrial(const std::string& settings = {}) {
+        disk.files["in.csv"] = "7001,1,a\n7002,2,\"b\"\n";
+        if (!settings.empty()) connection.execute(settings);
+    }
 
     /// The database and the exported file.
     std::string state() {
@@ -61,8 +94,8 @@ struct FaultTrial {
     Connection connection = database.connect();
 };
 
-struct FaultedStatement {
-    explicit FaultedStatement(const char* text) : sql(text) {
+struct FaultedStatement : FaultCase {
+    explicit FaultedStatement(const FaultCase& given) : FaultCase(given) {
         FaultTrial trial;
         before = trial.state();
         trial.connection.execute(sql);
@@ -94,18 +127,17 @@ struct FaultedStatement {
 
     bool is_backup() const { return sql.starts_with("VACUUM INTO"); }
 
-    std::string sql;
     std::string before;
     std::string after;
 };
 
-TEST_CASE("the Nth I/O call fails, once or from then on") {
-    const FaultedStatement statement(GENERATE(from_range(kFaultedStatements)));
+TEST_CASE("the Nth I/O call fails, once or from then on", "[concurrent]") {
+    const FaultedStatement statement(GENERATE(from_range(fault_cases())));
     const bool stays_broken = GENERATE(false, true);
     std::size_t errors = 0;
-    for (std::size_t nth = 1;; nth += step_between_faults()) {
-        CAPTURE(statement.sql, stays_broken, nth);
-        FaultTrial trial;
+    for (std::size_t nth = 1;; nth += statement.step()) {
+        CAPTURE(statement.sql, statement.settings, stays_broken, nth);
+        FaultTrial trial(statement.settings);
         SimulatedDisk& disk = trial.disk;
         disk.first_failing = disk.calls + nth;
         disk.last_failing = stays_broken ? SIZE_MAX : disk.first_failing;
@@ -119,10 +151,10 @@ TEST_CASE("the Nth I/O call fails, once or from then on") {
 }
 
 TEST_CASE("the Nth allocation fails") {
-    const FaultedStatement statement(GENERATE(from_range(kFaultedStatements)));
-    for (std::size_t nth = 1;; nth += step_between_faults()) {
-        CAPTURE(statement.sql, nth);
-        FaultTrial trial;
+    const FaultedStatement statement(GENERATE(from_range(fault_cases())));
+    for (std::size_t nth = 1;; nth += statement.step()) {
+        CAPTURE(statement.sql, statement.settings, nth);
+        FaultTrial trial(statement.settings);
         fail_allocation(nth);
         const Error error = error_of([&] {
             trial.connection.execute(statement.sql);
@@ -162,12 +194,12 @@ TEST_CASE("opening a database fails cleanly at any I/O call or allocation") {
 }
 
 TEST_CASE("the memory limit or the disk runs out at any point") {
-    const FaultedStatement statement(GENERATE(from_range(kFaultedStatements)));
+    const FaultedStatement statement(GENERATE(from_range(fault_cases())));
     const bool is_disk = GENERATE(false, true);
     std::string state;
-    for (std::size_t spare = 0; state != "none"; spare += step_between_faults() * (8192 + spare / 16)) {
-        CAPTURE(statement.sql, is_disk, spare);
-        FaultTrial trial;
+    for (std::size_t spare = 0; state != "none"; spare += statement.step() * (8192 + spare / 16)) {
+        CAPTURE(statement.sql, statement.settings, is_disk, spare);
+        FaultTrial trial(statement.settings);
         std::optional<engine::Reservation> hog;
         if (is_disk) trial.disk.capacity = FaultTrial::image().size() + spare;
         if (!is_disk) hog = hog_memory(trial.database, spare + (64 << 10));
@@ -183,8 +215,8 @@ TEST_CASE("the memory limit or the disk runs out at any point") {
 }
 
 TEST_CASE("short transfers are carried on") {
-    const FaultedStatement statement(GENERATE(from_range(kFaultedStatements)));
-    FaultTrial trial;
+    const FaultedStatement statement(GENERATE(from_range(fault_cases())));
+    FaultTrial trial(statement.settings);
     trial.disk.longest_transfer = 333;
     trial.connection.execute(statement.sql);
     statement.require_recovery(trial, {"none", statement.sql});

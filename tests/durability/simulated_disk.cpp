@@ -25,11 +25,13 @@ public:
         disk.most_unnamed_files = std::max(disk.most_unnamed_files, disk.unnamed_files());
     }
     ~SimulatedFile() override {
+        const std::lock_guard lock(disk_.mutex_);
         disk_.unnamed_.erase(descriptor_);
         disk_.open_files_.erase(descriptor_);
     }
 
     std::size_t read_some(std::uint64_t offset, std::span<std::byte> buffer) override {
+        const std::lock_guard lock(disk_.mutex_);
         disk_.count_call("read");
         const std::size_t from = std::min(offset == kNext ? position_ : offset, content_.size());
         const std::size_t moved = content_.copy(reinterpret_cast<char*>(buffer.data()),
@@ -39,6 +41,7 @@ public:
     }
 
     std::size_t write_some(std::uint64_t offset, std::span<const engine::ConstBytes> pieces) override {
+        const std::lock_guard lock(disk_.mutex_);
         const SafeAllocations as_in_the_kernel;
         disk_.count_call("write");
         std::string bytes;
@@ -56,13 +59,18 @@ public:
     }
 
     void sync() override {
+        const std::lock_guard lock(disk_.mutex_);
         const bool had_failed = std::exchange(disk_.has_failed_a_sync, true);
         disk_.count_call("sync");
         disk_.has_failed_a_sync = had_failed;
         record({Event::Kind::kSync});
     }
-    std::uint64_t size() override { return disk_.count_call("examine"), content_.size(); }
+    std::uint64_t size() override {
+        const std::lock_guard lock(disk_.mutex_);
+        return disk_.count_call("examine"), content_.size();
+    }
     void resize(std::uint64_t size) override {
+        const std::lock_guard lock(disk_.mutex_);
         const SafeAllocations as_in_the_kernel;
         disk_.count_call("resize");
         content_.resize(size);
@@ -71,6 +79,7 @@ public:
     bool punch_hole(std::uint64_t, std::uint64_t) noexcept override { return false; }
     bool try_lock(bool) override { return disk_.count_call("lock"), true; }
     void publish() override {
+        const std::lock_guard lock(disk_.mutex_);
         const SafeAllocations as_in_the_kernel;
         disk_.count_call("replace");
         disk_.files[path_] = content_;
@@ -104,6 +113,7 @@ public:
     void keep_open(int) noexcept override {}
 
     Completion reap() noexcept override {
+        const std::lock_guard lock(disk_.mutex_);
         const Request request = waiting_.back();
         waiting_.pop_back();
         SimulatedFile& file = *disk_.open_files_.find(request.descriptor)->second;
@@ -123,6 +133,7 @@ private:
 };
 
 std::unique_ptr<engine::File> SimulatedDisk::open(const std::string& path, OpenMode mode) {
+    const std::lock_guard lock(mutex_);
     const SafeAllocations as_in_the_kernel;
     count_call("open");
     if (mode == OpenMode::kRead && !files.contains(path)) engine::fail_io(ENOENT, "open", path);

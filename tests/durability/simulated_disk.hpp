@@ -3,6 +3,7 @@
 // A file system in memory that can fail any call, and that remembers what a power cut could leave.
 
 #include <map>
+#include <mutex>
 #include <random>
 
 #include "session/host/access.hpp"
@@ -10,7 +11,7 @@
 
 namespace sortie::testing {
 
-/// For one thread, with threads = 1.
+/// Its files may be used from any thread. Its members may be looked at only between statements.
 class SimulatedDisk final : public engine::FileSystem {
 public:
     /// A step in the history of the database's file.
@@ -59,6 +60,7 @@ private:
     void count_call(std::string_view action);
     std::size_t bytes_used() const;
 
+    std::recursive_mutex mutex_;
     std::string initial_;
     /// By descriptor.
     std::map<int, std::string> unnamed_;

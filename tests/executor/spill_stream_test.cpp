@@ -1,15 +1,15 @@
 #include "executor/spill/spill_stream.hpp"
 
-#include <deque>
+#include <random>
 
 #include "tests/support/catch.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace sortie::engine {
 
-TEST_CASE("streams that take turns in a file come back whole, from few extents") {
-    constexpr std::size_t kStreams = 3;
-    constexpr std::size_t kRows = 200'001;
+TEST_CASE("rows of any size come back whole, however few are consumed at a time") {
+    const std::size_t longest = GENERATE(0U, 30U, 900U, 5000U);
+    const std::size_t window_rows = GENERATE(1U, 7U, 500U);
     constexpr std::size_t kBufferBytes = 1000;
     const testing::Scratch scratch;
     Budget budget(8 * kMiB);
@@ -17,28 +17,33 @@ TEST_CASE("streams that take turns in a file come back whole, from few extents")
     Context context(cache);
     SpillSpace space(system_files(), {.directory = scratch / ""});
     SpillArea area(space);
-    const RowLayout layout(std::vector<Type>{TypeId::kBigint});
+    const RowLayout layout(std::vector<Type>{TypeId::kText});
+    std::mt19937 random(1);
 
-    std::deque<SpillWriter> writers;
-    while (writers.size() < kStreams) writers.emplace_back(area, context, kBufferBytes);
-    std::vector<std::byte> row(layout.fixed_bytes());
-    for (std::size_t number = 0; number < kRows * kStreams; ++number) {
-        std::memcpy(&row[layout.fields()[0].offset], &number, sizeof(number));
-        writers[number % kStreams].add(row.data(), row.size());
+    std::vector<std::string> texts(2000);
+    SpillWriter writer(area, context, kBufferBytes);
+    for (std::string& text : texts) {
+        text.assign(random() % (longest + 1), static_cast<char>('a' + random() % 26));
+        std::string row = std::string(layout.fixed_bytes(), '\0') + text;
+        auto* bytes = reinterpret_cast<std::byte*>(row.data());
+        store(bytes + layout.size_offset(), static_cast<std::uint32_t>(row.size()));
+        writer.add(bytes, row.size());
     }
+    const SpilledRows written = writer.finish();
 
-    for (std::size_t stream = 0; stream < kStreams; ++stream) {
-        const SpilledRows written = writers[stream].finish();
-        CHECK(written.extents.size() < written.bytes / kBufferBytes / 20);
-        CHECK(written.spare_bytes <= written.bytes / 8);
-        SpillReader reader(written, layout, area.queue(), context, kBufferBytes, 100);
-        std::size_t expected = stream;
+    std::vector<std::byte> buffers(SpillReader::kBuffers * kBufferBytes);
+    std::vector<RowPointer> window(window_rows);
+    SpillReader reader(layout, area.queue(), buffers, window, context);
+    for (int pass = 0; pass < 2; ++pass) {
+        reader.start(written);
+        std::vector<std::string> read;
         for (auto rows = reader.window(); !rows.empty(); rows = reader.window()) {
-            for (const RowPointer read : rows)
-                expected += load<std::size_t>(read + layout.fields()[0].offset) == expected ? kStreams : 0;
+            REQUIRE(reader.is_last_window() == (read.size() + rows.size() == texts.size()));
+            rows = rows.first(random() % (rows.size() + 1));
+            for (const RowPointer row : rows) read.emplace_back(layout.fields()[0].bytes(row));
             reader.consume(rows.size());
         }
-        CHECK(expected == stream + kRows * kStreams);
+        CHECK((read == texts));
     }
 }
 

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Compares sortie with a real PostgreSQL on random tables and queries.
 
-Each round has its own seed, tables and queries. sortie runs every query twice: with its defaults, and
-with random plan switches, thread counts and estimates in 64 kB of work_mem.
+Each round has its own seed, tables and queries. sortie runs every query five times: with its defaults, with
+force_parallel, with force_spill, with both, and with random plan switches and estimates in 64 kB of work_mem.
 """
 
 import argparse
@@ -17,12 +17,16 @@ from postgres_server import postgres_server
 from random_queries import Generator, Query
 
 QUERIES_PER_ROUND = 250
+PARALLEL = "SET force_parallel = on; "
+SPILLING = "SET force_spill = on; "
+FORCED = ["", PARALLEL, SPILLING, PARALLEL + SPILLING]
 SWITCHES = {
     "enable_hashagg": ["on", "off"],
     "enable_incremental_sort": ["on", "off"],
     "enable_indexscan": ["on", "off"],
     "row_estimate_scale": ["0.001", "1", "1000"],
     "force_spill": ["on", "off", "off"],
+    "force_parallel": ["on", "off"],
     "threads": ["1", "2"],
     "sort_allocator": ["generation", "freelist"],
     "block_sizing": ["planner", "doubling", "fixed"],
@@ -75,7 +79,8 @@ def run_round(seed: int, shell: Path, psql: list[str], counts: Counter[str]) -> 
             print(f"seed {seed}: {text};\n  PostgreSQL: {answer.error}", flush=True)
         counts[f"refused by PostgreSQL with {answer.error}" if answer.error else "compared"] += 1
         counts["with rows"] += bool(answer.rows)
-    for scripts in (texts, [random_switches(chooser) + text for text in texts]):
+    for switches in [*([forced] * len(texts) for forced in FORCED), [random_switches(chooser) for _ in texts]]:
+        scripts = [switch + text for switch, text in zip(switches, texts)]
         answers = answers_of([shell], [*set_up, "SET statement_timeout = '60s'"], scripts)
         for query, script, ours, theirs in zip(queries, scripts, answers, expected):
             if (not theirs.error or ours.error == "crash") and (problem := difference(query, ours, theirs)):

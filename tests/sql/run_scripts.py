@@ -14,7 +14,8 @@ from pathlib import Path
 from batch import DEFAULT_SHELL
 from postgres_server import postgres_server
 
-SPILLING = ["-c", "SET force_spill = on", "-c", "SET work_mem = '64kB'", "-f", "-"]
+SPILLING = ["-c", "SET force_spill = on", "-c", "SET work_mem = '64kB'"]
+PARALLEL = ["-c", "SET force_parallel = on"]
 
 
 def output_of(shell: Sequence[str | Path], script: Path) -> str:
@@ -43,14 +44,17 @@ def main() -> int:
     parser.add_argument("scripts", nargs="+", type=Path, help="either file of each pair")
     parser.add_argument("--shell", type=Path, default=DEFAULT_SHELL)
     parser.add_argument("--spill", action="store_true", help="force every operator that can to spill")
+    parser.add_argument("--parallel", action="store_true", help="force tiny morsels and several workers")
     parser.add_argument("--record", choices=["postgres", "sortie"], help="first write the .out files with this")
     options = parser.parse_args()
     scripts = [path.resolve().with_suffix(".sql") for path in options.scripts]
     if options.record == "postgres":
         record_with_postgres(scripts)
+    settings = [*(SPILLING if options.spill else []), *(PARALLEL if options.parallel else [])]
+    shell = [options.shell.resolve(), *settings, *(["-f", "-"] if settings else [])]
     failures = 0
     for script in scripts:
-        actual = output_of([options.shell.resolve(), *(SPILLING if options.spill else [])], script)
+        actual = output_of(shell, script)
         if options.record == "sortie":
             script.with_suffix(".out").write_text(actual)
         expected = script.with_suffix(".out").read_bytes().decode()

@@ -4,6 +4,9 @@
 #include <functional>
 #include <numeric>
 
+#include <atomic>
+#include <mutex>
+
 #include "types/array_value.hpp"
 #include "types/calendar.hpp"
 #include "types/failure.hpp"
@@ -11,41 +14,78 @@
 namespace sortie::engine {
 namespace {
 
-/// Fills a vector with the next values, and returns how many.
-using Generator = std::function<std::size_t(Vector&)>;
+constexpr double kSeriesBytesPerRow = 32;  // a row that is all the work above it, and none of its own
+
+/// Makes up to `most` next values, and returns how many. With no vector to fill, it only passes over them.
+/// A copy goes on from the same place.
+using Generator = std::function<std::size_t(Vector* out, std::size_t most)>;
 
 class GeneratedStream final : public RowStream {
 public:
-    GeneratedStream(Generator generate, std::optional<double> rows, Type type,
-                    std::span<const std::size_t> wanted, Context& context)
-        : generate_(std::move(generate)),
-          rows_(rows),
-          wanted_(wanted.begin(), wanted.end()),
-          unwanted_(type, context) {}
+    /// What the streams of one pass have in common.
+    struct Pass {
+        Generator generate;
+        std::optional<double> rows;
+        Type type;
+        std::vector<std::size_t> wanted;
+        Context& context;
+        bool is_shared = false;
+
+        std::mutex mutex = {};
+        std::size_t morsels = 0;
+        bool has_ended = false;
+        std::atomic<std::size_t> rows_taken = 0;
+    };
+
+    explicit GeneratedStream(std::shared_ptr<Pass> pass)
+        : pass_(std::move(pass)), unwanted_(pass_->type, pass_->context) {}
+
+    std::unique_ptr<RowStream> share() override {
+        pass_->is_shared = true;
+        return std::make_unique<GeneratedStream>(pass_);
+    }
+
+    std::optional<std::size_t> take_morsel(std::size_t rows) override {
+        const std::lock_guard lock(pass_->mutex);
+        if (std::exchange(pass_->has_ended, true)) return {};
+        generate_ = pass_->generate;
+        position_ = pass_->rows_taken;
+        end_ = pass_->is_shared ? position_ + rows : SIZE_MAX;
+        try {
+            pass_->has_ended = !pass_->is_shared || pass_->generate(nullptr, rows) < rows;
+        } catch (const Error&) {
+            // This morsel's own generator will meet it again.
+        }
+        if (pass_->is_shared) pass_->rows_taken = end_;
+        return pass_->morsels++;
+    }
 
     std::size_t next(std::span<Vector> columns) override {
-        Vector& values = !wanted_.empty() && wanted_.front() == 0 ? columns.front() : unwanted_;
-        values.reset(kBatchRows);
-        const std::size_t count = generate_(values);
-        if (!wanted_.empty() && wanted_.back() == 1) {
+        const std::vector<std::size_t>& wanted = pass_->wanted;
+        Vector& values = !wanted.empty() && wanted.front() == 0 ? columns.front() : unwanted_;
+        const std::size_t most = std::min(end_ - position_, kBatchRows);
+        values.reset(most);
+        const std::size_t count = generate_(&values, most);
+        if (!wanted.empty() && wanted.back() == 1) {
             columns.back().reset(count);
-            std::iota(columns.back().data<Int>(), columns.back().data<Int>() + count, produced_ + 1);
+            std::iota(columns.back().data<Int>(), columns.back().data<Int>() + count,
+                      static_cast<Int>(position_) + 1);
         }
-        produced_ += static_cast<Int>(count);
+        position_ += count;
         return count;
     }
 
     std::optional<double> progress() const override {
-        return rows_ > 0 ? std::optional(std::min(static_cast<double>(produced_) / *rows_, 1.0))
-                         : std::nullopt;
+        const std::optional<double> rows = pass_->rows;
+        return rows > 0 ? std::optional(std::min(static_cast<double>(position_) / *rows, 1.0)) : std::nullopt;
     }
 
 private:
+    std::shared_ptr<Pass> pass_;
     Generator generate_;
-    std::optional<double> rows_;
-    std::vector<std::size_t> wanted_;
+    std::size_t position_ = 0;
+    std::size_t end_ = 0;
     Vector unwanted_;
-    Int produced_ = 0;
 };
 
 class TableFunction : public RowSource {
@@ -60,10 +100,14 @@ public:
 
     std::unique_ptr<RowStream> open(std::span<const Value> args, std::span<const std::size_t> wanted,
                                     Context& context) const override {
-        Generator generate = has_null(args) ? [](Vector&) { return std::size_t{0}; } : generator(args);
-        return std::make_unique<GeneratedStream>(std::move(generate), estimate_rows(args), type_, wanted,
-                                                 context);
+        Generator generate =
+            has_null(args) ? [](Vector*, std::size_t) { return std::size_t{0}; } : generator(args);
+        return std::make_unique<GeneratedStream>(
+            std::shared_ptr<GeneratedStream::Pass>(new GeneratedStream::Pass{
+                std::move(generate), estimate_rows(args), type_, {wanted.begin(), wanted.end()}, context}));
     }
+
+    bool may_call_host() const override { return false; }
 
 protected:
     static bool has_null(std::span<const Value> args) {
@@ -87,6 +131,10 @@ public:
         if (has_null(args) || step_of(args) == 0) return {};
         const double steps = (size_of(args[1]) - size_of(args[0])) / step_of(args);
         return std::isfinite(steps) ? std::optional(std::max(std::floor(steps) + 1, 0.0)) : std::nullopt;
+    }
+
+    std::optional<double> divisible_bytes(std::span<const Value> args) const override {
+        return estimate_rows(args).value_or(0) * kSeriesBytesPerRow;
     }
 
     std::vector<OrderKey> order(std::span<const Value> args) const override {
@@ -114,14 +162,29 @@ private:
     template <class T, class Advance>
     static Generator stepping(std::span<const Value> args, Advance advance) {
         return [next = std::get<T>(args[0]), last = std::get<T>(args[1]), rising = step_of(args) > 0,
-                more = true, advance](Vector& out) mutable {
+                more = true, advance](Vector* out, std::size_t most) mutable {
             std::size_t count = 0;
-            for (;
-                 count < kBatchRows && more && (rising ? compare(next, last) <= 0 : compare(next, last) >= 0);
+            for (; count < most && more && (rising ? compare(next, last) <= 0 : compare(next, last) >= 0);
                  more = advance(next)) {
-                out.data<T>()[count++] = next;
+                if (out != nullptr) out->data<T>()[count] = next;
+                ++count;
             }
             return count;
+        };
+    }
+
+    static Generator counting(Int first, Int last, Int step) {
+        const Int128 steps = (Int128{last} - first) / step;
+        const Int128 count = first != last && (last > first) != (step > 0) ? 0 : steps + 1;
+        return [next = static_cast<std::uint64_t>(first), step = static_cast<std::uint64_t>(step),
+                left = count](Vector* out, std::size_t most) mutable {
+            const auto made = static_cast<std::size_t>(std::min<Int128>(left, most));
+            Int* values = out == nullptr ? nullptr : out->data<Int>();
+            for (std::size_t i = 0; values != nullptr && i < made; ++i)
+                values[i] = static_cast<Int>(next + i * step);
+            next += made * step;
+            left -= made;
+            return made;
         };
     }
 
@@ -143,9 +206,8 @@ private:
                 return value != before;
             });
         }
-        const Int step = args.size() == 3 ? std::get<Int>(args[2]) : 1;
-        return stepping<Int>(args,
-                             [step](Int& value) { return !__builtin_add_overflow(value, step, &value); });
+        return counting(std::get<Int>(args[0]), std::get<Int>(args[1]),
+                        args.size() == 3 ? std::get<Int>(args[2]) : 1);
     }
 };
 
@@ -163,9 +225,9 @@ public:
 private:
     Generator generator(std::span<const Value> args) const override {
         const auto array = std::make_shared<const std::string>(std::get<std::string>(args[0]));
-        return [array, reader = ArrayReader(type_.id, *array)](Vector& out) mutable {
+        return [array, reader = ArrayReader(type_.id, *array)](Vector* out, std::size_t most) mutable {
             std::size_t count = 0;
-            while (count < kBatchRows && reader.next()) reader.copy_to(out, count++);
+            while (count < most && reader.next()) reader.copy_to(*out, count++);
             return count;
         };
     }

@@ -1,0 +1,181 @@
+#include "executor/aggregate/hashed_groups.hpp"
+
+#include <numeric>
+
+namespace sortie::engine {
+namespace {
+
+constexpr std::size_t kSlicePartOfShare = 8;
+constexpr std::size_t kTableBytesPerGroup = 40;  // its hash, its slots and its place in the list
+
+}  // namespace
+
+HashedGroups::HashedGroups(const HashedCalls& calls, Input input, std::size_t share, Context& parent,
+                           Context& batches)
+    : calls_(calls),
+      input_(input),
+      allowance_(parent.budget(), share),
+      grown_(&parent, {2 * kKiB, 4 * kKiB, std::clamp(allowance_.cap() / 16, 4 * kKiB, kMiB)}),
+      table_(input == Input::kRows ? calls.input_types : calls.saved_types,
+             input == Input::kRows ? calls.key_columns : first_positions(calls.key_columns.size()),
+             calls.state_bytes, parent, allowance_.cap()),
+      input_packer_(input == Input::kRows ? calls.input_types : calls.saved_types),
+      row_sizes_(batches),
+      passing_states_(batches),
+      saved_states_(batches),
+      saved_(calls.saved_types, batches),
+      arena_(&batches, kArenaBlocks),
+      output_(calls.output_types, batches) {
+    for (std::size_t i = 0; input == Input::kRows && i < calls.calls.size(); ++i)
+        feeds_.emplace_back(calls.calls[i].rule, batches);
+}
+
+void HashedGroups::start(Batch& batch) {
+    batch_ = &batch;
+    row_sizes_.resize(batch.size());
+    input_packer_.measure(batch, all_rows(batch.size()), row_sizes_.data());
+    for (RowFeed& feed : feeds_) feed.start(batch);
+}
+
+std::size_t HashedGroups::end_of_slice(std::size_t begin) const {
+    const std::size_t most = std::min(allowance_.cap() / kSlicePartOfShare, kBytesPerBatch);
+    const std::size_t each = calls_.state_bytes + kTableBytesPerGroup;
+    const std::span<const std::uint32_t> sizes = row_sizes_.span();
+    if (std::reduce(&sizes[begin], sizes.data() + sizes.size(), (sizes.size() - begin) * each,
+                    std::plus<std::size_t>()) <= most)
+        return sizes.size();
+    std::size_t end = begin;
+    for (std::size_t bytes = 0; end < sizes.size() && bytes < most; ++end) bytes += sizes[end] + each;
+    return end;
+}
+
+bool HashedGroups::has_room(std::size_t rows) {
+    return size() <= 1 || allowance_.covers(table_.bytes_to_add(rows) + grown_.bytes() + grown_.bytes() / 8);
+}
+
+void HashedGroups::add(std::size_t begin, std::size_t end) {
+    const Selection rows = all_rows(end).subspan(begin);
+    std::array<std::byte*, kBatchRows> states;
+    start_states(table_.find_or_add(*batch_, rows, states.data()));
+    if (input_ == Input::kRows) return feed(states.data(), begin, end);
+    if (calls_.calls.empty()) return;
+
+    std::array<const std::byte*, kBatchRows> saved;
+    const auto* bytes = batch_->column(calls_.key_columns.size()).data<std::string_view>();
+    for (const RowIndex row : rows) saved[row] = reinterpret_cast<const std::byte*>(bytes[row].data());
+    for (const HashedCalls::Call& call : calls_.calls)
+        call.accumulator->merge_each(states.data(), call.offset, saved.data(), rows);
+}
+
+void HashedGroups::start_states(std::span<std::byte* const> groups) {
+    for (const HashedCalls::Call& call : calls_.calls)
+        call.accumulator->start_each(groups, call.offset, grown_);
+}
+
+void HashedGroups::feed(std::byte* const* states, std::size_t begin, std::size_t end) {
+    for (std::size_t i = 0; i < feeds_.size(); ++i) {
+        const HashedCalls::Call& call = calls_.calls[i];
+        call.accumulator->add_each(states, call.offset, feeds_[i].args(), feeds_[i].rows_between(begin, end));
+    }
+}
+
+void HashedGroups::pass_to(PartitionedRows& saved, std::size_t writer, std::size_t begin, std::size_t end) {
+    assert(size() == 0);
+    const Selection rows = all_rows(end).subspan(begin);
+    passing_states_.clear();
+    passing_states_.resize(rows.size() * calls_.state_bytes);
+    std::array<std::byte*, kBatchRows> states;
+    for (const RowIndex row : rows) states[row] = passing_states_.data() + (row - begin) * calls_.state_bytes;
+    start_states({&states[begin], rows.size()});
+    feed(states.data(), begin, end);
+
+    HashedKeys keys;
+    keys.assign(*batch_, calls_.key_columns, rows, depth_);
+    saved_.set_size(batch_->size());
+    for (std::size_t i = 0; i < keys.columns().size(); ++i) saved_.lend(i, *keys.columns()[i]);
+    save(states.data(), rows, keys.hashes(), saved, writer);
+    grown_.reset();
+}
+
+void HashedGroups::move_to(PartitionedRows& saved, std::size_t writer) {
+    const std::size_t most = rows_per_batch(saved_.column_count());
+    for (std::span<const GroupTable::Group> rest = table_.groups(); !rest.empty();) {
+        const std::span<const GroupTable::Group> groups = rest.first(std::min(rest.size(), most));
+        rest = rest.subspan(groups.size());
+        std::array<std::uint64_t, kBatchRows> hashes;
+        for (std::size_t i = 0; i < groups.size(); ++i) hashes[i] = table_.hash_of(groups[i]);
+        saved_.set_size(groups.size());
+        show_keys(groups, saved_);
+        save(groups.data(), all_rows(groups.size()), hashes.data(), saved, writer);
+    }
+    clear(depth_);
+}
+
+void HashedGroups::save(std::byte* const* states, Selection rows, const std::uint64_t* hashes,
+                        PartitionedRows& saved, std::size_t writer) {
+    if (calls_.calls.empty()) return saved.add(writer, saved_, rows, hashes);
+    std::array<std::size_t, kBatchRows> sizes;
+    for (const RowIndex row : rows) sizes[row] = 0;
+    for (const HashedCalls::Call& call : calls_.calls)
+        call.accumulator->measure_each(states, call.offset, sizes.data(), rows);
+
+    Vector& column = saved_.fill(saved_.column_count() - 1);
+    column.reset(saved_.size());
+    while (!rows.empty()) {
+        std::size_t count = 0;
+        std::size_t bytes = 0;
+        while (count < rows.size() && bytes < kBytesPerBatch / 4) bytes += sizes[rows[count++]];
+        if (bytes > saved_states_.capacity()) saved_states_.release();
+        saved_states_.resize(bytes);
+
+        std::array<std::byte*, kBatchRows> targets;
+        auto* values = column.data<std::string_view>();
+        std::byte* next = saved_states_.data();
+        for (const RowIndex row : rows.first(count)) {
+            values[row] = {reinterpret_cast<const char*>(next), sizes[row]};
+            targets[row] = std::exchange(next, next + sizes[row]);
+        }
+        for (const HashedCalls::Call& call : calls_.calls)
+            call.accumulator->save_each(states, call.offset, targets.data(), rows.first(count));
+        saved.add(writer, saved_, rows.first(count), hashes);
+        rows = rows.subspan(count);
+    }
+}
+
+void HashedGroups::clear(std::size_t depth) {
+    depth_ = depth;
+    finished_ = 0;
+    table_.clear(depth);
+    grown_.reset();
+}
+
+void HashedGroups::show_keys(std::span<const GroupTable::Group> groups, Batch& batch) const {
+    std::array<RowPointer, kBatchRows> keys;
+    for (std::size_t i = 0; i < groups.size(); ++i) keys[i] = table_.keys_of(groups[i]);
+    for (const Field& field : table_.key_layout().fields())
+        field.decode({keys.data(), groups.size()}, batch.fill(field.index));
+}
+
+Batch* HashedGroups::next_results() {
+    std::span<const GroupTable::Group> groups = table_.groups().subspan(finished_);
+    if (groups.empty()) return nullptr;
+    groups = groups.first(std::min(groups.size(), rows_per_batch(output_.column_count())));
+    // Results that are texts are copied, so only a few are taken between two looks at their size.
+    const std::size_t step = grown_.bytes() > 0 ? 1 : groups.size();
+    const std::size_t first_call = calls_.key_columns.size();
+    arena_.reset();
+    for (std::size_t i = first_call; i < output_.column_count(); ++i) output_.fill(i).reset(groups.size());
+    std::size_t count = 0;
+    for (; count < groups.size() && arena_.bytes() < kBytesPerBatch; count += step) {
+        for (std::size_t column = first_call; const HashedCalls::Call& call : calls_.calls) {
+            call.accumulator->finish_each(groups.data(), call.offset, all_rows(count + step).subspan(count),
+                                          output_.fill(column++), arena_);
+        }
+    }
+    show_keys(groups.first(count), output_);
+    finished_ += count;
+    output_.set_filled(count);
+    return &output_;
+}
+
+}  // namespace sortie::engine

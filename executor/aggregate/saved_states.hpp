@@ -1,0 +1,89 @@
+#pragma once
+
+// How a state is written into a row, when its group leaves a hash table, and merged into another from there.
+// Where few rows share a group every row is saved so, and the usual states have a short form for that reason.
+
+#include "executor/aggregate/aggregate_states.hpp"
+
+namespace sortie::engine::states {
+
+template <class T>
+void put(std::byte*& target, T value) {
+    store(std::exchange(target, target + sizeof value), value);
+}
+
+template <class T>
+T get(const std::byte*& source) {
+    return load<T>(std::exchange(source, source + sizeof(T)));
+}
+
+/// Those that cannot be combined are never hashed.
+template <class State>
+struct Saved {
+    static std::size_t size(const State&) { return 0; }
+    static void write(const State&, std::byte*&) { assert(false && "this aggregate cannot be saved"); }
+    static void merge(State&, const std::byte*&, Signature) {}
+};
+
+/// A state that can be told as a small count and one word.
+template <class State>
+concept HasShortForm = requires(const State& state) { state.is_short(); };
+
+template <class State>
+    requires(std::is_trivially_copyable_v<State> && requires { &State::combine; })
+struct Saved<State> {
+    static constexpr std::uint8_t kLongForm = 255;
+
+    static std::size_t size([[maybe_unused]] const State& state) {
+        if constexpr (HasShortForm<State>)
+            return 1 + (is_short(state) ? sizeof(state.short_form()) * !kIsCount : sizeof(State));
+        return sizeof(State);
+    }
+
+    static void write(const State& state, std::byte*& target) {
+        if constexpr (HasShortForm<State>) {
+            put(target, is_short(state) ? static_cast<std::uint8_t>(state.count) : kLongForm);
+            if (is_short(state)) return kIsCount ? void() : put(target, state.short_form());
+        }
+        put(target, state);
+    }
+
+    static void merge(State& state, const std::byte*& source, Signature call) {
+        if constexpr (HasShortForm<State>) {
+            if (const auto count = get<std::uint8_t>(source); count != kLongForm) {
+                using Form = decltype(state.short_form());
+                return state.add_short(count, kIsCount ? Form{} : get<Form>(source));
+            }
+        }
+        alignas(State) std::array<std::byte, sizeof(State)> later = get<decltype(later)>(source);
+        state.combine(*reinterpret_cast<const State*>(later.data()), call);
+    }
+
+private:
+    static constexpr bool kIsCount = std::is_same_v<State, Count>;
+    static bool is_short(const State& state) { return state.count < kLongForm && state.is_short(); }
+};
+
+/// min, max and any_value of texts: the text is all there is to them.
+template <class State>
+    requires(!std::is_trivially_copyable_v<State> && requires { &State::combine; })
+struct Saved<State> {
+    static std::size_t size(const State& state) {
+        return sizeof(std::int32_t) + state.result({}).value_or("").size();
+    }
+
+    static void write(const State& state, std::byte*& target) {
+        const std::optional<std::string_view> text = state.result({});
+        put(target, text ? static_cast<std::int32_t>(text->size()) : -1);
+        if (text) target += text->copy(reinterpret_cast<char*>(target), text->size());
+    }
+
+    static void merge(State& state, const std::byte*& source, Signature call) {
+        const auto size = get<std::int32_t>(source);
+        if (size < 0) return;
+        state.add({reinterpret_cast<const char*>(source), static_cast<std::size_t>(size)}, call);
+        source += size;
+    }
+};
+
+}  // namespace sortie::engine::states

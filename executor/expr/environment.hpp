@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+
+#include "executor/expr/settled_subqueries.hpp"
+#include "executor/runtime/operator.hpp"
+#include "planner/plan/plan.hpp"
+#include "types/interrupt.hpp"
+
+namespace sortie::engine {
+
+struct Environment;
+struct PhysicalPlan;
+
+/// Runs the plans that are nested in a query's expressions and joins. Thread-safe.
+class Subplans {
+public:
+    virtual ~Subplans() = default;
+
+    /// Starts a plan afresh, with the environment's outer values.
+    virtual OperatorPtr open(const PhysicalPlan& gather, Environment& environment) = 0;
+    virtual const PhysicalPlan& plan_of(const Subquery& subquery) const = 0;
+
+    SettledSubqueries settled;
+};
+
+/// What an expression can see beside its input. Each worker has its own.
+struct Environment {
+    const ColumnList& columns;
+    std::span<const Value> parameters;
+    CallEnvironment call;
+    Context& context;
+    const Interrupt& interrupt;
+    /// Null where there can be no subquery.
+    Subplans* subplans = nullptr;
+
+    /// The current values of enclosing queries' columns, which a subquery's operators read as constants.
+    std::map<ColumnId, Value> outer_values = {};
+    /// How many workers may be running the same subquery as this one, and so divide its shares.
+    std::size_t copies = 1;
+    /// Some expression here has a subquery to settle, which had better start while the other workers are
+    /// free.
+    bool has_subquery_to_settle = false;
+
+    std::vector<Type> types_of(std::span<const ColumnId> ids) const { return columns.types_of(ids); }
+    /// For a plan that runs once, whichever worker starts it.
+    Environment outermost() const { return {columns, parameters, call, context, interrupt, subplans}; }
+};
+
+}  // namespace sortie::engine

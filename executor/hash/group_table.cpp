@@ -1,0 +1,225 @@
+#include "executor/hash/group_table.hpp"
+
+#include <bit>
+
+#include "executor/hash/tagged_pointer.hpp"
+#include "memory/prefetch.hpp"
+
+namespace sortie::engine {
+namespace {
+
+constexpr std::size_t kFirstSlots = 64;
+constexpr std::size_t kSlotsPerGroup = 2;  // at least; a fuller table has long lines
+// A few groups can afford more, and then seldom collide. A collision is a mispredicted branch.
+constexpr std::size_t kSparseSlots = 4096;
+constexpr std::size_t kSlotsPerSparseGroup = 16;
+constexpr std::size_t kCachedSlots = 16 * 1024;
+
+constexpr std::size_t kDirectPartOfShare = 8;
+constexpr std::size_t kMostDirectKeys = 1 << 22;  // a larger array misses the cache as the table does
+constexpr std::size_t kDirectKeysPerRow = 8;      // clearing more would cost more than it saves
+
+std::uint64_t tag_of(std::uint64_t hash) { return hash >> 24 << kPointerBits; }
+
+std::size_t slots_for(std::size_t groups, std::size_t more) {
+    return std::bit_ceil(std::max({kFirstSlots, std::min(groups * kSlotsPerSparseGroup, kSparseSlots),
+                                   (groups + more) * kSlotsPerGroup}));
+}
+
+/// How far above `lowest` a key is; far, if it is below.
+std::size_t distance(std::int64_t lowest, std::int64_t key) {
+    return static_cast<std::size_t>(key) - static_cast<std::size_t>(lowest);
+}
+
+}  // namespace
+
+GroupTable::GroupTable(std::span<const Type> types, std::vector<std::size_t> key_columns,
+                       std::size_t own_bytes, Context& parent, std::size_t share)
+    : key_columns_(std::move(key_columns)),
+      packer_(types, key_columns_),
+      own_bytes_(own_bytes),
+      block_bytes_(std::clamp(share / 16, 4 * kKiB, 4 * kMiB)),
+      chunks_(&parent, {std::min(block_bytes_, 2 * kKiB), 4 * kKiB, block_bytes_}),
+      groups_(parent),
+      slots_(parent),
+      has_integer_key_(key_columns_.size() == 1 && packer_.types()[0].form() == Form::kInt),
+      most_direct_(std::min(share / kDirectPartOfShare / sizeof(Group), kMostDirectKeys)),
+      direct_(parent) {}
+
+std::span<const GroupTable::Group> GroupTable::find_or_add(Batch& batch, Selection rows, Group* found) {
+    const std::size_t before = groups_.size();
+    look_up(batch, rows, found, true);
+    return groups().subspan(before);
+}
+
+void GroupTable::look_up(Batch& batch, Selection rows, Group* found, bool may_add) {
+    if (!has_integer_key_) return probe(batch, rows, found, may_add);
+    rows_seen_ += rows.size();
+    const Vector& key = batch.column(key_columns_[0]);
+    std::array<RowIndex, kBatchRows> missed;
+    if (!direct_.empty()) rows = find_directly(key, rows, found, missed.data());
+    if (rows.empty()) return;
+    probe(batch, rows, found, may_add);
+    remember_directly(key, rows, found);
+}
+
+void GroupTable::probe(Batch& batch, Selection rows, Group* found, bool may_add) {
+    make_room(may_add ? rows.size() : 0);
+    HashedKeys keys;
+    keys.assign(batch, key_columns_, rows, seed_);
+    const std::uint64_t* hashes = keys.hashes();
+    std::uint64_t* slots = slots_.data();
+    const std::size_t mask = slots_.size() - 1;
+    const bool is_large = slots_.size() > kCachedSlots;
+    if (is_large) {
+        for (const RowIndex row : rows) prefetch(&slots[hashes[row] & mask]);
+    }
+
+    std::array<std::size_t, kBatchRows> places;  // by row
+    for (const RowIndex row : rows) places[row] = hashes[row] & mask;
+    std::array<RowIndex, kBatchRows> unsure;
+    std::array<RowPointer, kBatchRows> their_keys;
+    while (!rows.empty()) {
+        std::array<RowIndex, kBatchRows> homeless;
+        std::size_t homeless_count = 0;
+        std::size_t unsure_count = 0;
+        // Each row goes on to the first slot that is empty or has its tag.
+        const auto seek = [&](RowIndex row) {
+            const std::uint64_t tag = tag_of(hashes[row]);
+            std::size_t place = places[row];
+            while (slots[place] != 0 && (slots[place] ^ tag) >> kPointerBits != 0) place = (place + 1) & mask;
+            places[row] = place;
+            found[row] = pointer_in(slots[place]);
+            if (found[row] == nullptr) return false;
+            if (is_large) prefetch(keys_of(found[row]));
+            their_keys[unsure_count] = keys_of(found[row]);
+            unsure[unsure_count++] = row;
+            return true;
+        };
+        for (const RowIndex row : rows) {
+            if (!seek(row)) homeless[homeless_count++] = row;
+        }
+
+        if (may_add && homeless_count > 0) {
+            RowSizes sizes;
+            std::array<std::byte*, kBatchRows> targets;
+            packer_.measure(batch, {homeless.data(), homeless_count}, sizes.data());
+            std::size_t added = 0;
+            for (std::size_t i = 0; i < homeless_count; ++i) {
+                const RowIndex row = homeless[i];
+                // An earlier row of this batch may have taken the slot, perhaps for the same group.
+                if (slots[places[row]] != 0 && seek(row)) continue;
+                found[row] = chunks_.allocate_bytes((own_bytes_ + sizeof(std::uint64_t) + sizes[i] + 7) &
+                                                    ~std::size_t{7});
+                groups_.push_back(found[row]);
+                store(found[row] + own_bytes_, hashes[row]);
+                slots[places[row]] = tagged(found[row], tag_of(hashes[row]));
+                targets[added] = found[row] + own_bytes_ + sizeof(std::uint64_t);
+                sizes[added] = sizes[i];
+                homeless[added++] = row;
+            }
+            packer_.pack(batch, {homeless.data(), added}, sizes.data(), targets.data());
+        }
+
+        std::array<bool, kBatchRows> differs;
+        if (!compare_keys(keys.columns(), key_layout().fields(), {unsure.data(), unsure_count},
+                          their_keys.data(), differs.data()))
+            return;
+        std::size_t left = 0;
+        for (std::size_t i = 0; i < unsure_count; ++i) {
+            if (!differs[i]) continue;
+            places[unsure[i]] = (places[unsure[i]] + 1) & mask;
+            unsure[left++] = unsure[i];
+        }
+        rows = {unsure.data(), left};
+    }
+}
+
+void GroupTable::make_room(std::size_t groups) {
+    const std::size_t wanted = slots_for(groups_.size(), groups);
+    if (wanted <= slots_.size()) return;
+    if (wanted > slots_.capacity()) slots_.release();
+    slots_.assign(wanted, 0);
+
+    constexpr std::size_t kGroupsAhead = 16;
+    const std::size_t mask = wanted - 1;
+    for (std::size_t i = 0; i < groups_.size(); ++i) {
+        if (i + kGroupsAhead < groups_.size()) prefetch(&slots_[hash_of(groups_[i + kGroupsAhead]) & mask]);
+        const std::uint64_t hash = hash_of(groups_[i]);
+        std::size_t place = hash & mask;
+        while (slots_[place] != 0) place = (place + 1) & mask;
+        slots_[place] = tagged(groups_[i], tag_of(hash));
+    }
+}
+
+Selection GroupTable::find_directly(const Vector& key, Selection rows, Group* found, RowIndex* missed) const {
+    const auto* values = key.data<std::int64_t>();
+    const std::span<const Group> direct = direct_.span();
+    const std::int64_t lowest = lowest_direct_;
+    const bool has_nulls = key.may_have_nulls();
+    RowIndex* next = missed;
+    for (const RowIndex row : rows) {
+        const std::size_t place = has_nulls && key.is_null(row) ? SIZE_MAX : distance(lowest, values[row]);
+        const Group group = found[row] = place < direct.size() ? direct[place] : nullptr;
+        *next = row;
+        next += group == nullptr;
+    }
+    if (direct.size() > kCachedSlots) {
+        for (const RowIndex row : rows) prefetch(found[row]);
+    }
+    return {missed, next};
+}
+
+void GroupTable::remember_directly(const Vector& key, Selection rows, const Group* found) {
+    const auto* values = key.data<std::int64_t>();
+    std::int64_t low = direct_.empty() ? INT64_MAX : lowest_direct_;
+    std::int64_t high = direct_.empty() ? INT64_MIN : lowest_direct_ + (std::ssize(direct_) - 1);
+    for (const RowIndex row : rows) {
+        if (key.is_null(row)) continue;
+        low = std::min(low, values[row]);
+        high = std::max(high, values[row]);
+    }
+    if (low > high) return;
+
+    // It grows by a half at least, towards the keys that it lacks, so that growing stays cheap.
+    const std::size_t span = distance(low, high);
+    const std::size_t size = std::max(span + 1, direct_.size() + direct_.size() / 2);
+    const bool is_far_from_limits = low > INT64_MIN / 2 && high < INT64_MAX / 2;
+    if (span >= direct_.size() && is_far_from_limits &&
+        size <= std::min(most_direct_, rows_seen_ * kDirectKeysPerRow)) {
+        if (low < lowest_direct_) low = high - static_cast<std::int64_t>(size - 1);
+        Array<Group> larger(direct_.context());
+        larger.assign(size, nullptr);
+        if (!direct_.empty()) std::ranges::copy(direct_, &larger[distance(low, lowest_direct_)]);
+        direct_ = std::move(larger);
+        lowest_direct_ = low;
+    }
+
+    for (const RowIndex row : rows) {
+        const std::size_t place = key.is_null(row) ? SIZE_MAX : distance(lowest_direct_, values[row]);
+        if (place < direct_.size()) direct_[place] = found[row];
+    }
+}
+
+void GroupTable::clear(std::uint64_t seed) {
+    seed_ = seed;
+    rows_seen_ = 0;
+    chunks_.reset();
+    direct_.release();
+    // The next groups are likely to be as many, and small arrays are not worth giving back.
+    const bool keeps_arrays = slots_.bytes() <= block_bytes_;
+    if (keeps_arrays) std::ranges::fill(slots_, 0);
+    groups_.clear();
+    if (keeps_arrays) return;
+    groups_.release();
+    slots_.release();
+}
+
+std::size_t GroupTable::bytes_to_add(std::size_t groups) const {
+    const std::size_t all = groups_.size() + groups;
+    return chunks_.bytes() + std::min(chunks_.bytes(), block_bytes_) + direct_.bytes() +
+           (all > groups_.capacity() ? 3 : 1) * groups_.bytes() +
+           std::max(slots_.bytes(), slots_for(groups_.size(), groups) * sizeof(std::uint64_t));
+}
+
+}  // namespace sortie::engine

@@ -1,0 +1,56 @@
+// A maker for each kind of stage. builder.cpp chooses among them.
+#pragma once
+
+#include "executor/pipeline/site.hpp"
+#include "executor/runtime/progress.hpp"
+#include "executor/sort/sort_task.hpp"
+
+namespace sortie::engine {
+
+class PartitionedRows;
+class Snapshot;
+
+// Sources.
+
+StagePtr make_heap_scan(const Site& site, const Snapshot& snapshot, Progress& progress);
+StagePtr make_index_scan(const Site& site, const Snapshot& snapshot, Progress& progress);
+StagePtr make_source_scan(const Site& site, Progress& progress);
+StagePtr make_values(const Site& site);
+/// `rows` is not called until the first wave.
+StagePtr make_shared_scan(const Site& site, std::function<const PartitionedRows&()> rows);
+/// `build` is called for each input when its turn comes, so that only one holds memory at a time.
+StagePtr make_append(const Site& site, std::function<StagePtr(const PhysicalPlan&)> build);
+
+// Steps.
+
+StagePtr make_filter(const Site& site, StagePtr input);
+StagePtr make_project(const Site& site, StagePtr input);
+StagePtr make_lookup_join(const Site& site, StagePtr left);
+StagePtr make_hash_join(const Site& site, StagePtr left, StagePtr right);
+StagePtr make_sorted_aggregate(const Site& site, StagePtr input);
+StagePtr make_window(const Site& site, StagePtr input);
+StagePtr make_unique(const Site& site, StagePtr input);
+StagePtr make_incremental_sort(const Site& site, SortBound bound, StagePtr input);
+/// Goes below the site's sort. Does nothing unless that has a GroupLimit.
+StagePtr make_group_limit(const Site& site, StagePtr input);
+
+struct RowLimit {
+    std::size_t offset = 0;
+    std::optional<std::size_t> count;
+};
+RowLimit evaluate_limit(const Limit& limit, Environment& environment);
+StagePtr make_limit(const Site& site, RowLimit limit, StagePtr input);
+
+// Sinks, which then are sources.
+
+StagePtr make_plain_aggregate(const Site& site, StagePtr input);
+StagePtr make_hash_aggregate(const Site& site, StagePtr input);
+StagePtr make_full_sort(const Site& site, SortBound bound, StagePtr input, Progress& progress);
+StagePtr make_grouped_sort(const Site& site, StagePtr input, Progress& progress);
+/// Its one morsel is all that `rows` gives.
+StagePtr make_stream(OperatorPtr rows);
+
+/// The task of the site's sort, for one lane that has all of its share.
+SortTask sort_task(const Site& site, SortBound bound);
+
+}  // namespace sortie::engine

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "executor/pipeline/site.hpp"
+#include "memory/prefetch.hpp"
+#include "storage/buffer/page.hpp"
+#include "storage/heap/heap_scan.hpp"
+
+namespace sortie::engine {
+
+/// Presents the rows of a heap or index scan as they lie in their pages.
+class TableRows {
+public:
+    explicit TableRows(const Site& site)
+        : scan_(*site.plan.as<Scan>()), batch_(site.output_types(), site.workspace.context) {
+        if (scan_.table->pages * kPageBytes <= kCachedBytes) return;
+        for (const std::size_t index : scan_.fields) {
+            const Field& field = scan_.table->layout.fields()[index];
+            bytes_read_ = std::max<std::size_t>(bytes_read_, field.offset + field.width);
+        }
+    }
+
+    /// They must stay valid until they have all been taken.
+    void assign(ScannedRows scanned) {
+        unread_ = scanned;
+        if (bytes_read_ == 0 || scanned.are_cached) return;
+        for (const RowPointer row : scanned.rows) prefetch(row, bytes_read_);
+    }
+
+    /// Null if there are none left.
+    Batch* take() {
+        const std::size_t count = std::min(unread_.rows.size(), rows_per_batch(batch_.column_count()));
+        if (count == 0) return nullptr;
+        const std::span<const RowPointer> rows =
+            std::exchange(unread_.rows, unread_.rows.subspan(count)).first(count);
+        const RowLayout& layout = scan_.table->layout;
+        if (!scan_.with_row_id) {
+            batch_.set_rows(rows, layout, scan_.fields);
+            return &batch_;
+        }
+
+        batch_.set_size(count);
+        for (std::size_t i = 0; i < scan_.fields.size(); ++i)
+            batch_.refer(i, layout.fields()[scan_.fields[i]], rows);
+        Vector& ids = batch_.fill(scan_.fields.size());
+        ids.reset(count);
+        std::ranges::copy(unread_.ids.first(count), ids.data<std::int64_t>());
+        unread_.ids = unread_.ids.subspan(count);
+        return &batch_;
+    }
+
+private:
+    const Scan& scan_;
+    ScannedRows unread_;
+    Batch batch_;
+    /// How far into each row the wanted columns reach; 0 if the table is small enough to be in cache.
+    std::size_t bytes_read_ = 0;
+};
+
+}  // namespace sortie::engine

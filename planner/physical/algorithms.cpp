@@ -1,0 +1,196 @@
+#include "planner/physical/algorithms.hpp"
+
+#include "planner/physical/access_path.hpp"
+#include "planner/physical/carry_over.hpp"
+#include "planner/physical/group_limits.hpp"
+#include "planner/physical/group_sorts.hpp"
+#include "planner/physical/join_algorithms.hpp"
+#include "planner/physical/node_traits.hpp"
+#include "planner/plan/aggregate_order.hpp"
+
+namespace sortie::engine {
+namespace {
+
+constexpr double kRowsPerFewGroups = 8;
+constexpr double kBytesWorthPartitioning = 4 * kMiB;  // less sorts in cache anyway
+
+/// How many rows a Limit reads, or a guess at it.
+std::optional<double> rows_read_by(const Limit& limit) {
+    constexpr std::int64_t kUnknownRows = 100;
+    if (!limit.count || is_null_constant(*limit.count)) return {};
+    const auto rows_of = [](const Expression& count) {
+        return is_null_constant(count)
+                   ? 0
+                   : static_cast<double>(integer_value(count).value_or(std::int64_t{kUnknownRows}));
+    };
+    return std::max(rows_of(*limit.count) + (limit.offset ? rows_of(*limit.offset) : 0), 1.0);
+}
+
+/// Tells the sort right below a Limit, if there is one, that only its first rows are wanted.
+void bound_sort_below(PhysicalPlan& plan) {
+    const Limit& limit = *plan.as<Limit>();
+    PhysicalPlan* input = plan.inputs.data();
+    while (input->as<Project>()) input = input->inputs.data();
+    auto* sort = input->as<physical::AnySort>();
+    const std::optional<double> rows = rows_read_by(limit);
+    if (!sort || !rows || *rows > kLargestSortBound) return;
+    // A sort by more keys than the Limit's would drop rows that tie for the Limit.
+    if (limit.ties.empty() || std::ranges::includes(set_of(limit.ties), set_of(columns_of(sort->keys))))
+        sort->expected_bound = static_cast<std::size_t>(*rows);
+}
+
+class AlgorithmChooser {
+public:
+    AlgorithmChooser(Query& query, const QuerySettings& settings, Estimator& estimator)
+        : query_(query), settings_(settings), estimator_(estimator) {}
+
+    PhysicalPlan choose(Plan& plan, const Wish& wish) {
+        if (plan.as<Filter>() && plan.inputs[0].as<Scan>()) return choose_for(Scan(), plan, wish);
+        return std::visit([&](const auto& node) { return choose_for(node, plan, wish); }, plan.node);
+    }
+
+private:
+    /// For the nodes that can run in only one way.
+    template <class Node>
+    PhysicalPlan choose_for(const Node&, Plan& plan, const Wish& wish) {
+        PhysicalPlan chosen = carry_over<Node>(plan, choose_inputs(plan, wish), estimator_);
+        limit_groups_below(chosen, query_, estimator_);
+        return chosen;
+    }
+
+    std::vector<PhysicalPlan> choose_inputs(Plan& plan, const Wish& wish) {
+        std::vector<PhysicalPlan> inputs;
+        inputs.reserve(plan.inputs.size());
+        for (Plan& input : plan.inputs) inputs.push_back(choose(input, wish_below(plan, wish)));
+        return inputs;
+    }
+
+    static Wish wish_below(const Plan& plan, const Wish& wish) {
+        if (plan.as<Filter>()) return {wish.order};
+        if (!plan.as<Project>()) return {};
+        Wish below{order_below_project(plan, wish.order), wish.rows};
+        // Rows that must all be sorted by something computed here will all be read.
+        if (below.order.empty() && !wish.order.empty()) below.rows.reset();
+        return below;
+    }
+
+    PhysicalPlan choose_for(const Scan&, Plan& plan, const Wish& wish) {
+        return choose_access_path(plan, {}, wish, settings_.enable_indexscan, estimator_).plan;
+    }
+
+    PhysicalPlan choose_for(const Join&, Plan& plan, const Wish&) {
+        return choose_join(
+            plan, [&](Plan& input) { return choose(input, {}); }, query_, settings_, estimator_);
+    }
+
+    PhysicalPlan choose_for(const Sort& sort, Plan& plan, const Wish& wish) {
+        const bool is_read_in_order = starts_with(sort.keys, wish.order);
+        PhysicalPlan chosen =
+            choose(plan.inputs[0], {sort.keys, is_read_in_order ? wish.rows : std::nullopt});
+        ensure_order(chosen, sort.keys, sort.stable);
+        estimator_.estimate_node(plan);
+        return chosen;
+    }
+
+    PhysicalPlan choose_for(const Limit& limit, Plan& plan, const Wish&) {
+        // Below the Project, the Limit spares it the rows that nobody will see.
+        if (plan.inputs[0].as<Project>() && limit.ties.empty()) {
+            put_above(plan.inputs[0].inputs[0], std::move(*plan.as<Limit>()));
+            remove_top(plan);
+            return choose(plan, {});
+        }
+        PhysicalPlan chosen =
+            carry_over<Limit>(plan, list_of(choose(plan.inputs[0], {{}, rows_read_by(limit)})), estimator_);
+        bound_sort_below(chosen);
+        return chosen;
+    }
+
+    PhysicalPlan choose_for(const Aggregate& aggregate, Plan& plan, const Wish& wish) {
+        const bool shows_order = shows_input_order(aggregate);
+        const bool can_hash = settings_.enable_hashagg && !is_ordered(aggregate) && !shows_order;
+        Wish below;
+        if (!can_hash || (wish.rows && !aggregate.groups.empty()))
+            below.order = grouping_order(aggregate.groups, wish.order);
+        if (!shows_order && !aggregate.groups.empty()) below.rows = wish.rows;
+        PhysicalPlan input = choose(plan.inputs[0], below);
+
+        const ColumnSet fixed = fixed_columns(input);
+        const Ordering arriving = significant_keys(input.order, fixed);
+        const Ordering order = significant_keys(grouping_order(aggregate.groups, arriving), fixed);
+        const std::size_t presorted = shared_prefix(arriving, order);
+        if (can_hash && presorted < order.size())
+            return carry_over<Aggregate, physical::HashAggregate>(plan, list_of(std::move(input)),
+                                                                  estimator_);
+
+        ensure_order(input, presorted > 0 ? order : grouping_order(aggregate.groups, wish.order),
+                     shows_order);
+        // Sorting a few groups afterwards costs less than keeping them in order.
+        const bool has_few_groups = estimator_.count_groups(aggregate.groups, input.estimate.rows) <
+                                    input.estimate.rows / kRowsPerFewGroups;
+        if (has_few_groups || shared_prefix(input.order, wish.order) == 0)
+            free_group_order(input, aggregate.groups);
+
+        PhysicalPlan chosen =
+            carry_over<Aggregate, physical::SortedAggregate>(plan, list_of(std::move(input)), estimator_);
+        plan_group_sorts(chosen, fixed, query_);
+        return chosen;
+    }
+
+    PhysicalPlan choose_for(const Window& window, Plan& plan, const Wish& wish) {
+        const auto order_like = [&](const Ordering& preferred) {
+            Ordering order = grouping_order(window.partition, preferred);
+            order.insert(order.end(), window.order.begin(), window.order.end());
+            return order;
+        };
+        PhysicalPlan input = choose(plan.inputs[0], {order_like({})});
+        ensure_order(input, order_like(input.order), false);
+        if (shared_prefix(input.order, wish.order) == 0) free_group_order(input, window.partition);
+        return carry_over<Window>(plan, list_of(std::move(input)), estimator_);
+    }
+
+    /// Puts above a chosen plan whatever sort it still needs to be in this order.
+    void ensure_order(PhysicalPlan& plan, const Ordering& order, bool stable) {
+        const ColumnSet fixed = fixed_columns(plan);
+        const Ordering keys = significant_keys(order, fixed);
+        const std::size_t presorted = shared_prefix(significant_keys(plan.order, fixed), keys);
+        if (presorted == keys.size()) return;
+
+        const physical::AnySort sort{{keys, stable}};
+        if (presorted > 0 && settings_.enable_incremental_sort) {
+            put_above(plan, physical::IncrementalSort{sort, presorted});
+            count_groups(plan, presorted);
+        } else {
+            put_above(plan, physical::FullSort{sort});
+        }
+        plan.order = keys;
+    }
+
+    /// Lets a node's input, if it is a sort of many rows, deliver the groups in any order.
+    void free_group_order(PhysicalPlan& input, std::span<const ColumnId> groups) {
+        const auto* sort = input.as<physical::FullSort>();
+        if (!sort || sort->stable || !settings_.enable_hashagg) return;
+        const double bytes = std::max(source_bytes(input.inputs[0]), source_bytes(input));
+        const std::size_t keys = leading_keys_among(sort->keys, groups);
+        if (keys == 0 || (bytes < kBytesWorthPartitioning && !settings_.force_parallel)) return;
+        input.node = physical::GroupedSort{*sort, keys};
+        count_groups(input, keys);
+    }
+
+    void count_groups(PhysicalPlan& sort, std::size_t keys) const {
+        const std::vector<ColumnId> columns = columns_of(sort.as<Sort>()->keys);
+        sort.estimate.groups = estimator_.count_groups(std::span(columns).first(keys), sort.estimate.rows);
+    }
+
+    Query& query_;
+    const QuerySettings& settings_;
+    Estimator& estimator_;
+};
+
+}  // namespace
+
+PhysicalPlan choose_algorithms(Plan& plan, Query& query, const QuerySettings& settings,
+                               Estimator& estimator) {
+    return AlgorithmChooser(query, settings, estimator).choose(plan, {});
+}
+
+}  // namespace sortie::engine
