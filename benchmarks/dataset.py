@@ -1,14 +1,14 @@
 """The workload's tables and queries. The tables are made once, and kept under build/."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from programs import ROOT
-from shells import DuckDB, Shell, Sortie, SQLite
+from shells import FIRST_RELEASE, DuckDB, FirstRelease, Shell, Sortie, SQLite
 
 DEFAULT_WORKLOAD = ROOT.parent / "shared/workload"
-TABLES = ("tenk1", "events")
 
 
 def read_queries(file: Path) -> dict[str, str]:
@@ -19,32 +19,37 @@ def read_queries(file: Path) -> dict[str, str]:
 class Dataset:
     workload: Path
     rows: int
+    script: str = "tables.sql"
+    query_file: str = "queries.sql"
+
+    def tables(self) -> list[str]:
+        return re.findall(r"^CREATE TABLE (\w+)", self.definitions("TABLE"), re.MULTILINE)
 
     def path(self, name: str) -> Path:
-        folder = ROOT / f"build/benchmark/{self.rows}"
+        folder = ROOT / f"build/benchmark/{Path(self.script).stem}-{self.rows}"
         folder.mkdir(parents=True, exist_ok=True)
         return folder / name
 
     def queries(self) -> dict[str, str]:
-        return read_queries(self.workload / "queries.sql")
+        return read_queries(self.workload / self.query_file)
 
     def definitions(self, kind: str) -> str:
-        script = (self.workload / "tables.sql").read_text()
+        script = (self.workload / self.script).read_text()
         return "\n".join(re.findall(rf"^CREATE {kind} [^;]*;", script, re.MULTILINE))
 
     def csv(self, table: str) -> Path:
         file = self.path(f"{table}.csv")
         if not file.exists():
             with Sortie(None, "-v", f"rows={self.rows}") as shell:
-                shell.run(f"\\i {self.workload / 'tables.sql'}")
-                for name in TABLES:
+                shell.run(f"\\i {self.workload / self.script}")
+                for name in self.tables():
                     shell.run(f"COPY {name} TO '{self.path(name + '.csv')}' (FORMAT csv);")
         return file
 
     def load(self, shell: Shell, command: str) -> None:
         """`command` reads {file} into {table}."""
         shell.run(self.definitions("TABLE"))
-        for table in TABLES:
+        for table in self.tables():
             shell.run(command.format(table=table, file=self.csv(table)))
         shell.run(self.definitions("INDEX") + "\nANALYZE;")
 
@@ -57,7 +62,8 @@ class Dataset:
                 with SQLite(loading) as sqlite:
                     self.load(sqlite, ".import --csv {file} {table}")
             else:
-                with Sortie(loading) if engine == "sortie" else DuckDB(loading) as shell:
+                shells: dict[str, Callable[[Path], Shell]] = {"DuckDB": DuckDB, FIRST_RELEASE: FirstRelease}
+                with shells.get(engine, Sortie)(loading) as shell:
                     self.load(shell, "COPY {table} FROM '{file}' (FORMAT csv, HEADER false);")
             loading.rename(file)
         return file

@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import IO, Self, cast
 
-from programs import SORTIE, peer
+from programs import SORTIE, first_release, peer
 
 END = "~end~"
+FIRST_RELEASE = "first release"
 
 
 class QueryFailed(Exception):
@@ -77,6 +78,11 @@ class Shell:
 class Sortie(Shell):
     def __init__(self, file: Path | None, *flags: str, set_up: str = "", prefix: Sequence[str] = ()) -> None:
         super().__init__("sortie", [*prefix, SORTIE, "-qAt", *flags, *([file] if file else [])], set_up)
+
+
+class FirstRelease(Shell):
+    def __init__(self, file: Path, *flags: str) -> None:
+        super().__init__(FIRST_RELEASE, [first_release(), "-qAt", *flags, file])
 
 
 class DuckDB(Shell):

@@ -15,7 +15,7 @@ from answers import export_rows, ordered_rows_hash, same_values
 from chart import speed_chart
 from dataset import DEFAULT_WORKLOAD, Dataset, read_queries
 from programs import ROOT, build
-from shells import DuckDB, QueryFailed, Shell, Sortie, SQLite
+from shells import FIRST_RELEASE, DuckDB, FirstRelease, QueryFailed, Shell, Sortie, SQLite
 
 sys.path.insert(0, str(ROOT / "tests/sql"))
 from postgres_server import postgres_server
@@ -69,7 +69,8 @@ class Benchmark:
             return DuckDB(file, f"SET threads = {threads}; SET memory_limit = '{megabytes}MiB';")
         if engine == "SQLite":
             return SQLite(file, f"PRAGMA threads = {threads}; PRAGMA cache_size = -{megabytes * 1024};")
-        return Sortie(file, "--threads", str(threads), "--memory-limit", f"{megabytes}MB")
+        flags = ["--threads", str(threads), "--memory-limit", f"{megabytes}MB"]
+        return FirstRelease(file, *flags) if engine == FIRST_RELEASE else Sortie(file, *flags)
 
     def best_times(self, shells: list[Shell], query: str) -> dict[str, float]:
         """The engines take turns, so that a noisy moment hurts them alike. One that fails has no time."""
@@ -143,7 +144,7 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=5_000_000, help="in the large table")
     parser.add_argument("--threads", type=int, default=2, help="for every engine")
     parser.add_argument("--memory-mb", type=int, default=8192, help="for every engine, where there is no limit")
-    parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS, help="to compare with")
+    parser.add_argument("--peers", nargs="*", choices=[*PEERS, FIRST_RELEASE], default=PEERS, help="to compare with")
     parser.add_argument("--sets", nargs="*", choices=SETS, default=SETS, help="to run")
     parser.add_argument("--only", default="", help="a pattern for the names of the queries to run")
     parser.add_argument("--rounds", type=int, default=9, help="at most, after the first")
