@@ -102,11 +102,23 @@ private:
         } else if constexpr (std::is_same_v<State, states::Concatenation>) {
             for (const RowIndex row : rows) state_for(row).add_row(args, row, call);
         } else {
-            const auto* values = args[0]->data<typename State::Input>();
-            const bool adds_all = !args[0]->may_have_nulls();
-            for (const RowIndex row : rows) {
-                if (adds_all || !args[0]->is_null(row)) state_for(row).add(values[row], call);
+            const auto add_present = [&](const auto& add) {
+                const bool adds_all = !args[0]->may_have_nulls();
+                for (const RowIndex row : rows) {
+                    if (adds_all || !args[0]->is_null(row)) add(state_for(row), row);
+                }
+            };
+            if constexpr (std::is_same_v<State, states::DecimalSum>) {
+                if (args[0]->is_narrow()) {
+                    return add_present([values = args[0]->coefficients(), scale = args[0]->scale()](
+                                           State& state, RowIndex row) {
+                        state.add_short(1, {values[row], scale});
+                    });
+                }
             }
+            add_present([&, values = args[0]->data<typename State::Input>()](State& state, RowIndex row) {
+                state.add(values[row], call);
+            });
         }
     }
 

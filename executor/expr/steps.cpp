@@ -1,6 +1,7 @@
 // How each kind of step runs.
 
 #include "executor/expr/evaluator.hpp"
+#include "executor/expr/in_list.hpp"
 #include "executor/expr/keep_rows.hpp"
 #include "executor/expr/subquery.hpp"
 #include "executor/expr/text_length.hpp"
@@ -19,8 +20,16 @@ void spread(Vector& out, Selection rows, bool is_null, Get get) {
         return;
     }
     with_form(out.type().form(), [&]<class T>(T form) {
-        T* values = out.data<T>();
-        for (const T value = get(form); const RowIndex row : rows) values[row] = value;
+        const T value = get(form);
+        if constexpr (std::is_same_v<T, Numeric>) {
+            if (value.is_narrow()) {
+                std::int64_t* coefficients = out.make_narrow(value.scale);
+                for (const RowIndex row : rows)
+                    coefficients[row] = static_cast<std::int64_t>(value.coefficient);
+                return;
+            }
+        }
+        for (T* values = out.data<T>(); const RowIndex row : rows) values[row] = value;
     });
 }
 
@@ -176,16 +185,13 @@ void Evaluator::run_coalesce(Step& step, Selection rows) {
 
 void Evaluator::run_in_list(Step& step, const InList& list, Selection rows) {
     const Vector& operand = run(step.args[0], rows);
-    with_form(operand.type().form(), [&]<class T>(T) {
-        const auto precedes = [&](T a, T b) { return compare_as(operand.type(), a, b) < 0; };
-        for (const RowIndex row : rows) {
-            const bool found =
-                !operand.is_null(row) &&
-                std::ranges::binary_search(*list.values, operand.data<T>()[row], precedes, value_as<T>);
-            step.place->result.data<std::int64_t>()[row] = found;
-            if (!found && (list.has_null || operand.is_null(row))) step.place->result.set_null(row);
-        }
-    });
+    Vector& result = step.place->result;
+    auto* found = result.data<std::int64_t>();
+    find_in_list(operand, list, rows, found);
+    if (!list.has_null && !operand.may_have_nulls()) return;
+    for (const RowIndex row : rows) {
+        if (found[row] == 0 && (list.has_null || operand.is_null(row))) result.set_null(row);
+    }
 }
 
 void Evaluator::run_subquery(Step& step, Selection rows) {

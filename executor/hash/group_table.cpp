@@ -91,7 +91,7 @@ void GroupTable::probe(Batch& batch, Selection rows, Group* found, bool may_add)
             places[row] = place;
             found[row] = pointer_in(slots[place]);
             if (found[row] == nullptr) return false;
-            if (is_large) prefetch(keys_of(found[row]));
+            if (is_large) prefetch(found[row], own_bytes_ + 2 * sizeof(std::uint64_t));
             their_keys[unsure_count] = keys_of(found[row]);
             unsure[unsure_count++] = row;
             return true;
@@ -165,7 +165,7 @@ Selection GroupTable::find_directly(const Vector& key, Selection rows, Group* fo
         next += group == nullptr;
     }
     if (direct.size() > kCachedSlots) {
-        for (const RowIndex row : rows) prefetch(found[row]);
+        for (const RowIndex row : rows) prefetch(found[row], own_bytes_ + 1);
     }
     return {missed, next};
 }

@@ -2,29 +2,17 @@
 
 #include <xxhash.h>
 
-#include "types/ordering.hpp"
+#include "types/equality.hpp"
 
 namespace sortie::engine {
 namespace {
 
 constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;  // 2^64 / phi: odd, and its bits look random
-constexpr std::size_t kShortText = 16;                      // two words hold it
 
 // Folding the high half of a product into the low lets every input bit reach every output bit.
 std::uint64_t fold(std::uint64_t value) {
     __extension__ const auto product = static_cast<unsigned __int128>(value) * kGoldenRatio;
     return static_cast<std::uint64_t>(product >> 64) ^ static_cast<std::uint64_t>(product);
-}
-
-/// Two words that, with its length, tell a short text from every other. They may overlap.
-[[gnu::always_inline]] inline std::pair<std::uint64_t, std::uint64_t> words_of(std::string_view text) {
-    const auto* bytes = reinterpret_cast<const std::byte*>(text.data());
-    const std::size_t size = text.size();
-    if (size >= 8) return {load<std::uint64_t>(bytes), load<std::uint64_t>(bytes + size - 8)};
-    if (size >= 4) return {load<std::uint32_t>(bytes), load<std::uint32_t>(bytes + size - 4)};
-    if (size == 0) return {0, 0};
-    return {load<std::uint8_t>(bytes),
-            load<std::uint8_t>(bytes + size / 2) << 8 | load<std::uint8_t>(bytes + size - 1)};
 }
 
 std::uint64_t hash_of(Type, std::int64_t value) { return static_cast<std::uint64_t>(value); }
@@ -37,27 +25,12 @@ std::uint64_t hash_of(Type, Numeric value) {
     return static_cast<std::uint64_t>(value.coefficient) ^ fold(high << 8 ^ high >> 56 ^ value.scale);
 }
 
-std::uint64_t hash_of(Type type, std::string_view value) {
+[[gnu::always_inline]] inline std::uint64_t hash_of(Type type, std::string_view value) {
     if (type.is_array) [[unlikely]]
         return hash_array(type.id, value);
-    if (value.size() > kShortText) return XXH3_64bits(value.data(), value.size());
-    const auto [first, last] = words_of(value);
-    return fold(first) + fold(~last) * (2 * value.size() + 1);
-}
-
-template <class T>
-bool are_equal(Type type, T a, T b) {
-    if constexpr (std::is_integral_v<T>) {
-        return a == b;
-    } else if constexpr (std::is_same_v<T, std::string_view>) {
-        if (type.is_array) [[unlikely]]
-            return compare_as(type, a, b) == 0;
-        return a.size() == b.size() && (a.size() > kShortText ? a == b : words_of(a) == words_of(b));
-    } else if constexpr (std::is_same_v<T, Numeric>) {
-        return a.scale == b.scale ? a.coefficient == b.coefficient : compare(a, b) == 0;
-    } else {
-        return compare(a, b) == 0;
-    }
+    if (value.size() > ShortText::kLongest) return XXH3_64bits(value.data(), value.size());
+    const ShortText words(value);
+    return fold(words.first ^ kGoldenRatio) + words.second * (2 * value.size() + 1) + value.size();
 }
 
 }  // namespace

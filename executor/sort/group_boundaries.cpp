@@ -1,6 +1,6 @@
 #include "executor/sort/group_boundaries.hpp"
 
-#include "types/ordering.hpp"
+#include "types/equality.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -9,11 +9,7 @@ template <class T>
 void mark_changes(const Vector& column, std::size_t rows, bool* changes) {
     const T* values = column.data<T>();
     const auto differs = [=, type = column.type()](std::size_t i) {
-        if constexpr (std::is_integral_v<T>) {
-            return values[i] != values[i - 1];
-        } else {
-            return compare_as(type, values[i], values[i - 1]) != 0;
-        }
+        return !are_equal(type, values[i], values[i - 1]);
     };
     if (!column.may_have_nulls()) {
         if (std::is_integral_v<T> && std::memcmp(values, values + 1, (rows - 1) * sizeof(T)) == 0) return;

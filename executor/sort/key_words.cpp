@@ -104,6 +104,19 @@ WordRange read_key_words(const TiedRows& tied, const Field& field, KeyCursor& at
             at.text_offset = offset + kTextBytesPerWord;
             at.past_null_flag = true;
         } else {
+            if constexpr (std::is_same_v<T, Numeric>) {
+                // Numerics of one scale, as a column's are, compare as their coefficients do.
+                range = read_all(tied, field, crew,
+                                 [=, scale = read(*present).scale](RowPointer row, bool& misfits) {
+                                     const Numeric value = read(or_present(row));
+                                     misfits |= value.scale != scale || !value.is_narrow();
+                                     return order_prefix(static_cast<std::int64_t>(value.coefficient));
+                                 });
+                if (!range.has_more) {
+                    at = next_key;
+                    return range;
+                }
+            }
             range = read_all(tied, field, crew, [=](RowPointer row, [[maybe_unused]] bool& has_more) {
                 const Word word = order_prefix(read(or_present(row)));
                 if constexpr (!std::is_arithmetic_v<T>) has_more |= (word & 1) != 0;

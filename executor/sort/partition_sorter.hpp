@@ -19,9 +19,10 @@ public:
     void report(MemoryReport& report) const;
 
 private:
-    void sort_in_place(std::size_t count);
-    Batch* next_of_spilled();
-    bool sort_all_but_streamed(Batch& batch);
+    /// Makes the output the rows that are of the range's first group, and returns the others.
+    Selection stream_first_group(Batch& batch, RowIndex* others);
+    void hold(Batch& batch, Selection rows);
+    void sort_held();
 
     const PartitionedRows& rows_;
     SortTask task_;
@@ -32,12 +33,16 @@ private:
     std::optional<PieceCursor> cursor_;
     PartitionReader reader_;
 
+    /// For rows that are in memory.
     Array<RowPointer> pointers_;
     SortedRows unread_;
 
     /// For rows that are on disk. Even one partition may be too large for memory.
     std::optional<Sorter> sorter_;
+
     bool streams_first_group_ = false;
+    std::vector<std::size_t> key_columns_;
+    std::vector<Field> key_fields_;
     Array<std::byte> first_row_;
     Batch output_;
 };

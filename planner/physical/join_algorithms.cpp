@@ -15,6 +15,8 @@ constexpr double kHashedRowCost = 6;
 constexpr double kRowsWorthShrinking = 10'000;
 constexpr double kRepeatsWorthShrinking = 8;
 
+constexpr std::size_t kLargestLookupCondition = 1000;  // in parts; it is compiled again for each row
+
 bool is_scan_under_projects(const Plan& plan) {
     if (plan.as<Project>()) return is_scan_under_projects(plan.inputs[0]);
     return plan.as<Scan>() || (plan.as<Filter>() && plan.inputs[0].as<Scan>());
@@ -35,7 +37,9 @@ std::optional<PhysicalPlan> choose_lookup(Plan& plan, bool may_use_indexes, Esti
     std::vector<Plan*> projects;
     Plan* scan = &right;
     for (; scan->as<Project>(); scan = scan->inputs.data()) {
-        substitute(condition, definitions_of(*scan));
+        const Substitutions definitions = definitions_of(*scan);
+        if (!fit_after_substitution({&condition, 1}, definitions, kLargestLookupCondition)) return {};
+        substitute(condition, definitions);
         projects.push_back(scan);
     }
     if (has_subquery(condition) || is_volatile(condition)) return {};
@@ -73,10 +77,23 @@ void take_keys_from_condition(Plan& plan) {
     join.condition = join_conjuncts(std::move(rest));
 }
 
-void make_column(Expression& key, Plan& input, PhysicalPlan& chosen, Query& query, Estimator& estimator) {
-    key = reference_to(add_computed_column(input, std::move(key), query), query);
-    if (input.output != chosen.output)
-        chosen = carry_over<Project>(input, list_of(std::move(chosen)), estimator);
+/// Makes one side of every key a plain column, with one Project for all that are computed.
+void make_columns(Join& join, Expression JoinKey::*side, Plan& input, PhysicalPlan& chosen, Query& query,
+                  Estimator& estimator) {
+    std::vector<Expression> computed;
+    std::vector<ColumnId> output = input.output;
+    for (JoinKey& key : join.keys) {
+        std::optional<ColumnId> column = plain_column(key.*side);
+        if (!column || !contains(input.output, *column)) {
+            column = output.emplace_back(query.add_column("", (key.*side).type));
+            computed.push_back(std::move(key.*side));
+        }
+        key.*side = reference_to(*column, query);
+    }
+    if (computed.empty()) return;
+    project_to(input, output, query);
+    std::ranges::move(computed, input.as<Project>()->expressions.end() - std::ssize(computed));
+    chosen = carry_over<Project>(input, list_of(std::move(chosen)), estimator);
 }
 
 void swap_sides(PhysicalPlan& plan) {
@@ -121,10 +138,8 @@ PhysicalPlan choose_join(Plan& plan, const std::function<PhysicalPlan(Plan&)>& c
 
     inputs.push_back(choose_input(plan.inputs[1]));
     take_keys_from_condition(plan);
-    for (JoinKey& key : join.keys) {
-        make_column(key.left, plan.inputs[0], inputs[0], query, estimator);
-        make_column(key.right, plan.inputs[1], inputs[1], query, estimator);
-    }
+    make_columns(join, &JoinKey::left, plan.inputs[0], inputs[0], query, estimator);
+    make_columns(join, &JoinKey::right, plan.inputs[1], inputs[1], query, estimator);
     PhysicalPlan chosen = carry_over<Join, physical::HashJoin>(plan, std::move(inputs), estimator);
     const auto bytes = [](const PhysicalPlan& input) { return input.estimate.rows * input.estimate.width; };
     if (keeps_left_rows_only(chosen.as<Join>()->kind)) {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "types/functions/narrow_numerics.hpp"
 #include "types/functions/overload.hpp"
 #include "types/number_checks.hpp"
 
@@ -74,6 +75,11 @@ struct NumericOps {
 /// Takes any number of arguments, from left to right, so that a long chain need not be a deep tree.
 template <class T, T (*Step)(T, T)>
 void fold(const Invocation& call) {
+    if constexpr (std::is_same_v<T, Numeric>) {
+        if (Step == NumericOps::add && add_narrow(call)) return;
+        if (Step == NumericOps::subtract && subtract_narrow(call)) return;
+        if (Step == NumericOps::multiply && multiply_narrow(call)) return;
+    }
     T* out = call.result.data<T>();
     const T* left = call.args[0]->data<T>();
     for (const Vector* arg : call.args.subspan(1)) {

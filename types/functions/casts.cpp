@@ -34,6 +34,12 @@ double integer_to_real(Int value) { return static_cast<float>(value); }
 bool integer_to_boolean(Int value) { return value != 0; }
 Numeric integer_to_numeric(const Invocation& call, Int value) { return constrained(call, {value}); }
 
+void integers_to_numerics(const Invocation& call) {
+    const Int* values = call.args[0]->data<Int>();
+    for (Int* coefficients = call.result.make_narrow(0); const RowIndex row : call.rows)
+        coefficients[row] = values[row];
+}
+
 Int float_to_integer(const Invocation& call, double value) {
     constexpr double kBeyondAnyInteger = 1e19;
     return checked_integer(
@@ -131,7 +137,7 @@ const Function& number_cast(Type from, Type to) {
         if (to.id == TypeId::kBoolean) return kSafeCastWith<integer_to_boolean>;
         if (to.form() == Form::kInt) return from.id < to.id ? kRelabelCast : kCastWith<integer_to_integer>;
         if (to.form() == Form::kNumeric)
-            return to.precision < 0 ? kSafeCastWith<integer_to_numeric> : kCastWith<integer_to_numeric>;
+            return to.precision < 0 ? kSafeCastWith<integers_to_numerics> : kCastWith<integer_to_numeric>;
         return to.id == TypeId::kReal ? kSafeCastWith<integer_to_real> : kSafeCastWith<integer_to_double>;
     }
     if (from.form() == Form::kFloat) {

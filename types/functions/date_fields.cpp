@@ -16,6 +16,13 @@ public:
     explicit FieldName(Type source) : source_(source) {}
 
     void set(Text written) {
+        if (written.data() != written_.data() || written.size() != written_.size() || name.empty())
+            [[unlikely]]
+            look_up(written);
+    }
+
+    void look_up(Text written) {
+        written_ = written;
         if (!name.empty() && equal_ignoring_case(written, name)) return;
         name = to_lower(written);
         unit = find_time_unit(name);
@@ -47,6 +54,7 @@ private:
     }
 
     Type source_;
+    Text written_;
 };
 
 Numeric clock_field(TimeUnit unit, Int time) {

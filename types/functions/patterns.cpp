@@ -59,9 +59,53 @@ bool like_escaped(const Invocation& call, Text text, Text pattern, Text escape) 
     return matches<Mode>(text, pattern, escape, [&](std::size_t steps) { call.limits.spend(steps); });
 }
 
+/// A pattern whose only wildcard is %, which is the usual kind, is some pieces to be found in turn.
+class PiecesPattern {
+public:
+    static bool suits(Text pattern) {
+        return pattern.find('%') != Text::npos && pattern.find_first_of("_\\") == Text::npos;
+    }
+
+    explicit PiecesPattern(Text pattern)
+        : head_(pattern.substr(0, pattern.find('%'))), tail_(pattern.substr(pattern.rfind('%') + 1)) {
+        for (std::size_t at = head_.size() + 1; at < pattern.size() - tail_.size();) {
+            const Text piece = pattern.substr(at, pattern.find('%', at) - at);
+            if (!piece.empty()) middle_.push_back(piece);
+            at += piece.size() + 1;
+        }
+    }
+
+    bool matches(Text text) const {
+        if (text.size() < head_.size() + tail_.size()) return false;
+        if ((!head_.empty() && !text.starts_with(head_)) || (!tail_.empty() && !text.ends_with(tail_)))
+            return false;
+        text = text.substr(head_.size(), text.size() - head_.size() - tail_.size());
+        for (const Text piece : middle_) {
+            const std::size_t at = find_text(text, piece);
+            if (at == Text::npos) return false;
+            text.remove_prefix(at + piece.size());
+        }
+        return true;
+    }
+
+private:
+    Text head_;
+    Text tail_;
+    boost::container::small_vector<Text, 4> middle_;
+};
+
 template <LikeMode Mode, bool Wanted>
-bool like(const Invocation& call, Text text, Text pattern) {
-    return like_escaped<Mode>(call, text, pattern, "\\") == Wanted;
+void like(const Invocation& call) {
+    constexpr std::size_t kLongestTakenApart = 256;
+    const Text first = call.args[1]->data<Text>()[call.rows.front()];
+    std::optional<PiecesPattern> pieces;
+    if (Mode != LikeMode::kAnyCase && first.size() <= kLongestTakenApart && PiecesPattern::suits(first))
+        pieces.emplace(first);
+    for_each_row<Text, Text>(call, [&, out = call.result.data<Int>()](RowIndex row, Text text, Text pattern) {
+        const bool is_first = pieces && pattern.data() == first.data() && pattern.size() == first.size();
+        out[row] =
+            (is_first ? pieces->matches(text) : like_escaped<Mode>(call, text, pattern, "\\")) == Wanted;
+    });
 }
 
 }  // namespace

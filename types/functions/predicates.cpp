@@ -6,8 +6,9 @@
 #include <functional>
 
 #include "types/array_value.hpp"
+#include "types/equality.hpp"
+#include "types/functions/narrow_numerics.hpp"
 #include "types/functions/overload.hpp"
-#include "types/ordering.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -58,9 +59,29 @@ void compare_with_elements(const Invocation& call, unsigned outcomes) {
 
 template <class Holds>
 void compare_columns(const Invocation& call) {
-    if (call.args[0]->type().form() == Form::kInt) {
-        return for_each_row<Int, Int>(
-            call, [out = call.result.data<Int>()](RowIndex row, Int a, Int b) { out[row] = Holds{}(a, b); });
+    const Vector& left = *call.args[0];
+    const Vector& right = *call.args[1];
+    const Type type = left.type();
+    Int* out = call.result.data<Int>();
+    const auto compare_integers = [&](const Int* a, const Int* b) {
+        for (const RowIndex row : call.rows) out[row] = Holds{}(a[row], b[row]);
+    };
+    if (type.form() == Form::kInt) return compare_integers(left.data<Int>(), right.data<Int>());
+
+    if (const std::optional<CommonScale> common = common_scale(left, right)) {
+        const Int* a = left.coefficients();
+        const Int* b = right.coefficients();
+        if (common->left_factor == common->right_factor) return compare_integers(a, b);
+        for (const RowIndex row : call.rows)
+            out[row] = Holds{}(Int128{a[row]} * common->left_factor, Int128{b[row]} * common->right_factor);
+        return;
+    }
+    if constexpr (Holds{}(0, 1) == Holds{}(1, 0)) {
+        if (type.form() == Form::kBytes) {
+            return for_each_row<Text, Text>(call, [&](RowIndex row, Text a, Text b) {
+                out[row] = are_equal(type, a, b) == Holds{}(0, 0);
+            });
+        }
     }
     compare_by_order(call);
 }
