@@ -1,9 +1,18 @@
 #pragma once
 
+// The aggregates and window functions. Each has a kind here and one row in aggregate_signature.cpp, from
+// which the binder and the planner learn about it. The executor has its state. The kinds' order means
+// nothing.
+
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <string_view>
+#include <vector>
 
 namespace sortie::engine {
+
+struct Signature;
 
 /// The arguments are as in SQL, except where noted. The binder has cast them to a type that the
 /// aggregate takes.
@@ -16,13 +25,13 @@ enum class AggregateKind : std::uint8_t {
     kBoolAnd,
     kBoolOr,
     kAnyValue,
-    kVarPop,  // these four take numeric or double precision
+    kVarPop,
     kVarSamp,
     kStddevPop,
     kStddevSamp,
     kStringAgg,
     kArrayAgg,
-    kPercentileCont,  // these three take the WITHIN GROUP value; median(x) is percentile_cont(0.5)
+    kPercentileCont,  // median(x) is percentile_cont(0.5)
     kPercentileDisc,
     kMode,
 };
@@ -42,7 +51,38 @@ enum class WindowKind : std::uint8_t {
     kAggregate,
 };
 
+struct AggregateProperties {
+    /// It is written with WITHIN GROUP, and that value is the one parameter of its signatures.
+    bool is_ordered_set = false;
+    /// It takes a fraction before WITHIN GROUP, and reads its sorted group by rank.
+    bool is_percentile = false;
+    /// Its result grows with the group, and shows the order of the rows.
+    bool concatenates = false;
+    /// Its result is whichever value comes first.
+    bool takes_first = false;
+    /// The states of two stretches of rows can be made into the state of both.
+    bool can_combine = true;
+    /// DISTINCT changes nothing.
+    bool ignores_repeats = false;
+    /// A row counts even if its first argument is NULL.
+    bool keeps_nulls = false;
+    /// An integer becomes a numeric, where the rules for overloads would make it a double.
+    bool takes_integers_as_numeric = false;
+};
+
+std::optional<AggregateKind> find_aggregate(std::string_view name);
 std::string_view aggregate_name(AggregateKind kind);
+std::span<const Signature> signatures_of(AggregateKind kind);
+const AggregateProperties& properties_of(AggregateKind kind);
+
+// WindowKind::kAggregate has no name or signatures of its own.
+std::optional<WindowKind> find_window_function(std::string_view name);
 std::string_view window_function_name(WindowKind kind);
+std::span<const Signature> signatures_of(WindowKind kind);
+/// Whether it numbers the rows, with no look at later ones.
+bool is_ranking(WindowKind kind);
+
+/// With their synonyms.
+std::vector<std::string_view> aggregate_and_window_names();
 
 }  // namespace sortie::engine

@@ -72,7 +72,7 @@ struct Function {
     bool never_fails = false;
 };
 
-/// The function with this meaning, from kEqual to kIsNotNull. It serves arguments of every type.
+/// The function for a comparison, NOT or a test for NULL. It serves arguments of every type.
 const Function& predicate_function(Meaning meaning);
 
 }  // namespace sortie::engine

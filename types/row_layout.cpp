@@ -104,19 +104,8 @@ void Field::decode(std::span<const RowPointer> rows, Vector& out) const {
     }
 }
 
-std::uint32_t stored_width(Type type) {
-    if (type.form() == Form::kBytes) return sizeof(std::uint32_t);
-    switch (type.id) {
-        case TypeId::kBoolean: return 1;
-        case TypeId::kSmallint: return 2;
-        case TypeId::kInteger:
-        case TypeId::kReal:
-        case TypeId::kDate: return 4;
-        case TypeId::kNumeric: return sizeof(Numeric);
-        case TypeId::kInterval: return sizeof(Interval);
-        default: return 8;
-    }
-}
+static_assert(stored_width(TypeId::kNumeric) == sizeof(Numeric));
+static_assert(stored_width(TypeId::kInterval) == sizeof(Interval));
 
 RowLayout::RowLayout(std::span<const Type> types)
     : fields_(types.size()),

@@ -87,9 +87,6 @@ private:
     };
 };
 
-/// The bytes that a value of this type takes in the fixed part of a row.
-std::uint32_t stored_width(Type type);
-
 class RowLayout {
 public:
     RowLayout() = default;

@@ -1,5 +1,6 @@
 #include "types/text_form.hpp"
 
+#include <cassert>
 #include <charconv>
 #include <cmath>
 
@@ -89,7 +90,12 @@ Interval read_interval(std::string_view text, Type type) {
     return value;
 }
 
-void read_array(std::pmr::string& out, std::string_view text, Type element) {
+void read_bytea(std::pmr::string& out, std::string_view text, Type /*type*/) {
+    if (take_prefix(text, "\\x")) return decode_hex(out, text);
+    decode_escape(out, text);
+}
+
+void read_array(std::pmr::string& out, std::string_view text, Type type) {
     const auto reject = [&] {
         fail(sqlstate::kInvalidTextRepresentation, "malformed array literal: \"{}\"", text);
     };
@@ -115,7 +121,7 @@ void read_array(std::pmr::string& out, std::string_view text, Type element) {
         if (quoted ? at == rest.size() : kept == 0) reject();
         item.resize(kept);
         const bool is_null = equal_ignoring_case(trim_spaces(rest.substr(0, at)), "null");
-        append_value_element(out, is_null ? Value{} : parse_value(item, element));
+        append_value_element(out, is_null ? Value{} : parse_value(item, element_of(type)));
         rest = trim_spaces(rest.substr(at + quoted));
         if (rest.empty()) break;
         if (rest.front() != ',' || rest.size() == 1) reject();
@@ -123,39 +129,42 @@ void read_array(std::pmr::string& out, std::string_view text, Type element) {
     }
 }
 
-/// For the types whose bytes are not those of their text.
-void read_encoded(std::pmr::string& out, std::string_view text, Type type) {
-    if (type.is_array) return read_array(out, text, element_of(type));
-    if (take_prefix(text, "\\x")) return decode_hex(out, text);
-    decode_escape(out, text);
+void print_boolean(std::pmr::string& out, Type /*type*/, std::int64_t value) {
+    out += value != 0 ? 't' : 'f';
 }
 
-bool is_encoded(Type type) { return type.is_array || type.id == TypeId::kBytea; }
+void print_integer(std::pmr::string& out, Type /*type*/, std::int64_t value) {
+    std::array<char, 20> text;
+    out += std::string_view(text.data(), std::to_chars(text.begin(), text.end(), value).ptr);
+}
 
-template <auto Read>
-struct ReadWith {
-    static auto read(std::string_view text, Type type) { return Read(text, type); }
-};
-
-template <class Visit>
-auto with_text_reader(TypeId type, Visit visit) {
-    switch (type) {
-        case TypeId::kBoolean: return visit(ReadWith<read_boolean>{});
-        case TypeId::kSmallint: return visit(ReadWith<read_integer<std::int16_t>>{});
-        case TypeId::kInteger: return visit(ReadWith<read_integer<std::int32_t>>{});
-        case TypeId::kBigint: return visit(ReadWith<read_integer<std::int64_t>>{});
-        case TypeId::kReal: return visit(ReadWith<read_float<float>>{});
-        case TypeId::kDouble: return visit(ReadWith<read_float<double>>{});
-        case TypeId::kNumeric: return visit(ReadWith<read_numeric>{});
-        case TypeId::kDate:
-        case TypeId::kTimestamp:
-        case TypeId::kTimestamptz: return visit(ReadWith<parse_datetime>{});
-        case TypeId::kInterval: return visit(ReadWith<read_interval>{});
-        default: return visit(ReadWith<read_text>{});
+void print_float(std::pmr::string& out, Type type, double value) {
+    if (!std::isfinite(value)) {
+        out += std::isnan(value) ? "NaN" : value > 0 ? "Infinity" : "-Infinity";
+        return;
     }
+    const bool is_real = type.id == TypeId::kReal;
+    const double size = std::fabs(value);
+    const bool plain = size == 0 || (is_real ? size >= 1e-4F && size < 1e6 : size >= 1e-4 && size < 1e15);
+    const auto format = plain ? std::chars_format::fixed : std::chars_format::scientific;
+    std::array<char, 32> text;
+    out += std::string_view(
+        text.data(), is_real ? std::to_chars(text.begin(), text.end(), static_cast<float>(value), format).ptr
+                             : std::to_chars(text.begin(), text.end(), value, format).ptr);
 }
 
-void append_array_text(std::pmr::string& out, Type element, std::string_view array) {
+void print_numeric(std::pmr::string& out, Type /*type*/, Numeric value) { append_numeric(out, value); }
+void print_datetime(std::pmr::string& out, Type type, std::int64_t value) {
+    append_datetime(out, type.id, value);
+}
+void print_interval(std::pmr::string& out, Type /*type*/, Interval value) { append_interval(out, value); }
+void print_text(std::pmr::string& out, Type /*type*/, std::string_view value) { out += value; }
+void print_bytea(std::pmr::string& out, Type /*type*/, std::string_view value) {
+    encode_hex(out += "\\x", value);
+}
+
+void print_array(std::pmr::string& out, Type type, std::string_view array) {
+    const Type element = element_of(type);
     out += '{';
     std::pmr::string item(out.get_allocator());
     std::string_view separator;
@@ -178,31 +187,79 @@ void append_array_text(std::pmr::string& out, Type element, std::string_view arr
     out += '}';
 }
 
+template <auto Read, auto Print>
+struct TextForm {
+    static constexpr auto read = Read;
+    static constexpr auto print = Print;
+    /// A reader returns its value, unless that is bytes other than those of the text: those it appends.
+    static constexpr bool kAppendsBytes = !std::is_invocable_v<decltype(Read), std::string_view, Type>;
+    template <class Held>
+    static constexpr bool kPrints = std::is_same_v<decltype(Print), void (*)(std::pmr::string&, Type, Held)>;
+};
+
+/// The reader and the printer of each type.
+template <class Visit>
+auto with_text_form(Type type, Visit visit) {
+    if (type.is_array) return visit(TextForm<read_array, print_array>{});
+    switch (type.id) {
+        case TypeId::kBoolean: return visit(TextForm<read_boolean, print_boolean>{});
+        case TypeId::kSmallint: return visit(TextForm<read_integer<std::int16_t>, print_integer>{});
+        case TypeId::kInteger: return visit(TextForm<read_integer<std::int32_t>, print_integer>{});
+        case TypeId::kBigint: return visit(TextForm<read_integer<std::int64_t>, print_integer>{});
+        case TypeId::kReal: return visit(TextForm<read_float<float>, print_float>{});
+        case TypeId::kDouble: return visit(TextForm<read_float<double>, print_float>{});
+        case TypeId::kNumeric: return visit(TextForm<read_numeric, print_numeric>{});
+        case TypeId::kBytea: return visit(TextForm<read_bytea, print_bytea>{});
+        case TypeId::kDate:
+        case TypeId::kTimestamp:
+        case TypeId::kTimestamptz: return visit(TextForm<parse_datetime, print_datetime>{});
+        case TypeId::kInterval: return visit(TextForm<read_interval, print_interval>{});
+        case TypeId::kUnknown:
+        case TypeId::kText: break;
+    }
+    return visit(TextForm<read_text, print_text>{});
+}
+
+template <class Own>
+void parse_into(std::string_view text, Vector& out, std::size_t row,
+                [[maybe_unused]] GenerationContext& arena) {
+    if constexpr (Own::kAppendsBytes) {
+        std::pmr::string bytes(&arena);
+        Own::read(bytes, text, out.type());
+        out.data<std::string_view>()[row] = copy_to(arena, bytes);
+    } else {
+        auto value = Own::read(text, out.type());
+        out.data<decltype(value)>()[row] = value;
+    }
+}
+
+template <class Held>
+void print_held(std::pmr::string& out, Type type, Held value) {
+    with_text_form(type, [&]<class Own>(Own) {
+        if constexpr (Own::template kPrints<Held>) {
+            Own::print(out, type, value);
+        } else {
+            assert(false && "the value is not in the form of its type");
+        }
+    });
+}
+
 }  // namespace
 
 Value parse_value(std::string_view text, Type type) {
-    if (is_encoded(type)) {
-        std::pmr::string bytes;
-        read_encoded(bytes, text, type);
-        return std::string(bytes);
-    }
-    return with_text_reader(type.id, [&]<class With>(With) { return value_of(With::read(text, type)); });
+    return with_text_form(type, [&]<class Own>(Own) -> Value {
+        if constexpr (Own::kAppendsBytes) {
+            std::pmr::string bytes;
+            Own::read(bytes, text, type);
+            return std::string(bytes);
+        } else {
+            return value_of(Own::read(text, type));
+        }
+    });
 }
 
 TextParser text_parser(Type type) {
-    if (is_encoded(type)) {
-        return [](std::string_view text, Vector& out, std::size_t row, GenerationContext& arena) {
-            std::pmr::string bytes(&arena);
-            read_encoded(bytes, text, out.type());
-            out.data<std::string_view>()[row] = copy_to(arena, bytes);
-        };
-    }
-    return with_text_reader(type.id, []<class With>(With) -> TextParser {
-        return [](std::string_view text, Vector& out, std::size_t row, GenerationContext&) {
-            auto value = With::read(text, out.type());
-            out.data<decltype(value)>()[row] = value;
-        };
-    });
+    return with_text_form(type, []<class Own>(Own) -> TextParser { return parse_into<Own>; });
 }
 
 void append_text(std::pmr::string& out, const Vector& column, std::size_t row) {
@@ -210,36 +267,11 @@ void append_text(std::pmr::string& out, const Vector& column, std::size_t row) {
               [&]<class T>(T) { append_text(out, column.type(), column.data<T>()[row]); });
 }
 
-void append_text(std::pmr::string& out, Type type, std::int64_t value) {
-    if (type.id == TypeId::kBoolean) return out.push_back(value != 0 ? 't' : 'f');
-    if (type.id >= TypeId::kDate) return append_datetime(out, type.id, value);
-    std::array<char, 20> text;
-    out += std::string_view(text.data(), std::to_chars(text.begin(), text.end(), value).ptr);
-}
-
-void append_text(std::pmr::string& out, Type type, double value) {
-    if (!std::isfinite(value)) {
-        out += std::isnan(value) ? "NaN" : value > 0 ? "Infinity" : "-Infinity";
-        return;
-    }
-    const bool is_real = type.id == TypeId::kReal;
-    const double size = std::fabs(value);
-    const bool plain = size == 0 || (is_real ? size >= 1e-4F && size < 1e6 : size >= 1e-4 && size < 1e15);
-    const auto format = plain ? std::chars_format::fixed : std::chars_format::scientific;
-    std::array<char, 32> text;
-    out += std::string_view(
-        text.data(), is_real ? std::to_chars(text.begin(), text.end(), static_cast<float>(value), format).ptr
-                             : std::to_chars(text.begin(), text.end(), value, format).ptr);
-}
-
-void append_text(std::pmr::string& out, Type /*type*/, Numeric value) { append_numeric(out, value); }
-void append_text(std::pmr::string& out, Type /*type*/, Interval value) { append_interval(out, value); }
-
-void append_text(std::pmr::string& out, Type type, std::string_view value) {
-    if (type.is_array) return append_array_text(out, element_of(type), value);
-    if (type.id == TypeId::kBytea) return encode_hex(out += "\\x", value);
-    out += value;
-}
+void append_text(std::pmr::string& out, Type type, std::int64_t value) { print_held(out, type, value); }
+void append_text(std::pmr::string& out, Type type, double value) { print_held(out, type, value); }
+void append_text(std::pmr::string& out, Type type, Numeric value) { print_held(out, type, value); }
+void append_text(std::pmr::string& out, Type type, Interval value) { print_held(out, type, value); }
+void append_text(std::pmr::string& out, Type type, std::string_view value) { print_held(out, type, value); }
 
 std::string to_text(const Value& value, Type type) {
     if (is_null(value)) return "NULL";

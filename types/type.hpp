@@ -5,35 +5,9 @@
 #include <string>
 #include <string_view>
 
+#include "types/type_table.hpp"
+
 namespace sortie::engine {
-
-/// The numbers are part of the file format.
-enum class TypeId : std::uint8_t {
-    kUnknown = 0,  // a literal or parameter that its context has not typed yet
-    kBoolean = 1,
-    kSmallint = 2,
-    kInteger = 3,
-    kBigint = 4,
-    kReal = 5,
-    kDouble = 6,
-    kNumeric = 7,
-    kText = 8,  // varchar too
-    kBytea = 9,
-    kDate = 10,         // days since 2000-01-01; the extremes of 32 bits are the infinities
-    kTimestamp = 11,    // microseconds since 2000-01-01; the extremes of 64 bits are the infinities
-    kTimestamptz = 12,  // the same, in UTC
-    kInterval = 13,
-};
-
-/// How a value is held while it is worked on. Many types share few forms, which keeps the
-/// executor's loops few: an integer is widened when it leaves a row, and narrowed when it enters one.
-enum class Form : std::uint8_t {
-    kInt,       // std::int64_t: booleans, integers, dates, timestamps
-    kFloat,     // double: real too
-    kNumeric,   // Numeric
-    kInterval,  // Interval
-    kBytes,     // std::string_view: text, bytea, arrays
-};
 
 struct Type {
     TypeId id = TypeId::kUnknown;
@@ -49,29 +23,24 @@ struct Type {
     bool operator==(const Type&) const = default;
 
     constexpr bool is(TypeId other) const { return id == other && !is_array; }
-    constexpr Form form() const {
-        if (is_array) return Form::kBytes;
-        switch (id) {
-            case TypeId::kReal:
-            case TypeId::kDouble: return Form::kFloat;
-            case TypeId::kNumeric: return Form::kNumeric;
-            case TypeId::kInterval: return Form::kInterval;
-            case TypeId::kUnknown:
-            case TypeId::kText:
-            case TypeId::kBytea: return Form::kBytes;
-            default: return Form::kInt;
-        }
+    constexpr Form form() const { return is_array ? Form::kBytes : traits_of(id).form; }
+    constexpr TypeCategory category() const {
+        return is_array ? TypeCategory::kAlone : traits_of(id).category;
     }
 };
 
-constexpr bool is_integer(Type type) {
-    return !type.is_array && type.id >= TypeId::kSmallint && type.id <= TypeId::kBigint;
+constexpr bool is_number(Type type) { return type.category() == TypeCategory::kNumber; }
+constexpr bool is_integer(Type type) { return is_number(type) && type.form() == Form::kInt; }
+constexpr bool is_datetime(Type type) { return type.category() == TypeCategory::kDatetime; }
+
+/// For two types of one category: whether the cast is implicit.
+constexpr bool ranks_below(Type from, Type to) {
+    return traits_of(from.id).cast_rank < traits_of(to.id).cast_rank;
 }
-constexpr bool is_number(Type type) {
-    return !type.is_array && type.id >= TypeId::kSmallint && type.id <= TypeId::kNumeric;
-}
-constexpr bool is_datetime(Type type) {
-    return !type.is_array && type.id >= TypeId::kDate && type.id <= TypeId::kTimestamptz;
+
+/// The bytes that a value takes in the fixed part of a row.
+constexpr std::uint32_t stored_width(Type type) {
+    return traits_of(type.is_array ? TypeId::kBytea : type.id).stored_width;
 }
 
 constexpr Type without_modifiers(Type type) {

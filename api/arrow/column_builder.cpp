@@ -50,10 +50,23 @@ bool is_arrow_decimal(Type type) {
 std::string arrow_format(Type type) {
     if (type.is_array) return "+l";
     if (is_arrow_decimal(type)) return fmt::format("d:{},{}", type.precision, type.scale);
-    // By TypeId.
-    constexpr std::array kFormats{"u", "b", "s", "i",   "l",    "f",       "g",
-                                  "u", "u", "z", "tdD", "tsu:", "tsu:UTC", "tin"};
-    return kFormats[static_cast<std::size_t>(type.id)];
+    switch (type.id) {
+        case TypeId::kBoolean: return "b";
+        case TypeId::kSmallint: return "s";
+        case TypeId::kInteger: return "i";
+        case TypeId::kBigint: return "l";
+        case TypeId::kReal: return "f";
+        case TypeId::kDouble: return "g";
+        case TypeId::kBytea: return "z";
+        case TypeId::kDate: return "tdD";
+        case TypeId::kTimestamp: return "tsu:";
+        case TypeId::kTimestamptz: return "tsu:UTC";
+        case TypeId::kInterval: return "tin";
+        case TypeId::kUnknown:
+        case TypeId::kNumeric:
+        case TypeId::kText: break;
+    }
+    return "u";
 }
 
 void append_bit(std::pmr::string& bits, std::int64_t position, bool value) {

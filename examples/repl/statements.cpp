@@ -9,7 +9,9 @@ namespace repl {
 namespace {
 
 bool is_number(sortie::SqlType type) {
-    return type >= sortie::SqlType::kSmallint && type <= sortie::SqlType::kNumeric;
+    using enum sortie::SqlType;
+    return type == kSmallint || type == kInteger || type == kBigint || type == kReal || type == kDouble ||
+           type == kNumeric;
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ constexpr std::size_t kSmallFrameRows = 32;
 SlidingAggregate::SlidingAggregate(const AggregateCall& call, std::span<const ColumnId> columns,
                                    RowStore& store, Environment& environment)
     : accumulator_(make_accumulator(call, environment.columns)),
-      can_combine_(!concatenates(call)),
+      can_combine_(properties_of(call.kind).can_combine),
       interrupt_(environment.interrupt),
       memory_(&environment.context, {kKiB, 8 * kKiB, 64 * kKiB}),
       entering_{RowStore::Cursor(store), RowFeed(feed_rule(call, columns), environment.context)},

@@ -229,14 +229,13 @@ private:
 
     [[noreturn]] static void fail_misfit(std::string_view text, const CsvColumn& column) {
         constexpr std::size_t kMostShown = 60;
-        const bool is_number = column.type.id <= TypeId::kNumeric && column.type.id != TypeId::kBoolean;
         const std::optional<WrittenTime> time =
-            column.type.id >= TypeId::kDate
-                ? read_csv_time(text, column.date_order.value_or(DateOrder::kMonthFirst))
-                : std::nullopt;
-        const char* wider = time ? (time->zone ? "timestamptz" : "timestamp")
-                            : is_number && read_csv_float(text, column.decimal_mark.value_or('.')) ? "numeric"
-                                                                                                   : "text";
+            is_datetime(column.type) ? read_csv_time(text, column.date_order.value_or(DateOrder::kMonthFirst))
+                                     : std::nullopt;
+        const char* wider =
+            time ? (time->zone ? "timestamptz" : "timestamp")
+            : is_number(column.type) && read_csv_float(text, column.decimal_mark.value_or('.')) ? "numeric"
+                                                                                                : "text";
         throw Error(sqlstate::kInvalidTextRepresentation,
                     fmt::format("\"{}\" does not fit the type {}, which the first rows suggested",
                                 text.substr(0, character_offset(text, kMostShown)), type_name(column.type)),

@@ -74,7 +74,8 @@ PendingCall QueryBinder::bind_aggregate_call(const syntax::Expr& expr, Aggregate
     PendingCall pending{.call = {kind}};
     if (clauses.filter) pending.filter = typing_.argument_of("FILTER", bind(*clauses.filter));
     pending.order = bind_sort_values(clauses.order);
-    if (kind >= kPercentileCont) {
+    const AggregateProperties& properties = properties_of(kind);
+    if (properties.is_ordered_set) {
         bind_ordered_set(expr, pending);
         return pending;
     }
@@ -107,12 +108,12 @@ PendingCall QueryBinder::bind_aggregate_call(const syntax::Expr& expr, Aggregate
     }
     if (args.size() == 1 && kind == kArrayAgg && args[0].type().is_array)
         fail_unsupported(expr.position, "an array of several dimensions");
-    if (args.size() == 1 && kind >= kVarPop && kind <= kStddevSamp && is_integer(args[0].type()))
+    if (args.size() == 1 && properties.takes_integers_as_numeric && is_integer(args[0].type()))
         args[0].value = typing_.cast(std::move(args[0]), TypeId::kNumeric);
     Typing::Choice choice = typing_.choose(name, signatures_of(kind), std::move(args), expr.position);
     pending.args = std::move(choice.args);
     pending.call.result = choice.result;
-    pending.call.distinct = clauses.distinct && (kind < kMin || kind > kBoolOr);  // repeats change no extreme
+    pending.call.distinct = clauses.distinct && !properties.ignores_repeats;
     return pending;
 }
 
@@ -131,7 +132,7 @@ void QueryBinder::bind_ordered_set(const syntax::Expr& expr, PendingCall& pendin
         if (!clauses.within_group)
             fail_at(expr.position, sqlstate::kWrongObjectType,
                     "WITHIN GROUP is required for ordered-set aggregate {}", name);
-        const std::size_t wanted = call.kind == AggregateKind::kMode ? 0 : 1;
+        const std::size_t wanted = properties_of(call.kind).is_percentile ? 1 : 0;
         if (expr.args.size() != wanted)
             fail_at(expr.position, sqlstate::kUndefinedFunction, "{} takes {} argument before WITHIN GROUP",
                     name, wanted == 0 ? "no" : "one");

@@ -80,11 +80,12 @@ Expression QueryBinder::bind_window_call(const syntax::Expr& expr, const syntax:
         fail_at(expr.position, sqlstate::kWrongObjectType,
                 "OVER specified, but {} is not a window function nor an aggregate function", call.name);
     }
-    const char* refused = aggregate >= AggregateKind::kPercentileCont ? "an ordered-set aggregate"
-                          : clauses.distinct                          ? "DISTINCT"
-                          : !clauses.order.empty()                    ? "aggregate ORDER BY"
-                          : clauses.filter && !aggregate              ? "FILTER without an aggregate"
-                                                                      : nullptr;
+    const bool is_ordered_set = aggregate && properties_of(*aggregate).is_ordered_set;
+    const char* refused = is_ordered_set                 ? "an ordered-set aggregate"
+                          : clauses.distinct             ? "DISTINCT"
+                          : !clauses.order.empty()       ? "aggregate ORDER BY"
+                          : clauses.filter && !aggregate ? "FILTER without an aggregate"
+                                                         : nullptr;
     if (refused != nullptr)
         fail_at(expr.position, sqlstate::kFeatureNotSupported, "{} is not supported in a window function",
                 refused);

@@ -2,21 +2,13 @@
 
 // What a function's name alone says about it.
 
-#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
 
-#include "types/aggregate_signature.hpp"
-#include "types/functions/overload.hpp"
+#include "types/type.hpp"
 
 namespace sortie::engine {
-
-std::optional<AggregateKind> find_aggregate(std::string_view name);
-std::optional<WindowKind> find_window_function(std::string_view name);
-/// For percentiles and mode, the one parameter is the WITHIN GROUP value.
-std::span<const Signature> signatures_of(AggregateKind kind);
-std::span<const Signature> signatures_of(WindowKind kind);
 
 /// Every built-in one, of any kind.
 std::vector<std::string_view> all_function_names();

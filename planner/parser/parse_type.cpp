@@ -35,7 +35,7 @@ Type Grammar::base_type() {
     }
     Type result = *id;
     if (id == TypeId::kNumeric) return numeric_modifiers();
-    if (id >= TypeId::kTimestamp) result.precision = seconds_precision();
+    if (traits_of(*id).has_seconds) result.precision = seconds_precision();
     if (written == "timestamp" && !accept("without time zone") && accept("with time zone"))
         result.id = TypeId::kTimestamptz;
     if ((written == "varchar" || written == "float") && accept("(")) {

@@ -20,12 +20,6 @@ void limit_groups(PhysicalPlan& input, std::span<const ColumnId> groups, std::in
         sort->group_limit = {keys, static_cast<std::size_t>(rows)};
 }
 
-/// Those that do not look at later rows.
-bool is_ranking(const WindowCall& call) {
-    return call.kind == WindowKind::kRowNumber || call.kind == WindowKind::kRank ||
-           call.kind == WindowKind::kDenseRank;
-}
-
 /// The highest rank of this Window node's that the conjunct lets pass.
 std::optional<std::int64_t> highest_rank(const Expression& conjunct, const PhysicalPlan& plan) {
     const std::vector<WindowCall>& calls = plan.as<Window>()->calls;
@@ -46,7 +40,7 @@ void limit_groups_below(PhysicalPlan& node, const Query& query, const Estimator&
     // Filters have been pushed down, so one on a window's result stands right above it.
     PhysicalPlan& below = node.inputs[0];
     const auto* window = below.as<Window>();
-    if (!window || !std::ranges::all_of(window->calls, is_ranking)) return;
+    if (!window || !std::ranges::all_of(window->calls, is_ranking, &WindowCall::kind)) return;
     ColumnSet constant_in_partition = fixed_columns(below);
     constant_in_partition.merge(set_of(window->partition));
     // Without an order, all of a partition's rows share the first rank, however they were sorted.

@@ -16,7 +16,7 @@ bool needs_sort(const AggregateCall& call, const Ordering& presorted) {
 
 bool can_share(const GroupSort& sort, const AggregateCall& call) {
     const bool same_rows = sort.required
-                               ? call.kind != AggregateKind::kArrayAgg && call.args[0] == *sort.required
+                               ? !properties_of(call.kind).keeps_nulls && call.args[0] == *sort.required
                                : !is_percentile(call);
     return same_rows && sort.filter == call.filter &&
            (starts_with(sort.order, call.order) || starts_with(call.order, sort.order));

@@ -92,8 +92,7 @@ bool only_picks_columns(const PhysicalPlan& step) {
 }
 
 bool follows_order_of_rows(const AggregateCall& call) {
-    return call.order.empty() &&
-           (call.kind == AggregateKind::kAnyValue || call.result.form() == Form::kFloat);
+    return call.order.empty() && (properties_of(call.kind).takes_first || call.result.form() == Form::kFloat);
 }
 
 class PipelineCutter {

@@ -6,17 +6,12 @@
 
 namespace sortie::engine {
 
-inline bool is_percentile(const AggregateCall& call) {
-    return call.kind == AggregateKind::kPercentileCont || call.kind == AggregateKind::kPercentileDisc;
-}
+inline bool is_percentile(const AggregateCall& call) { return properties_of(call.kind).is_percentile; }
 
-/// string_agg and array_agg: their results grow with the group, and show the order of its rows.
-inline bool concatenates(const AggregateCall& call) {
-    return call.kind == AggregateKind::kStringAgg || call.kind == AggregateKind::kArrayAgg;
-}
+inline bool concatenates(const AggregateCall& call) { return properties_of(call.kind).concatenates; }
 
 inline bool depends_on_direction(const AggregateCall& call) {
-    return concatenates(call) || call.kind == AggregateKind::kAnyValue;
+    return concatenates(call) || properties_of(call.kind).takes_first;
 }
 
 /// Whether this is the node that EXPLAIN calls Ordered Aggregate.

@@ -5,6 +5,12 @@
 namespace sortie::engine {
 namespace {
 
+bool is_comparison(Meaning meaning) {
+    using enum Meaning;
+    return meaning == kEqual || meaning == kNotEqual || meaning == kLess || meaning == kLessOrEqual ||
+           meaning == kGreater || meaning == kGreaterOrEqual || meaning == kNotDistinct;
+}
+
 Meaning mirrored(Meaning meaning) {
     switch (meaning) {
         case Meaning::kLess: return Meaning::kGreater;
@@ -51,7 +57,7 @@ std::optional<Expression> join_conjuncts(Conjuncts parts) {
 
 std::optional<Comparison> as_comparison(const Expression& expression, const ColumnSet& columns) {
     const Meaning meaning = meaning_of(expression);
-    if (meaning < Meaning::kEqual || meaning > Meaning::kNotDistinct) return {};
+    if (!is_comparison(meaning)) return {};
     for (const std::size_t side : {0U, 1U}) {
         const std::optional<ColumnId> column = plain_column(expression.args[side]);
         const Expression& value = expression.args[1 - side];

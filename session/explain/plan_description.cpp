@@ -9,7 +9,18 @@
 namespace sortie::engine {
 namespace {
 
-constexpr std::array kJoinKindNames{"Inner", "Left", "Right", "Full", "Semi", "Anti", "Mark"};
+const char* join_kind_name(JoinKind kind) {
+    switch (kind) {
+        case JoinKind::kLeft: return "Left";
+        case JoinKind::kRight: return "Right";
+        case JoinKind::kFull: return "Full";
+        case JoinKind::kSemi: return "Semi";
+        case JoinKind::kAnti: return "Anti";
+        case JoinKind::kMark: return "Mark";
+        case JoinKind::kInner: break;
+    }
+    return "Inner";
+}
 
 /// Describes one node that is not folded into another.
 struct NodeDescriber {
@@ -84,7 +95,7 @@ struct NodeDescriber {
     void operator()(const Append&) const { set_type("Append"); }
 
     void set_join_type(JoinKind kind, bool has_keys) const {
-        const std::string name = kJoinKindNames[static_cast<std::size_t>(kind)];
+        const std::string name = join_kind_name(kind);
         set_type(has_keys ? "Hash Join" : "Nested Loop");
         if (kind != JoinKind::kInner) node.heading = (has_keys ? "Hash " : "Nested Loop ") + name + " Join";
         add("Join Type", name, kInHeading);

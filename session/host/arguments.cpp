@@ -11,6 +11,8 @@ namespace sortie::engine {
 namespace {
 
 static_assert(static_cast<int>(SqlType::kInterval) == static_cast<int>(TypeId::kInterval));
+static_assert(!is_type_id(static_cast<TypeId>(SqlType::kArray)),
+              "no type may take the public number of arrays");
 
 /// A value that is not text, in the form of its literal_type().
 struct HeldValue {
@@ -38,9 +40,11 @@ struct HeldValue {
 }  // namespace
 
 Type engine_type(SqlType type) {
-    if (type < SqlType::kBoolean || type > SqlType::kArray)
+    if (type == SqlType::kArray) return array_of(TypeId::kText);
+    const auto id = static_cast<TypeId>(type);
+    if (id == TypeId::kUnknown || !is_type_id(id))
         fail(sqlstate::kInvalidParameterValue, "{} is not a type", static_cast<int>(type));
-    return type == SqlType::kArray ? array_of(TypeId::kText) : static_cast<TypeId>(type);
+    return id;
 }
 
 Column public_column(std::string name, Type type) {

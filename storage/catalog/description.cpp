@@ -77,7 +77,7 @@ private:
 
     void code(Type& type) {
         (*this)(type.id, type.is_array, type.scale, type.precision);
-        require_sound(type.id <= TypeId::kInterval);
+        require_sound(is_type_id(type.id));
     }
     /// Of the type that `value_form_` says.
     void code(Value& value) {

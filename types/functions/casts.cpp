@@ -13,9 +13,6 @@
 namespace sortie::engine {
 namespace {
 
-/// Numbers are cast implicitly only upwards in this order.
-int number_rank(TypeId type) { return type == TypeId::kNumeric ? 9 : 2 * static_cast<int>(type); }
-
 Numeric constrained(const Invocation& call, Numeric value) {
     const Type type = call.result.type();
     return type.precision < 0 ? value : constrain(value, type.precision, type.scale);
@@ -135,7 +132,8 @@ constexpr Function kRelabelCast{"cast", relabel, true, Meaning::kRelabel};
 const Function& number_cast(Type from, Type to) {
     if (from.form() == Form::kInt) {
         if (to.id == TypeId::kBoolean) return kSafeCastWith<integer_to_boolean>;
-        if (to.form() == Form::kInt) return from.id < to.id ? kRelabelCast : kCastWith<integer_to_integer>;
+        if (to.form() == Form::kInt)
+            return ranks_below(from, to) ? kRelabelCast : kCastWith<integer_to_integer>;
         if (to.form() == Form::kNumeric)
             return to.precision < 0 ? kSafeCastWith<integers_to_numerics> : kCastWith<integer_to_numeric>;
         return to.id == TypeId::kReal ? kSafeCastWith<integer_to_real> : kSafeCastWith<integer_to_double>;
@@ -156,8 +154,8 @@ bool can_cast(Type from, Type to, Coercion coercion) {
     if (from.is_array && to.is_array) return can_cast(element_of(from), element_of(to), coercion);
     if (from.id == TypeId::kUnknown || without_modifiers(from) == without_modifiers(to)) return true;
     const bool is_assignment = coercion >= Coercion::kAssignment;
-    if (is_number(from) && is_number(to)) return is_assignment || number_rank(from.id) < number_rank(to.id);
-    if (is_datetime(from) && is_datetime(to)) return is_assignment || from.id < to.id;
+    if (from.category() == to.category() && from.category() != TypeCategory::kAlone)
+        return is_assignment || ranks_below(from, to);
     if (to.is(TypeId::kText)) return is_assignment;
     return coercion == Coercion::kExplicit &&
            (from.is(TypeId::kText) || (from.is(TypeId::kBoolean) && to.is(TypeId::kInteger)) ||

@@ -153,19 +153,25 @@ const Function& predicate_function(Meaning meaning) {
         {"IS NULL", null_test<true>, false, kIsNull},
         {"IS NOT NULL", null_test<false>, false, kIsNotNull},
     };
-    assert(meaning >= kEqual && meaning <= kIsNotNull);
-    return kPredicates[static_cast<std::size_t>(meaning) - 1];
+    const Function* found = std::ranges::find(kPredicates, meaning, &Function::meaning);
+    assert(found != std::end(kPredicates));
+    return *found;
 }
 
 const Function& any_element_function(Meaning comparison) {
     using enum Meaning;
-    static constexpr Function kQuantified[] = {
-        {"= ANY", compare_with_any<kEqual>, false},   {"<> ANY", compare_with_any<kNotEqual>, false},
-        {"< ANY", compare_with_any<kLess>, false},    {"<= ANY", compare_with_any<kLessOrEqual>, false},
-        {"> ANY", compare_with_any<kGreater>, false}, {">= ANY", compare_with_any<kGreaterOrEqual>, false},
+    using Entry = std::pair<Meaning, Function>;
+    static constexpr Entry kQuantified[] = {
+        {kEqual, {"= ANY", compare_with_any<kEqual>, false}},
+        {kNotEqual, {"<> ANY", compare_with_any<kNotEqual>, false}},
+        {kLess, {"< ANY", compare_with_any<kLess>, false}},
+        {kLessOrEqual, {"<= ANY", compare_with_any<kLessOrEqual>, false}},
+        {kGreater, {"> ANY", compare_with_any<kGreater>, false}},
+        {kGreaterOrEqual, {">= ANY", compare_with_any<kGreaterOrEqual>, false}},
     };
-    assert(comparison >= kEqual && comparison <= kGreaterOrEqual);
-    return kQuantified[static_cast<std::size_t>(comparison) - 1];
+    const Entry* found = std::ranges::find(kQuantified, comparison, &Entry::first);
+    assert(found != std::end(kQuantified));
+    return found->second;
 }
 
 std::span<const Overload> conditional_overloads() {

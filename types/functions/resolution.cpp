@@ -23,8 +23,12 @@ const std::vector<const Overload*>& overloads_by_name() {
 /// The type that an undecided choice within this type's category falls to. It names the category too.
 Type preferred_type(Type type) {
     if (type.is_array) return kAnyArray;
-    if (is_number(type)) return TypeId::kDouble;
-    return is_datetime(type) ? TypeId::kTimestamptz : type.id;
+    if (type.category() == TypeCategory::kAlone) return type.id;
+    Type highest = type.id;
+    for (const TypeTraits& other : kTypeTable) {
+        if (other.category == type.category() && ranks_below(highest, other.id)) highest = other.id;
+    }
+    return highest;
 }
 
 struct Candidate {

@@ -200,7 +200,7 @@ private:
                 return true;
             });
         }
-        if (type_.id >= TypeId::kTimestamp) {
+        if (is_datetime(type_)) {
             return stepping<Int>(args, [step = std::get<Interval>(args[2])](Int& value) {
                 const Int before = std::exchange(value, add_interval(value, step));
                 return value != before;
