@@ -4,6 +4,7 @@
 
 #include "planner/binder/nearest_name.hpp"
 #include "planner/binder/statement_binder.hpp"
+#include "planner/binder/table_scans.hpp"
 #include "planner/plan/traversal.hpp"
 #include "types/failure.hpp"
 #include "types/positions.hpp"
@@ -58,9 +59,9 @@ Index bind_index(const syntax::IndexDefinition& index, IndexOrigin origin,
 }  // namespace
 
 void StatementBinder::check_default(const syntax::ColumnDefinition& column) {
-    queries_.block().start_clause("DEFAULT expressions");
+    block_.start_clause("DEFAULT expressions");
     const Expression value =
-        queries_.typing().for_column(queries_.bind(*column.default_value), column.name.text, column.type);
+        typing_.for_column(queries_.expressions().bind(*column.default_value), column.name.text, column.type);
     if (has_subquery(value) || !bound_.parameter_types.empty())
         fail_at(column.default_value->position, sqlstate::kFeatureNotSupported,
                 "cannot use a subquery or parameter in DEFAULT expression");
@@ -70,8 +71,8 @@ StatementBinder::Node StatementBinder::bind_node(const syntax::CreateTable& crea
     statement::CreateTable table{create.name.name, create.if_not_exists};
     if (create.query) {
         Relation rows = queries_.bind_query(*create.query);
-        table.columns = columns_of_result(rows, create.name, queries_.query());
-        if (create.with_data) table.query = queries_.finish(std::move(rows.plan));
+        table.columns = columns_of_result(rows, create.name, query_);
+        if (create.with_data) table.query = finish(std::move(rows.plan));
     }
     for (const syntax::ColumnDefinition& column : create.columns) {
         define_column(table.columns, {column.name.text, column.type, column.not_null, column.default_sql},
@@ -93,7 +94,7 @@ StatementBinder::Node StatementBinder::bind_node(const syntax::CreateTable& crea
 }
 
 StatementBinder::Node StatementBinder::bind_node(const syntax::CreateIndex& create) {
-    const std::shared_ptr<const Table> table = queries_.find_table(create.table);
+    const std::shared_ptr<const Table> table = find_table(create.table, environment_);
     return statement::CreateIndex{table, bind_index(create.index, IndexOrigin::kCreateIndex, table->columns),
                                   create.if_not_exists};
 }
@@ -101,8 +102,8 @@ StatementBinder::Node StatementBinder::bind_node(const syntax::CreateIndex& crea
 StatementBinder::Node StatementBinder::bind_node(const syntax::CreateView& create) {
     if (!bound_.parameter_types.empty()) fail(sqlstate::kUndefinedParameter, "a view cannot have parameters");
     const Relation rows = queries_.bind_query(*create.query);
-    View view{create.name.name, create.sql, columns_of_result(rows, create.name, queries_.query()),
-              queries_.dependencies()};
+    View view{create.name.name, create.sql, columns_of_result(rows, create.name, query_),
+              queries_.from().dependencies()};
     return statement::CreateView{std::move(view), create.or_replace};
 }
 

@@ -5,6 +5,7 @@
 #include "planner/binder/nearest_name.hpp"
 #include "planner/binder/projection.hpp"
 #include "planner/binder/statement_binder.hpp"
+#include "planner/binder/table_scans.hpp"
 #include "planner/plan/rewriting.hpp"
 #include "storage/catalog/catalog.hpp"
 #include "types/failure.hpp"
@@ -53,7 +54,7 @@ std::shared_ptr<const Table> StatementBinder::find_written_table(const syntax::N
     if (environment_.catalog.find_view(name.text))
         fail_at(name.position, sqlstate::kFeatureNotSupported, "writing to the view \"{}\" is not supported",
                 name.text);
-    return queries_.find_table(name);
+    return find_table(name, environment_);
 }
 
 const Expression& StatementBinder::default_of(const Table& table, std::size_t column) {
@@ -61,15 +62,14 @@ const Expression& StatementBinder::default_of(const Table& table, std::size_t co
     const TableColumn& definition = table.columns[column];
     Operand value{{TypeId::kUnknown, Constant{}}};
     if (!definition.default_sql.empty()) {
-        Relation row = queries_.bind_stored("SELECT " + definition.default_sql, 0);
+        Relation row = queries_.named().bind_stored("SELECT " + definition.default_sql, 0);
         const auto* project = row.plan.as<Project>();
         if (project == nullptr || row.values.size() != 1)
             fail(sqlstate::kDataCorrupted, "a stored DEFAULT is damaged");
         value.value =
             row.values[0].type().id == TypeId::kUnknown ? row.values[0].value : project->expressions[0];
     }
-    return defaults_[column] =
-               queries_.typing().for_column(std::move(value), definition.name, definition.type);
+    return defaults_[column] = typing_.for_column(std::move(value), definition.name, definition.type);
 }
 
 Expression StatementBinder::bind_assigned(const syntax::Expr& expr, const Table& table, std::size_t column) {
@@ -77,13 +77,13 @@ Expression StatementBinder::bind_assigned(const syntax::Expr& expr, const Table&
         environment_.meter.charge(count_parts(default_of(table, column)) * sizeof(Expression));
         return default_of(table, column);
     }
-    return queries_.typing().for_column(queries_.bind(expr), table.columns[column].name,
-                                        table.columns[column].type);
+    return typing_.for_column(queries_.expressions().bind(expr), table.columns[column].name,
+                              table.columns[column].type);
 }
 
 Plan StatementBinder::bind_inserted_values(const syntax::Values& values, const Table& table,
                                            std::span<const std::size_t> columns) {
-    queries_.block().start_clause("VALUES");
+    block_.start_clause("VALUES");
     auto rows = std::make_shared<std::vector<std::vector<Expression>>>();
     rows->reserve(values.row_count());
     for (syntax::Expr space; rows->size() < values.row_count();) {
@@ -95,8 +95,7 @@ Plan StatementBinder::bind_inserted_values(const syntax::Values& values, const T
     }
     Plan plan{Values{std::move(rows)}};
     for (const std::size_t column : columns)
-        plan.output.push_back(
-            queries_.query().add_column(table.columns[column].name, table.columns[column].type));
+        plan.output.push_back(query_.add_column(table.columns[column].name, table.columns[column].type));
     return plan;
 }
 
@@ -112,42 +111,40 @@ StatementBinder::Node StatementBinder::bind_node(const syntax::Insert& insert) {
         fit_columns_to_values(columns, values->width, insert);
         plan = bind_inserted_values(*values, *table, columns);
         for (std::size_t i = 0; i < columns.size(); ++i)
-            given[columns[i]] = reference_to(plan.output[i], queries_.query());
+            given[columns[i]] = reference_to(plan.output[i], query_);
     } else if (insert.source) {
         Relation rows = queries_.bind_query(*insert.source);
         fit_columns_to_values(columns, rows.values.size(), insert);
         plan = std::move(rows.plan);
         for (std::size_t i = 0; i < columns.size(); ++i) {
             const TableColumn& column = table->columns[columns[i]];
-            given[columns[i]] =
-                queries_.typing().for_column(std::move(rows.values[i]), column.name, column.type);
+            given[columns[i]] = typing_.for_column(std::move(rows.values[i]), column.name, column.type);
         }
     }
     std::vector<Expression> row;
     row.reserve(given.size());
     for (std::optional<Expression>& value : given)
         row.push_back(value ? std::move(*value) : Expression(default_of(*table, row.size())));
-    project_values(plan, std::move(row), queries_.query());
-    return statement::Insert{table, queries_.finish(std::move(plan))};
+    project_values(plan, std::move(row), query_);
+    return statement::Insert{table, finish(std::move(plan))};
 }
 
 StatementBinder::Node StatementBinder::bind_node(const syntax::Modify& modify) {
-    Query& query = queries_.query();
     const std::shared_ptr<const Table> table = find_written_table(std::get<syntax::Name>(modify.table.node));
-    FromTable target = queries_.scan_table(table, modify.table.alias, true);
+    FromTable target = scan_table(table, modify.table.alias, query_, true);
     std::vector<Expression> row;
     row.reserve(target.plan.output.size());
-    for (const ColumnId id : target.plan.output) row.push_back(reference_to(id, query));
-    auto [plan, scope] = queries_.bind_from(modify.from, std::move(target));
-    queries_.block().scope = std::move(scope);
-    queries_.bind_filter(plan, modify.where);
+    for (const ColumnId id : target.plan.output) row.push_back(reference_to(id, query_));
+    auto [plan, scope] = queries_.from().bind_from(modify.from, std::move(target));
+    block_.scope = std::move(scope);
+    queries_.from().bind_filter(plan, modify.where);
 
     if (modify.assignments.empty()) {
-        project_values(plan, {row.back()}, query);
+        project_values(plan, {row.back()}, query_);
         if (!modify.from.empty()) put_above(plan, Aggregate{plan.output});
-        return statement::Delete{table, queries_.finish(std::move(plan))};
+        return statement::Delete{table, finish(std::move(plan))};
     }
-    queries_.block().start_clause("UPDATE");
+    block_.start_clause("UPDATE");
     std::vector<std::size_t> assigned;
     for (const auto& [name, value] : modify.assignments) {
         const std::size_t column = find_table_columns(*table, {&name, 1}).front();
@@ -157,14 +154,14 @@ StatementBinder::Node StatementBinder::bind_node(const syntax::Modify& modify) {
         assigned.push_back(column);
         row[column] = bind_assigned(value, *table, column);
     }
-    project_values(plan, std::move(row), query);
+    project_values(plan, std::move(row), query_);
     if (!modify.from.empty()) {
         // A join may give a row several times, and only one counts.
         const ColumnId row_id = plan.output.back();
         put_above(plan, Sort{{{row_id, {}}}});
         put_above(plan, Unique{{row_id}});
     }
-    return statement::Update{table, queries_.finish(std::move(plan))};
+    return statement::Update{table, finish(std::move(plan))};
 }
 
 }  // namespace sortie::engine

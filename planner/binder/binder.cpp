@@ -4,6 +4,7 @@
 
 #include "planner/binder/options.hpp"
 #include "planner/binder/statement_binder.hpp"
+#include "planner/binder/table_scans.hpp"
 #include "storage/catalog/catalog.hpp"
 #include "types/failure.hpp"
 #include "types/positions.hpp"
@@ -16,8 +17,9 @@ void BindEnvironment::require_file_access(std::string_view path) const {
 }
 
 void StatementBinder::bind(const syntax::Statement& tree) {
-    queries_.bind_with(tree.with);
+    queries_.named().bind_with(tree.with);
     bound_.node = std::visit([&](const auto& node) { return bind_node(node); }, tree.node);
+    bound_.reads_file = queries_.from().reads_file();
     if (!tree.explain) return;
     statement::Explain explain = bind_explain_options(*tree.explain);
     std::visit(
@@ -29,14 +31,19 @@ void StatementBinder::bind(const syntax::Statement& tree) {
     bound_.node = std::move(explain);
 }
 
+Query StatementBinder::finish(Plan root) {
+    query_.root = std::move(root);
+    return std::move(query_);
+}
+
 statement::Select StatementBinder::bind_select(const syntax::Query& query) {
     Relation rows = queries_.bind_query(query);
-    return {queries_.finish(std::move(rows.plan)), std::move(rows.names)};
+    return {finish(std::move(rows.plan)), std::move(rows.names)};
 }
 
 StatementBinder::Node StatementBinder::bind_node(const syntax::Truncate& truncate) {
     statement::Truncate bound;
-    for (const syntax::Name& name : truncate.tables) add_once(bound.tables, queries_.find_table(name));
+    for (const syntax::Name& name : truncate.tables) add_once(bound.tables, find_table(name, environment_));
     return bound;
 }
 
@@ -44,7 +51,7 @@ StatementBinder::Node StatementBinder::bind_node(const syntax::Analyze& analyze)
     statement::Analyze bound;
     for (const syntax::Name& name : analyze.tables) {
         if (environment_.catalog.find_view(name.text)) fail_unsupported(name.position, "ANALYZE of a view");
-        bound.tables.push_back(queries_.find_table(name));
+        bound.tables.push_back(find_table(name, environment_));
     }
     return bound;
 }
@@ -61,7 +68,7 @@ StatementBinder::Node StatementBinder::bind_node(const syntax::Copy& copy) {
         statement::CopyOptions options = bind_copy_options(copy.options, select.names, false);
         return statement::CopyTo{std::move(select), copy.path, std::move(options)};
     }
-    statement::CopyFrom bound{.table = queries_.find_table(copy.table), .path = copy.path};
+    statement::CopyFrom bound{.table = find_table(copy.table, environment_), .path = copy.path};
     bound.columns = find_table_columns(*bound.table, copy.columns);
     std::vector<std::string> names;
     names.reserve(bound.columns.size());

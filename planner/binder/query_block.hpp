@@ -60,10 +60,18 @@ struct QueryBlock {
     std::optional<Plan> series;
     /// Where each column is first read outside an aggregate, for errors.
     std::map<ColumnId, std::size_t> first_use;
+    /// ORDER BY and DISTINCT ON may repeat a call of the select list, and then mean that very call.
+    bool may_repeat_calls = false;
 
     void start_clause(std::string_view refusing) { refuses_aggregates = refuses_windows = refusing; }
     /// Whether the expression reads a column of this block's FROM.
     bool is_read_by(const Expression& expression) const;
+    /// Whether a call that looks the same as an earlier one may share its result.
+    bool may_share(const PendingCall& call) const { return may_repeat_calls || !is_volatile(call); }
 };
+
+/// The innermost block being bound. The parts of the binder all refer to one pointer, and those that
+/// point it at a block of their own take a `QueryBlock*&` instead.
+using CurrentBlock = QueryBlock* const&;
 
 }  // namespace sortie::engine

@@ -8,15 +8,17 @@ namespace sortie::engine {
 class StatementBinder {
 public:
     StatementBinder(const BindEnvironment& environment, BoundStatement& bound)
-        : environment_(environment), bound_(bound), queries_(environment, bound) {}
+        : environment_(environment), bound_(bound), typing_(environment, bound.parameter_types) {}
 
     void bind(const syntax::Statement& tree);
-    bool has_guessed_a_parameter() { return queries_.typing().has_guessed(); }
+    bool has_guessed_a_parameter() const { return typing_.has_guessed(); }
 
 private:
     using Node = decltype(BoundStatement::node);
 
     // binder.cpp
+    /// Call once, at the end.
+    Query finish(Plan root);
     statement::Select bind_select(const syntax::Query& query);
     Node bind_node(const std::unique_ptr<syntax::Query>& query) { return bind_select(*query); }
     Node bind_node(const syntax::Truncate& truncate);
@@ -47,7 +49,11 @@ private:
 
     const BindEnvironment& environment_;
     BoundStatement& bound_;
-    QueryBinder queries_;
+    Typing typing_;
+    Query query_;
+    /// For the statement's own clauses.
+    QueryBlock block_;
+    QueryBinder queries_{environment_, typing_, query_, block_};
     std::map<std::size_t, Expression> defaults_;
 };
 

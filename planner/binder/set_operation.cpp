@@ -1,8 +1,6 @@
-// UNION, INTERSECT and EXCEPT.
+#include "planner/binder/set_operation.hpp"
 
-#include <algorithm>
 #include "planner/binder/projection.hpp"
-#include "planner/binder/query_binder.hpp"
 #include "planner/plan/rewriting.hpp"
 #include "types/failure.hpp"
 
@@ -36,16 +34,17 @@ Plan keep_by_match(Plan left, Plan right, JoinKind kind, bool all, Query& query)
 
 }  // namespace
 
-Relation QueryBinder::bind_set_operation(const syntax::SetOperation& operation) {
+Relation bind_set_operation(const syntax::SetOperation& operation, SubqueryBinder& subqueries, Typing& typing,
+                            PlanningMeter& meter, Query& query) {
     using enum syntax::SetOperation::Kind;
     const char* name = operation.kind == kUnion    ? "UNION"
                        : operation.kind == kExcept ? "EXCEPT"
                                                    : "INTERSECT";
-    environment_.meter.charge(operation.operands.size() * sizeof(Relation));
+    meter.charge(operation.operands.size() * sizeof(Relation));
     std::vector<Relation> operands;
     operands.reserve(operation.operands.size());
     for (const auto& operand : operation.operands) {
-        operands.push_back(bind_query(*operand));
+        operands.push_back(subqueries.bind_query(*operand));
         if (operands.back().names.size() != operands[0].names.size())
             fail_at(operand->position, sqlstate::kSyntaxError,
                     "each {} query must have the same number of columns", name);
@@ -62,20 +61,20 @@ Relation QueryBinder::bind_set_operation(const syntax::SetOperation& operation) 
     for (Relation& operand : operands) {
         std::vector<Expression> values;
         for (Operand& value : operand.values)
-            values.push_back(typing_.cast(std::move(value), types[values.size()]));
-        project_values(operand.plan, std::move(values), query_);
+            values.push_back(typing.cast(std::move(value), types[values.size()]));
+        project_values(operand.plan, std::move(values), query);
         plan.inputs.push_back(std::move(operand.plan));
     }
     if (operation.kind == kUnion) {
         for (const Type type : types)
-            plan.output.push_back(query_.add_column(names[plan.output.size()], type));
+            plan.output.push_back(query.add_column(names[plan.output.size()], type));
         if (!operation.all) drop_repeats(plan);
     } else {
         plan = keep_by_match(std::move(plan.inputs[0]), std::move(plan.inputs[1]),
                              operation.kind == kExcept ? JoinKind::kAnti : JoinKind::kSemi, operation.all,
-                             query_);
+                             query);
     }
-    return relation_of(std::move(plan), std::move(names));
+    return relation_of(std::move(plan), std::move(names), query);
 }
 
 }  // namespace sortie::engine

@@ -1,11 +1,12 @@
-// One SELECT: its list, grouping, DISTINCT, ORDER BY and LIMIT.
+#include "planner/binder/select_binder.hpp"
 
 #include <algorithm>
 
 #include "planner/binder/column_label.hpp"
+#include "planner/binder/from_binder.hpp"
 #include "planner/binder/grouping.hpp"
+#include "planner/binder/override.hpp"
 #include "planner/binder/projection.hpp"
-#include "planner/binder/query_binder.hpp"
 #include "planner/plan/rewriting.hpp"
 #include "planner/plan/traversal.hpp"
 #include "types/ascii.hpp"
@@ -15,7 +16,7 @@
 namespace sortie::engine {
 
 /// The result's columns, and after them any other values that ORDER BY and DISTINCT ON need.
-struct QueryBinder::SelectList {
+struct SelectBinder::SelectList {
     struct Key {
         std::size_t target;
         Direction direction;
@@ -55,10 +56,10 @@ struct QueryBinder::SelectList {
     }
 };
 
-Relation QueryBinder::bind_select(const syntax::Query& query, const syntax::Select& select) {
+Relation SelectBinder::bind_select(const syntax::Query& query, const syntax::Select& select) {
     const auto own = std::make_unique<QueryBlock>(QueryBlock{.outer = block_, .select = &select});
     const Override block(block_, own.get());
-    FromTable from = bind_from(select.from);
+    FromTable from = from_.bind_from(select.from);
     Plan& plan = from.plan;
     own->scope = std::move(from.scope);
 
@@ -69,7 +70,7 @@ Relation QueryBinder::bind_select(const syntax::Query& query, const syntax::Sele
     if (own->series && (!own->aggregates.empty() || !own->windows.empty()))
         fail_unsupported(query.position, "a set-returning function beside an aggregate or a window function");
     if (own->series) plan = std::move(*own->series);
-    bind_filter(plan, select.where);
+    from_.bind_filter(plan, select.where);
 
     std::vector<Expression> keys;
     own->start_clause("GROUP BY");
@@ -77,20 +78,20 @@ Relation QueryBinder::bind_select(const syntax::Query& query, const syntax::Sele
     Conjuncts having;
     own->refuses_aggregates = "";
     own->refuses_windows = "HAVING";
-    if (select.having) having.push_back(typing_.argument_of("HAVING", bind(*select.having)));
+    if (select.having) having.push_back(typing_.argument_of("HAVING", operands_.bind(*select.having)));
 
     if (!select.group_by.empty() || select.having || !own->aggregates.empty()) {
         std::vector<Expression*> above;
         for (Operand& target : list.targets) above.push_back(&target.value);
         if (select.having) above.push_back(having.data());
-        add_aggregate(plan, *own, std::move(keys), above, query_, environment_.meter.interrupt());
+        add_aggregate(plan, *own, std::move(keys), above, query_, interrupt_);
         filter_by(plan, std::move(having));
     }
-    add_windows(plan, *own, query_, environment_.meter.interrupt());
+    add_windows(plan, *own, query_, interrupt_);
     return finish_select(std::move(plan), list, query);
 }
 
-Relation QueryBinder::order_and_limit(Relation rows, const syntax::Query& query) {
+Relation SelectBinder::order_and_limit(Relation rows, const syntax::Query& query) {
     if (query.order.empty() && !query.limit && !query.offset) return rows;
     QueryBlock own{.outer = block_};
     own.start_clause("ORDER BY");
@@ -102,12 +103,12 @@ Relation QueryBinder::order_and_limit(Relation rows, const syntax::Query& query)
     return finish_select(std::move(rows.plan), list, query);
 }
 
-void QueryBinder::bind_targets(const syntax::Select& select, SelectList& list) {
+void SelectBinder::bind_targets(const syntax::Select& select, SelectList& list) {
     for (const syntax::Target& target : select.targets) {
         const std::size_t position = target.expr.position;
         const auto* star = target.expr.as<syntax::ColumnName>();
         if (star == nullptr || !star->column.empty()) {
-            list.targets.push_back(bind(target.expr));
+            list.targets.push_back(operands_.bind(target.expr));
             list.names.push_back(column_label(target));
         } else {
             if (star->table.empty() && select.from.empty())
@@ -130,13 +131,13 @@ void QueryBinder::bind_targets(const syntax::Select& select, SelectList& list) {
     }
 }
 
-std::size_t QueryBinder::find_target(const syntax::Expr& expr, SelectList& list, std::string_view clause) {
+std::size_t SelectBinder::find_target(const syntax::Expr& expr, SelectList& list, std::string_view clause) {
     const std::optional<std::size_t> mentioned = list.find_mention(expr, clause);
     return mentioned ? *mentioned : find_value(expr, list, clause);
 }
 
-std::size_t QueryBinder::find_value(const syntax::Expr& expr, SelectList& list, std::string_view clause) {
-    Operand value = bind(expr);
+std::size_t SelectBinder::find_value(const syntax::Expr& expr, SelectList& list, std::string_view clause) {
+    Operand value = operands_.bind(expr);
     for (std::size_t i = 0; i < list.targets.size(); ++i) {
         if (same_expression(list.targets[i].value, value.value)) return i;
     }
@@ -150,7 +151,7 @@ std::size_t QueryBinder::find_value(const syntax::Expr& expr, SelectList& list, 
     return list.targets.size() - 1;
 }
 
-void QueryBinder::bind_group_key(const syntax::Expr& expr, SelectList& list, std::vector<Expression>& keys) {
+void SelectBinder::bind_group_key(const syntax::Expr& expr, SelectList& list, std::vector<Expression>& keys) {
     if (keys.size() == kMaxColumns)
         fail_at(expr.position, sqlstate::kTooManyColumns, "GROUP BY has too many entries");
     if (expr.is(syntax::Construct::kRow)) {
@@ -161,7 +162,7 @@ void QueryBinder::bind_group_key(const syntax::Expr& expr, SelectList& list, std
     const auto* column = expr.as<syntax::ColumnName>();
     const bool is_input = column != nullptr && block_->scope.find(*column, expr.position) != nullptr;
     const std::optional<std::size_t> target = is_input ? std::nullopt : list.find_mention(expr, "GROUP BY");
-    keys.push_back(typing_.settle(target ? list.targets[*target] : bind(expr)));
+    keys.push_back(typing_.settle(target ? list.targets[*target] : operands_.bind(expr)));
     const ColumnSet read = columns_read(keys.back());
     const std::size_t position = target ? list.targets[*target].position : expr.position;
     if (std::ranges::any_of(block_->aggregates,
@@ -172,8 +173,8 @@ void QueryBinder::bind_group_key(const syntax::Expr& expr, SelectList& list, std
         fail_at(position, sqlstate::kWindowingError, "window functions are not allowed in GROUP BY");
 }
 
-void QueryBinder::bind_order(const syntax::Query& query, SelectList& list) {
-    const Override repeating(may_repeat_calls_, true);
+void SelectBinder::bind_order(const syntax::Query& query, SelectList& list) {
+    const Override repeating(block_->may_repeat_calls, true);
     for (const syntax::SortItem& item : query.order) {
         const auto order_by = [&](std::size_t target, Direction direction) {
             if (!list.is_ordered_by(target)) list.order.push_back({target, direction});
@@ -203,7 +204,7 @@ void QueryBinder::bind_order(const syntax::Query& query, SelectList& list) {
     }
 }
 
-Relation QueryBinder::finish_select(Plan plan, SelectList& list, const syntax::Query& query) {
+Relation SelectBinder::finish_select(Plan plan, SelectList& list, const syntax::Query& query) {
     Operands written(list.targets.size());
     std::vector<Expression> values;
     for (Operand& target : list.targets) {
@@ -211,7 +212,7 @@ Relation QueryBinder::finish_select(Plan plan, SelectList& list, const syntax::Q
             target.type().id == TypeId::kUnknown ? target : Operand{{TypeId::kText}, target.position};
         values.push_back(typing_.settle(std::move(target)));
     }
-    Projection projection(plan, query_, environment_.meter.interrupt());
+    Projection projection(plan, query_, interrupt_);
     const auto compute = [&](std::size_t target) {
         const ColumnId id = projection.column_for(std::move(values[target]));
         values[target] = reference_to(id, query_);
@@ -250,7 +251,7 @@ Relation QueryBinder::finish_select(Plan plan, SelectList& list, const syntax::Q
     values.resize(list.names.size());
     project_values(plan, std::move(values), query_);
 
-    Relation relation = relation_of(std::move(plan), std::move(list.names));
+    Relation relation = relation_of(std::move(plan), std::move(list.names), query_);
     for (std::size_t i = 0; i < relation.values.size(); ++i) {
         if (written[i].type().id == TypeId::kUnknown) relation.values[i] = std::move(written[i]);
         relation.values[i].position = written[i].position;
@@ -258,11 +259,11 @@ Relation QueryBinder::finish_select(Plan plan, SelectList& list, const syntax::Q
     return relation;
 }
 
-std::optional<Expression> QueryBinder::bind_count(const std::optional<syntax::Expr>& expr,
-                                                  std::string_view clause) {
+std::optional<Expression> SelectBinder::bind_count(const std::optional<syntax::Expr>& expr,
+                                                   std::string_view clause) {
     if (!expr) return {};
     block_->start_clause(clause);
-    Expression count = typing_.argument_of(clause, bind(*expr), TypeId::kBigint);
+    Expression count = typing_.argument_of(clause, operands_.bind(*expr), TypeId::kBigint);
     if (block_->is_read_by(count))
         fail_at(expr->position, sqlstate::kInvalidColumnReference,
                 "argument of {} must not contain variables", clause);

@@ -1,9 +1,8 @@
-// Expressions, other than comparisons and calls.
+#include "planner/binder/expression_binder.hpp"
 
 #include <algorithm>
 
 #include "planner/binder/nearest_name.hpp"
-#include "planner/binder/query_binder.hpp"
 #include "planner/plan/rewriting.hpp"
 #include "planner/plan/traversal.hpp"
 #include "types/array_value.hpp"
@@ -67,33 +66,22 @@ Expression with_bindings(Bindings bindings, Expression body) {
 
 }  // namespace
 
-Operand QueryBinder::bind(const syntax::Expr& expr) {
-    const auto level = descend(expr.position);
+Operand ExpressionBinder::bind(const syntax::Expr& expr) {
+    const auto level = limits_.descend(expr.position);
     const auto* literal = expr.as<syntax::Literal>();
     environment_.meter.charge(sizeof(Expression) + (literal != nullptr ? literal->text.size() : 0));
     return {bind_node(expr), expr.position};
 }
 
-Operands QueryBinder::bind_each(std::span<const syntax::Expr> exprs) {
-    Operands operands;
-    operands.reserve(exprs.size());
-    for (const syntax::Expr& expr : exprs) operands.push_back(bind(expr));
-    return operands;
-}
-
-void QueryBinder::bind_filter(Plan& plan, const std::optional<syntax::Expr>& where) {
-    block_->start_clause("WHERE");
-    if (where) put_above(plan, Filter{typing_.argument_of("WHERE", bind(*where))});
-}
-
-Expression QueryBinder::bind_node(const syntax::Expr& expr) {
+Expression ExpressionBinder::bind_node(const syntax::Expr& expr) {
     if (const auto* literal = expr.as<syntax::Literal>()) return typing_.literal(*literal, expr.position);
     if (const auto* column = expr.as<syntax::ColumnName>()) return bind_column(*column, expr.position);
     if (const auto* parameter = expr.as<syntax::Parameter>()) return typing_.parameter(parameter->index);
     if (const auto* operation = expr.as<syntax::Operation>()) return bind_operation(expr, *operation);
     if (const auto* construct = expr.as<syntax::Construct>()) return bind_construct(expr, *construct);
-    if (const auto* quantified = expr.as<syntax::Quantified>()) return bind_quantified(expr, *quantified);
-    if (const auto* call = expr.as<syntax::FunctionCall>()) return bind_call(expr, *call);
+    if (const auto* quantified = expr.as<syntax::Quantified>())
+        return comparisons_.bind_quantified(expr, *quantified);
+    if (const auto* call = expr.as<syntax::FunctionCall>()) return calls_.bind_call(expr, *call);
     if (const auto* subquery = expr.as<syntax::Subquery>()) return bind_subquery(*subquery, expr.position);
     const auto* cast = expr.as<syntax::Cast>();
     if (cast == nullptr)
@@ -104,7 +92,7 @@ Expression QueryBinder::bind_node(const syntax::Expr& expr) {
                         Coercion::kExplicit);
 }
 
-Expression QueryBinder::bind_column(const syntax::ColumnName& name, std::size_t position) {
+Expression ExpressionBinder::bind_column(const syntax::ColumnName& name, std::size_t position) {
     if (name.column.empty()) fail_unsupported(position, "a whole row as a value");
     for (QueryBlock* block = block_; block != nullptr; block = block->outer) {
         if (const ScopeColumn* column = block->scope.find(name, position)) {
@@ -116,7 +104,7 @@ Expression QueryBinder::bind_column(const syntax::ColumnName& name, std::size_t 
     fail_unknown_column(block_, name, position);
 }
 
-Expression QueryBinder::bind_operation(const syntax::Expr& expr, const syntax::Operation& operation) {
+Expression ExpressionBinder::bind_operation(const syntax::Expr& expr, const syntax::Operation& operation) {
     // A long chain is cut into pieces that a Let strings together, which keeps the tree shallow.
     constexpr std::size_t kPieceLength = 64;
     constexpr std::size_t kLongestChain = 10'000;
@@ -124,7 +112,7 @@ Expression QueryBinder::bind_operation(const syntax::Expr& expr, const syntax::O
     if (expr.args.size() == 1)
         return typing_.call_operator(operators[0].text, bind_each(expr.args), expr.position);
     if (comparison_meaning(operators[0].text) != Meaning::kOpaque)
-        return bind_comparison(expr, operators[0].text);
+        return comparisons_.bind_comparison(expr, operators[0].text);
     if (operators.size() > kLongestChain)
         fail_at(expr.position, sqlstate::kStatementTooComplex, "more than {} operators in a row",
                 kLongestChain);
@@ -139,11 +127,11 @@ Expression QueryBinder::bind_operation(const syntax::Expr& expr, const syntax::O
                   operators[i].position};
     }
     result.value = with_bindings(std::move(pieces), std::move(result.value));
-    if (operators.size() > 1) checked_height(result.value, expr.position);
+    if (operators.size() > 1) limits_.checked_height(result.value, expr.position);
     return std::move(result.value);
 }
 
-Expression QueryBinder::sharing(Operands operands, const Body& body) {
+Expression ExpressionBinder::sharing(Operands operands, const Body& body) {
     Bindings bindings;
     for (Operand& operand : operands) {
         if (!is_cheap_to_repeat(operand.value)) bind_to_name(operand.value, bindings, query_);
@@ -151,11 +139,11 @@ Expression QueryBinder::sharing(Operands operands, const Body& body) {
     const std::size_t position = operands[0].position;
     const bool is_deep = operands.size() > 1;
     Expression result = with_bindings(std::move(bindings), body(std::move(operands)));
-    if (is_deep) checked_height(result, position);
+    if (is_deep) limits_.checked_height(result, position);
     return result;
 }
 
-Expression QueryBinder::bind_construct(const syntax::Expr& expr, syntax::Construct construct) {
+Expression ExpressionBinder::bind_construct(const syntax::Expr& expr, syntax::Construct construct) {
     using enum syntax::Construct;
     std::vector<Expression> parts;
     switch (construct) {
@@ -180,10 +168,11 @@ Expression QueryBinder::bind_construct(const syntax::Expr& expr, syntax::Constru
                 parts.push_back(integer_constant(TypeId::kBoolean, construct == kIsTrue));
             return predicate_call(construct == kIsUnknown ? Meaning::kIsNull : Meaning::kNotDistinct,
                                   std::move(parts));
-        case kNotDistinct: return bind_comparison(expr, predicate_function(Meaning::kNotDistinct).name);
+        case kNotDistinct:
+            return comparisons_.bind_comparison(expr, predicate_function(Meaning::kNotDistinct).name);
         case kBetween:
-        case kBetweenSymmetric: return bind_between(expr, construct == kBetweenSymmetric);
-        case kInList: return bind_in_list(expr);
+        case kBetweenSymmetric: return comparisons_.bind_between(expr, construct == kBetweenSymmetric);
+        case kInList: return comparisons_.bind_in_list(expr);
         case kSearchedCase: return bind_case(expr, nullptr);
         case kSimpleCase:
             return sharing(list_of(Operand{typing_.settle(bind(expr.args[0]))}),
@@ -204,7 +193,7 @@ Expression QueryBinder::bind_construct(const syntax::Expr& expr, syntax::Constru
                                  expr.position);
 }
 
-Expression QueryBinder::bind_case(const syntax::Expr& expr, const Operand* operand) {
+Expression ExpressionBinder::bind_case(const syntax::Expr& expr, const Operand* operand) {
     std::vector<Expression> conditions;
     Operands results;
     for (std::size_t i = operand != nullptr; i + 1 < expr.args.size(); i += 2) {
@@ -223,7 +212,7 @@ Expression QueryBinder::bind_case(const syntax::Expr& expr, const Operand* opera
     return result;
 }
 
-Expression QueryBinder::bind_array(const syntax::Expr& expr, std::optional<Type> type) {
+Expression ExpressionBinder::bind_array(const syntax::Expr& expr, std::optional<Type> type) {
     Operands elements = bind_each(expr.args);
     if (elements.empty() && !type) {
         throw Error(sqlstate::kIndeterminateDatatype, "cannot determine type of empty array", expr.position,
@@ -246,8 +235,8 @@ Expression QueryBinder::bind_array(const syntax::Expr& expr, std::optional<Type>
     return typing_.call_function("ARRAY", std::move(elements), expr.position);
 }
 
-Expression QueryBinder::bind_subquery(const syntax::Subquery& subquery, std::size_t position) {
-    const auto plan = std::make_shared<Plan>(bind_inner_query(*subquery.query).plan);
+Expression ExpressionBinder::bind_subquery(const syntax::Subquery& subquery, std::size_t position) {
+    const auto plan = std::make_shared<Plan>(subqueries_.bind_inner_query(*subquery.query).plan);
     if (subquery.kind == syntax::Subquery::Kind::kExists)
         return {TypeId::kBoolean, Subquery{Subquery::Kind::kExists, plan, subquery.fingerprint}};
     if (plan->output.size() != 1)

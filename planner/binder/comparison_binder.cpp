@@ -1,8 +1,7 @@
-// Comparisons of values and of rows, BETWEEN, IN, ANY and ALL. A single value is a row of one.
+#include "planner/binder/comparison_binder.hpp"
 
 #include <algorithm>
 
-#include "planner/binder/query_binder.hpp"
 #include "planner/plan/rewriting.hpp"
 #include "planner/plan/traversal.hpp"
 #include "types/failure.hpp"
@@ -10,8 +9,6 @@
 
 namespace sortie::engine {
 namespace {
-
-constexpr std::size_t kLongestComparedRow = 100;  // each field deepens the expression
 
 /// The comparison that holds where this one is false.
 std::string_view opposite_of(std::string_view op) {
@@ -37,16 +34,8 @@ Expression in_constants(Expression operand, std::vector<Value> values) {
 
 }  // namespace
 
-Operands QueryBinder::bind_row(const syntax::Expr& expr) {
-    if (!expr.is(syntax::Construct::kRow)) return list_of(bind(expr));
-    if (expr.args.size() > kLongestComparedRow)
-        fail_at(expr.position, sqlstate::kTooManyColumns, "a row can have at most {} entries",
-                kLongestComparedRow);
-    return bind_each(expr.args);
-}
-
-Expression QueryBinder::compare_rows(std::string_view op, Operands left, Operands right,
-                                     std::size_t position) {
+Expression ComparisonBinder::compare_rows(std::string_view op, Operands left, Operands right,
+                                          std::size_t position) {
     const std::size_t width = left.size();
     const Operands& shorter = width < right.size() ? left : right;
     if (right.size() != width && shorter.size() == 1 && shorter[0].type().is(TypeId::kUnknown))
@@ -71,7 +60,7 @@ Expression QueryBinder::compare_rows(std::string_view op, Operands left, Operand
     // (a, b) < (x, y) is a <= x AND (a < x OR b < y), whose first part an index can serve.
     const bool is_less = op[0] == '<';
     std::ranges::move(right, std::back_inserter(left));
-    return sharing(std::move(left), [&](const Operands& fields) {
+    return operands_.sharing(std::move(left), [&](const Operands& fields) {
         const auto field = [&](Meaning how, std::size_t i) {
             return typing_.compare(how, fields[i], fields[width + i], position);
         };
@@ -85,13 +74,13 @@ Expression QueryBinder::compare_rows(std::string_view op, Operands left, Operand
     });
 }
 
-Expression QueryBinder::bind_comparison(const syntax::Expr& expr, std::string_view op) {
-    Operands left = bind_row(expr.args[0]);
+Expression ComparisonBinder::bind_comparison(const syntax::Expr& expr, std::string_view op) {
+    Operands left = operands_.bind_row(expr.args[0]);
     const syntax::Query* query = query_in(expr.args[1]);
     if (left.size() == 1 || query == nullptr)
-        return compare_rows(op, std::move(left), bind_row(expr.args[1]), expr.position);
+        return compare_rows(op, std::move(left), operands_.bind_row(expr.args[1]), expr.position);
     // The comparison moves into the subquery, which then gives one value.
-    Relation row = bind_inner_query(*query);
+    Relation row = subqueries_.bind_inner_query(*query);
     const auto plan = std::make_shared<Plan>(std::move(row.plan));
     put_above(*plan,
               Project{list_of(compare_rows(op, std::move(left), std::move(row.values), expr.position))});
@@ -99,23 +88,24 @@ Expression QueryBinder::bind_comparison(const syntax::Expr& expr, std::string_vi
     return {TypeId::kBoolean, Subquery{Subquery::Kind::kScalar, plan}};
 }
 
-Expression QueryBinder::bind_between(const syntax::Expr& expr, bool symmetric) {
-    return sharing(bind_row(expr.args[0]), [&](const Operands& value) {
+Expression ComparisonBinder::bind_between(const syntax::Expr& expr, bool symmetric) {
+    return operands_.sharing(operands_.bind_row(expr.args[0]), [&](const Operands& value) {
         const auto between = [&](Operands low, Operands high) {
             Expression above = compare_rows(">=", value, std::move(low), expr.position);
             return all_of(
                 list_of(std::move(above), compare_rows("<=", value, std::move(high), expr.position)));
         };
-        Operands first = bind_row(expr.args[1]);
-        if (!symmetric) return between(std::move(first), bind_row(expr.args[2]));
-        return sharing(std::move(first), [&](const Operands& a) {
-            return sharing(bind_row(expr.args[2]),
-                           [&](const Operands& b) { return any_of(list_of(between(a, b), between(b, a))); });
+        Operands first = operands_.bind_row(expr.args[1]);
+        if (!symmetric) return between(std::move(first), operands_.bind_row(expr.args[2]));
+        return operands_.sharing(std::move(first), [&](const Operands& a) {
+            return operands_.sharing(operands_.bind_row(expr.args[2]), [&](const Operands& b) {
+                return any_of(list_of(between(a, b), between(b, a)));
+            });
         });
     });
 }
 
-Expression QueryBinder::bind_in_list(const syntax::Expr& expr) {
+Expression ComparisonBinder::bind_in_list(const syntax::Expr& expr) {
     const auto items = std::span(expr.args).subspan(1);
     const auto matches_any = [&](const Operands& value, Operands list) {
         std::vector<Expression> tests;
@@ -123,21 +113,21 @@ Expression QueryBinder::bind_in_list(const syntax::Expr& expr) {
             tests.push_back(typing_.compare(Meaning::kEqual, value[0], std::move(item), expr.position));
         return tests;
     };
-    Operands operand = bind_row(expr.args[0]);
+    Operands operand = operands_.bind_row(expr.args[0]);
     if (operand.size() > 1 || items.size() == 1) {
-        return sharing(std::move(operand), [&](const Operands& row) {
+        return operands_.sharing(std::move(operand), [&](const Operands& row) {
             std::vector<Expression> tests;
             for (const syntax::Expr& item : items)
-                tests.push_back(compare_rows("=", row, bind_row(item), expr.position));
+                tests.push_back(compare_rows("=", row, operands_.bind_row(item), expr.position));
             return any_of(std::move(tests));
         });
     }
-    Operands others = bind_each(items);
+    Operands others = operands_.bind_each(items);
     std::optional<Type> type = operand[0].type();
     for (const Operand& item : others)
         type = type && item.value.as<Constant>() ? common_type(*type, item.type()) : type;
     std::vector<Value> constants;
-    environment_.meter.expect(2 * others.size() * sizeof(Value));
+    meter_.expect(2 * others.size() * sizeof(Value));
     const auto is_constant = [](const Operand& item) { return item.value.as<Constant>() != nullptr; };
     if (type && type->id != TypeId::kUnknown && std::ranges::count_if(others, is_constant) > 1) {
         std::erase_if(others, [&](const Operand& item) {
@@ -149,7 +139,7 @@ Expression QueryBinder::bind_in_list(const syntax::Expr& expr) {
         });
     }
     if (others.empty()) return in_constants(typing_.cast(std::move(operand[0]), *type), std::move(constants));
-    return sharing(std::move(operand), [&](const Operands& value) {
+    return operands_.sharing(std::move(operand), [&](const Operands& value) {
         std::vector<Expression> tests = matches_any(value, std::move(others));
         if (!constants.empty())
             tests.push_back(in_constants(typing_.cast(value[0], *type), std::move(constants)));
@@ -158,18 +148,12 @@ Expression QueryBinder::bind_in_list(const syntax::Expr& expr) {
 }
 
 // x op ALL (y) is NOT (x opposite ANY (y)).
-Expression QueryBinder::bind_quantified(const syntax::Expr& expr, const syntax::Quantified& quantified) {
+Expression ComparisonBinder::bind_quantified(const syntax::Expr& expr, const syntax::Quantified& quantified) {
     const bool has_opposite = quantified.all && comparison_meaning(quantified.op) != Meaning::kOpaque;
     const std::string_view op = has_opposite ? opposite_of(quantified.op) : quantified.op;
     const bool negated = quantified.all && !has_opposite;
-    const Body any_row = [&](Operands left) {
-        Relation rows = bind_inner_query(*query_in(expr.args[1]));
-        if (must_run_once(rows.plan)) {
-            const std::vector<ColumnId> columns = rows.plan.output;
-            rows.plan = scan_shared(share(std::move(rows.plan), expr.position), rows.names);
-            for (std::size_t i = 0; i < columns.size(); ++i)
-                substitute(rows.values[i].value, {{columns[i], reference_to(rows.plan.output[i], query_)}});
-        }
+    const OperandBinder::Body any_row = [&](Operands left) {
+        Relation rows = subqueries_.bind_repeatable_query(*query_in(expr.args[1]), expr.position);
         if (rows.values.size() != left.size()) {
             fail_at(expr.position, sqlstate::kSyntaxError, "subquery has too {} columns",
                     rows.values.size() > left.size() ? "many" : "few");
@@ -184,31 +168,31 @@ Expression QueryBinder::bind_quantified(const syntax::Expr& expr, const syntax::
     if (query_in(expr.args[1]) == nullptr) {
         any = compare_with_array(expr, op, negated);
     } else {
-        Operands left = bind_row(expr.args[0]);
+        Operands left = operands_.bind_row(expr.args[0]);
         const bool varies =
             std::ranges::any_of(left, [](const Operand& field) { return is_volatile(field.value); });
-        any = varies ? sharing(std::move(left), any_row) : any_row(std::move(left));
+        any = varies ? operands_.sharing(std::move(left), any_row) : any_row(std::move(left));
     }
     return quantified.all ? negation_of(std::move(any)) : std::move(any);
 }
 
-Expression QueryBinder::compare_with_array(const syntax::Expr& expr, std::string_view op, bool negated) {
+Expression ComparisonBinder::compare_with_array(const syntax::Expr& expr, std::string_view op, bool negated) {
     const Meaning meaning = comparison_meaning(op);
     const syntax::Expr& list = expr.args[1];
     if (meaning == Meaning::kOpaque) {
         if (!list.is(syntax::Construct::kArray) || list.args.empty())
             fail_at(expr.position, sqlstate::kFeatureNotSupported,
                     "{} ANY or ALL is supported only over ARRAY[...]", op);
-        return sharing(bind_row(expr.args[0]), [&](const Operands& value) {
+        return operands_.sharing(operands_.bind_row(expr.args[0]), [&](const Operands& value) {
             std::vector<Expression> tests;
             for (const syntax::Expr& element : list.args) {
-                Expression test = compare_rows(op, value, bind_row(element), expr.position);
+                Expression test = compare_rows(op, value, operands_.bind_row(element), expr.position);
                 tests.push_back(negated ? negation_of(std::move(test)) : std::move(test));
             }
             return any_of(std::move(tests));
         });
     }
-    Operands sides = bind_each(expr.args);
+    Operands sides = operands_.bind_each(expr.args);
     if (!sides[1].type().is_array && sides[1].type().id != TypeId::kUnknown)
         fail_at(expr.position, sqlstate::kWrongObjectType, "op ANY/ALL (array) requires array on right side");
     const Type type =

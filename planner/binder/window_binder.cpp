@@ -1,9 +1,8 @@
-// Calls with OVER, and their windows and frames.
+#include "planner/binder/window_binder.hpp"
 
 #include <algorithm>
 
-#include "planner/binder/function_names.hpp"
-#include "planner/binder/query_binder.hpp"
+#include "planner/binder/override.hpp"
 #include "planner/plan/rewriting.hpp"
 #include "types/failure.hpp"
 #include "types/functions/frame_keys.hpp"
@@ -54,32 +53,10 @@ Type range_offset_type(Type key, std::size_t position) {
 
 }  // namespace
 
-std::vector<SortValue> QueryBinder::bind_sort_values(const std::vector<syntax::SortItem>& items) {
-    if (items.size() > kMaxColumns)
-        fail_at(items[0].expr.position, sqlstate::kTooManyColumns, "ORDER BY has too many entries");
-    std::vector<SortValue> values;
-    values.reserve(items.size());
-    for (const syntax::SortItem& item : items)
-        values.push_back({typing_.settle(bind(item.expr)), item.direction});
-    return values;
-}
-
-Expression QueryBinder::bind_window_call(const syntax::Expr& expr, const syntax::FunctionCall& call) {
-    if (!block_->refuses_windows.empty())
-        fail_at(expr.position,
-                block_->refuses_windows == QueryBlock::kInAggregate ? sqlstate::kGroupingError
-                                                                    : sqlstate::kWindowingError,
-                "window functions are not allowed in {}", block_->refuses_windows);
-    const Override no_windows(block_->refuses_windows, "another window function");
+Expression WindowBinder::bind_window_call(const syntax::Expr& expr, WindowKind kind,
+                                          std::optional<AggregateKind> aggregate) {
+    const auto& call = *expr.as<syntax::FunctionCall>();
     const syntax::CallClauses& clauses = *call.clauses;
-    const std::optional<AggregateKind> aggregate = find_aggregate(call.name);
-    const std::optional<WindowKind> kind =
-        aggregate ? WindowKind::kAggregate : find_window_function(call.name);
-    if (!kind) {
-        bind_scalar_call(expr, call);
-        fail_at(expr.position, sqlstate::kWrongObjectType,
-                "OVER specified, but {} is not a window function nor an aggregate function", call.name);
-    }
     const bool is_ordered_set = aggregate && properties_of(*aggregate).is_ordered_set;
     const char* refused = is_ordered_set                 ? "an ordered-set aggregate"
                           : clauses.distinct             ? "DISTINCT"
@@ -90,31 +67,31 @@ Expression QueryBinder::bind_window_call(const syntax::Expr& expr, const syntax:
         fail_at(expr.position, sqlstate::kFeatureNotSupported, "{} is not supported in a window function",
                 refused);
 
-    PendingWindow window{*kind};
+    PendingWindow window{kind};
     if (aggregate) {
-        window.function = bind_aggregate_call(expr, *aggregate);
+        window.function = aggregates_.bind_aggregate_call(expr, *aggregate);
     } else {
         Typing::Choice choice =
-            typing_.choose(call.name, signatures_of(*kind), bind_each(expr.args), expr.position);
+            typing_.choose(call.name, signatures_of(kind), operands_.bind_each(expr.args), expr.position);
         window.function = {0, {AggregateKind::kCount, choice.result}, std::move(choice.args)};
     }
     const WindowParts parts = follow_window_names(*clauses.over, *block_->select);
     if (parts.partition->partition.size() > kMaxColumns)
         fail_at(expr.position, sqlstate::kTooManyColumns, "PARTITION BY has too many entries");
     for (const syntax::Expr& value : parts.partition->partition)
-        window.partition.push_back(typing_.settle(bind(value)));
-    window.function.order = bind_sort_values(parts.order->order);
+        window.partition.push_back(typing_.settle(operands_.bind(value)));
+    window.function.order = aggregates_.bind_sort_values(parts.order->order);
     bind_frame(*parts.frame, window);
 
     for (const PendingWindow& other : block_->windows) {
-        if (is_same_window_call(other, window) && may_share(window.function))
+        if (is_same_window_call(other, window) && block_->may_share(window.function))
             return reference_to(other.function.id, query_);
     }
     window.function.id = query_.add_column("", window.function.call.result);
     return reference_to(block_->windows.emplace_back(std::move(window)).function.id, query_);
 }
 
-void QueryBinder::bind_frame(const syntax::WindowSpec& spec, PendingWindow& window) {
+void WindowBinder::bind_frame(const syntax::WindowSpec& spec, PendingWindow& window) {
     using enum FrameBound::Kind;
     window.frame = {spec.range, {spec.start.kind}, {spec.end.kind}};
     if (!spec.start.offset && !spec.end.offset) return;
@@ -137,7 +114,7 @@ void QueryBinder::bind_frame(const syntax::WindowSpec& spec, PendingWindow& wind
         const syntax::FrameEdge& edge = is_end ? spec.end : spec.start;
         if (!edge.offset) continue;
         const std::size_t position = edge.offset->position;
-        Operand written = bind(*edge.offset);
+        Operand written = operands_.bind(*edge.offset);
         if (spec.range && !can_cast(written.type(), offset_type, Coercion::kImplicit)) {
             fail_at(position, sqlstate::kFeatureNotSupported,
                     "RANGE with offset PRECEDING/FOLLOWING is not supported for column type {} and offset "

@@ -1,9 +1,9 @@
-// Calls of aggregates.
+#include "planner/binder/aggregate_binder.hpp"
 
 #include <algorithm>
-#include "planner/binder/function_names.hpp"
+
+#include "planner/binder/override.hpp"
 #include "planner/binder/projection.hpp"
-#include "planner/binder/query_binder.hpp"
 #include "planner/plan/rewriting.hpp"
 #include "planner/plan/traversal.hpp"
 #include "types/failure.hpp"
@@ -39,7 +39,7 @@ QueryBlock& owner_of(const ColumnSet& read, QueryBlock& innermost) {
 
 }  // namespace
 
-Expression QueryBinder::bind_aggregate(const syntax::Expr& expr, AggregateKind kind) {
+Expression AggregateBinder::bind_aggregate(const syntax::Expr& expr, AggregateKind kind) {
     PendingCall pending;
     {
         const Override no_aggregates(block_->refuses_aggregates, QueryBlock::kInAggregate);
@@ -61,18 +61,18 @@ Expression QueryBinder::bind_aggregate(const syntax::Expr& expr, AggregateKind k
                     "outer-level aggregate cannot contain a lower-level variable in its direct arguments");
     }
     for (const PendingCall& other : owner.aggregates) {
-        if (is_same_call(other, pending) && may_share(pending)) return reference_to(other.id, query_);
+        if (is_same_call(other, pending) && block_->may_share(pending)) return reference_to(other.id, query_);
     }
     pending.id = query_.add_column("", pending.call.result);
     return reference_to(owner.aggregates.emplace_back(std::move(pending)).id, query_);
 }
 
-PendingCall QueryBinder::bind_aggregate_call(const syntax::Expr& expr, AggregateKind kind) {
+PendingCall AggregateBinder::bind_aggregate_call(const syntax::Expr& expr, AggregateKind kind) {
     using enum AggregateKind;
     const std::string& name = expr.as<syntax::FunctionCall>()->name;
     const syntax::CallClauses& clauses = clauses_of(expr);
     PendingCall pending{.call = {kind}};
-    if (clauses.filter) pending.filter = typing_.argument_of("FILTER", bind(*clauses.filter));
+    if (clauses.filter) pending.filter = typing_.argument_of("FILTER", operands_.bind(*clauses.filter));
     pending.order = bind_sort_values(clauses.order);
     const AggregateProperties& properties = properties_of(kind);
     if (properties.is_ordered_set) {
@@ -93,11 +93,11 @@ PendingCall QueryBinder::bind_aggregate_call(const syntax::Expr& expr, Aggregate
                    {.kind = kCount, .result = TypeId::kBigint, .distinct = true},
                    {integer_constant(TypeId::kBoolean, 1)},
                    std::move(pending.filter)};
-        for (Operand& field : bind_row(expr.args[0]))
+        for (Operand& field : operands_.bind_row(expr.args[0]))
             pending.order.push_back({pending.args.emplace_back(typing_.settle(std::move(field)))});
         return pending;
     }
-    Operands args = bind_each(expr.args);
+    Operands args = operands_.bind_each(expr.args);
     for (const SortValue& key : pending.order) {
         if (clauses.distinct && std::ranges::none_of(args, [&](const Operand& arg) {
                 return same_expression(arg.value, key.value);
@@ -117,7 +117,17 @@ PendingCall QueryBinder::bind_aggregate_call(const syntax::Expr& expr, Aggregate
     return pending;
 }
 
-void QueryBinder::bind_ordered_set(const syntax::Expr& expr, PendingCall& pending) {
+std::vector<SortValue> AggregateBinder::bind_sort_values(const std::vector<syntax::SortItem>& items) {
+    if (items.size() > kMaxColumns)
+        fail_at(items[0].expr.position, sqlstate::kTooManyColumns, "ORDER BY has too many entries");
+    std::vector<SortValue> values;
+    values.reserve(items.size());
+    for (const syntax::SortItem& item : items)
+        values.push_back({typing_.settle(operands_.bind(item.expr)), item.direction});
+    return values;
+}
+
+void AggregateBinder::bind_ordered_set(const syntax::Expr& expr, PendingCall& pending) {
     const std::string& name = expr.as<syntax::FunctionCall>()->name;
     const syntax::CallClauses& clauses = clauses_of(expr);
     AggregateCall& call = pending.call;
@@ -125,7 +135,7 @@ void QueryBinder::bind_ordered_set(const syntax::Expr& expr, PendingCall& pendin
     if (name == "median") {
         if (clauses.distinct || !clauses.order.empty())
             fail_unsupported(expr.position, "median with DISTINCT or ORDER BY");
-        values = bind_each(expr.args);
+        values = operands_.bind_each(expr.args);
         pending.order.emplace_back();
         call.fraction = Expression{TypeId::kDouble, Constant{0.5}};
     } else {
@@ -138,7 +148,7 @@ void QueryBinder::bind_ordered_set(const syntax::Expr& expr, PendingCall& pendin
                     name, wanted == 0 ? "no" : "one");
         for (SortValue& key : pending.order) values.push_back({std::move(key.value), expr.position});
         if (wanted == 1) {
-            Operand fraction = bind(expr.args[0]);
+            Operand fraction = operands_.bind(expr.args[0]);
             const auto* literal = expr.args[0].as<syntax::Literal>();
             const bool is_array =
                 fraction.type().is_array || (literal != nullptr && literal->text.starts_with('{'));

@@ -1,9 +1,9 @@
-// Calls: which kind each is, and those of scalar functions.
+#include "planner/binder/call_binder.hpp"
 
 #include <algorithm>
 
-#include "planner/binder/function_names.hpp"
-#include "planner/binder/query_binder.hpp"
+#include "planner/binder/override.hpp"
+#include "planner/binder/table_scans.hpp"
 #include "planner/plan/rewriting.hpp"
 #include "types/failure.hpp"
 #include "types/functions/table_functions.hpp"
@@ -38,7 +38,7 @@ bool is_substring_by_pattern(std::string_view name, const Operands& args) {
 
 }  // namespace
 
-Expression QueryBinder::bind_call(const syntax::Expr& expr, const syntax::FunctionCall& call) {
+Expression CallBinder::bind_call(const syntax::Expr& expr, const syntax::FunctionCall& call) {
     constexpr std::size_t kMostCalls = 2 * kMaxColumns;  // each new one is compared with the others
     if (block_->aggregates.size() + block_->windows.size() > kMostCalls)
         fail_at(expr.position, sqlstate::kTooManyColumns,
@@ -47,9 +47,9 @@ Expression QueryBinder::bind_call(const syntax::Expr& expr, const syntax::Functi
     if (!clauses.argument_names.empty() && call.name != "make_interval")
         fail_at(expr.position, sqlstate::kFeatureNotSupported, "named arguments of {} are not supported",
                 call.name);
-    if (clauses.over) return bind_window_call(expr, call);
+    if (clauses.over) return bind_call_with_over(expr, call);
     if (const std::optional<AggregateKind> kind = find_aggregate(call.name))
-        return bind_aggregate(expr, *kind);
+        return aggregates_.bind_aggregate(expr, *kind);
     if (find_window_function(call.name)) {
         if (clauses.within_group)
             fail_at(expr.position, sqlstate::kFeatureNotSupported, "{} WITHIN GROUP is not supported",
@@ -64,7 +64,7 @@ Expression QueryBinder::bind_call(const syntax::Expr& expr, const syntax::Functi
                         fmt::format("the set-returning function {} is not supported here", call.name),
                         expr.position, "Call it in FROM.");
         }
-        Plan rows = call_table_function(expr, false).plan;
+        Plan rows = call_table_function(expr, false, operands_, typing_, *block_, query_).plan;
         if (block_->series) fail_unsupported(expr.position, "a set-returning function inside another");
         return reference_to(block_->series.emplace(std::move(rows)).output[0], query_);
     }
@@ -74,9 +74,27 @@ Expression QueryBinder::bind_call(const syntax::Expr& expr, const syntax::Functi
     return result;
 }
 
-Expression QueryBinder::bind_scalar_call(const syntax::Expr& expr, const syntax::FunctionCall& call) {
+Expression CallBinder::bind_call_with_over(const syntax::Expr& expr, const syntax::FunctionCall& call) {
+    if (!block_->refuses_windows.empty())
+        fail_at(expr.position,
+                block_->refuses_windows == QueryBlock::kInAggregate ? sqlstate::kGroupingError
+                                                                    : sqlstate::kWindowingError,
+                "window functions are not allowed in {}", block_->refuses_windows);
+    const Override no_windows(block_->refuses_windows, "another window function");
+    const std::optional<AggregateKind> aggregate = find_aggregate(call.name);
+    const std::optional<WindowKind> kind =
+        aggregate ? WindowKind::kAggregate : find_window_function(call.name);
+    if (!kind) {
+        bind_scalar_call(expr, call);
+        fail_at(expr.position, sqlstate::kWrongObjectType,
+                "OVER specified, but {} is not a window function nor an aggregate function", call.name);
+    }
+    return windows_.bind_window_call(expr, *kind, aggregate);
+}
+
+Expression CallBinder::bind_scalar_call(const syntax::Expr& expr, const syntax::FunctionCall& call) {
     if (call.name != "pg_typeof") typing_.refuse_missing_function(call.name, expr.position);
-    Operands args = bind_each(expr.args);
+    Operands args = operands_.bind_each(expr.args);
     if (call.name == "coalesce" && !args.empty()) {
         std::vector<Expression> values = typing_.unify(std::move(args), "COALESCE");
         return values.size() == 1 ? std::move(values[0])
@@ -86,7 +104,7 @@ Expression QueryBinder::bind_scalar_call(const syntax::Expr& expr, const syntax:
         const Type compared = Typing::comparison_type(args[0].type(), args[1].type(), "=", expr.position);
         if (args[0].type().id == TypeId::kUnknown || args[0].type().form() != compared.form())
             args[0].value = typing_.cast(std::move(args[0]), compared);
-        return sharing(list_of(std::move(args[0])), [&](const Operands& value) {
+        return operands_.sharing(list_of(std::move(args[0])), [&](const Operands& value) {
             const Type type = value[0].type();
             return Expression{
                 type, Case{},

@@ -1,4 +1,4 @@
-// FROM 'file.csv' and read_csv.
+#include "planner/binder/csv_scan.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -8,7 +8,7 @@
 
 #include "formats/csv/csv_source.hpp"
 #include "planner/binder/options.hpp"
-#include "planner/binder/query_binder.hpp"
+#include "planner/binder/table_scans.hpp"
 #include "types/ascii.hpp"
 #include "types/failure.hpp"
 
@@ -106,7 +106,8 @@ void set_csv_option(CsvOptions& options, const syntax::Option& option, Budget& b
 
 }  // namespace
 
-FromTable QueryBinder::bind_csv(const syntax::TableFunction& function, const syntax::Alias& alias) {
+FromTable scan_csv(const syntax::TableFunction& function, const syntax::Alias& alias,
+                   const BindEnvironment& environment, Query& query) {
     const syntax::Expr& call = function.call;
     const syntax::CallClauses& clauses = clauses_of(call);
     std::vector<std::string> names = clauses.argument_names;
@@ -116,19 +117,18 @@ FromTable QueryBinder::bind_csv(const syntax::TableFunction& function, const syn
     if (function.ordinality || clauses.distinct || clauses.filter || clauses.over || !clauses.order.empty())
         fail_unsupported(call.position, "this form of read_csv");
     const std::string& path = literal_text(call.args[0]);
-    environment_.require_file_access(path);
+    environment.require_file_access(path);
     CsvOptions options;
     for (std::size_t i = 1; i < names.size(); ++i)
-        set_csv_option(options, as_option(call.args[i], names[i]), environment_.memory.budget());
+        set_csv_option(options, as_option(call.args[i], names[i]), environment.memory.budget());
 
-    const auto known = environment_.pipes.find(path);
-    const auto input = known != environment_.pipes.end()
+    const auto known = environment.pipes.find(path);
+    const auto input = known != environment.pipes.end()
                            ? known->second
-                           : std::make_shared<CsvInput>(path, environment_.memory);
-    if (input->size() == 0) environment_.pipes.emplace(path, input);
-    statement_.reads_file = true;
-    FromTable table =
-        scan_source(open_csv_source(input, std::move(options), environment_.notice, environment_.memory));
+                           : std::make_shared<CsvInput>(path, environment.memory);
+    if (input->size() == 0) environment.pipes.emplace(path, input);
+    FromTable table = scan_source(
+        open_csv_source(input, std::move(options), environment.notice, environment.memory), query);
     for (ScopeColumn& column : table.scope.columns) column.ignores_case = true;
     table.scope.rename(
         {alias.name.empty() ? to_lower(std::filesystem::path(path).stem().string()) : alias.name,

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "planner/binder/operand_binder.hpp"
+#include "planner/binder/query_block.hpp"
+
+namespace sortie::engine {
+
+/// Calls of aggregates.
+class AggregateBinder {
+public:
+    AggregateBinder(OperandBinder& operands, Typing& typing, Query& query, CurrentBlock block)
+        : operands_(operands), typing_(typing), query_(query), block_(block) {}
+
+    /// Leaves the call with the block that it belongs to, and returns the column of its result.
+    Expression bind_aggregate(const syntax::Expr& expr, AggregateKind kind);
+    /// The call alone, which a window can use too.
+    PendingCall bind_aggregate_call(const syntax::Expr& expr, AggregateKind kind);
+    std::vector<SortValue> bind_sort_values(const std::vector<syntax::SortItem>& items);
+
+private:
+    void bind_ordered_set(const syntax::Expr& expr, PendingCall& pending);
+
+    OperandBinder& operands_;
+    Typing& typing_;
+    Query& query_;
+    CurrentBlock block_;
+};
+
+}  // namespace sortie::engine

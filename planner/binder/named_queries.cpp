@@ -1,0 +1,94 @@
+#include "planner/binder/named_queries.hpp"
+
+#include <algorithm>
+
+#include "planner/plan/rewriting.hpp"
+#include "planner/plan/traversal.hpp"
+#include "types/failure.hpp"
+#include "types/positions.hpp"
+
+namespace sortie::engine {
+
+void NamedQueries::bind_with(const std::vector<syntax::CommonTable>& tables) {
+    for (const syntax::CommonTable& definition : tables) {
+        const auto is_namesake = [&](const syntax::CommonTable& other) {
+            return other.alias.name == definition.alias.name;
+        };
+        if (std::any_of(tables.data(), &definition, is_namesake)) {
+            fail_at(definition.position, sqlstate::kDuplicateAlias,
+                    "WITH query name \"{}\" specified more than once", definition.alias.name);
+        }
+        Relation relation = subqueries_.bind_query(*definition.query);
+        CommonTable table{&definition, latest_common_table_, block_, subquery_depth_, {}, {}, relation.names};
+        const bool is_wanted_once = definition.materialized.value_or(definition.uses > 1);
+        if (definition.uses > 0 && is_wanted_once && outer_columns(relation.plan).empty()) {
+            table.shared = share(std::move(relation.plan), definition.position);
+        } else {
+            table.unused = std::move(relation);
+        }
+        latest_common_table_ = &common_tables_.emplace_back(std::move(table));
+    }
+}
+
+const NamedQueries::CommonTable* NamedQueries::find_common_table(std::string_view name) const {
+    const CommonTable* table = latest_common_table_;
+    while (table != nullptr && table->definition->alias.name != name) table = table->previous;
+    return table;
+}
+
+Relation NamedQueries::read_common_table(const CommonTable& table) {
+    // Every reader must see the same rows. A single reader that runs once can still have them streamed.
+    const bool is_read_again = table.definition->uses > 1 || subquery_depth_ > table.subquery_depth;
+    if (table.unused && is_read_again && must_run_once(table.unused->plan))
+        table.shared = share(std::exchange(table.unused, std::nullopt)->plan, table.definition->position);
+    if (table.shared) return relation_of(scan_shared(*table.shared, table.names), table.names, query_);
+    if (table.unused) return *std::exchange(table.unused, std::nullopt);
+    limits_.count_expansion(table.definition->position);
+    const Override block(block_, table.block);
+    const Override visible(latest_common_table_, table.previous);
+    return subqueries_.bind_query(*table.definition->query);
+}
+
+Relation NamedQueries::bind_stored(const std::string& sql, std::size_t position) {
+    const auto level = limits_.descend(position, 2);
+    limits_.count_expansion(position);
+    QueryBlock nothing_outside;
+    const Override block(block_, &nothing_outside);
+    const Override visible(latest_common_table_, nullptr);
+    const Override stored(is_in_stored_query_, true);
+    try {
+        std::size_t offset = 0;
+        const std::optional<ParsedStatement> parsed =
+            parse_next(sql, offset, environment_.memory.budget(), environment_.meter.interrupt());
+        const auto* query =
+            parsed ? std::get_if<std::unique_ptr<syntax::Query>>(&parsed->tree->node) : nullptr;
+        if (query == nullptr || parsed->parameter_count > 0)
+            fail(sqlstate::kDataCorrupted, "a stored query is damaged");
+        bind_with(parsed->tree->with);
+        return subqueries_.bind_query(**query);
+    } catch (const Error& error) {
+        throw Error(error.sqlstate(), error.what(), position, error.hint());
+    }
+}
+
+void NamedQueries::materialize(Relation& rows, std::size_t position) {
+    const std::vector<ColumnId> columns = rows.plan.output;
+    rows.plan = scan_shared(share(std::move(rows.plan), position), rows.names);
+    for (std::size_t i = 0; i < columns.size(); ++i)
+        substitute(rows.values[i].value, {{columns[i], reference_to(rows.plan.output[i], query_)}});
+}
+
+std::size_t NamedQueries::share(Plan plan, std::size_t position) {
+    limits_.add_shared(plan, position);
+    query_.shared.push_back(std::move(plan));
+    return query_.shared.size() - 1;
+}
+
+Plan NamedQueries::scan_shared(std::size_t index, std::span<const std::string> names) {
+    Plan plan{SharedScan{index, first_positions(names.size())}};
+    for (const ColumnId id : query_.shared[index].output)
+        plan.output.push_back(query_.add_column(names[plan.output.size()], query_.columns[id].type));
+    return plan;
+}
+
+}  // namespace sortie::engine

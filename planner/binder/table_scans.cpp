@@ -1,0 +1,78 @@
+#include "planner/binder/table_scans.hpp"
+
+#include "planner/binder/nearest_name.hpp"
+#include "storage/catalog/catalog.hpp"
+#include "types/failure.hpp"
+#include "types/functions/table_functions.hpp"
+#include "types/positions.hpp"
+
+namespace sortie::engine {
+
+std::shared_ptr<const Table> find_table(const syntax::Name& name, const BindEnvironment& environment) {
+    const Catalog& catalog = environment.catalog;
+    if (auto table = catalog.find_table(name.text)) return table;
+    if (catalog.has_name(name.text))
+        fail_at(name.position, sqlstate::kWrongObjectType, "\"{}\" is not a table", name.text);
+    if (name.text.starts_with("pg_")) fail_unsupported(name.position, "the system catalog");
+    std::vector<std::string_view> names;
+    for (const NameKind kind : {NameKind::kTable, NameKind::kView})
+        catalog.for_each_name(kind, [&](std::string_view known) { names.push_back(known); });
+    for (const HostSource& source : environment.sources) names.push_back(source.name);
+    throw Error(sqlstate::kUndefinedTable, fmt::format("relation \"{}\" does not exist", name.text),
+                name.position, suggest_name("table", name.text, names));
+}
+
+syntax::Alias alias_or(const syntax::Alias& alias, const std::string& name) {
+    return {alias.name.empty() ? name : alias.name, alias.columns};
+}
+
+FromTable scan_table(std::shared_ptr<const Table> table, const syntax::Alias& alias, Query& query,
+                     bool with_row_id) {
+    FromTable result;
+    std::vector<ColumnId>& output = result.plan.output;
+    for (const TableColumn& column : table->columns) {
+        output.push_back(query.add_column(column.name, column.type));
+        result.scope.columns.push_back({"", column.name, output.back()});
+    }
+    for (const Index& index : table->indexes) {
+        if (index.origin != IndexOrigin::kPrimaryKey) continue;
+        Scope::PrimaryKey& primary = result.scope.primary_keys.emplace_back(Scope::PrimaryKey{{}, output});
+        for (const IndexKey& key : index.keys) primary.key.push_back(output[key.column]);
+    }
+    const syntax::Alias name = alias_or(alias, table->name);
+    result.scope.rename(name);
+    result.plan.node = Scan{std::move(table), name.name, first_positions(output.size()), with_row_id};
+    if (with_row_id) output.push_back(query.add_column("ctid", TypeId::kBigint));
+    return result;
+}
+
+FromTable scan_source(std::shared_ptr<const RowSource> source, Query& query, std::vector<Expression> args) {
+    FromTable result;
+    for (RowSource::Column& column : source->columns()) {
+        result.plan.output.push_back(query.add_column(column.name, column.type));
+        result.scope.columns.push_back({"", std::move(column.name), result.plan.output.back()});
+    }
+    result.plan.node =
+        SourceScan{std::move(source), std::move(args), first_positions(result.plan.output.size())};
+    return result;
+}
+
+FromTable call_table_function(const syntax::Expr& call, bool ordinality, OperandBinder& operands,
+                              Typing& typing, const QueryBlock& block, Query& query) {
+    const auto& function = *call.as<syntax::FunctionCall>();
+    const std::span<const Signature> signatures = table_function_signatures(function.name);
+    if (function.clauses || (function.name == "unnest" && call.args.size() > 1))
+        fail_at(call.position, sqlstate::kFeatureNotSupported, "this form of {} is not supported",
+                function.name);
+    Typing::Choice choice =
+        typing.choose(function.name, signatures, operands.bind_each(call.args), call.position);
+    for (const Expression& arg : choice.args) {
+        if (block.is_read_by(arg))
+            fail_at(call.position, sqlstate::kFeatureNotSupported, "a LATERAL call of {} is not supported",
+                    function.name);
+    }
+    return scan_source(make_table_function(function.name, choice.result, ordinality), query,
+                       std::move(choice.args));
+}
+
+}  // namespace sortie::engine

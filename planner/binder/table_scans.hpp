@@ -1,0 +1,28 @@
+#pragma once
+
+// The leaves of a plan: tables, sources of rows, and set-returning functions.
+
+#include <memory>
+#include <vector>
+
+#include "planner/binder/operand_binder.hpp"
+#include "planner/binder/query_block.hpp"
+#include "planner/binder/relation.hpp"
+
+namespace sortie::engine {
+
+/// Throws 42P01, or 42809 for a view.
+std::shared_ptr<const Table> find_table(const syntax::Name& name, const BindEnvironment& environment);
+
+/// The alias, or `name` where there is none.
+syntax::Alias alias_or(const syntax::Alias& alias, const std::string& name);
+
+FromTable scan_table(std::shared_ptr<const Table> table, const syntax::Alias& alias, Query& query,
+                     bool with_row_id = false);
+FromTable scan_source(std::shared_ptr<const RowSource> source, Query& query,
+                      std::vector<Expression> args = {});
+/// Its arguments may not read the columns of `block`.
+FromTable call_table_function(const syntax::Expr& call, bool ordinality, OperandBinder& operands,
+                              Typing& typing, const QueryBlock& block, Query& query);
+
+}  // namespace sortie::engine
