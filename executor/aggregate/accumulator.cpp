@@ -165,10 +165,17 @@ std::unique_ptr<Accumulator> make_accumulator(const AggregateCall& call, const C
             return with_form(form, [&]<class T>(T) { return accumulator_of<states::Mode<T>>(signature); });
         case AggregateKind::kStringAgg:
         case AggregateKind::kArrayAgg: return accumulator_of<states::Concatenation>(signature);
-        default:
+        case AggregateKind::kVarPop:
+        case AggregateKind::kVarSamp:
+        case AggregateKind::kStddevPop:
+        case AggregateKind::kStddevSamp:
             return form == Form::kFloat ? accumulator_of<states::FloatVariance>(signature)
                                         : accumulator_of<states::DecimalVariance>(signature);
+        case AggregateKind::kPercentileCont:
+        case AggregateKind::kPercentileDisc: break;
     }
+    assert(false && "a percentile reads its sorted group, and has no state");
+    return nullptr;
 }
 
 AggregateState::AggregateState(const Accumulator& accumulator, std::pmr::memory_resource& memory)
