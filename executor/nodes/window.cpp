@@ -32,7 +32,7 @@ public:
 
         const std::size_t begin = current_cursor_.seek(position_);
         Batch& page = current_cursor_.page();
-        current_.select(page, all_rows(std::min(page.size(), begin + batch_rows_)).subspan(begin));
+        current_.select(page, all_rows(std::min(page.size(), begin + rows_that_fit())).subspan(begin));
         places_.resize(current_.size());
         for (RowPlace& place : places_) place = advance();
 
@@ -68,8 +68,15 @@ private:
           places_(environment.context),
           arena_(&environment.context, kArenaBlocks),
           output_(site.output_types(), environment.context) {
-        for (const WindowCall& call : window.calls)
+        for (const WindowCall& call : window.calls) {
             functions_.emplace_back(window, call, columns, store_, environment);
+            makes_texts_ |= call.call.result.form() == Form::kBytes;
+        }
+    }
+
+    /// Any row's result may be a copy of the widest value.
+    std::size_t rows_that_fit() const {
+        return makes_texts_ ? std::min(batch_rows_, kBytesPerBatch / store_.largest_row() + 1) : batch_rows_;
     }
 
     bool read_partitions() {
@@ -135,6 +142,7 @@ private:
 
     std::size_t position_ = 0;
     RowPlace place_;
+    bool makes_texts_ = false;
     std::size_t batch_rows_ = kFirstBatchRows;
     Batch current_;
     Array<RowPlace> places_;

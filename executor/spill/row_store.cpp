@@ -35,6 +35,7 @@ void RowStore::add(Batch& batch, Selection rows) {
             if (!allowance_.covers(held + held / 2) && !rows_.empty()) break;
             if (spilled_rows_ == 0 && settings_.must_spill(rows_.size())) break;
             row_bytes_ += size;
+            largest_row_ = std::max(largest_row_, size);
             rows_.push_back(targets[count] = chunks_.allocate_bytes(size));
         }
         packer_.pack(batch, rows.subspan(done, count), &sizes[done], targets.data());
@@ -68,6 +69,7 @@ void RowStore::clear() {
     rows_.clear();
     row_bytes_ = 0;
     chunks_.reset();
+    largest_row_ = 0;
     pages_.clear();
     spilled_rows_ = 0;
     area_.discard();

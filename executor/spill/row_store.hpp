@@ -43,6 +43,7 @@ public:
     void add(Batch& batch, Selection rows);
     void clear();
     std::size_t size() const { return spilled_rows_ + rows_.size(); }
+    std::size_t largest_row() const { return largest_row_; }
     void report(MemoryReport& report) const;
 
 private:
@@ -61,6 +62,7 @@ private:
     GenerationContext chunks_;
     Array<RowPointer> rows_;
     std::size_t row_bytes_ = 0;
+    std::size_t largest_row_ = 0;
     SpillArea area_;
     Array<Page> pages_;
     std::size_t spilled_rows_ = 0;

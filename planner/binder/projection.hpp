@@ -4,13 +4,10 @@
 #include <vector>
 
 #include "planner/plan/plan.hpp"
+#include "planner/plan/same_expression.hpp"
 #include "types/interrupt.hpp"
 
 namespace sortie::engine {
-
-/// Whether they compute the same thing in the same way. Both belong to one query block, so two
-/// subqueries do if their text is the same.
-bool same_expression(const Expression& a, const Expression& b);
 
 /// Collects the expressions that a sort, an aggregate or a window wants as plain columns.
 class Projection {

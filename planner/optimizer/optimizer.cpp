@@ -6,6 +6,7 @@
 #include "planner/optimizer/late_columns.hpp"
 #include "planner/optimizer/subquery_joins.hpp"
 #include "planner/physical/algorithms.hpp"
+#include "planner/physical/common_parts.hpp"
 #include "planner/physical/memory_layout.hpp"
 #include "planner/physical/memory_shares.hpp"
 #include "planner/physical/node_traits.hpp"
@@ -35,6 +36,7 @@ private:
 
     PhysicalPlan choose(Plan& plan) {
         PhysicalPlan chosen = choose_algorithms(plan, query_, settings_, estimator_);
+        share_common_parts(chosen, query_);
         optimize_subqueries(chosen);
         return chosen;
     }

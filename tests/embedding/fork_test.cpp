@@ -38,6 +38,18 @@ int count_in(const std::string& path) {
 
 }  // namespace
 
+TEST_CASE("a child draws other random numbers than its parent") {
+    const Scratch scratch;
+    const auto draw = [&](const std::string& name) {
+        Connection connection = Database(scratch / name).connect();
+        connection.execute("CREATE TABLE IF NOT EXISTS drawn AS SELECT random()");
+        return rows_of(connection, "TABLE drawn");
+    };
+    draw("first");
+    REQUIRE(Child([&] { return draw("child").size() == 1; }).succeeded());
+    CHECK(draw("parent") != draw("child"));
+}
+
 TEST_CASE("a child cannot use what it inherits, and destroys it without a trace") {
     const Scratch scratch;
     std::optional<BusyObjects> busy(scratch / "db");

@@ -63,6 +63,9 @@ TEST_CASE_METHOD(SmallLimit, "values may turn wide late in a stream") {
     CHECK(answer("SELECT count(*), sum(octet_length(s)) FROM (SELECT " + wide +
                  " AS s FROM t OFFSET 0) AS q") == "3000|50013393");
     CHECK(answer("SELECT count(*), sum(i) FROM t WHERE i % 2 = 0 AND " + wide + " > 'xx'") == "250|687750");
+    CHECK(answer("SELECT sum(octet_length(f)) FROM (SELECT first_value(repeat('x', CASE WHEN i = 2000 THEN "
+                 "100000 ELSE 1 "
+                 "END)) OVER (PARTITION BY i >= 2000 ORDER BY i) AS f FROM t) AS q") == "100101999");
 }
 
 TEST_CASE_METHOD(SmallLimit, "a plan counts against the limit") {

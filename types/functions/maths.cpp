@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <cmath>
 #include <numbers>
 #include <numeric>
@@ -85,15 +87,26 @@ Int numeric_bucket(Numeric x, Numeric low, Numeric high, Int count) {
            1;
 }
 
+/// Ask once for a batch. A forked child starts afresh, or it would repeat its parent's numbers.
 std::mt19937_64& random_engine() {
-    thread_local std::mt19937_64 engine(std::random_device{}());
+    thread_local std::mt19937_64 engine;
+    thread_local pid_t seeded_in = 0;
+    if (const pid_t process = getpid(); std::exchange(seeded_in, process) != process)
+        engine.seed(std::random_device{}());
     return engine;
 }
 
-Int random_between(Int low, Int high) {
-    if (low > high)
-        fail(sqlstate::kInvalidParameterValue, "lower bound must be less than or equal to upper bound");
-    return std::uniform_int_distribution(low, high)(random_engine());
+void random_fraction(const Invocation& call) {
+    for (std::mt19937_64& engine = random_engine(); const RowIndex row : call.rows)
+        store_result(call.result, row, std::ldexp(static_cast<double>(engine() >> 11), -53));
+}
+
+void random_between(const Invocation& call) {
+    for_each_row<Int, Int>(call, [&call, &engine = random_engine()](RowIndex row, Int low, Int high) {
+        if (low > high)
+            fail(sqlstate::kInvalidParameterValue, "lower bound must be less than or equal to upper bound");
+        store_result(call.result, row, std::uniform_int_distribution(low, high)(engine));
+    });
 }
 
 }  // namespace
@@ -162,9 +175,7 @@ std::span<const Overload> maths_overloads() {
         overload<common_divisor>("gcd", {kBigint, kBigint}, kBigint),
         overload<common_multiple>("lcm", {kInteger, kInteger}, kInteger),
         overload<common_multiple>("lcm", {kBigint, kBigint}, kBigint),
-        overload("random", {}, kDouble,
-                 [] { return std::ldexp(static_cast<double>(random_engine()() >> 11), -53); })
-            .with(Volatility::kVolatile),
+        overload<random_fraction>("random", {}, kDouble).with(Volatility::kVolatile),
         overload<random_between>("random", {kInteger, kInteger}, kInteger).with(Volatility::kVolatile),
         overload<random_between>("random", {kBigint, kBigint}, kBigint).with(Volatility::kVolatile),
     };
