@@ -69,6 +69,13 @@ double read_float(std::string_view text, Type type) {
     return value;
 }
 
+// g++ 12 does not instantiate a function that is named only as a template's argument.
+template std::int64_t read_integer<std::int16_t>(std::string_view, Type);
+template std::int64_t read_integer<std::int32_t>(std::string_view, Type);
+template std::int64_t read_integer<std::int64_t>(std::string_view, Type);
+template double read_float<float>(std::string_view, Type);
+template double read_float<double>(std::string_view, Type);
+
 Numeric read_numeric(std::string_view text, Type type) {
     const auto value = parse_numeric(text);
     if (!value) fail_syntax(text, type);

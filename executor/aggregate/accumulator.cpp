@@ -69,9 +69,13 @@ public:
         for (std::byte* state : states) start(state + offset, memory);
     }
 
-    void finish_each(std::byte* const* states, std::size_t offset, Selection rows, Vector& out,
-                     GenerationContext& arena) const override {
-        for (const RowIndex row : rows) finish(states[row] + offset, out, row, arena);
+    void finish_each(std::span<std::byte* const> states, std::size_t offset, Vector& out) const override {
+        out.reset(states.size());
+        for (std::size_t row = 0; row < states.size(); ++row) {
+            const auto result = at(states[row] + offset).result(call_);
+            if (result) out.data<typename decltype(result)::value_type>()[row] = *result;
+            if (!result) out.set_null(row);
+        }
     }
 
     void measure_each(std::byte* const* states, std::size_t offset, std::size_t* sizes,

@@ -38,8 +38,8 @@ public:
                             std::pmr::memory_resource& memory) const = 0;
     virtual void add_each(std::byte* const* states, std::size_t offset, Arguments args,
                           Selection rows) const = 0;
-    virtual void finish_each(std::byte* const* states, std::size_t offset, Selection rows, Vector& out,
-                             GenerationContext& arena) const = 0;
+    /// Makes `out` their results. Those that are texts point into the states.
+    virtual void finish_each(std::span<std::byte* const> states, std::size_t offset, Vector& out) const = 0;
 
     // A state that can be combined can also be saved as bytes, to be merged into another later.
 

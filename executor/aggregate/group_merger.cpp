@@ -54,7 +54,7 @@ void GroupMerger::merge(const Part& part) {
         groups_.start(*batch);
         for (std::size_t begin = 0, end = 0; begin < batch->size(); begin = end) {
             end = groups_.end_of_slice(begin);
-            if (depth < kDeepestPartitions && !groups_.has_room(end - begin)) {
+            if (depth < kDeepestPartitions && !groups_.has_room(begin, end)) {
                 if (!overflow) overflow = make_overflow(depth);
                 groups_.move_to(*overflow, 0);
             }

@@ -24,7 +24,6 @@ HashedGroups::HashedGroups(const HashedCalls& calls, Input input, std::size_t sh
       passing_states_(batches),
       saved_states_(batches),
       saved_(calls.saved_types, batches),
-      arena_(&batches, kArenaBlocks),
       output_(calls.output_types, batches) {
     for (std::size_t i = 0; input == Input::kRows && i < calls.calls.size(); ++i)
         feeds_.emplace_back(calls.calls[i].rule, batches);
@@ -49,8 +48,11 @@ std::size_t HashedGroups::end_of_slice(std::size_t begin) const {
     return end;
 }
 
-bool HashedGroups::has_room(std::size_t rows) {
-    return size() <= 1 || allowance_.covers(table_.bytes_to_add(rows) + grown_.bytes() + grown_.bytes() / 8);
+bool HashedGroups::has_room(std::size_t begin, std::size_t end) {
+    // Only a slice's last row can be huge. It would be in the table, and twice more on its way out.
+    const std::size_t incoming = 3 * std::size_t{row_sizes_[end - 1]};
+    return size() <= 1 || allowance_.covers(table_.bytes_to_add(end - begin) + grown_.bytes() +
+                                            grown_.bytes() / 8 + incoming);
 }
 
 void HashedGroups::add(std::size_t begin, std::size_t end) {
@@ -140,6 +142,7 @@ void HashedGroups::save(std::byte* const* states, Selection rows, const std::uin
         saved.add(writer, saved_, rows.first(count), hashes);
         rows = rows.subspan(count);
     }
+    if (saved_states_.bytes() > kBytesPerBatch) saved_states_.release();
 }
 
 void HashedGroups::clear(std::size_t depth) {
@@ -160,21 +163,11 @@ Batch* HashedGroups::next_results() {
     std::span<const GroupTable::Group> groups = table_.groups().subspan(finished_);
     if (groups.empty()) return nullptr;
     groups = groups.first(std::min(groups.size(), rows_per_batch(output_.column_count())));
-    // Results that are texts are copied, so only a few are taken between two looks at their size.
-    const std::size_t step = grown_.bytes() > 0 ? 1 : groups.size();
-    const std::size_t first_call = calls_.key_columns.size();
-    arena_.reset();
-    for (std::size_t i = first_call; i < output_.column_count(); ++i) output_.fill(i).reset(groups.size());
-    std::size_t count = 0;
-    for (; count < groups.size() && arena_.bytes() < kBytesPerBatch; count += step) {
-        for (std::size_t column = first_call; const HashedCalls::Call& call : calls_.calls) {
-            call.accumulator->finish_each(groups.data(), call.offset, all_rows(count + step).subspan(count),
-                                          output_.fill(column++), arena_);
-        }
-    }
-    show_keys(groups.first(count), output_);
-    finished_ += count;
-    output_.set_filled(count);
+    output_.set_size(groups.size());
+    show_keys(groups, output_);
+    for (std::size_t column = calls_.key_columns.size(); const HashedCalls::Call& call : calls_.calls)
+        call.accumulator->finish_each(groups, call.offset, output_.fill(column++));
+    finished_ += groups.size();
     return &output_;
 }
 

@@ -19,7 +19,7 @@ public:
     /// The end of the batch's rows from `begin` that are few enough to add between two calls of has_room().
     std::size_t end_of_slice(std::size_t begin) const;
     /// Whether the table may take a slice. If not, move its groups out. One group always has room to grow.
-    bool has_room(std::size_t rows);
+    bool has_room(std::size_t begin, std::size_t end);
     void add(std::size_t begin, std::size_t end);
     /// In place of add(), when few rows share a group: saves each as a group of its own. The table is empty.
     void pass_to(PartitionedRows& saved, std::size_t writer, std::size_t begin, std::size_t end);
@@ -60,7 +60,6 @@ private:
     Batch saved_;
 
     std::size_t finished_ = 0;
-    GenerationContext arena_;
     Batch output_;
 };
 

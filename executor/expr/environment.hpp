@@ -33,6 +33,8 @@ struct Environment {
     const Interrupt& interrupt;
     /// Null where there can be no subquery.
     Subplans* subplans = nullptr;
+    /// Set, if it is not null, once some wave has had several workers.
+    std::atomic<bool>* was_divided = nullptr;
 
     /// The current values of enclosing queries' columns, which a subquery's operators read as constants.
     std::map<ColumnId, Value> outer_values = {};
@@ -44,7 +46,9 @@ struct Environment {
 
     std::vector<Type> types_of(std::span<const ColumnId> ids) const { return columns.types_of(ids); }
     /// For a plan that runs once, whichever worker starts it.
-    Environment outermost() const { return {columns, parameters, call, context, interrupt, subplans}; }
+    Environment outermost() const {
+        return {columns, parameters, call, context, interrupt, subplans, was_divided};
+    }
 };
 
 }  // namespace sortie::engine

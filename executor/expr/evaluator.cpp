@@ -29,7 +29,7 @@ void Evaluator::start(Batch& batch) {
 
 std::size_t Evaluator::rows_that_fit() const {
     const std::size_t most =
-        std::clamp<std::size_t>(kRegisterBytes / (program_.scratch.bytes_per_row() + 1), 1, kBatchRows);
+        std::clamp<std::size_t>(kRegisterBytes / (program_.scratch.bytes_per_row() + 1), 1, most_rows_);
     if (!program_.makes_texts) return most;
     if (batch_ == nullptr) return std::min(most, kFirstBatchRows);
     return std::min(most, next_batch_rows(batch_rows_, program_.scratch.peak_text_bytes()));
@@ -53,10 +53,13 @@ bool Evaluator::run_if_narrow(std::size_t rows, const Work& work) {
 bool Evaluator::project(Batch& input, Batch& output) {
     start(input);
     output.set_size(input.size());
-    return run_if_narrow(input.size(), [&] {
+    const bool is_done = run_if_narrow(input.size(), [&] {
         for (std::size_t i = 0; i < output.column_count(); ++i)
             output.lend(i, evaluate(i, all_rows(input.size())));
     });
+    // What was refused was never made, so the texts' size alone might ask for as many rows again.
+    most_rows_ = is_done ? kBatchRows : (input.size() + 3) / 4;
+    return is_done;
 }
 
 // No text outlives a condition, so rows that are too wide together can be tested a few at a time.

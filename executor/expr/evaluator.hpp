@@ -53,6 +53,7 @@ private:
     CallLimits limits_;
     Batch* batch_ = nullptr;
     std::size_t batch_rows_ = 0;
+    std::size_t most_rows_ = kBatchRows;
     Array<RowIndex> passed_;
 };
 

@@ -46,8 +46,10 @@ struct Builder::NodeBuilder {
     }
 
     StagePtr operator()(const physical::Gather& gather) const {
-        return make_stream(std::make_unique<Gather>(input(0, bound), site.plan.output, gather.keeps_order,
-                                                    site.environment, site.workspace.workers));
+        auto rows = std::make_unique<Gather>(input(0, bound), site.plan.output, gather.keeps_order,
+                                             site.environment, site.workspace.workers);
+        if (bound.rows) rows->expect_to_stop_after(*bound.rows);
+        return make_stream(std::move(rows));
     }
 
     StagePtr operator()(const Limit& limit) const {

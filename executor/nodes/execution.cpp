@@ -13,44 +13,90 @@ constexpr std::size_t kBaseNodeMemory = Allowance::kMinimum + 192 * kKiB;
 
 }  // namespace
 
+/// One try at a query, and all that it holds.
+class Attempt {
+public:
+    Attempt(const PhysicalQuery& query, const Resources& lent, const QuerySettings& settings,
+            const Execution::LastStep* last_step)
+        : query_(query),
+          last_step_(last_step),
+          settings_(settings),
+          context_(&lent.memory),
+          workspace_{context_, lent.spill, lent.workers, lent.interrupt, settings_},
+          builder_(query, lent, workspace_, context_.budget().fair_workspace(),
+                   lent.instrument ? &measurements_ : nullptr),
+          environment_{query.columns,  lent.parameters, lent.environment, context_,
+                       lent.interrupt, &builder_,       &was_divided_} {}
+
+    Gather& rows() {
+        builder_.progress().enter();
+        if (root_) return *root_;
+
+        const bool keeps_order = query_.root.as<physical::Gather>()->keeps_order;
+        StagePtr stage = builder_.build(query_.root.inputs[0], environment_);
+        if (last_step_ == nullptr)
+            return root_.emplace(std::move(stage), query_.root.output, keeps_order, environment_,
+                                 workspace_.workers);
+        stage = make_step(std::move(stage), [this](OperatorPtr input, const Worker&) {
+            return last_step_->make(std::move(input), context_);
+        });
+        return root_.emplace(std::move(stage), last_step_->types, keeps_order, environment_,
+                             workspace_.workers);
+    }
+
+    bool was_divided() const { return was_divided_; }
+
+    const Measurements& end() {
+        root_.reset();  // stages hand in their measurements as they end
+        return measurements_;
+    }
+
+private:
+    const PhysicalQuery& query_;
+    const Execution::LastStep* last_step_;
+    QuerySettings settings_;
+    Context context_;
+    Workspace workspace_;
+    Measurements measurements_;
+    std::atomic<bool> was_divided_ = false;
+    Builder builder_;
+    Environment environment_;
+    std::optional<Gather> root_;
+};
+
 struct Execution::State {
-    State(const PhysicalQuery& running, const Resources& lent, const LastStep* step)
+    State(const PhysicalQuery& running, const Resources& resources, const LastStep* step)
         : query(running),
+          lent(resources),
           last_step(step),
           admission(lent.memory.budget(), kBaseQueryMemory + query.crowd * kBaseNodeMemory, lent.open_results,
                     [&] { lent.interrupt.check(); }),
-          context(&lent.memory),
-          workspace{context, lent.spill, lent.workers, lent.interrupt, lent.settings},
-          builder(query, lent, workspace, context.budget().fair_workspace(),
-                  lent.instrument ? &measurements : nullptr),
-          environment{query.columns, lent.parameters, lent.environment, context, lent.interrupt, &builder} {}
+          attempt(std::in_place, query, lent, lent.settings, last_step) {}
 
-    /// Null once the run has ended.
-    Gather* rows() {
-        builder.progress().enter();
-        if (std::exchange(has_started, true)) return root ? &*root : nullptr;
-
-        const bool keeps_order = query.root.as<physical::Gather>()->keeps_order;
-        StagePtr stage = builder.build(query.root.inputs[0], environment);
-        if (last_step == nullptr)
-            return &root.emplace(std::move(stage), query.root.output, keeps_order, environment,
-                                 workspace.workers);
-        stage = make_step(std::move(stage), [this](OperatorPtr input, const Worker&) {
-            return last_step->make(std::move(input), context);
-        });
-        return &root.emplace(std::move(stage), last_step->types, keeps_order, environment, workspace.workers);
+    /// Values too large for any estimate may fit the limit once, but not once for each worker. More threads,
+    /// or the larger limit that allows them, must not fail a query, so one that has given no row yet starts
+    /// again alone.
+    template <class Read>
+    auto read(const Read& from) {
+        try {
+            return from(attempt->rows());
+        } catch (const Error& error) {
+            if (error.sqlstate() != "53200" || has_given_rows || !query.can_start_again ||
+                !attempt->was_divided())
+                throw;
+        }
+        QuerySettings alone = lent.settings;
+        alone.threads = 1;
+        alone.force_parallel = false;
+        return from(attempt.emplace(query, lent, alone, last_step).rows());
     }
 
     const PhysicalQuery& query;
+    Resources lent;
     const LastStep* last_step;
     Admission admission;
-    Context context;
-    Workspace workspace;
-    Measurements measurements;
-    Builder builder;
-    Environment environment;
-    bool has_started = false;
-    std::optional<Gather> root;
+    std::optional<Attempt> attempt;
+    bool has_given_rows = false;
 };
 
 Execution::Execution(const PhysicalQuery& query, const Resources& resources, const LastStep* last_step)
@@ -59,24 +105,21 @@ Execution::Execution(const PhysicalQuery& query, const Resources& resources, con
 Execution::~Execution() = default;
 
 Batch* Execution::next() {
-    Gather* rows = state_->rows();
-    return rows == nullptr ? nullptr : rows->next();
+    Batch* batch = state_->read([](Gather& rows) { return rows.next(); });
+    state_->has_given_rows = true;
+    return batch;
 }
 
 void Execution::for_each(const std::function<void(Batch&)>& consume) {
-    Gather* rows = state_->rows();
-    if (rows == nullptr) return;
-    rows->for_each([&](Batch& batch) {
-        consume(batch);
-        return true;
+    state_->read([&](Gather& rows) {
+        rows.for_each([&](Batch& batch) {
+            state_->has_given_rows = true;
+            consume(batch);
+            return true;
+        });
     });
 }
 
-const Measurements& Execution::end() {
-    // Stages hand in their measurements as they end.
-    state_->has_started = true;
-    state_->root.reset();
-    return state_->measurements;
-}
+const Measurements& Execution::end() { return state_->attempt->end(); }
 
 }  // namespace sortie::engine

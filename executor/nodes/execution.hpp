@@ -27,7 +27,8 @@ public:
     /// Passes all the remaining rows to `consume`, on this thread, while the workers make the next ones.
     void for_each(const std::function<void(Batch&)>& consume);
 
-    /// Ends the run. There are measurements only if the resources asked for them.
+    /// Ends the run, after which it may only be destroyed. There are measurements only if the resources asked
+    /// for them.
     const Measurements& end();
 
 private:

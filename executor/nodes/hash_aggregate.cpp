@@ -114,7 +114,7 @@ private:
         part.groups.start(batch);
         for (std::size_t begin = 0, end = 0; begin < batch.size(); begin = end) {
             end = part.groups.end_of_slice(begin);
-            if (part.rows_to_pass == 0) judge(part, worker, end - begin);
+            if (part.rows_to_pass == 0) judge(part, worker, !part.groups.has_room(begin, end));
             if (part.rows_to_pass > 0) {
                 part.groups.pass_to(*work_.saved, worker, begin, end);
                 part.rows_to_pass -= std::min(part.rows_to_pass, end - begin);
@@ -128,12 +128,11 @@ private:
     }
 
     /// Empties the table if it has no room for more rows, or is not worth them.
-    void judge(Part& part, std::size_t worker, std::size_t rows) {
+    void judge(Part& part, std::size_t worker, bool is_full) {
         const std::size_t groups = part.groups.size();
         const std::size_t hits = part.rows_added - groups;
         const bool is_on_trial = groups >= part.trial_groups;
         if (is_on_trial) part.trial_groups *= 2;
-        const bool is_full = !part.groups.has_room(rows);
         const bool has_not_paid =
             is_full ? hits < groups / 2 : is_on_trial && hits < groups / kRowsPerRareHit;
         if (is_full || has_not_paid) empty_table(part, worker);

@@ -1,7 +1,6 @@
 // Reads a table in the order of its heap. A morsel is a few pages, about a batch of rows.
 #include "executor/nodes/stages.hpp"
 #include "executor/nodes/table_rows.hpp"
-#include "storage/pager/snapshot.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -73,7 +72,7 @@ private:
         pages_per_morsel_ = is_forced ? 1 : pages_per_batch(heap);
         parts_per_page_ = is_forced && heap.pages <= kMostPagesCut ? kForcedCuts.size() - 1 : 1;
         morsels_.restart((heap.pages + pages_per_morsel_ - 1) / pages_per_morsel_ * parts_per_page_);
-        return site_.workers_for(static_cast<double>(heap.pages * kPageBytes));
+        return workers_for_table(site_, snapshot_, static_cast<double>(heap.pages * kPageBytes));
     }
 
     Site site_;

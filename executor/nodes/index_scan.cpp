@@ -60,7 +60,8 @@ private:
 
         const bool can_divide = access.is_divisible && site_.most_workers > 1;
         const std::size_t workers =
-            can_divide ? site_.workers_for(source_bytes(site_.plan) / kStretchesPerWorker) : 1;
+            can_divide ? workers_for_table(site_, snapshot_, source_bytes(site_.plan) / kStretchesPerWorker)
+                       : 1;
         if (workers > 1) scout_.reset(new IndexScan(new_scan()));
         return workers;
     }

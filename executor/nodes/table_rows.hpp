@@ -4,8 +4,24 @@
 #include "memory/prefetch.hpp"
 #include "storage/buffer/page.hpp"
 #include "storage/heap/heap_scan.hpp"
+#include "storage/pager/snapshot.hpp"
 
 namespace sortie::engine {
+
+/// How many workers may read a table. All that is known of its longest row is that the overflow pages hold
+/// it. A pipeline that streams cannot start again alone, so it assumes the worst.
+inline std::size_t workers_for_table(const Site& site, const Snapshot& snapshot, double bytes) {
+    constexpr std::size_t kCopiesOfARow = 4;
+    const Scan& scan = *site.plan.as<Scan>();
+    const std::size_t longest = std::size_t{snapshot.segments[scan.table->overflow].pages} * kPageBytes;
+    const auto is_text = [&](std::size_t field) {
+        return scan.table->layout.fields()[field].type.form() == Form::kBytes;
+    };
+    if (longest == 0 || !site.pipeline.is_streamed || std::ranges::none_of(scan.fields, is_text))
+        return site.workers_for(bytes);
+    return std::clamp<std::size_t>(site.workspace.context.budget().fair_workspace() / kCopiesOfARow / longest,
+                                   1, site.workers_for(bytes));
+}
 
 /// Presents the rows of a heap or index scan as they lie in their pages.
 class TableRows {

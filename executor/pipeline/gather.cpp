@@ -22,7 +22,10 @@ Gather::Gather(StagePtr input, std::span<const ColumnId> columns, bool keeps_ord
 
 Batch* Gather::next() {
     while (input_) {
-        if (Batch* batch = advance()) return batch;
+        if (Batch* batch = advance()) {
+            rows_given_ += batch->size();
+            return batch;
+        }
     }
     return nullptr;
 }
@@ -55,13 +58,11 @@ Batch* Gather::advance() {
 
     if (!has_morsels()) {
         begin_wave();
-    } else if (team_->size() > 1 && morsels_per_round_ > 0) {
+    } else if (team_->size() > 1 && morsels_per_round_ > 0 && (morsels_needed() > 1 || !keeps_order_)) {
         run_round();
-    } else if ((*team_)[0].source->take_morsel()) {
+    } else if (take_morsel(0)) {
         direct_ = (*team_)[0].top.get();
         morsels_per_round_ = std::max<std::ptrdiff_t>(morsels_per_round_, 1);
-    } else {
-        is_wave_taken_ = true;
     }
     return nullptr;
 }
@@ -80,6 +81,22 @@ Batch* Gather::read_round() {
 bool Gather::has_morsels() const {
     return team_ &&
            (!is_wave_taken_ || std::ranges::any_of(unfinished_, &std::optional<std::size_t>::has_value));
+}
+
+/// Going by the rows that those so far have given.
+std::ptrdiff_t Gather::morsels_needed() const {
+    constexpr double kAny = 2 * kMostMorselsPerRound;
+    if (!rows_wanted_ || rows_given_ == 0) return static_cast<std::ptrdiff_t>(kAny);
+    const auto missing = static_cast<double>(*rows_wanted_ - std::min(*rows_wanted_, rows_given_));
+    return static_cast<std::ptrdiff_t>(
+        std::min(missing / static_cast<double>(rows_given_) * static_cast<double>(morsels_taken_), kAny));
+}
+
+std::optional<std::size_t> Gather::take_morsel(std::size_t worker) {
+    const std::optional<std::size_t> morsel = (*team_)[worker].source->take_morsel();
+    if (morsel) morsels_taken_.fetch_add(1, std::memory_order_relaxed);
+    if (!morsel) is_wave_taken_ = true;
+    return morsel;
 }
 
 void Gather::begin_wave() {
@@ -105,14 +122,15 @@ void Gather::run_round(const std::function<void()>& first) {
                  std::clamp(room / (spare_ ? 2 : 1) / workers, kSmallestRoundBytes, kLargestRoundBytes));
 
     morsels_per_round_ = std::min(2 * morsels_per_round_, kMostMorselsPerRound);
-    morsels_left_ = morsels_per_round_;
+    std::ptrdiff_t needed = std::max<std::ptrdiff_t>(morsels_needed(), 1);
     unfinished_.resize(workers);
     std::size_t busy = 1;
     for (std::size_t worker = first ? 1 : 0; worker < workers; ++worker) {
         std::optional<std::size_t>& morsel = unfinished_[worker];
-        if (!morsel && !is_wave_taken_) is_wave_taken_ = !(morsel = (*team_)[worker].source->take_morsel());
+        if (!morsel && !is_wave_taken_ && needed-- > 0) morsel = take_morsel(worker);
         if (morsel) busy = worker + 1;
     }
+    morsels_left_ = std::min(morsels_per_round_, needed);
 
     pool_.run(busy, [&](std::size_t worker) {
         try {
@@ -133,10 +151,7 @@ void Gather::fill(Round& round, std::size_t worker) {
     while (morsel || morsels_left_.fetch_sub(1, std::memory_order_relaxed) > 0) {
         Round::Piece piece = round.begin_piece(worker);
         try {
-            if (!morsel && !(morsel = lane.source->take_morsel())) {
-                is_wave_taken_ = true;
-                return;
-            }
+            if (!morsel && !(morsel = take_morsel(worker))) return;
             piece.morsel = *morsel;
             Batch* batch = nullptr;
             while ((batch = lane.top->next()) != nullptr && round.add(piece, *batch)) continue;

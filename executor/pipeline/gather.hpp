@@ -24,6 +24,9 @@ public:
         types_ = types;
     }
 
+    /// Says that so many rows will be enough, so that no morsel is begun that seems not to be needed.
+    void expect_to_stop_after(std::size_t rows) { rows_wanted_ = rows; }
+
     Batch* next() override;
 
     /// Passes all the remaining rows to `consume`, on the calling thread, until it returns false. Meanwhile
@@ -36,8 +39,10 @@ private:
     Batch* read_round();
     void begin_wave();
     bool has_morsels() const;
+    std::ptrdiff_t morsels_needed() const;
     /// The calling thread does `first` before it joins in.
     void run_round(const std::function<void()>& first = nullptr);
+    std::optional<std::size_t> take_morsel(std::size_t worker);
     void fill(Round& round, std::size_t worker);
 
     StagePtr input_;
@@ -54,6 +59,10 @@ private:
     /// The morsel that each lane has taken and not finished.
     std::vector<std::optional<std::size_t>> unfinished_;
     std::atomic<bool> is_wave_taken_ = false;
+
+    std::optional<std::size_t> rows_wanted_;
+    std::size_t rows_given_ = 0;
+    std::atomic<std::size_t> morsels_taken_ = 0;
 
     std::unique_ptr<Round> reading_;
     std::unique_ptr<Round> spare_;

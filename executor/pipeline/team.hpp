@@ -11,6 +11,7 @@ class Team {
 public:
     Team(Stage& stage, std::size_t workers, Environment& environment) {
         if (workers > 1) environments_.reserve(workers);
+        if (workers > 1 && environment.was_divided != nullptr) *environment.was_divided = true;
         while (lanes_.size() < workers) {
             Environment& own = workers == 1 ? environment : environments_.emplace_back(environment);
             own.copies *= workers;

@@ -1,5 +1,7 @@
 #include "executor/runtime/worker_pool.hpp"
 
+#include <sys/resource.h>
+
 #include <exception>
 
 #include "storage/io/signals.hpp"
@@ -38,6 +40,12 @@ void WorkerPool::run(std::size_t count, const std::function<void(std::size_t)>& 
 }
 
 void WorkerPool::start_workers(std::size_t count) {
+    if (threads_.size() >= count) return;
+    // glibc reserves 64 MB of addresses for each thread's malloc, beside its stack. They get a quarter of
+    // them.
+    constexpr std::size_t kAddressesPerThread = std::size_t{4} * 72 << 20;
+    if (rlimit addresses{}; getrlimit(RLIMIT_AS, &addresses) == 0)
+        count = std::min<std::size_t>(count, addresses.rlim_cur / kAddressesPerThread);
     try {
         threads_.reserve(count);
         while (threads_.size() < count) threads_.push_back(start_deaf_thread([this] { work(); }));

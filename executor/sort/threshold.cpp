@@ -39,6 +39,10 @@ Threshold::Threshold(const RowOrder& order, std::vector<std::size_t> columns, bo
 
 void Threshold::set(RowPointer row) {
     values_.clear();
+    std::size_t bytes = 0;
+    for (const RowOrder::Key& key : order_.keys())
+        bytes += key.field.type.form() == Form::kBytes ? key.field.bytes(row).size() : 0;
+    if (bytes > memory_.bytes()) memory_.grow(bytes - memory_.bytes());
     for (const RowOrder::Key& key : order_.keys()) {
         Vector value(key.field.type, context_);
         key.field.decode({&row, 1}, value);

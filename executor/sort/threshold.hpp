@@ -23,6 +23,8 @@ private:
     bool keeps_ties_;
     Context& context_;
     std::vector<Value> values_;
+    /// For the texts among them.
+    Reservation memory_{context_.budget()};
     Array<RowIndex> contenders_;
 };
 

@@ -80,18 +80,15 @@ void RowStore::report(MemoryReport& report) const {
     report.spilled_bytes += area_.bytes_written;
 }
 
-RowStore::Cursor::Cursor(RowStore& store)
-    : store_(store),
-      page_(store.packer_.types(), store.context_),
-      bytes_(store.context_),
-      rows_(store.context_) {}
+RowStore::Cursor::Cursor(RowStore& store) : store_(store), bytes_(store.context_), rows_(store.context_) {}
 
 void RowStore::Cursor::load(std::size_t position) {
     if (position >= store_.spilled_rows_) {
-        const std::size_t start = (position - store_.spilled_rows_) / kBatchRows * kBatchRows;
+        const std::size_t most = rows_per_batch(store_.packer_.types().size());
+        const std::size_t start = (position - store_.spilled_rows_) / most * most;
         const auto rest = store_.rows_.span().subspan(start);
         first_ = store_.spilled_rows_ + start;
-        return store_.packer_.present(rest.first(std::min(rest.size(), kBatchRows)), page_);
+        return show(rest.first(std::min(rest.size(), most)));
     }
     const Page page = *(std::ranges::upper_bound(store_.pages_, position, {}, &Page::first_row) - 1);
     bytes_.clear();
@@ -105,7 +102,13 @@ void RowStore::Cursor::load(std::size_t position) {
         rows_.push_back(row);
     }
     first_ = page.first_row;
-    store_.packer_.present(rows_.span(), page_);
+    show(rows_.span());
+}
+
+void RowStore::Cursor::show(std::span<const RowPointer> rows) {
+    if (!page_) page_.emplace(store_.packer_.types(), store_.context_);
+    store_.packer_.present(rows, *page_);
+    size_ = rows.size();
 }
 
 }  // namespace sortie::engine

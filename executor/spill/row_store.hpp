@@ -20,19 +20,22 @@ public:
 
         /// Makes page() hold the row, and returns where in the page it is.
         std::size_t seek(std::size_t position) {
-            if (position - first_ >= page_.size()) [[unlikely]]
+            if (position - first_ >= size_) [[unlikely]]
                 load(position);
             return position - first_;
         }
-        Batch& page() { return page_; }
+        Batch& page() { return *page_; }
         /// After the store has changed.
-        void forget() { page_.set_size(0); }
+        void forget() { size_ = 0; }
 
     private:
         void load(std::size_t position);
+        void show(std::span<const RowPointer> rows);
 
         RowStore& store_;
-        Batch page_;
+        /// Made when first needed: a window has several cursors for each function, and few of them move.
+        std::optional<Batch> page_;
+        std::size_t size_ = 0;
         std::size_t first_ = 0;
         Array<std::byte> bytes_;
         Array<RowPointer> rows_;

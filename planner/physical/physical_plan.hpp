@@ -163,6 +163,8 @@ struct Pipeline {
     double bytes_per_worker = 1;
     /// A sorted source keeps rows that agree on this many leading keys in one morsel.
     std::size_t cut_keys = 0;
+    /// It ends in a Gather, so its first rows may be gone before its last are read.
+    bool is_streamed = false;
 
     std::size_t workers_for(double source_bytes, std::size_t most) const {
         return static_cast<std::size_t>(
@@ -183,6 +185,9 @@ struct PhysicalQuery {
     /// The memory that the shares divide, and the most nodes that ever divide it at once.
     std::size_t workspace = 0;
     std::size_t crowd = 0;
+
+    /// Running it twice would call the host no more than running it once, and read no pipe twice.
+    bool can_start_again = false;
 
     std::vector<Type> result_types() const { return columns.types_of(root.output); }
 };

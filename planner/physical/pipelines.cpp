@@ -95,6 +95,19 @@ bool follows_order_of_rows(const AggregateCall& call) {
     return call.order.empty() && (properties_of(call.kind).takes_first || call.result.form() == Form::kFloat);
 }
 
+/// Or reads something else that it could not read again.
+bool calls_host(const PhysicalPlan& node) {
+    const auto* scan = node.as<SourceScan>();
+    bool calls =
+        scan && scan->source->may_call_host() && !scan->source->divisible_bytes(known_values(scan->args));
+    for_each_expression(node, [&](const Expression& expression) {
+        calls = calls || any_part(expression, [](const Expression& part) {
+                    return part.as<Call>() && part.as<Call>()->function->state;
+                });
+    });
+    return calls;
+}
+
 class PipelineCutter {
 public:
     PipelineCutter(PhysicalQuery& query, const QuerySettings& settings)
@@ -111,6 +124,7 @@ public:
         Flow flow = cut(query_.root);
         flow.has_work |= destination == Destination::kWriter;
         gather(query_.root, flow);
+        query_.can_start_again = !calls_host_;
     }
 
 private:
@@ -129,6 +143,7 @@ private:
         afford_share(flow, plan.share, traits_of(plan).bytes_per_worker);
         // Its morsels all go to the calling thread.
         if (is_pinned(plan)) flow.affordable_workers = 1;
+        calls_host_ = calls_host_ || calls_host(plan);
 
         for_each_subquery(plan, [&](const Expression& subquery) {
             PhysicalPlan& subplan = subplan_of(subquery);
@@ -222,6 +237,7 @@ private:
     void gather(PhysicalPlan& plan, Flow& flow) {
         if (!flow.has_work && !settings_.force_parallel) flow.affordable_workers = 1;
         end(flow);
+        query_.pipelines[flow.pipeline].is_streamed = true;
         const bool is_sorted = flow.is_sorted;
         put_above(plan, physical::Gather{flow.has_order_to_keep || plan.as<physical::GroupedSort>()});
         flow = begin(plan);
@@ -278,6 +294,7 @@ private:
     PhysicalQuery& query_;
     const QuerySettings& settings_;
     std::vector<bool> shared_is_pinned_;
+    bool calls_host_ = false;
     /// The plan at hand runs for each row of another, whose workers are the ones that count.
     bool is_for_each_row_ = false;
 };

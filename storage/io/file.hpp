@@ -34,6 +34,13 @@ public:
     virtual void resize(std::uint64_t size) = 0;
     /// Gives a range's disk space back. Returns false where the file system cannot.
     virtual bool punch_hole(std::uint64_t offset, std::uint64_t size) noexcept = 0;
+    /// Whether a transfer of this size takes less time than handing it to a ring, if it need not wait for the
+    /// disk.
+    virtual bool is_quicker_plainly(bool /*is_write*/, std::size_t /*bytes*/) const noexcept { return false; }
+    /// Reads as much as needs no waiting, and returns how much that is.
+    virtual std::size_t read_cached(std::uint64_t /*offset*/, std::span<std::byte> /*buffer*/) noexcept {
+        return 0;
+    }
     /// Locks out other opens of the file until this one is closed. Does not wait.
     virtual bool try_lock(bool exclusive) = 0;
     /// Gives a file opened with kReplace its name.

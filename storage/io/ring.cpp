@@ -6,7 +6,6 @@
 #include "storage/io/ring.hpp"
 
 #include <liburing.h>
-#include <sys/uio.h>
 
 #include <algorithm>
 #include <boost/circular_buffer.hpp>
@@ -25,10 +24,6 @@ namespace sortie::engine {
 namespace {
 
 constexpr std::size_t kLargestTransfer = std::size_t{1} << 30;  // its size must fit a completion's int
-// The kernel hands a buffered write to a thread of its own. Waking that takes longer than a small copy.
-constexpr std::size_t kSmallestWrite = std::size_t{256} << 10;
-// So does waking ours for a read, unless that must wait for the disk.
-constexpr std::size_t kSmallestCachedRead = std::size_t{128} << 10;
 
 // liburing maps rings with bare system calls. ThreadSanitizer would so take a new ring at the address of
 // a closed one for the same memory, unless told that the closing came first.
@@ -58,16 +53,7 @@ public:
         return state_ == State::kServing;
     }
 
-    std::size_t read_at_once(const Request& request) noexcept override {
-        if (request.buffer.size() >= kSmallestCachedRead) return 0;
-        const iovec target{request.buffer.data(), request.buffer.size()};
-        const ssize_t moved =
-            preadv2(request.descriptor, &target, 1, static_cast<off_t>(request.offset), RWF_NOWAIT);
-        return static_cast<std::size_t>(std::max<ssize_t>(moved, 0));
-    }
-
     bool submit(const Request& request) noexcept override {
-        if (request.is_write && request.buffer.size() < kSmallestWrite) return false;
         change([&] { unsubmitted_.push_back(request); });
         return true;
     }

@@ -24,11 +24,8 @@ public:
 
     virtual ~Ring() = default;
 
-    /// Does as much of a read as the page cache allows, if that is quicker than starting it. Returns the
-    /// bytes.
-    virtual std::size_t read_at_once(const Request& /*request*/) noexcept { return 0; }
-    /// Starts a transfer, unless a plain call would be quicker. If it returns false, the kernel will never
-    /// touch the buffer. No more may be in flight than the ring has entries.
+    /// Starts a transfer. If it returns false, the kernel will never touch the buffer.
+    /// No more may be in flight than the ring has entries.
     virtual bool submit(const Request& request) noexcept = 0;
     /// Waits for any transfer. One must be in flight, and none may be when the ring is destroyed.
     virtual Completion reap() noexcept = 0;

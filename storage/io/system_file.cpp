@@ -91,6 +91,17 @@ void SystemFile::resize(std::uint64_t size) {
     check(uninterrupted([&] { return ftruncate(descriptor(), static_cast<off_t>(size)); }), "resize file");
 }
 
+bool SystemFile::is_quicker_plainly(bool is_write, std::size_t bytes) const noexcept {
+    // Waking the ring's thread takes longer than a small copy, and for a write the kernel wakes one more.
+    return bytes < std::size_t{is_write ? 256U : 128U} << 10;
+}
+
+std::size_t SystemFile::read_cached(std::uint64_t offset, std::span<std::byte> buffer) noexcept {
+    const iovec target{buffer.data(), buffer.size()};
+    return static_cast<std::size_t>(
+        std::max<ssize_t>(preadv2(descriptor(), &target, 1, static_cast<off_t>(offset), RWF_NOWAIT), 0));
+}
+
 bool SystemFile::punch_hole(std::uint64_t offset, std::uint64_t size) noexcept {
     return !is_inherited() && fallocate(descriptor(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
                                         static_cast<off_t>(offset), static_cast<off_t>(size)) == 0;

@@ -22,6 +22,8 @@ public:
     std::uint64_t size() override;
     void resize(std::uint64_t size) override;
     bool punch_hole(std::uint64_t offset, std::uint64_t size) noexcept override;
+    bool is_quicker_plainly(bool is_write, std::size_t bytes) const noexcept override;
+    std::size_t read_cached(std::uint64_t offset, std::span<std::byte> buffer) noexcept override;
     bool try_lock(bool exclusive) override;
     void publish() override {}
     int descriptor() const override { return descriptor_.number(); }

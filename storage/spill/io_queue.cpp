@@ -26,7 +26,14 @@ IoQueue::Ticket IoQueue::read(SpillFile& file, std::uint64_t offset, std::span<s
 }
 
 IoQueue::Ticket IoQueue::start(Transfer transfer) {
-    if (!ring_ && space_.settings_.method == IoMethod::kIoUring && !space_.ring_refused_) {
+    const bool may_use_ring = space_.settings_.method == IoMethod::kIoUring && !space_.ring_refused_;
+    const bool is_small = transfer.file->is_quicker_plainly(transfer.is_write, transfer.buffer.size());
+    if (may_use_ring && is_small && !transfer.is_write)
+        transfer.advance(transfer.file->read_cached(transfer.offset, transfer.buffer));
+    const bool needs_ring = may_use_ring && !transfer.buffer.empty() && !(is_small && transfer.is_write);
+    // A ring costs a thread, so only a statement's first is opened just to learn whether the kernel allows
+    // one.
+    if (may_use_ring && !ring_ && (!space_.has_asked_for_ring_.exchange(true) || needs_ring)) {
         ring_ = space_.files_.open_ring(kRingEntries);
         if (!ring_) space_.ring_refused_ = true;
     }
@@ -37,14 +44,10 @@ IoQueue::Ticket IoQueue::start(Transfer transfer) {
     }
     const Ticket ticket = unused_.back();
     unused_.pop_back();
-    const auto request = [&] {
-        return Ring::Request{transfer.file->descriptor(), transfer.is_write, transfer.offset, transfer.buffer,
-                             ticket};
-    };
-    if (ring_ && !transfer.is_write) transfer.advance(ring_->read_at_once(request()));
-    if (ring_ && !transfer.buffer.empty()) {
+    if (ring_ && needs_ring) {
         if (in_flight_ == kRingEntries) reap_one();
-        transfer.in_flight = ring_->submit(request());
+        transfer.in_flight = ring_->submit(
+            {transfer.file->descriptor(), transfer.is_write, transfer.offset, transfer.buffer, ticket});
         in_flight_ += transfer.in_flight;
     }
     transfers_[ticket] = transfer;

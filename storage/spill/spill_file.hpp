@@ -37,6 +37,7 @@ private:
     FileSystem& files_;
     SpillSettings settings_;
     std::atomic<std::uint64_t> bytes_ = 0;
+    std::atomic<bool> has_asked_for_ring_ = false;
     std::atomic<bool> ring_refused_ = false;
 };
 

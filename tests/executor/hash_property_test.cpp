@@ -146,3 +146,13 @@ TEST_CASE("states that grow once the table is full stay inside the limit", "[con
                   "AS m FROM generate_series(1, 20000) AS g(i) GROUP BY i % 10000) AS q") ==
           std::vector<std::string>{"10000|20000000"});
 }
+
+TEST_CASE("a few huge states among many small ones stay inside the limit") {
+    sortie::Connection connection =
+        sortie::Database(sortie::Options{.memory_limit = 16 << 20, .threads = 1}).connect();
+    CHECK(rows_of(connection,
+                  "SELECT sum(length(m)) FROM (SELECT max(repeat('x', CASE WHEN i % 5000 = 0 THEN 2500000 "
+                  "ELSE 32 END)) "
+                  "AS m FROM generate_series(1, 50000) AS g(i) GROUP BY -i) AS q") ==
+          std::vector<std::string>{"26599680"});
+}

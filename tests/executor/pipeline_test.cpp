@@ -170,3 +170,27 @@ TEST_CASE("a step that needs one stream gets exactly one, however its input ends
                   "SELECT string_agg(pad, '') FROM (SELECT * FROM t WHERE id < 0 ORDER BY few LIMIT 5) s") ==
           std::vector<std::string>{"NULL"});
 }
+
+TEST_CASE("more threads do not fail a query whose values fit the limit only once", "[concurrent]") {
+    sortie::Connection connection = connect_to_piped({.memory_limit = 16 << 20, .threads = 7});
+    connection.execute(
+        "CREATE TABLE h AS SELECT id, CASE WHEN id % 600 = 0 THEN repeat('x', 2900000) ELSE pad END AS s "
+        "FROM t "
+        "WHERE id <= 6000 UNION ALL SELECT id, pad FROM t");
+    connection.execute(GENERATE("RESET ALL", "SET force_parallel = on"));
+    CHECK(rows_of(connection, "SELECT count(*) FROM h WHERE s || 'y' LIKE '%xy'").at(0) == "10");
+    CHECK(rows_of(connection, "SELECT length(string_agg(left(pad, 130), '' ORDER BY -id)) FROM t").at(0) ==
+          "5200000");
+    std::size_t bytes = 0;
+    connection.on_copy_output([&](std::string_view text) { bytes += text.size(); });
+    connection.execute("COPY (SELECT s FROM h) TO STDOUT");
+    CHECK(bytes == 10 * 2900001 + 45990 * 201);
+}
+
+TEST_CASE("a LIMIT that is nearly met begins no morsel that it does not need", "[concurrent]") {
+    sortie::Connection connection = connect_to_piped();
+    const std::string query = "SELECT id FROM t WHERE few < 9 LIMIT 1500";
+    const double with_workers = Explained(connection, query).figure("Seq Scan", "Actual Rows");
+    connection.execute("SET threads = 1");
+    CHECK(with_workers == Explained(connection, query).figure("Seq Scan", "Actual Rows"));
+}

@@ -66,6 +66,10 @@ TEST_CASE_METHOD(SmallLimit, "values may turn wide late in a stream") {
     CHECK(answer("SELECT sum(octet_length(f)) FROM (SELECT first_value(repeat('x', CASE WHEN i = 2000 THEN "
                  "100000 ELSE 1 "
                  "END)) OVER (PARTITION BY i >= 2000 ORDER BY i) AS f FROM t) AS q") == "100101999");
+    // One value that is refused before any of it is made.
+    CHECK(answer("SELECT sum(octet_length(upper(s))) FROM (SELECT repeat('x', CASE WHEN i = 50 THEN 1200000 "
+                 "ELSE 1 END) "
+                 "AS s FROM t WHERE i <= 100 OFFSET 0) AS q") == "1200099");
 }
 
 TEST_CASE_METHOD(SmallLimit, "a plan counts against the limit") {
