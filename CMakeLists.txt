@@ -29,6 +29,9 @@ foreach(layer ${sortie_layers})
     target_link_libraries(sortie_${layer} PRIVATE sortie_options)
     set_target_properties(sortie_${layer} PROPERTIES
         POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+    # Padding before each branch's target, and unwinding tables for the cold half of each function, buy no speed.
+    target_compile_options(sortie_${layer} PRIVATE -ffunction-sections
+        "$<$<CXX_COMPILER_ID:GNU>:-falign-jumps=1;-fno-reorder-blocks-and-partition>")
     # A project that names no build type still gets a fast engine.
     target_compile_options(sortie_${layer} PRIVATE "$<$<CONFIG:>:-O2;-DNDEBUG>")
     if(NOT PROJECT_IS_TOP_LEVEL)
@@ -41,8 +44,10 @@ include(cmake/precompile.cmake)
 list(TRANSFORM sortie_layers PREPEND sortie_)
 sortie_precompile(${sortie_layers})
 
-# Planning takes microseconds however it is compiled, and is a third of the code.
+# Planning takes microseconds, and is a third of the code.
 target_compile_options(sortie_planner PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Os>)
+# But g++ would then call even the constructor of a string_view.
+target_compile_options(sortie_planner PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=max-inline-insns-size=12>)
 
 # Only some builds of xxHash can choose their instructions at run time, whichever headers are installed.
 include(CheckSymbolExists)

@@ -32,7 +32,7 @@ std::vector<TableInfo> list_tables(const Snapshot& snapshot) {
     catalog.for_each_name(NameKind::kTable, [&](std::string_view name) {
         const std::shared_ptr<const Table> table = catalog.find_table(name);
         listed.push_back(
-            {table->name, "", list_columns(table->columns), {}, snapshot.segments[table->heap].rows});
+            {table->name, "", list_columns(table->columns), {}, count_rows(snapshot, *table).rows});
         for (const Index& index : table->indexes) listed.back().indexes.push_back(list_index(index, *table));
     });
     catalog.for_each_name(NameKind::kView, [&](std::string_view name) {

@@ -32,6 +32,9 @@ set_target_properties(sortie_shared PROPERTIES
     LINK_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/exports.map)
 target_link_options(sortie_shared PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map LINKER:--gc-sections)
+include(CheckLinkerFlag)
+check_linker_flag(CXX LINKER:--fatal-warnings,-z,pack-relative-relocs SORTIE_PACKS_RELOCATIONS)
+target_link_options(sortie_shared PRIVATE $<$<BOOL:${SORTIE_PACKS_RELOCATIONS}>:LINKER:-z,pack-relative-relocs>)
 
 # Built inside another project, sortie::sortie follows that project's choice of linking.
 add_library(sortie::static ALIAS sortie_static)

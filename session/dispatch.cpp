@@ -10,6 +10,7 @@
 #include "session/commands/explanation.hpp"
 #include "session/commands/modification.hpp"
 #include "session/commands/statistics.hpp"
+#include "session/commands/storage_listing.hpp"
 #include "session/commands/vacuum.hpp"
 #include "storage/catalog/catalog.hpp"
 #include "storage/table/backup.hpp"
@@ -59,21 +60,17 @@ struct Dispatcher {
         cursor.open({{result, &result->plan}, &result->columns, instance.store.snapshot()});
     }
 
-    void modify(std::string_view tag, Change change, const Table& table) const {
-        cursor.set_outcome(tag, Modification(*compiled->plan, writer(), scope).apply(change, table));
+    void modify(std::string_view tag, const auto& statement) const {
+        cursor.set_outcome(tag, Modification(*compiled->plan, writer(), scope).apply(statement));
     }
 
     void operator()(const statement::Select&) const {
         cursor.set_outcome("SELECT", 0);
         cursor.open({{compiled, &*compiled->plan}, &compiled->columns, std::move(snapshot)});
     }
-    void operator()(const statement::Insert& insert) const {
-        modify("INSERT 0", Change::kInsert, *insert.table);
-    }
-    void operator()(const statement::Update& update) const {
-        modify("UPDATE", Change::kUpdate, *update.table);
-    }
-    void operator()(const statement::Delete& erase) const { modify("DELETE", Change::kDelete, *erase.table); }
+    void operator()(const statement::Insert& insert) const { modify("INSERT 0", insert); }
+    void operator()(const statement::Update& update) const { modify("UPDATE", update); }
+    void operator()(const statement::Delete& erase) const { modify("DELETE", erase); }
     void operator()(const statement::Truncate& statement) const {
         truncate(statement, writer(), scope);
         cursor.set_outcome("TRUNCATE TABLE");
@@ -143,12 +140,19 @@ struct Dispatcher {
         cursor.set_outcome(set.is_reset ? "RESET" : "SET");
     }
     void operator()(const statement::Show& show) const {
+        if (show.name == "storage") return show_storage(show.table);
         if (show.name != "all") return answer("SHOW", {show.name}, {session.show(show.name)});
         std::vector<std::string> cells;
         for (const std::string_view name : Settings::names()) {
             cells.insert(cells.end(), {std::string(name), session.show(name)});
         }
         answer("SHOW", {"name", "setting"}, std::move(cells));
+    }
+
+    void show_storage(const std::optional<std::string>& only) const {
+        const std::shared_ptr<const Snapshot> seen = session.transaction.snapshot();
+        answer("SHOW", {"table", "kind", "name", "rows", "bytes", "encodings"},
+               describe_storage(*seen, only, scope));
     }
 
     void operator()(const statement::Transaction& statement) const {

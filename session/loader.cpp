@@ -78,16 +78,16 @@ void Loader::attempt(const Work& work) {
 void Loader::append_row(std::span<const Argument> values) {
     attempt([&] {
         writer_.append_row(values);
-        if (writer_.is_full()) store_batch();
+        if (writer_.is_full()) store_batch(false);
     });
 }
 
 std::uint64_t Loader::finish() {
     attempt([&] {
-        store_batch();
+        store_batch(true);
         TransactionState& transaction = session_->transaction;
         StatementScope scope = session_->make_scope(interrupt_);
-        refresh_statistics(*current_table(), *transaction.writer(), scope);
+        refresh_statistics(table_->name, *transaction.writer(), scope);
         transaction.count_appender(-1);
         if (owns_transaction_) transaction.commit(interrupt_);
         leave();
@@ -103,15 +103,16 @@ std::shared_ptr<const Table> Loader::current_table() const {
     return table;
 }
 
-void Loader::store_batch() {
+void Loader::store_batch(bool is_last) {
     interrupt_.check();
     batch_.set_size(writer_.rows());
     for (std::size_t i = 0; i < columns_.size(); ++i) batch_.lend(i, columns_[i]);
 
     table_ = current_table();
-    TableWriter table(session_->transaction.start_writing(interrupt_), *table_, session_->instance->memory);
+    StatementScope scope = session_->make_scope(interrupt_);
+    TableWriter table(session_->transaction.start_writing(interrupt_), *table_, scope.sealing());
     rows_.for_each_of(batch_, [&](RowPointer row, std::size_t) { table.insert(row); });
-    table.finish();
+    table.finish(is_last ? count_ : 0);
     count_ += writer_.rows();
     writer_.start_batch();
 }

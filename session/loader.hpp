@@ -24,7 +24,7 @@ private:
     /// A failure of the work ends the load.
     template <class Work>
     void attempt(const Work& work);
-    void store_batch();
+    void store_batch(bool is_last);
     std::shared_ptr<const Table> current_table() const;
     bool is_in_its_transaction() const;
     void leave() noexcept;

@@ -118,6 +118,7 @@ constexpr SettingRule kSettingRules[] = {
      [](Settings& s, const Exchange& x) { return x.flag(s.query.enable_incremental_sort); }},
     {"enable_indexscan", [](Settings& s, const Exchange& x) { return x.flag(s.query.enable_indexscan); }},
     {"force_parallel", [](Settings& s, const Exchange& x) { return x.flag(s.query.force_parallel); }},
+    {"force_seal", [](Settings& s, const Exchange& x) { return x.flag(s.query.force_seal); }},
     {"force_spill", [](Settings& s, const Exchange& x) { return x.flag(s.query.force_spill); }},
     {"io_method",
      [](Settings& s, const Exchange& x) {
@@ -134,6 +135,7 @@ constexpr SettingRule kSettingRules[] = {
          return x.choice(s.query.sort_allocator, {"generation", "freelist"});
      }},
     {"statement_timeout", [](Settings& s, const Exchange& x) { return x.timeout(s.statement_timeout); }},
+    {"synchronous_commit", [](Settings& s, const Exchange& x) { return x.flag(s.synchronous_commit); }},
     {"temp_directory", [](Settings& s, const Exchange& x) { return x.path(s.spill.directory); }},
     {"temp_file_limit",
      [](Settings& s, const Exchange& x) {

@@ -23,6 +23,7 @@ struct Settings {
     SpillSettings spill;
     std::chrono::milliseconds statement_timeout{0};
     std::chrono::milliseconds busy_timeout{5000};
+    bool synchronous_commit = true;
 
     /// These throw 42704 for an unknown name, and 22023 for a bad value. Names are in lower case.
     void set(std::string_view name, std::string_view value);

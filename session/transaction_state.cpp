@@ -22,7 +22,9 @@ void TransactionState::commit(const Interrupt& interrupt) {
             fail(sqlstate::kObjectInUse,
                  "the transaction was rolled back, because an appender was not finished");
         }
-        if (writer_) writer_->commit(interrupt);
+        if (writer_)
+            writer_->commit(interrupt,
+                            settings_.synchronous_commit ? Durability::kAtOnce : Durability::kLater);
     } catch (...) {
         roll_back();
         throw;

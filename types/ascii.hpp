@@ -45,10 +45,10 @@ constexpr std::string_view trim_spaces(std::string_view text) {
 
 /// Whether `word` is one of the words in `list`, which has single spaces between them.
 constexpr bool is_among(std::string_view word, std::string_view list) {
-    for (std::size_t start = 0; start < list.size();) {
-        const std::size_t end = std::min(list.find(' ', start), list.size());
-        if (list.substr(start, end - start) == word) return true;
-        start = end + 1;
+    for (std::size_t at = 0; !word.empty() && (at = list.find(word, at)) != std::string_view::npos; ++at) {
+        const std::size_t end = at + word.size();
+        if ((at == 0 || list[at - 1] == ' ') && (end == list.size() || list[end] == ' '))
+            return word.find(' ') == std::string_view::npos;
     }
     return false;
 }

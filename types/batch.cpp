@@ -68,10 +68,19 @@ void Batch::refer(std::size_t i, const Field& field, std::span<const RowPointer>
     columns_[i] = nullptr;
 }
 
+void Batch::refer(std::size_t i, ColumnSource& source, std::size_t column, Selection rows) {
+    assert(rows.size() == size_);
+    origins_.resize(columns_.size());
+    origins_[i] = {.column = column, .rows = rows.data(), .source = &source};
+    columns_[i] = nullptr;
+}
+
 void Batch::decode(std::size_t i) {
     const Origin origin =
         layout_ ? Origin{.field = &layout_->fields()[fields_[i]], .packed = rows_.data()} : origins_[i];
-    if (origin.batch == nullptr) {
+    if (origin.source != nullptr) {
+        origin.source->read(origin.column, {origin.rows, size_}, own_[i]);
+    } else if (origin.batch == nullptr) {
         origin.field->decode({origin.packed, size_}, own_[i]);
     } else if (origin.rows == all_rows(0).data() && origin.batch->size() == size_) {
         columns_[i] = &origin.batch->column(origin.column);
@@ -82,9 +91,9 @@ void Batch::decode(std::size_t i) {
     columns_[i] = &own_[i];
 }
 
-void Batch::read(std::size_t i, Selection rows, Vector& out) const {
+void Batch::read(std::size_t i, Selection rows, Vector& out) {
     std::array<RowIndex, kBatchRows> traced;
-    const Batch* batch = this;
+    Batch* batch = this;
     while (batch->columns_[i] == nullptr && batch->layout_ == nullptr &&
            batch->origins_[i].batch != nullptr) {
         const Origin& origin = batch->origins_[i];
@@ -96,6 +105,8 @@ void Batch::read(std::size_t i, Selection rows, Vector& out) const {
         i = origin.column;
     }
     if (batch->columns_[i] != nullptr) return out.gather(*batch->columns_[i], rows);
+    if (batch->layout_ == nullptr && batch->origins_[i].source != nullptr)
+        return batch->read_stored(i, rows, out);
 
     const RowPointer* packed = batch->layout_ ? batch->rows_.data() : batch->origins_[i].packed;
     std::array<RowPointer, kBatchRows> chosen;
@@ -103,6 +114,18 @@ void Batch::read(std::size_t i, Selection rows, Vector& out) const {
     const Field& field =
         batch->layout_ ? batch->layout_->fields()[batch->fields_[i]] : *batch->origins_[i].field;
     field.decode({chosen.data(), rows.size()}, out);
+}
+
+/// A source copies the texts that it reads. So that a join cannot make it do so without end, it is asked for
+/// some rows only once, and otherwise for all.
+void Batch::read_stored(std::size_t i, Selection rows, Vector& out) {
+    Origin& origin = origins_[i];
+    if (std::exchange(origin.was_read, true) || rows.size() > size_ / 2 ||
+        std::ranges::adjacent_find(rows, std::greater_equal()) != rows.end())
+        return out.gather(column(i), rows);
+    std::array<RowIndex, kBatchRows> stored;
+    for (std::size_t at = 0; at < rows.size(); ++at) stored[at] = origin.rows[rows[at]];
+    origin.source->read(origin.column, {stored.data(), rows.size()}, out);
 }
 
 }  // namespace sortie::engine

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "types/column_source.hpp"
 #include "types/row_layout.hpp"
 
 namespace sortie::engine {
@@ -64,23 +65,28 @@ public:
     void refer(std::size_t i, Batch& source, std::size_t column, Selection rows);
     /// Column i is this field of these rows, which must outlive the use.
     void refer(std::size_t i, const Field& field, std::span<const RowPointer> rows);
+    /// Column i is these rows of a stored column. Both must outlive the use.
+    void refer(std::size_t i, ColumnSource& source, std::size_t column, Selection rows);
 
     /// Becomes the chosen rows of another batch with the same columns, which must outlive the use.
     void select(Batch& source, Selection rows);
 
 private:
-    /// A batch with its column and rows, or else a field with its packed rows.
+    /// A batch or a source with its column and rows, or else a field with its packed rows.
     struct Origin {
         Batch* batch = nullptr;
         std::size_t column = 0;
         const RowIndex* rows = nullptr;
         const Field* field = nullptr;
         const RowPointer* packed = nullptr;
+        ColumnSource* source = nullptr;
+        bool was_read = false;
     };
 
     void decode(std::size_t i);
     /// Makes `out` some rows of column i, without fetching the others.
-    void read(std::size_t i, Selection rows, Vector& out) const;
+    void read(std::size_t i, Selection rows, Vector& out);
+    void read_stored(std::size_t i, Selection rows, Vector& out);
 
     std::size_t size_ = 0;
     std::vector<const Vector*> columns_;  // null until decoded

@@ -26,28 +26,33 @@ void Vector::reset(std::size_t rows) {
     storage_.resize(bytes);
     size_ = rows;
     nulls_ = nullptr;
+    code_count_ = 0;
     give_up_narrow();
 }
 
 std::int64_t* Vector::make_narrow(std::uint8_t scale) {
-    narrow_.clear();
-    narrow_.resize(size_);
+    words_.clear();
+    words_.resize(size_);
     scale_ = scale;
     is_narrow_ = needs_widening_ = true;
-    return narrow_.data();
+    return words_.data();
+}
+
+std::int64_t* Vector::make_coded(std::size_t count) {
+    words_.clear();
+    words_.resize(size_);
+    code_count_ = count;
+    return words_.data();
 }
 
 void Vector::widen() const {
     auto* wide = reinterpret_cast<Numeric*>(storage_.data());
-    for (const std::uint8_t scale = scale_; const std::int64_t coefficient : narrow_)
+    for (const std::uint8_t scale = scale_; const std::int64_t coefficient : words_)
         *wide++ = {coefficient, scale};
     needs_widening_ = false;
 }
 
-void Vector::start_nulls() {
-    nulls_ = reinterpret_cast<bool*>(storage_.end() - size_);
-    std::fill_n(nulls_, size_, false);
-}
+void Vector::start_nulls() { std::fill_n(null_flags(), size_, false); }
 
 Value Vector::get(std::size_t row) const {
     if (is_null(row)) return {};
@@ -74,9 +79,8 @@ void Vector::gather(const Vector& source, Selection rows) {
     } else {
         with_form(type_.form(), [&]<class T>(T) { pick(source.data<T>(), data<T>()); });
     }
-    if (!source.may_have_nulls()) return;
-    start_nulls();
-    for (std::size_t i = 0; i < rows.size(); ++i) nulls_[i] = source.nulls_[rows[i]];
+    if (source.code_count_ > 0) pick(source.codes(), make_coded(source.code_count_));
+    if (source.may_have_nulls()) pick(source.nulls_, null_flags());
 }
 
 void Vector::copy(const Vector& source, Selection rows) {
@@ -88,6 +92,19 @@ void Vector::copy(const Vector& source, Selection rows) {
     for (const RowIndex row : rows) {
         if (source.nulls_[row]) set_null(row);
     }
+}
+
+void Vector::repeat(const RowIndex* sources, Selection rows) {
+    const auto spread = [&](auto* values) {
+        for (const RowIndex row : rows) values[row] = values[sources[row]];
+    };
+    if (is_narrow_) {
+        spread(words_.data());
+        needs_widening_ = true;
+    } else {
+        with_form(type_.form(), [&]<class T>(T) { spread(data<T>()); });
+    }
+    if (may_have_nulls()) spread(nulls_);
 }
 
 void Vector::fill(const Value& value, std::size_t rows) {

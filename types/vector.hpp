@@ -23,9 +23,12 @@ Selection all_rows(std::size_t count);
 ///
 /// Numerics that share a scale and fit 64 bits may be held *narrow*, as their coefficients alone. Only a
 /// kernel that can gain by it need know: data() widens them first.
+///
+/// Texts that were read through a dictionary come with *codes*: rows with the same code have the same value,
+/// or are both NULL. Work that depends only on the value can then be done once for each code.
 class Vector {
 public:
-    Vector(Type type, Context& context) : type_(type), storage_(context), narrow_(context) {}
+    Vector(Type type, Context& context) : type_(type), storage_(context), words_(context) {}
 
     /// Makes room for `rows` unset values, none of them NULL.
     void reset(std::size_t rows);
@@ -40,6 +43,7 @@ public:
             if (needs_widening_) widen();
             is_narrow_ = false;
         }
+        code_count_ = 0;
         return reinterpret_cast<T*>(storage_.data());
     }
     template <class T>
@@ -51,12 +55,18 @@ public:
     }
 
     bool is_narrow() const { return is_narrow_; }
-    const std::int64_t* coefficients() const { return narrow_.data(); }
+    const std::int64_t* coefficients() const { return words_.data(); }
     std::uint8_t scale() const { return scale_; }
     /// After reset(): the values will be these coefficients. Writing through data() instead undoes it.
     std::int64_t* make_narrow(std::uint8_t scale);
     /// For a writer that has found a value that does not fit, and will start again through data().
     void give_up_narrow() { is_narrow_ = needs_widening_ = false; }
+
+    /// The codes are below this. 0 if there are none.
+    std::size_t code_count() const { return code_count_; }
+    const std::int64_t* codes() const { return words_.data(); }
+    /// After the last call of data() and set_null(): the values will have these codes.
+    std::int64_t* make_coded(std::size_t count);
 
     /// False promises that there are none.
     bool may_have_nulls() const { return nulls_ != nullptr; }
@@ -67,6 +77,8 @@ public:
         if (nulls_ == nullptr) start_nulls();
         nulls_[row] = true;
     }
+    /// For a writer that sets the flag of every row.
+    bool* null_flags() { return nulls_ = reinterpret_cast<bool*>(storage_.end() - size_); }
 
     Value get(std::size_t row) const;
     /// These set a position once after reset(). Bytes are not copied.
@@ -78,6 +90,8 @@ public:
     void gather(const Vector& source, Selection rows);
     /// Sets each of `rows` to the source's value at the same position.
     void copy(const Vector& source, Selection rows);
+    /// Sets each of `rows` to its own value at sources[row], which is its own source.
+    void repeat(const RowIndex* sources, Selection rows);
     /// Becomes `rows` copies of `value`.
     void fill(const Value& value, std::size_t rows);
 
@@ -90,7 +104,8 @@ private:
     Array<std::byte> storage_;  // the values, then a flag for each
     bool* nulls_ = nullptr;
 
-    Array<std::int64_t> narrow_;
+    Array<std::int64_t> words_;  // coefficients or codes
+    std::size_t code_count_ = 0;
     std::uint8_t scale_ = 0;
     bool is_narrow_ = false;
     mutable bool needs_widening_ = false;

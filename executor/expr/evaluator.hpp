@@ -41,6 +41,8 @@ private:
     const Vector& run(Step& step, Selection rows);
     void compute(Step& step, Selection rows);
     void run_call(Step& step, const Function& function, Selection rows);
+    void run_kernel(Step& step, const Function& function, std::span<const Vector* const> values,
+                    Selection all);
     void run_attempt(Step& step, const Function& function, Selection rows);
     void run_logic(Step& step, bool decisive, Selection rows);
     void run_case(Step& step, Selection rows);

@@ -2,6 +2,7 @@
 
 #include <boost/container/static_vector.hpp>
 
+#include "executor/hash/alike_rows.hpp"
 #include "types/equality.hpp"
 
 namespace sortie::engine {
@@ -25,7 +26,7 @@ bool find_in_bitmap(const std::int64_t* values, std::span<const Value> list, Sel
     }
     for (const RowIndex row : rows) {
         const std::uint64_t bit = std::min(distance(values[row]), kMostBits);
-        found[row] = bits[bit / 64] >> bit % 64 & 1;
+        found[row] = static_cast<std::int64_t>(bits[bit / 64] >> bit % 64 & 1);
     }
     return true;
 }
@@ -52,6 +53,12 @@ bool find_among_texts(const std::string_view* values, std::span<const Value> lis
 }  // namespace
 
 void find_in_list(const Vector& operand, const InList& list, Selection rows, std::int64_t* found) {
+    if (AlikeRows alike; operand.code_count() > 0 && alike.find(std::array{&operand}, rows)) {
+        find_in_list(operand, list, alike.firsts(), found);
+        for (const RowIndex* first_of = alike.first_of(); const RowIndex row : rows)
+            found[row] = found[first_of[row]];
+        return;
+    }
     std::array<RowIndex, kBatchRows> present;
     if (operand.may_have_nulls() || list.values->empty()) {
         for (const RowIndex row : rows) found[row] = 0;

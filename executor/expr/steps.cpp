@@ -5,6 +5,7 @@
 #include "executor/expr/keep_rows.hpp"
 #include "executor/expr/subquery.hpp"
 #include "executor/expr/text_length.hpp"
+#include "executor/hash/alike_rows.hpp"
 #include "planner/plan/expression_parts.hpp"
 #include "types/arena_copy.hpp"
 #include "types/functions/held_errors.hpp"
@@ -43,6 +44,22 @@ std::size_t text_bytes(std::span<const Vector* const> values, RowIndex row) {
     std::size_t bytes = 0;
     for (const Vector* value : values) bytes += text_length(*value, row);
     return bytes;
+}
+
+/// Whether a call is worth making once for each value of its arguments that are not constant: of a coded
+/// text, or of a date that it takes apart.
+bool find_alike_calls(const Step& step, std::span<const Vector* const> args, Selection rows,
+                      AlikeRows& alike) {
+    boost::container::small_vector<const Vector*, 4> varying;
+    for (std::size_t i = 0; i < args.size(); ++i) {
+        const Step::Source source = step.args[i].source;
+        if (source == Step::Source::kConstant || source == Step::Source::kKeptConstant) continue;
+        const bool is_costly_date =
+            args[i]->type().is(TypeId::kDate) && step.expression->type.form() != Form::kInt;
+        if (args[i]->code_count() == 0 && !is_costly_date) return false;
+        varying.push_back(args[i]);
+    }
+    return !step.is_volatile && !varying.empty() && alike.find({varying.data(), varying.size()}, rows);
 }
 
 }  // namespace
@@ -106,10 +123,19 @@ void Evaluator::run_call(Step& step, const Function& function, Selection rows) {
     if (rows.empty()) return;
     if (step.is_volatile) limits_.lift_bound();
     if (result.type().form() == Form::kBytes) limits_.make_room(0);  // many small texts add up too
+    run_kernel(step, function, {args.data(), args.size()}, rows);
+}
+
+// Not inlined, so that nested calls do not each have its arrays on the stack.
+[[gnu::noinline]] void Evaluator::run_kernel(Step& step, const Function& function,
+                                             std::span<const Vector* const> values, Selection all) {
+    AlikeRows alike;
+    const bool repeats = find_alike_calls(step, values, all, alike);
+    Selection rows = repeats ? alike.firsts() : all;
+    Vector& result = step.place->result;
     // One large text may stand in every row, as a constant or after a join. A cancel must not wait for them
     // all.
     constexpr std::size_t kBytesPerCall = kMiB;
-    const std::span<const Vector* const> values(args.data(), args.size());
     const std::size_t row_bytes = std::max(text_bytes(values, rows.front()), text_bytes(values, rows.back()));
     while (!rows.empty()) {
         const Selection part = rows.first(std::min(rows.size(), kBytesPerCall / (row_bytes + 1) + 1));
@@ -117,6 +143,7 @@ void Evaluator::run_call(Step& step, const Function& function, Selection rows) {
         limits_.spend(part.size() * row_bytes);
         rows = rows.subspan(part.size());
     }
+    if (repeats) result.repeat(alike.first_of(), all);
 }
 
 /// If the rows fail together, each is tried alone.

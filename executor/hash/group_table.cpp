@@ -2,8 +2,10 @@
 
 #include <bit>
 
+#include "executor/hash/alike_rows.hpp"
 #include "executor/hash/tagged_pointer.hpp"
 #include "memory/prefetch.hpp"
+#include "types/equality.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -53,7 +55,14 @@ std::span<const GroupTable::Group> GroupTable::find_or_add(Batch& batch, Selecti
 }
 
 void GroupTable::look_up(Batch& batch, Selection rows, Group* found, bool may_add) {
-    if (!has_integer_key_) return probe(batch, rows, found, may_add);
+    if (!has_integer_key_) {
+        AlikeRows alike;
+        if (!alike.find(batch.columns_at(key_columns_), rows)) return probe(batch, rows, found, may_add);
+        probe(batch, alike.firsts(), found, may_add);
+        for (const RowIndex* first_of = alike.first_of(); const RowIndex row : rows)
+            found[row] = found[first_of[row]];
+        return;
+    }
     rows_seen_ += rows.size();
     const Vector& key = batch.column(key_columns_[0]);
     std::array<RowIndex, kBatchRows> missed;
@@ -71,6 +80,8 @@ void GroupTable::probe(Batch& batch, Selection rows, Group* found, bool may_add)
     std::uint64_t* slots = slots_.data();
     const std::size_t mask = slots_.size() - 1;
     const bool is_large = slots_.size() > kCachedSlots;
+    const std::size_t group_bytes = own_bytes_ + sizeof(std::uint64_t) + key_layout().fixed_bytes() +
+                                    (key_layout().is_fixed() ? 0 : ShortText::kLongest);
     if (is_large) {
         for (const RowIndex row : rows) prefetch(&slots[hashes[row] & mask]);
     }
@@ -91,7 +102,7 @@ void GroupTable::probe(Batch& batch, Selection rows, Group* found, bool may_add)
             places[row] = place;
             found[row] = pointer_in(slots[place]);
             if (found[row] == nullptr) return false;
-            if (is_large) prefetch(found[row], own_bytes_ + 2 * sizeof(std::uint64_t));
+            if (is_large) prefetch(found[row], group_bytes);
             their_keys[unsure_count] = keys_of(found[row]);
             unsure[unsure_count++] = row;
             return true;
@@ -165,7 +176,9 @@ Selection GroupTable::find_directly(const Vector& key, Selection rows, Group* fo
         next += group == nullptr;
     }
     if (direct.size() > kCachedSlots) {
-        for (const RowIndex row : rows) prefetch(found[row], own_bytes_ + 1);
+        for (const RowIndex row : rows) {
+            if (found[row] != nullptr) prefetch(found[row], own_bytes_ + 1);
+        }
     }
     return {missed, next};
 }

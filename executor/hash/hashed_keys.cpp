@@ -2,6 +2,8 @@
 
 #include <xxhash.h>
 
+#include "executor/hash/alike_rows.hpp"
+#include "memory/prefetch.hpp"
 #include "types/equality.hpp"
 
 namespace sortie::engine {
@@ -39,7 +41,18 @@ void HashedKeys::assign(Batch& batch, std::span<const std::size_t> positions, Se
                         std::uint64_t seed) {
     columns_ = batch.columns_at(positions);
     std::uint64_t* hashes = hashes_.data();
-    std::fill_n(hashes, batch.size(), fold(seed + 1));
+    for (const std::uint64_t start = fold(seed + 1); const RowIndex row : rows) hashes[row] = start;
+    AlikeRows alike;
+    const auto is_coded = [](const Vector* column) { return column->code_count() > 0; };
+    if (std::ranges::none_of(columns(), is_coded) || !alike.find(columns(), rows))
+        return mix_in_columns(rows);
+    mix_in_columns(alike.firsts());
+    for (const RowIndex* first_of = alike.first_of(); const RowIndex row : rows)
+        hashes[row] = hashes[first_of[row]];
+}
+
+void HashedKeys::mix_in_columns(Selection rows) {
+    std::uint64_t* hashes = hashes_.data();
     for (const Vector* column : columns()) {
         with_form(column->type().form(), [&]<class T>(T) {
             const T* values = column->data<T>();
@@ -56,6 +69,8 @@ void HashedKeys::assign(Batch& batch, std::span<const std::size_t> positions, Se
 
 bool compare_keys(std::span<const Vector* const> keys, std::span<const Field> fields, Selection rows,
                   const RowPointer* packed, bool* differs) {
+    // The processor drops some prefetches. A loop of nothing but loads waits for many of those rows at once.
+    for (const RowPointer row : std::span(packed, rows.size())) read_into_cache(row, 1);
     std::fill_n(differs, rows.size(), false);
     for (std::size_t key = 0; key < keys.size(); ++key) {
         const Vector& column = *keys[key];

@@ -17,6 +17,8 @@ public:
     const std::uint64_t* hashes() const { return hashes_.data(); }
 
 private:
+    void mix_in_columns(Selection rows);
+
     Columns columns_;
     std::array<std::uint64_t, kBatchRows> hashes_;
 };

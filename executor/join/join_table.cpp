@@ -7,8 +7,10 @@
 namespace sortie::engine {
 namespace {
 
-constexpr std::size_t kDirectSlotsPerRow = 8;  // more would spread few rows over more memory than the cache
-constexpr std::size_t kFreeSlots = 4096;       // so few cost nothing, and make a wrong candidate rarer
+constexpr std::size_t kDirectSlotsPerRow = 8;   // more would spread few rows over more memory than the cache
+constexpr std::size_t kFreeSlots = 4096;        // so few cost nothing, and make a wrong candidate rarer
+constexpr std::size_t kMostKeyBits = 2 * kMiB;  // they stay in cache
+constexpr std::size_t kMostBitsPerRow = 16 * kKiB;  // clearing more would be most of the work
 constexpr std::size_t kCachedTableBytes = 256 * kKiB;
 
 /// Two of the sixteen bits.
@@ -25,7 +27,9 @@ JoinTable::JoinTable(const JoinShape& join, JoinRows& right, Context& context, c
       seed_(right.rows().shape().depth),
       has_null_keys_(right.facts().has_null),
       is_large_(right.rows().totals(right.rows().all()).bytes > kCachedTableBytes),
-      slots_(context) {
+      row_bytes_(right.rows().totals(right.rows().all()).bytes / (rows_ + 1) + 1),
+      slots_(context),
+      key_bits_(context) {
     assert(!right.rows().is_spilled());
     choose_slots(right.rows(), right.facts());
     workspace.whole_crew()
@@ -43,6 +47,11 @@ void JoinTable::choose_slots(PartitionedRows& rows, KeyFacts facts) {
     if (is_direct_) {
         lowest_key_ = facts.lowest;
         return slots_.resize(span + 1);
+    }
+    if (join_.has_integer_key && facts.lowest <= facts.highest && span < kMostKeyBits &&
+        span < rows_ * kMostBitsPerRow && fit(span / 64 + 2)) {
+        lowest_key_ = facts.lowest;
+        key_bits_.assign(span / 64 + 2, 0);  // the last word stays clear, and stands for every other key
     }
     // Where memory is short, chains get longer.
     std::size_t slots = join_.key_fields.empty()
@@ -91,6 +100,7 @@ void JoinTable::link(std::span<const RowPointer> rows) {
         for (std::size_t i = 0; i < rows.size(); ++i)
             slots[i] = &slots_[load<std::uint64_t>(rows[i] + join_.link_offset) & (slots_.size() - 1)];
     }
+    if (!key_bits_.empty()) note_keys(rows);
     for (std::size_t i = 0; is_large_ && i < rows.size(); ++i) __builtin_prefetch(slots[i], 1);
 
     const auto cannot_match = [&](RowPointer row) {
@@ -115,9 +125,37 @@ void JoinTable::link(std::span<const RowPointer> rows) {
     if (any_next != 0) has_long_chains_.store(true, std::memory_order_relaxed);
 }
 
+void JoinTable::note_keys(std::span<const RowPointer> rows) {
+    const Field& key = join_.key_fields[0];
+    key.with_reader([&](auto read) {
+        if constexpr (std::is_integral_v<decltype(read(nullptr))>) {
+            for (const RowPointer row : rows) {
+                if (key.is_null(row)) continue;
+                const auto bit = static_cast<std::size_t>(read(row) - lowest_key_);
+                std::atomic_ref(key_bits_[bit / 64])
+                    .fetch_or(std::uint64_t{1} << bit % 64, std::memory_order_relaxed);
+            }
+        }
+    });
+}
+
+Selection JoinTable::rows_with_noted_key(const Vector& keys, Selection rows, RowIndex* out) const {
+    const auto* values = keys.data<std::int64_t>();
+    const std::uint64_t* words = key_bits_.data();
+    const std::size_t last_word = key_bits_.size() - 1;
+    RowIndex* kept = out;
+    for (const auto lowest = static_cast<std::size_t>(lowest_key_); const RowIndex row : rows) {
+        const std::size_t bit = static_cast<std::size_t>(values[row]) - lowest;
+        *kept = row;
+        kept += words[std::min(bit / 64, last_word)] >> bit % 64 & 1;
+    }
+    return {out, kept};
+}
+
 std::size_t JoinTable::find_chains(Batch& left, RowIndex* rows, RowPointer* chains) const {
     const Columns keys = left.columns_at(join_.left_keys);
-    const Selection wanted = join_.rows_that_can_match(keys, left.size(), rows);
+    Selection wanted = join_.rows_that_can_match(keys, left.size(), rows);
+    if (!key_bits_.empty()) wanted = rows_with_noted_key(*keys[0], wanted, rows);
     const std::span<const std::uint64_t> slots = slots_.span();
     std::size_t count = 0;
     if (is_direct_) {
@@ -145,7 +183,7 @@ std::size_t JoinTable::find_chains(Batch& left, RowIndex* rows, RowPointer* chai
             count += (filter_bits_of(hashes[row]) & ~slot) == 0;
         }
     }
-    for (std::size_t i = 0; is_large_ && i < count; ++i) prefetch(chains[i] + join_.link_offset);
+    for (std::size_t i = 0; is_large_ && i < count; ++i) prefetch(chains[i], row_bytes_);
     return count;
 }
 

@@ -3,7 +3,8 @@
 // Each slot points at a chain, and its high bits are a tiny Bloom filter of the chain's hashes, so a left row
 // that has no match seldom fetches anything but the slot. All workers link rows at once, since that takes one
 // compare-and-swap. If the key is one integer in a small range, it is itself the slot's number: nothing is
-// hashed or compared, and keys that come in order read memory in order.
+// hashed or compared, and keys that come in order read memory in order. If few keys are spread over a larger
+// range, a bit for each turns most left rows away before they are hashed.
 #pragma once
 
 #include "executor/join/join_rows.hpp"
@@ -32,6 +33,8 @@ private:
     void choose_slots(PartitionedRows& rows, KeyFacts facts);
     void link_all(const PartitionedRows& rows, Context& context, const Workspace& workspace);
     void link(std::span<const RowPointer> rows);
+    void note_keys(std::span<const RowPointer> rows);
+    Selection rows_with_noted_key(const Vector& keys, Selection rows, RowIndex* out) const;
 
     const JoinShape& join_;
     std::size_t rows_;
@@ -41,7 +44,10 @@ private:
     std::int64_t lowest_key_ = 0;
     bool is_large_;
     std::atomic<bool> has_long_chains_ = false;
+    /// On average.
+    std::size_t row_bytes_;
     Array<std::uint64_t> slots_;
+    Array<std::uint64_t> key_bits_;
 };
 
 }  // namespace sortie::engine

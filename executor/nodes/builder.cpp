@@ -9,13 +9,31 @@ struct Builder::NodeBuilder {
     Builder& builder;
     const Site& site;
     SortBound bound;
+    const ScanHints& hints;
 
     StagePtr input(std::size_t which = 0, SortBound passed = {}) const {
-        return builder.build(site.plan.inputs[which], site.environment, passed);
+        return builder.build(site.plan.inputs[which], site.environment, passed, hints);
+    }
+
+    struct HintedInput {
+        StagePtr stage;
+        /// Null if no scan could use them.
+        std::shared_ptr<LearnedBounds> bounds = {};
+    };
+
+    /// The first input, for a node that may learn which values of this column it wants.
+    HintedInput hinted_input(std::optional<ColumnId> column, bool wants_nulls) const {
+        const PhysicalPlan& plan = site.plan.inputs[0];
+        const std::optional<ScannedColumn> scanned = column ? trace_to_scan(plan, *column) : std::nullopt;
+        if (!scanned) return {input()};
+        ScanHints more = hints;
+        more.push_back(
+            {*scanned, std::make_shared<LearnedBounds>(builder.query_.columns[*column].type, wants_nulls)});
+        return {builder.build(plan, site.environment, {}, more), more.back().bounds};
     }
 
     StagePtr operator()(const physical::HeapScan&) const {
-        return make_heap_scan(site, builder.snapshot_, builder.progress_);
+        return make_seq_scan(site, builder.snapshot_, hints, builder.progress_);
     }
     StagePtr operator()(const physical::IndexScan&) const {
         return make_index_scan(site, builder.snapshot_, builder.progress_);
@@ -27,7 +45,6 @@ struct Builder::NodeBuilder {
     StagePtr operator()(const Window&) const { return make_window(site, input()); }
     StagePtr operator()(const Unique&) const { return make_unique(site, input()); }
     StagePtr operator()(const physical::LookupJoin&) const { return make_lookup_join(site, input()); }
-    StagePtr operator()(const physical::HashJoin&) const { return make_hash_join(site, input(0), input(1)); }
     StagePtr operator()(const physical::HashAggregate&) const { return make_hash_aggregate(site, input()); }
     StagePtr operator()(const physical::SortedAggregate&) const {
         return make_sorted_aggregate(site, input());
@@ -37,8 +54,20 @@ struct Builder::NodeBuilder {
         return make_incremental_sort(site, bound, input());
     }
 
-    StagePtr operator()(const physical::FullSort&) const {
-        return make_full_sort(site, bound, make_group_limit(site, input()), builder.progress_);
+    StagePtr operator()(const physical::HashJoin& join) const {
+        const bool drops_unmatched =
+            join.kind == JoinKind::kInner || join.kind == JoinKind::kRight || join.kind == JoinKind::kSemi;
+        HintedInput left = hinted_input(
+            drops_unmatched && join.keys.size() == 1 ? plain_column(join.keys[0].left) : std::nullopt, false);
+        return make_hash_join(site, std::move(left.stage), input(1), std::move(left.bounds));
+    }
+
+    StagePtr operator()(const physical::FullSort& sort) const {
+        const SortKey& first = sort.keys.front();
+        HintedInput rows = hinted_input(bound.rows ? std::optional(first.column) : std::nullopt,
+                                        first.direction.nulls_first);
+        return make_full_sort(site, bound, make_group_limit(site, std::move(rows.stage)),
+                              std::move(rows.bounds), builder.progress_);
     }
 
     StagePtr operator()(const physical::GroupedSort&) const {
@@ -90,9 +119,10 @@ Builder::Builder(const PhysicalQuery& query, const Resources& resources, const W
     }
 }
 
-StagePtr Builder::build(const PhysicalPlan& plan, Environment& environment, SortBound bound) {
+StagePtr Builder::build(const PhysicalPlan& plan, Environment& environment, SortBound bound,
+                        const ScanHints& hints) {
     const Site site = site_of(plan, environment);
-    StagePtr stage = std::visit(NodeBuilder{*this, site, bound}, plan.node);
+    StagePtr stage = std::visit(NodeBuilder{*this, site, bound, hints}, plan.node);
     if (measurements_ == nullptr) return stage;
     return make_measured(std::move(stage), plan, site.output_types(), *measurements_);
 }

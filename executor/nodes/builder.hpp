@@ -17,7 +17,8 @@ public:
             std::size_t room, Measurements* measurements);
 
     /// `bound` is from a Limit above, for a sort below.
-    StagePtr build(const PhysicalPlan& plan, Environment& environment, SortBound bound = {});
+    StagePtr build(const PhysicalPlan& plan, Environment& environment, SortBound bound = {},
+                   const ScanHints& hints = {});
 
     OperatorPtr open(const PhysicalPlan& gather, Environment& environment) override;
     const PhysicalPlan& plan_of(const Subquery& subquery) const override;

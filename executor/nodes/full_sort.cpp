@@ -14,11 +14,13 @@ constexpr std::size_t kSortedRowsPerMorsel = 4 * kBatchRows;
 
 class FullSortStage final : public Stage, private Sink {
 public:
-    FullSortStage(const Site& site, SortBound bound, StagePtr input, Progress& progress)
+    FullSortStage(const Site& site, SortBound bound, StagePtr input,
+                  std::shared_ptr<LearnedBounds> first_keys, Progress& progress)
         : site_(site),
           bound_(bound),
           is_one_stream_(site.most_workers == 1 || site.plan.as<physical::FullSort>()->expected_bound),
           input_(std::move(input)),
+          first_keys_(std::move(first_keys)),
           progress_(progress) {}
 
     std::optional<Wave> next_wave() override {
@@ -118,6 +120,7 @@ private:
     void prepare(std::size_t workers) override {
         SortTask task = sort_task(site_, bound_);
         task.lanes = workers;
+        task.first_keys = first_keys_.get();
         sorter_.emplace(std::move(task), site_.workspace.context, site_.workspace);
     }
 
@@ -144,6 +147,7 @@ private:
     SortBound bound_;
     bool is_one_stream_;
     StagePtr input_;
+    std::shared_ptr<LearnedBounds> first_keys_;
     Progress& progress_;
     std::optional<Sorter> sorter_;
     /// Tells rows apart that may be in different morsels.
@@ -170,8 +174,9 @@ SortTask sort_task(const Site& site, SortBound bound) {
             .share = site.share};
 }
 
-StagePtr make_full_sort(const Site& site, SortBound bound, StagePtr input, Progress& progress) {
-    return std::make_unique<FullSortStage>(site, bound, std::move(input), progress);
+StagePtr make_full_sort(const Site& site, SortBound bound, StagePtr input,
+                        std::shared_ptr<LearnedBounds> first_keys, Progress& progress) {
+    return std::make_unique<FullSortStage>(site, bound, std::move(input), std::move(first_keys), progress);
 }
 
 }  // namespace sortie::engine

@@ -84,6 +84,7 @@ private:
     /// At worst, the workers have the largest partitions at the same time.
     std::size_t array_bytes(std::size_t workers) const {
         std::vector<std::size_t> rows;
+        rows.reserve(ranges_.size());
         for (const PartitionRange range : ranges_) rows.push_back(rows_->totals(range).rows);
         std::ranges::sort(rows, std::greater());
         rows.resize(workers);

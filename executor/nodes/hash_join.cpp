@@ -12,13 +12,14 @@ namespace {
 
 class HashJoinStage final : public Stage {
 public:
-    HashJoinStage(const Site& site, StagePtr left, StagePtr right)
+    HashJoinStage(const Site& site, StagePtr left, StagePtr right, std::shared_ptr<LearnedBounds> left_keys)
         : site_(site),
           join_(site.plan, site.environment),
           context_(&site.workspace.context),
           maker_(join_, site_, context_),
           left_(std::move(left)),
-          right_(std::move(right)) {}
+          right_(std::move(right)),
+          left_keys_(std::move(left_keys)) {}
 
     std::optional<Wave> next_wave() override {
         if (right_) build();
@@ -50,6 +51,8 @@ private:
         std::shared_ptr<JoinRows> right =
             maker_.collect(std::move(right_), JoinRows::Side::kRight, partitions, 0);
         right_facts_ = right->facts();
+        if (left_keys_ && join_.has_integer_key)
+            left_keys_->narrow({right_facts_.lowest, right_facts_.highest});
         if (right->rows().is_spilled()) {
             spilled_.emplace(join_, std::move(right), std::move(left_), maker_, site_);
         } else {
@@ -93,6 +96,7 @@ private:
     JoinRowsMaker maker_;
     StagePtr left_;
     StagePtr right_;
+    std::shared_ptr<LearnedBounds> left_keys_;
     KeyFacts right_facts_;
     std::optional<SpilledJoin> spilled_;
 
@@ -106,8 +110,9 @@ private:
 
 }  // namespace
 
-StagePtr make_hash_join(const Site& site, StagePtr left, StagePtr right) {
-    return std::make_unique<HashJoinStage>(site, std::move(left), std::move(right));
+StagePtr make_hash_join(const Site& site, StagePtr left, StagePtr right,
+                        std::shared_ptr<LearnedBounds> left_keys) {
+    return std::make_unique<HashJoinStage>(site, std::move(left), std::move(right), std::move(left_keys));
 }
 
 }  // namespace sortie::engine

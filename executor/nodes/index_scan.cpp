@@ -1,6 +1,6 @@
 // Reads a table in the order of an index. A morsel is a stretch that ends where the first varying key
 // changes.
-#include "storage/btree/index_scan.hpp"
+#include "storage/table/index_scan.hpp"
 
 #include "executor/expr/evaluator.hpp"
 #include "executor/nodes/stages.hpp"
@@ -35,7 +35,7 @@ private:
             stage_.site_.workspace.interrupt.check();
             if (Batch* batch = rows_.take()) return batch;
             const ScannedRows scanned = scan_.next();
-            const auto read = static_cast<double>(stage_.rows_read_ += scanned.rows.size());
+            const auto read = static_cast<double>(stage_.rows_read_ += scanned.size());
             const PhysicalPlan& plan = stage_.site_.plan;
             stage_.progress_.update(plan, [&] { return std::min(read / plan.estimate.rows, 1.0); });
             rows_.assign(scanned);
@@ -67,9 +67,13 @@ private:
     }
 
     IndexScan new_scan() const {
-        return {snapshot_,           *node_.table,
-                *node_.access.index, site_.workspace.context,
-                node_.with_row_id,   WantedFields(node_.fields)};
+        return {snapshot_,
+                *node_.table,
+                *node_.access.index,
+                site_.workspace.context,
+                node_.with_row_id,
+                WantedFields(node_.fields),
+                site_.workspace.spill};
     }
 
     std::optional<std::size_t> take_stretch(IndexScan& scan) {
@@ -88,10 +92,11 @@ private:
         scout_->skip(site_.rows_per_morsel(
             kPagesPerStretch * table.rows / std::max<std::size_t>(table.pages, 1), table.rows));
         const ScannedRows found = scout_->next();
-        if (found.rows.empty()) return {};
+        if (found.size() == 0) return {};
         const Field& field = table.layout.fields()[node_.access.index->keys[equal_.size()].column];
         Vector key(field.type, site_.workspace.context);
-        field.decode(found.rows.first(1), key);
+        if (found.columns != nullptr) found.columns->read(field.index, found.positions.first(1), key);
+        if (found.columns == nullptr) field.decode(found.rows.first(1), key);
         return key.get(0);
     }
 

@@ -2,17 +2,27 @@
 #pragma once
 
 #include "executor/pipeline/site.hpp"
+#include "executor/runtime/learned_bounds.hpp"
 #include "executor/runtime/progress.hpp"
 #include "executor/sort/sort_task.hpp"
+#include "planner/physical/scan_bounds.hpp"
 
 namespace sortie::engine {
 
 class PartitionedRows;
 class Snapshot;
 
+/// Connects a node that learns bounds to the scan that can use them.
+struct ScanHint {
+    ScannedColumn column;
+    std::shared_ptr<LearnedBounds> bounds;
+};
+using ScanHints = std::vector<ScanHint>;
+
 // Sources.
 
-StagePtr make_heap_scan(const Site& site, const Snapshot& snapshot, Progress& progress);
+StagePtr make_seq_scan(const Site& site, const Snapshot& snapshot, const ScanHints& hints,
+                       Progress& progress);
 StagePtr make_index_scan(const Site& site, const Snapshot& snapshot, Progress& progress);
 StagePtr make_source_scan(const Site& site, Progress& progress);
 StagePtr make_values(const Site& site);
@@ -26,7 +36,9 @@ StagePtr make_append(const Site& site, std::function<StagePtr(const PhysicalPlan
 StagePtr make_filter(const Site& site, StagePtr input);
 StagePtr make_project(const Site& site, StagePtr input);
 StagePtr make_lookup_join(const Site& site, StagePtr left);
-StagePtr make_hash_join(const Site& site, StagePtr left, StagePtr right);
+/// It tells the range of its right keys to `left_keys`, which may be null.
+StagePtr make_hash_join(const Site& site, StagePtr left, StagePtr right,
+                        std::shared_ptr<LearnedBounds> left_keys);
 StagePtr make_sorted_aggregate(const Site& site, StagePtr input);
 StagePtr make_window(const Site& site, StagePtr input);
 StagePtr make_unique(const Site& site, StagePtr input);
@@ -45,7 +57,9 @@ StagePtr make_limit(const Site& site, RowLimit limit, StagePtr input);
 
 StagePtr make_plain_aggregate(const Site& site, StagePtr input);
 StagePtr make_hash_aggregate(const Site& site, StagePtr input);
-StagePtr make_full_sort(const Site& site, SortBound bound, StagePtr input, Progress& progress);
+/// It tells its threshold to `first_keys`, which may be null.
+StagePtr make_full_sort(const Site& site, SortBound bound, StagePtr input,
+                        std::shared_ptr<LearnedBounds> first_keys, Progress& progress);
 StagePtr make_grouped_sort(const Site& site, StagePtr input, Progress& progress);
 /// Its one morsel is all that `rows` gives.
 StagePtr make_stream(OperatorPtr rows);

@@ -23,7 +23,7 @@ inline std::size_t workers_for_table(const Site& site, const Snapshot& snapshot,
                                    1, site.workers_for(bytes));
 }
 
-/// Presents the rows of a heap or index scan as they lie in their pages.
+/// Presents the rows of a table or index scan as they lie in their pages or groups.
 class TableRows {
 public:
     explicit TableRows(const Site& site)
@@ -44,23 +44,25 @@ public:
 
     /// Null if there are none left.
     Batch* take() {
-        const std::size_t count = std::min(unread_.rows.size(), rows_per_batch(batch_.column_count()));
+        const std::size_t count = std::min(unread_.size(), rows_per_batch(batch_.column_count()));
         if (count == 0) return nullptr;
-        const std::span<const RowPointer> rows =
-            std::exchange(unread_.rows, unread_.rows.subspan(count)).first(count);
+        const ScannedRows taken = unread_.part(0, count);
+        unread_ = unread_.part(count, unread_.size());
         const RowLayout& layout = scan_.table->layout;
-        if (!scan_.with_row_id) {
-            batch_.set_rows(rows, layout, scan_.fields);
+        if (!scan_.with_row_id && taken.columns == nullptr) {
+            batch_.set_rows(taken.rows, layout, scan_.fields);
             return &batch_;
         }
 
         batch_.set_size(count);
-        for (std::size_t i = 0; i < scan_.fields.size(); ++i)
-            batch_.refer(i, layout.fields()[scan_.fields[i]], rows);
+        for (std::size_t i = 0; i < scan_.fields.size(); ++i) {
+            if (taken.columns != nullptr) batch_.refer(i, *taken.columns, scan_.fields[i], taken.positions);
+            if (taken.columns == nullptr) batch_.refer(i, layout.fields()[scan_.fields[i]], taken.rows);
+        }
+        if (!scan_.with_row_id) return &batch_;
         Vector& ids = batch_.fill(scan_.fields.size());
         ids.reset(count);
-        std::ranges::copy(unread_.ids.first(count), ids.data<std::int64_t>());
-        unread_.ids = unread_.ids.subspan(count);
+        std::ranges::copy(taken.ids, ids.data<std::int64_t>());
         return &batch_;
     }
 

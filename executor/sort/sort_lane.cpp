@@ -66,6 +66,7 @@ void SortLane::sort_and_bound() {
     std::size_t kept = *task_.bound.rows;
     while (task_.bound.with_ties && kept < rows.size() && order_.compare_rows(rows[kept], last) == 0) ++kept;
     threshold_->set(last);
+    if (task_.first_keys != nullptr) threshold_->tell(*task_.first_keys);
     rows_->truncate(kept);
     rows_after_bounding_ = kept;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "executor/runtime/learned_bounds.hpp"
 #include "executor/sort/row_order.hpp"
 #include "planner/estimate/block_sizing.hpp"
 #include "types/positions.hpp"
@@ -27,6 +28,8 @@ struct SortTask {
     std::size_t share = 0;
     /// How many workers will add rows.
     std::size_t lanes = 1;
+    /// Where to tell which first keys are still wanted, if anywhere.
+    LearnedBounds* first_keys = nullptr;
 
     /// Where the first `count` keys stand in the batches that will be added.
     std::vector<std::size_t> leading_columns(std::size_t count) const {

@@ -50,6 +50,15 @@ void Threshold::set(RowPointer row) {
     }
 }
 
+void Threshold::tell(LearnedBounds& first_keys) const {
+    constexpr std::size_t kLongestTold = kKiB;  // every worker makes a copy
+    const Value& bar = values_[0];
+    const auto* text = std::get_if<std::string>(&bar);
+    if (is_null(bar) || (text != nullptr && text->size() > kLongestTold)) return;
+    first_keys.narrow(order_.keys()[0].direction.descending ? LearnedBounds::Range{.least = bar}
+                                                            : LearnedBounds::Range{.greatest = bar});
+}
+
 Selection Threshold::contenders(Batch& batch, Selection rows) {
     if (values_.empty()) return rows;
     contenders_.resize(kBatchRows);

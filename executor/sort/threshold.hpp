@@ -1,5 +1,6 @@
 #pragma once
 
+#include "executor/runtime/learned_bounds.hpp"
 #include "executor/sort/row_order.hpp"
 #include "types/batch.hpp"
 
@@ -13,6 +14,8 @@ public:
     Threshold(const RowOrder& order, std::vector<std::size_t> columns, bool keeps_ties, Context& context);
 
     void set(RowPointer row);
+    /// After set(): passes on its first key.
+    void tell(LearnedBounds& first_keys) const;
     void clear() { values_.clear(); }
     /// Those of `rows` that come before the threshold; all of them if there is none yet.
     Selection contenders(Batch& batch, Selection rows);

@@ -135,6 +135,7 @@ std::size_t PartitionScan::start() {
 
 Lane PartitionScan::open(const Worker& worker) {
     std::vector<Type> types;
+    types.reserve(fields_.size());
     for (const std::size_t field : fields_) types.push_back(cursor_.rows().packer().types()[field]);
     Lane lane = lane_of<PartitionReader>(types, fields_, cursor_.rows().shape().share / worker.count,
                                          site_.workspace.context, site_.workspace);

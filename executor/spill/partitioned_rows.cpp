@@ -13,6 +13,7 @@ constexpr std::size_t kLargestChunk = 32 * kKiB;
 constexpr std::size_t kOpenChunksPart = 8;  // in chunks that are still filling
 constexpr std::size_t kBlockPart = 16;      // in the block that they are cut from
 constexpr std::size_t kSlicePart = 8;       // in the rows that come between two looks at the allowance
+constexpr std::size_t kLeastOfOwnPart = 3;  // that it may use, whatever the others hold
 
 }  // namespace
 
@@ -91,8 +92,12 @@ bool PartitionedRows::has_room(const PartitionWriter& writer, std::size_t bytes)
     const std::size_t more =
         bytes + std::min(writer.bytes(), shape_.share / writers / kBlockPart) + 2 * write_buffer_bytes();
     // Once some rows are on disk all will be, and each writer keeps to its part.
-    if (is_spilled_.load(std::memory_order_relaxed))
-        return writer.bytes() + more <= std::max(granted / writers, Allowance::kMinimum / 2);
+    // Another may still hold more than that, until its next rows come.
+    if (is_spilled_.load(std::memory_order_relaxed)) {
+        const std::size_t unheld = granted - std::min(granted, context_.bytes() - writer.bytes());
+        const std::size_t part = std::clamp(unheld, granted / writers / kLeastOfOwnPart, granted / writers);
+        return writer.bytes() + more <= std::max(part, Allowance::kMinimum / 2);
+    }
 
     const std::size_t needed = context_.bytes() + writers * more;
     if (needed <= granted) return true;

@@ -161,7 +161,7 @@ StatementBinder::Node StatementBinder::bind_node(const syntax::Modify& modify) {
         put_above(plan, Sort{{{row_id, {}}}});
         put_above(plan, Unique{{row_id}});
     }
-    return statement::Update{table, finish(std::move(plan))};
+    return statement::Update{table, finish(std::move(plan)), std::move(assigned)};
 }
 
 }  // namespace sortie::engine

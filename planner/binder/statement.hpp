@@ -32,6 +32,8 @@ struct Insert {
 struct Update {
     std::shared_ptr<const Table> table;
     Query query;
+    /// Positions in the table.
+    std::vector<std::size_t> assigned;
 };
 
 /// The query gives only the row's id, once.

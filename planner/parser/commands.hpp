@@ -37,6 +37,8 @@ struct Set {
 
 struct Show {
     std::string name;
+    /// For SHOW STORAGE; absent for every table.
+    std::optional<std::string> table = {};
 };
 
 struct Transaction {

@@ -36,7 +36,9 @@ Statement Grammar::statement() {
     } else if (accept("reset")) {
         out.node = statement::Set{setting_name(), {}, true};
     } else if (accept("show")) {
-        out.node = statement::Show{setting_name()};
+        statement::Show show{setting_name()};
+        if (show.name == "storage" && !at_statement_end()) show.table = table_name().text;
+        out.node = std::move(show);
     } else if (sees_any("begin start commit end rollback abort")) {
         out.node = transaction();
     } else if (sees_any("truncate analyze analyse vacuum check")) {

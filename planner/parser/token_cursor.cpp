@@ -30,6 +30,7 @@ Token TokenCursor::take() {
 }
 
 bool TokenCursor::sees(std::string_view words) const {
+    if (words.front() != token_.text[0]) return false;  // the usual case, with no call
     Token later;
     for (const Token* token = &token_;; token = &(later = read_token(sql_, token->end))) {
         if (!is_symbol(*token) || !words.starts_with(token->text)) return false;
@@ -135,7 +136,7 @@ void TokenCursor::syntax_error() const {
 void TokenCursor::unsupported(std::string_view feature) const { fail_unsupported(position(), feature); }
 
 void TokenCursor::refuse(std::string_view phrases) const {
-    if (token_.kind != Token::Kind::kWord) return;
+    if (token_.kind != Token::Kind::kWord || phrases.find(token_.text) == std::string_view::npos) return;
     for (std::size_t start = 0, end = 0; end != std::string_view::npos; start = end + 2) {
         end = phrases.find(',', start);
         const std::string_view phrase = phrases.substr(start, end - start);

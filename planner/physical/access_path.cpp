@@ -3,19 +3,22 @@
 #include <algorithm>
 
 #include "planner/physical/carry_over.hpp"
+#include "planner/physical/scan_bounds.hpp"
 #include "storage/catalog/table.hpp"
 
 namespace sortie::engine {
 namespace {
 
 // Costs are for each row, as multiples of reading it in a heap scan.
-constexpr double kIndexRowCost = 1.5;  // when the rows lie in the index's order
-constexpr double kCachedJumpCost = 2;  // more when they do not, in a table that fits the CPU's cache
-constexpr double kJumpCost = 25;       // and in one that does not
+constexpr double kIndexRowCost = 1.5;   // when the rows lie in the index's order
+constexpr double kCachedJumpCost = 2;   // more when they do not, in a table that fits the CPU's cache
+constexpr double kJumpCost = 25;        // and in one that does not
+constexpr double kSealedJumpCost = 60;  // to a sealed row, whose values lie apart
 constexpr double kSortCost = 5;
 constexpr double kIncrementalSortCost = 3;
 constexpr double kTopNCost = 0.5;
 constexpr std::uint64_t kCachedPages = 1024;
+constexpr std::uint64_t kSmallPages = 64;  // however they are read, it takes no time
 // A small table may have grown since it was planned for, and an index is then the safer guess.
 constexpr double kFewestRowsAssumed = 100;
 
@@ -106,8 +109,11 @@ private:
             table.statistics ? table.statistics->columns[index.keys[0].column].correlation : 0;
         // Later keys shuffle the rows within each value of the first.
         if (index.keys.size() > 1) correlation *= 0.95;
-        return kIndexRowCost +
-               (1 - correlation * correlation) * (table.pages <= kCachedPages ? kCachedJumpCost : kJumpCost);
+        const double sealed =
+            static_cast<double>(table.sealed_rows) / std::max(static_cast<double>(table.rows), 1.0);
+        const double jump = std::lerp(table.pages <= kCachedPages ? kCachedJumpCost : kJumpCost,
+                                      kSealedJumpCost, table.pages <= kSmallPages ? 0 : sealed);
+        return kIndexRowCost + (1 - correlation * correlation) * jump;
     }
 
     /// The cost of reading, plus that of the sort that would still be needed, for the rows wished for.
@@ -166,6 +172,8 @@ AccessPath choose_access_path(Plan& scan, Conjuncts conjuncts, const Wish& wish,
     for (std::size_t i = 0; i < conjuncts.size(); ++i) {
         if (!best.settled[i]) rest.push_back(std::move(conjuncts[i]));
     }
+    if (auto* whole = chosen.as<physical::HeapScan>())
+        whole->bounds = find_scan_bounds(node, scan.output, rest);
     filter_by(scan, std::move(rest));
     if (scan.as<Filter>()) chosen = carry_over<Filter>(scan, list_of(std::move(chosen)), estimator);
     return {std::move(chosen), best.cost};

@@ -55,9 +55,20 @@ struct GroupSort {
     SortMemoryPlan memory;
 };
 
+/// A test of one column that the filter above a scan makes. The scan may pass over rows that fail it.
+struct ScanBound {
+    /// A position in the table.
+    std::size_t field;
+    /// A comparison with the value, or a test for NULL.
+    Meaning meaning;
+    Expression value;
+};
+
 namespace physical {
 
-struct HeapScan : Scan {};
+struct HeapScan : Scan {
+    std::vector<ScanBound> bounds = {};
+};
 
 struct IndexScan : Scan {
     IndexAccess access;

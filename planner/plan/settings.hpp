@@ -24,6 +24,8 @@ struct QuerySettings {
 
     /// For tests: morsels are tiny, and every pipeline that can have several workers has them.
     bool force_parallel = false;
+    /// For tests: each write seals all of its table, into tiny groups.
+    bool force_seal = false;
 
     std::size_t most_workers() const { return force_parallel && threads < 3 ? 3 : threads; }
     bool must_spill(std::size_t rows_held) const { return force_spill && rows_held >= 2; }

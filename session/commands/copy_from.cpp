@@ -147,7 +147,7 @@ std::uint64_t copy_rows_in(const statement::CopyFrom& statement, WriteTransactio
                               [&] { scope.interrupt.check(); });
     const ColumnList no_columns;
     Environment environment{no_columns, scope.parameters, scope.environment, scope.memory, scope.interrupt};
-    TableWriter writer(transaction, *statement.table, scope.memory);
+    TableWriter writer(transaction, *statement.table, scope.sealing());
     SharedChunks chunks(decoded_to_utf8(read, statement.options.encoding), dialect_of(statement.options),
                         scope.memory, kLoadChunkBytes);
 
@@ -166,7 +166,7 @@ std::uint64_t copy_rows_in(const statement::CopyFrom& statement, WriteTransactio
         return true;
     });
     writer.finish();
-    refresh_statistics(*statement.table, transaction, scope);
+    refresh_statistics(statement.table->name, transaction, scope);
     return rows;
 }
 

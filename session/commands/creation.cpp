@@ -79,7 +79,7 @@ std::optional<std::uint64_t> create_table(const statement::CreateTable& statemen
     give_storage(transaction, table);
     const std::shared_ptr<const Table> saved = save_table(transaction, std::move(table));
     if (query == nullptr) return {};
-    return Modification(*query, transaction, scope).apply(Change::kInsert, *saved);
+    return Modification(*query, transaction, scope).insert_into(*saved);
 }
 
 void create_index(const statement::CreateIndex& statement, WriteTransaction& transaction,

@@ -10,20 +10,20 @@ namespace {
 struct ExplainedTarget {
     /// Null for a SELECT.
     const Table* table = nullptr;
-    Change change = {};
     std::string verb = {};
+    std::function<void(Modification&)> apply = {};
 };
 
 struct ToExplainedTarget {
     ExplainedTarget operator()(const statement::Select&) const { return {}; }
     ExplainedTarget operator()(const statement::Insert& insert) const {
-        return {insert.table.get(), Change::kInsert, "Insert"};
+        return {insert.table.get(), "Insert", [&](Modification& rows) { rows.apply(insert); }};
     }
     ExplainedTarget operator()(const statement::Update& update) const {
-        return {update.table.get(), Change::kUpdate, "Update"};
+        return {update.table.get(), "Update", [&](Modification& rows) { rows.apply(update); }};
     }
     ExplainedTarget operator()(const statement::Delete& erase) const {
-        return {erase.table.get(), Change::kDelete, "Delete"};
+        return {erase.table.get(), "Delete", [&](Modification& rows) { rows.apply(erase); }};
     }
 };
 
@@ -68,7 +68,7 @@ std::vector<std::string> explain_statement(const statement::Explain& statement, 
         root = describe_query(query, nullptr, detail);
     } else if (target.table != nullptr) {
         Modification modification(query, *transaction, scope);
-        modification.apply(target.change, *target.table);
+        target.apply(modification);
         root = describe_run(modification.execution());
     } else {
         Execution execution(query, scope.resources(snapshot ? *snapshot : transaction->current()));

@@ -24,12 +24,12 @@ Modification::Modification(const PhysicalQuery& query, WriteTransaction& transac
       snapshot_(may_read_a_table(query.root) ? transaction.freeze() : transaction.base()),
       execution_(query, scope.resources(*snapshot_)) {}
 
-std::uint64_t Modification::apply(Change change, const Table& table) {
+std::uint64_t Modification::apply(Change change, const Table& table, std::span<const std::size_t> assigned) {
     std::uint64_t count = 0;
     std::optional<TableWriter> writer;
     PackedRows rows(table.types(), scope_.memory);
     execution_.for_each([&](Batch& batch) {
-        if (!writer) writer.emplace(transaction_, table, scope_.memory);
+        if (!writer) writer.emplace(transaction_, table, scope_.sealing());
         count += batch.size();
         const RowId* ids =
             change == Change::kInsert ? nullptr : batch.column(batch.column_count() - 1).data<RowId>();
@@ -39,12 +39,12 @@ std::uint64_t Modification::apply(Change change, const Table& table) {
         }
         rows.for_each_of(batch, [&](RowPointer row, std::size_t i) {
             if (change == Change::kInsert) return writer->insert(row);
-            writer->replace(ids[i], row);
+            writer->replace(ids[i], row, assigned);
         });
     });
     if (!writer) return 0;
     writer->finish();
-    refresh_statistics(table, transaction_, scope_);
+    refresh_statistics(table.name, transaction_, scope_);
     return count;
 }
 

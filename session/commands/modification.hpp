@@ -10,18 +10,25 @@
 
 namespace sortie::engine {
 
-enum class Change : std::uint8_t { kInsert, kUpdate, kDelete };
-
 class Modification {
 public:
     /// The query gives what statement::Insert, Update or Delete promises.
     Modification(const PhysicalQuery& query, WriteTransaction& transaction, StatementScope& scope);
 
-    /// Returns the number of rows.
-    std::uint64_t apply(Change change, const Table& table);
+    /// These return the number of rows.
+    std::uint64_t insert_into(const Table& table) { return apply(Change::kInsert, table, {}); }
+    std::uint64_t apply(const statement::Insert& insert) { return insert_into(*insert.table); }
+    std::uint64_t apply(const statement::Update& update) {
+        return apply(Change::kUpdate, *update.table, update.assigned);
+    }
+    std::uint64_t apply(const statement::Delete& erase) { return apply(Change::kDelete, *erase.table, {}); }
     Execution& execution() { return execution_; }
 
 private:
+    enum class Change : std::uint8_t { kInsert, kUpdate, kDelete };
+
+    std::uint64_t apply(Change change, const Table& table, std::span<const std::size_t> assigned);
+
     WriteTransaction& transaction_;
     StatementScope& scope_;
     std::shared_ptr<const Snapshot> snapshot_;

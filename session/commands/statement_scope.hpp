@@ -10,6 +10,8 @@
 
 namespace sortie::engine {
 
+struct SealingMeans;
+
 /// The host's callbacks. Any may be empty. They are called only on the thread that runs the statement.
 struct Handlers {
     std::function<void(double)> progress;
@@ -37,6 +39,7 @@ struct StatementScope {
     /// For EXPLAIN ANALYZE.
     bool instrument = false;
 
+    SealingMeans sealing();
     Resources resources(const Snapshot& snapshot) {
         return {memory,     snapshot,    spill,
                 workers,    interrupt,   settings,

@@ -11,7 +11,9 @@ void update_statistics(Table table, WriteTransaction& transaction, StatementScop
     save_table(transaction, std::move(table));
 }
 
-void refresh_statistics(const Table& table, WriteTransaction& transaction, StatementScope& scope) {
+void refresh_statistics(std::string_view name, WriteTransaction& transaction, StatementScope& scope) {
+    const std::shared_ptr<const Table> current = Catalog(transaction.current()).find_table(name);
+    const Table& table = *current;
     if (needs_analyzing(transaction.current(), table)) {
         update_statistics(table, transaction, scope);
     } else {

@@ -10,6 +10,6 @@ namespace sortie::engine {
 void update_statistics(Table table, WriteTransaction& transaction, StatementScope& scope);
 
 /// Follows every change to a table's rows, and analyzes it if enough have changed.
-void refresh_statistics(const Table& table, WriteTransaction& transaction, StatementScope& scope);
+void refresh_statistics(std::string_view name, WriteTransaction& transaction, StatementScope& scope);
 
 }  // namespace sortie::engine

@@ -4,7 +4,7 @@
 #include "session/commands/statistics.hpp"
 #include "storage/catalog/catalog.hpp"
 #include "storage/catalog/catalog_store.hpp"
-#include "storage/heap/heap_writer.hpp"
+#include "storage/table/table_row_writer.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -12,18 +12,19 @@ namespace {
 // Moving a page copies the map pages above it, which frees places that a further round can fill.
 constexpr int kMoveRounds = 3;
 
-void repack_heap(const Table& table, WriteTransaction& transaction, StatementScope& scope) {
+void repack_rows(const Table& table, WriteTransaction& transaction, StatementScope& scope) {
     const std::shared_ptr<const Snapshot> before = transaction.freeze();
     empty_table(transaction, table);
-    HeapWriter writer(transaction, table, scope.memory);
-    writer.insert_all(before->reader(table.heap), before->reader(table.overflow), scope.interrupt);
+    TableRowWriter writer(transaction, table, WantedFields(), scope.sealing());
+    writer.insert_all(*before);
     writer.finish();
     transaction.change_segment(table.heap).changes = before->segments[table.heap].changes;
 }
 
 void repack_table(const Table& old, bool analyze, WriteTransaction& transaction, StatementScope& scope) {
-    repack_heap(old, transaction, scope);
-    const std::shared_ptr<const Table> table = save_table(transaction, old);
+    repack_rows(old, transaction, scope);
+    const std::shared_ptr<const Table> table =
+        save_table(transaction, *Catalog(transaction.current()).find_table(old.name));
     for (const Index& index : table->indexes) build_index(table, index, transaction, scope);
     if (analyze) update_statistics(*table, transaction, scope);
 }
@@ -41,13 +42,16 @@ void vacuum(Store& store, std::chrono::milliseconds patience, bool analyze, Stat
         if (table) repack_table(*table, analyze, transaction, scope);
         transaction.commit(scope.interrupt);
     }
-    for (int round = 0;; ++round) {
+    bool is_last = false;
+    for (int round = 0; !is_last; ++round) {
         WriteTransaction transaction(store, patience, scope.interrupt);
         const FreeSpace& space = transaction.free_space();
-        if (round == kMoveRounds || space.end() == space.used_pages()) return transaction.cut_tail();
-        transaction.move_pages_down(scope.interrupt);
+        is_last = round == kMoveRounds || space.end() == space.used_pages();
+        // A header's length covers the pages that its commit replaced, so the last one must replace none.
+        is_last ? transaction.touch() : transaction.move_pages_down(scope.interrupt);
         transaction.commit(scope.interrupt);
     }
+    WriteTransaction(store, patience, scope.interrupt).cut_tail();
 }
 
 }  // namespace sortie::engine

@@ -91,7 +91,7 @@ bool build_entry(std::string& out, FieldOfKey field_of_key, const Index& index, 
             field.with_reader([&](auto read) { append_directed(out, field.type, direction, read(row)); });
         }
     }
-    append_big_endian(out, static_cast<std::uint64_t>(id), kRowIdBytes);
+    append_row_id(out, id);
     if (out.size() > kMaxIndexEntryBytes) {
         fail(sqlstate::kProgramLimitExceeded,
              "index row size exceeds the maximum of {} bytes for index \"{}\"", kMaxIndexEntryBytes,
@@ -101,6 +101,10 @@ bool build_entry(std::string& out, FieldOfKey field_of_key, const Index& index, 
 }
 
 }  // namespace
+
+void append_row_id(std::string& out, RowId id) {
+    append_big_endian(out, static_cast<std::uint64_t>(id), kRowIdBytes);
+}
 
 void append_key(std::string& out, Type type, Direction direction, const Value& value) {
     with_form(type.form(), [&]<class T>(T) { append_directed(out, type, direction, value_as<T>(value)); });

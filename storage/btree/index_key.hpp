@@ -28,6 +28,8 @@ inline constexpr char kAfterEverything = '\xFF';
 /// Appends one key, which is not NULL.
 void append_key(std::string& out, Type type, Direction direction, const Value& value);
 
+void append_row_id(std::string& out, RowId id);
+
 /// Makes `out` a row's entry, and returns whether a key is NULL. Throws 54000 if it is too long.
 bool make_index_entry(std::string& out, const Table& table, const Index& index, RowPointer row, RowId id);
 /// The same from any layout. Key i is fields[i].

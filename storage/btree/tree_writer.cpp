@@ -22,6 +22,7 @@ std::string_view separator_between(std::string_view left, std::string_view right
 
 Pin TreeWriter::open_leaf(std::string_view entry) {
     last_leaf_ = {};
+    erased_leaf_ = {};
     {
         TreeCursor cursor(pages_.reader(), pages_.id());
         leaf_page_ = cursor.seek(entry) ? cursor.leaf_page() : kNoPage;
@@ -95,12 +96,20 @@ std::string TreeWriter::split(TreeNode node, std::size_t position, std::string_v
 }
 
 void TreeWriter::erase(std::string_view entry) {
-    Pin pin = open_leaf(entry);
+    const auto spans = [&](TreeNode leaf) {
+        return leaf.entry(0) <= entry && entry <= leaf.entry(leaf.size() - 1);
+    };
+    Pin pin =
+        erased_leaf_ && spans(TreeNode(erased_leaf_.data())) ? std::move(erased_leaf_) : open_leaf(entry);
     TreeNode node(pin.data());
     const std::size_t position = node.lower_bound(entry);
     if (position == node.size() || node.entry(position) != entry)
         fail_damaged("an index lacks the entry of a row");
     node.erase(position);
+    if (node.size() > 0) {
+        erased_leaf_ = std::move(pin);
+        return;
+    }
     for (PageNumber page = leaf_page_; node.size() == 0; path_.pop_back()) {
         pin = {};
         if (path_.empty()) return pages_.clear();

@@ -31,6 +31,8 @@ private:
     PageNumber leaf_page_ = kNoPage;
     /// The last leaf, if the previous insert went there.
     Pin last_leaf_;
+    /// The leaf of the previous change, if that was an erase. The next is often there too.
+    Pin erased_leaf_;
 };
 
 }  // namespace sortie::engine

@@ -71,6 +71,11 @@ void BufferPool::offer(Place place, const std::byte* page, SegmentId segment, st
     install(id, place, segment, [&](std::byte* frame) { std::memcpy(frame, page, kPageBytes); });
 }
 
+void BufferPool::admit(Place place, const std::byte* page) {
+    install(take_frame(true), place, Descriptor::kUnchecked,
+            [&](std::byte* frame) { std::memcpy(frame, page, kPageBytes); });
+}
+
 /// Fills a frame from take_frame() and lets lookups find it. Null if another thread was quicker.
 template <class Fill>
 Pin BufferPool::install(FrameId id, Place place, SegmentId checked_for, Fill fill) {

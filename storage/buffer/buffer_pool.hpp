@@ -33,6 +33,8 @@ public:
     /// Offers a page that a scan has read and checked for itself, from a segment of `pages` pages.
     /// A segment that could not stay in the pool is not let in to push everything else out.
     void offer(Place place, const std::byte* page, SegmentId segment, std::size_t pages);
+    /// Takes in a page that was read from the file, and is about to be fetched.
+    void admit(Place place, const std::byte* page);
 
     /// Writes out those of `count` neighbouring pages that are dirty.
     void flush(Place first, Place count);

@@ -15,6 +15,11 @@ std::uint64_t page_checksum(const std::byte* page, Place place) {
     return checksum(ConstBytes(page, kPageBytes).subspan(sizeof(PageStamp::checksum))) + place;
 }
 
+bool is_as_written(const std::byte* page, PageRef ref) {
+    const auto stamp = load<PageStamp>(page);
+    return stamp.epoch == ref.epoch && stamp.checksum == page_checksum(page, ref.place);
+}
+
 void fail_damaged(std::string_view what) {
     fail(sqlstate::kDataCorrupted, "the database file is damaged: {}", what);
 }
@@ -48,11 +53,11 @@ void PageFile::read(std::span<const PageRef> pages, std::byte* into) {
         fail_damaged(fmt::format("it ends before page {}", pages.back().place));
     }
     for (const PageRef& page : pages) {
-        const auto stamp = load<PageStamp>(into);
-        if (stamp.checksum != page_checksum(into, page.place)) {
-            fail_damaged(fmt::format("page {} has a wrong checksum", page.place));
+        if (!is_as_written(into, page)) {
+            const bool is_whole = load<PageStamp>(into).checksum == page_checksum(into, page.place);
+            fail_damaged(is_whole ? fmt::format("a write of page {} was lost", page.place)
+                                  : fmt::format("page {} has a wrong checksum", page.place));
         }
-        if (stamp.epoch != page.epoch) fail_damaged(fmt::format("a write of page {} was lost", page.place));
         into += kPageBytes;
     }
 }

@@ -11,6 +11,9 @@ std::uint64_t checksum(ConstBytes bytes);
 /// What belongs in the stamp of a page that lies at `place`.
 std::uint64_t page_checksum(const std::byte* page, Place place);
 
+/// Whether its stamp is right.
+bool is_as_written(const std::byte* page, PageRef ref);
+
 /// A file of pages that are sealed with a checksum on the way out, and verified on the way in.
 /// Thread-safe.
 class PageFile {

@@ -14,10 +14,18 @@ std::vector<Type> Table::types() const {
     return types;
 }
 
+RowCounts count_rows(const Snapshot& snapshot, const Table& table) {
+    const Segment& heap = snapshot.segments[table.heap];
+    const Segment groups = table.sealed ? snapshot.segments[table.sealed->groups] : Segment{};
+    return {heap.rows + groups.rows, groups.rows, heap.bytes + groups.bytes,
+            heap.pages_in_use() + (groups.bytes + kPageBytes - 1) / kPageBytes};
+}
+
 void copy_counts(Table& table, const Snapshot& snapshot) {
-    table.rows = snapshot.segments[table.heap].rows;
-    table.pages =
-        std::uint64_t{snapshot.segments[table.heap].pages} + snapshot.segments[table.overflow].pages;
+    const RowCounts counts = count_rows(snapshot, table);
+    table.rows = counts.rows;
+    table.sealed_rows = counts.sealed_rows;
+    table.pages = counts.pages_as_rows + snapshot.segments[table.overflow].pages;
 }
 
 const NameList::Entry* Catalog::find(std::string_view name) const {

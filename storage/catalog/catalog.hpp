@@ -37,6 +37,16 @@ private:
     const Snapshot* snapshot_ = nullptr;
 };
 
+/// Of both forms together.
+struct RowCounts {
+    std::uint64_t rows = 0;
+    std::uint64_t sealed_rows = 0;
+    /// What the rows take when they are packed, and the pages that they would then fill, long rows aside.
+    std::uint64_t bytes = 0;
+    std::uint64_t pages_as_rows = 0;
+};
+RowCounts count_rows(const Snapshot& snapshot, const Table& table);
+
 /// Gives a table the counts of its rows and pages that the snapshot has.
 void copy_counts(Table& table, const Snapshot& snapshot);
 

@@ -41,6 +41,18 @@ std::shared_ptr<const Table> publish_table(WriteTransaction& transaction, Table 
     return publish(transaction, std::move(table));
 }
 
+/// Calls visit(id, kind) for each segment that holds a table's rows.
+template <class Visit>
+void for_each_row_segment(const Table& table, Visit visit) {
+    visit(table.heap, SegmentKind::kHeap);
+    visit(table.overflow, SegmentKind::kOverflow);
+    if (!table.sealed) return;
+    visit(table.sealed->groups, SegmentKind::kGroups);
+    visit(table.sealed->columns, SegmentKind::kColumns);
+    visit(table.sealed->revisions, SegmentKind::kHeap);
+    visit(table.sealed->forwardings, SegmentKind::kIndex);
+}
+
 }  // namespace
 
 std::shared_ptr<const NameList> load_catalog(const Snapshot& snapshot) {
@@ -57,8 +69,7 @@ std::shared_ptr<const NameList> load_catalog(const Snapshot& snapshot) {
             add_names(*names, read_view(snapshot, id));
         } else if (snapshot.segments[id].kind == SegmentKind::kTable) {
             const Table table = read_table(snapshot, id, 0);
-            claim(table.heap, SegmentKind::kHeap);
-            claim(table.overflow, SegmentKind::kOverflow);
+            for_each_row_segment(table, claim);
             for (const Index& index : table.indexes) claim(index.segment, SegmentKind::kIndex);
             add_names(*names, table);
         }
@@ -75,6 +86,14 @@ void give_storage(WriteTransaction& transaction, Table& table) {
     for (Index& index : table.indexes) index.segment = transaction.create_segment(SegmentKind::kIndex);
 }
 
+std::shared_ptr<const Table> give_sealed_storage(WriteTransaction& transaction, std::string_view name) {
+    Table table = *Catalog(transaction.current()).find_table(name);
+    table.sealed = {
+        transaction.create_segment(SegmentKind::kGroups), transaction.create_segment(SegmentKind::kColumns),
+        transaction.create_segment(SegmentKind::kHeap), transaction.create_segment(SegmentKind::kIndex)};
+    return save_table(transaction, std::move(table));
+}
+
 std::shared_ptr<const Table> save_table(WriteTransaction& transaction, Table table) {
     write_description(transaction, table);
     return publish_table(transaction, std::move(table));
@@ -87,13 +106,17 @@ void save_view(WriteTransaction& transaction, View view) {
     publish(transaction, std::move(view));
 }
 
+void empty_rows(WriteTransaction& transaction, const Table& table) {
+    for_each_row_segment(table, [&](SegmentId id, SegmentKind) { SegmentWriter(transaction, id).clear(); });
+}
+
 void empty_table(WriteTransaction& transaction, const Table& table) {
-    for (const SegmentId id : {table.heap, table.overflow}) SegmentWriter(transaction, id).clear();
+    empty_rows(transaction, table);
     for (const Index& index : table.indexes) SegmentWriter(transaction, index.segment).clear();
 }
 
 void drop_table(WriteTransaction& transaction, const Table& table) {
-    for (const SegmentId id : {table.heap, table.overflow}) transaction.drop_segment(id);
+    for_each_row_segment(table, [&](SegmentId id, SegmentKind) { transaction.drop_segment(id); });
     for (const Index& index : table.indexes) transaction.drop_segment(index.segment);
     withdraw(transaction, table.description);
 }
@@ -101,8 +124,11 @@ void drop_table(WriteTransaction& transaction, const Table& table) {
 void drop_view(WriteTransaction& transaction, const View& view) { withdraw(transaction, view.description); }
 
 void refresh_counts(WriteTransaction& transaction, const Table& table) {
-    const std::uint64_t rows = transaction.current().segments[table.heap].rows;
-    if (std::max(rows, table.rows) - std::min(rows, table.rows) > rows / 20)
+    const RowCounts now = count_rows(transaction.current(), table);
+    const auto has_drifted = [&](std::uint64_t a, std::uint64_t b) {
+        return std::max(a, b) - std::min(a, b) > now.rows / 20;
+    };
+    if (has_drifted(now.rows, table.rows) || has_drifted(now.sealed_rows, table.sealed_rows))
         publish_table(transaction, table);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 // Keeps the catalog and the file in step. Each table and view has a segment for its description, so
-// a change to one rewrites no other. None of these may be called while a SegmentWriter is open.
+// a change to one rewrites no other.
 
 #include "storage/catalog/catalog.hpp"
 #include "storage/pager/write_transaction.hpp"
@@ -13,11 +13,15 @@ std::shared_ptr<const NameList> load_catalog(const Snapshot& snapshot);
 
 /// Gives a table that has its name and columns the rest of what it needs, but does not save it.
 void give_storage(WriteTransaction& transaction, Table& table);
+/// Gives a table what its first sealing needs, and saves it.
+std::shared_ptr<const Table> give_sealed_storage(WriteTransaction& transaction, std::string_view name);
 /// Adds a table to the catalog, or replaces the one of its name.
 std::shared_ptr<const Table> save_table(WriteTransaction& transaction, Table table);
 void save_view(WriteTransaction& transaction, View view);
 
-/// Frees the table's rows and index entries.
+/// Frees the table's rows.
+void empty_rows(WriteTransaction& transaction, const Table& table);
+/// And its index entries.
 void empty_table(WriteTransaction& transaction, const Table& table);
 void drop_table(WriteTransaction& transaction, const Table& table);
 void drop_view(WriteTransaction& transaction, const View& view);

@@ -5,12 +5,17 @@
 #include "storage/catalog/statistics_builder.hpp"
 #include "storage/pager/blob_reader.hpp"
 #include "storage/pager/snapshot.hpp"
+#include "types/failure.hpp"
 #include "types/numeric_check.hpp"
 
 // One function for each struct lists its fields, and serves both to write and to read them.
 
 namespace sortie::engine {
 namespace {
+
+/// What format 2 added to a description follows the rest as tagged fields, each with its size. An older
+/// version passes over an unknown field whose tag is even, and refuses one whose tag is odd.
+enum class Tag : std::uint16_t { kSealedSegments = 1 };
 
 void require_sound(bool is_sound) {
     if (!is_sound) fail_damaged("the description of a table or view is malformed");
@@ -113,7 +118,9 @@ private:
     void code(Table& table) {
         bool is_analyzed = table.statistics != nullptr;
         (*this)(table.name, table.heap, table.overflow, table.columns, table.indexes, is_analyzed);
-        if (!is_analyzed) return;
+        if (is_analyzed) code_statistics(table);
+    }
+    void code_statistics(Table& table) {
         std::uint64_t rows = Coder::kReads ? 0 : table.statistics->rows;
         code(rows);
         if constexpr (Coder::kReads) {
@@ -135,10 +142,41 @@ private:
     Form value_form_ = Form::kInt;
 };
 
+void write_tagged(Encoder& encoder, const Table& table) {
+    if (!table.sealed) return;
+    Tag tag = Tag::kSealedSegments;
+    std::uint32_t size = sizeof(SealedSegments);
+    Fields<Encoder>{encoder}(tag, size);
+    encoder.raw(&*table.sealed, size);
+}
+void write_tagged(Encoder&, const View&) {}
+
+/// False for a tag that it does not know.
+bool read_tagged(Decoder& decoder, Tag tag, Table& table) {
+    if (tag == Tag::kSealedSegments) decoder.raw(&table.sealed.emplace(), sizeof(SealedSegments));
+    return tag == Tag::kSealedSegments;
+}
+bool read_tagged(Decoder&, Tag, View&) { return false; }
+
+template <class Described>
+void read_all_tagged(Decoder& decoder, Described& described) {
+    while (decoder.bytes.remaining() > 0) {
+        Tag tag{};
+        std::uint32_t size = 0;
+        Fields<Decoder>{decoder}(tag, size);
+        require_sound(size <= decoder.bytes.remaining());
+        const std::size_t rest = decoder.bytes.remaining() - size;
+        if (!read_tagged(decoder, tag, described) && static_cast<unsigned>(tag) % 2 == 1)
+            fail(sqlstate::kFeatureNotSupported, "\"{}\" uses a feature of a newer sortie", described.name);
+        for (std::byte skipped{}; decoder.bytes.remaining() > rest;) decoder.raw(&skipped, 1);
+    }
+}
+
 template <class Described>
 Array<std::byte> encode_description(Described described, Context& context) {
     Encoder encoder{Array<std::byte>(context)};
     Fields<Encoder>{encoder}(described);
+    write_tagged(encoder, described);
     return std::move(encoder.bytes);
 }
 
@@ -148,7 +186,8 @@ Described decode_description(const Snapshot& snapshot, SegmentId id, std::size_t
     Described described;
     described.description = id;
     Fields<Decoder>{decoder}(described);
-    require_sound(decoder.bytes.remaining() == 0 && described.columns.size() <= kMaxColumns);
+    read_all_tagged(decoder, described);
+    require_sound(described.columns.size() <= kMaxColumns);
     return described;
 }
 

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -67,6 +68,16 @@ struct TableStatistics {
     std::vector<ColumnStatistics> columns;
 };
 
+/// What a table gets when it is first sealed.
+struct SealedSegments {
+    /// The list of its column groups, and their pages.
+    SegmentId groups = 0;
+    SegmentId columns = 0;
+    /// A heap of the sealed rows that have been updated, and a B-tree from their ids to their places in it.
+    SegmentId revisions = 0;
+    SegmentId forwardings = 0;
+};
+
 struct Table {
     std::string name;
     std::vector<TableColumn> columns;
@@ -76,10 +87,13 @@ struct Table {
     std::shared_ptr<const TableStatistics> statistics;
     /// Kept within a twentieth of the truth, so that not every write makes plans stale.
     std::uint64_t rows = 0;
+    std::uint64_t sealed_rows = 0;
+    /// What all the rows would take in a heap.
     std::uint64_t pages = 0;
     SegmentId heap = 0;
     /// Holds the rows that are too long for a page.
     SegmentId overflow = 0;
+    std::optional<SealedSegments> sealed;
     /// Holds what this struct says.
     SegmentId description = 0;
 

@@ -13,7 +13,8 @@
 
 namespace sortie::engine {
 
-/// A page number above a slot number. It names a row until the row is deleted or has to move.
+/// A page number above a slot number. It names a row until the row is deleted or has to move, and goes
+/// on doing so when the page is sealed into a column group.
 using RowId = std::int64_t;
 inline RowId row_id(PageNumber page, std::size_t slot) {
     return RowId{page} << 16 | static_cast<RowId>(slot);
@@ -26,15 +27,6 @@ struct RowStub {
     PageNumber first_page;
     std::uint32_t bytes;
 };
-
-/// The note of a page that deletions have emptied, which lets a scan pass it by unread. It repeats the
-/// page's epoch, so it lapses if a writer that knows nothing of it puts a row there. Such a writer takes
-/// it for a great deal of room, which is true.
-inline constexpr std::uint32_t kEmptyNoteFlag = 1U << 31;
-inline std::uint32_t empty_note(PageRef page) {
-    return kEmptyNoteFlag | static_cast<std::uint32_t>(page.epoch);
-}
-inline bool is_known_empty(PageRef page) { return page.note == empty_note(page); }
 
 /// A view of the page's bytes.
 class HeapPage {
@@ -79,6 +71,8 @@ public:
     /// Throws XX001 unless every slot and every offset in a row stays where it should.
     void check(const RowLayout& layout) const;
 
+    /// By rows and stubs that are not deleted.
+    std::size_t used_bytes() const { return std::size_t{header().filled} - header().garbage; }
     /// Free bytes, counting those of deleted rows.
     std::size_t room() const { return gap() + header().garbage; }
     /// The first slot from `from` on that is deleted, or slots().

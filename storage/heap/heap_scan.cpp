@@ -5,7 +5,7 @@
 namespace sortie::engine {
 
 std::size_t pages_per_batch(const Segment& heap) {
-    return std::clamp<std::size_t>(kBatchRows * 31 / 32 * heap.pages / (heap.rows + 1), 1,
+    return std::clamp<std::size_t>(kBatchRows * 31 / 32 * heap.pages_in_use() / (heap.rows + 1), 1,
                                    HeapWindow::kLongestRun);
 }
 
@@ -13,7 +13,7 @@ struct HeapScan::State {
     State(const Snapshot& snapshot, const Table& table, Context& context, bool wants_ids,
           const WantedFields& wanted)
         : heap(snapshot.segments[table.heap]),
-          window(snapshot, table, wanted, context, !wanted.is_empty()),
+          window(snapshot, table, table.heap, wanted, context),
           rows(context, std::clamp<std::size_t>(heap.rows, 1, kBatchRows)),
           ids(context, wants_ids ? rows.size() : 0),
           run_pages(pages_per_batch(heap)) {}
@@ -55,7 +55,7 @@ struct HeapScan::State {
     Array<RowId> ids;
     std::size_t run_pages;
     std::uint64_t next_page = 0;
-    std::uint64_t end_page = heap.pages;
+    std::uint64_t end_page = 0;
     /// Of the window.
     PageNumber first_page = 0;
     /// The next row to yield: a page of the window, and a slot in it.

@@ -9,7 +9,7 @@ namespace {
 constexpr std::size_t kLongestStreamedRow = 3 * kCacheLineBytes;
 
 bool is_worth_streaming(const Segment& heap) {
-    const std::size_t bytes = heap.pages * kPageBytes;
+    const std::size_t bytes = heap.pages_in_use() * kPageBytes;
     return bytes > kCachedBytes && bytes <= heap.rows * kLongestStreamedRow;
 }
 
@@ -20,13 +20,14 @@ HeapPage empty_page() {
 
 }  // namespace
 
-HeapWindow::HeapWindow(const Snapshot& snapshot, const Table& table, const WantedFields& wanted,
-                       Context& context, bool reads_rows)
+HeapWindow::HeapWindow(const Snapshot& snapshot, const Table& table, SegmentId heap,
+                       const WantedFields& wanted, Context& context)
     : table_(table),
+      id_(heap),
       wanted_(wanted),
-      heap_(snapshot.reader(table.heap)),
+      heap_(snapshot.reader(heap)),
       overflow_(snapshot.reader(table.overflow)),
-      caches_runs_(reads_rows && is_worth_streaming(heap_.segment())),
+      caches_runs_(!wanted.is_empty() && is_worth_streaming(heap_.segment())),
       buffer_(context),
       long_rows_(context) {}
 
@@ -34,24 +35,22 @@ void HeapWindow::load_run(PageNumber first, std::size_t count) {
     clear();
     std::array<PageRef, kLongestRun> refs;
     for (PageNumber i = 0; i < count; ++i) {
-        refs[i] = heap_.require(first + i);
-        pins_.push_back(is_known_empty(refs[i]) ? Pin() : heap_.pool().find(refs[i].place));
+        refs[i] = heap_.locate(first + i);
+        pins_.push_back(refs[i].place == 0 ? Pin() : heap_.pool().find(refs[i].place));
         if (pins_[i] && !caches_runs_) HeapPage(pins_[i].data()).prefetch();
     }
     for (std::size_t i = 0; i < count; i = pages_.size()) {
-        if (is_known_empty(refs[i])) {
+        if (refs[i].place == 0) {
             pages_.push_back(empty_page());
             continue;
         }
         if (pins_[i]) {
             if (caches_runs_) read_into_cache(pins_[i].data(), kPageBytes);
-            pages_.push_back(checked_heap_page(pins_[i], table_.heap, table_.layout));
+            pages_.push_back(checked_heap_page(pins_[i], id_, table_.layout));
             continue;
         }
         std::size_t stop = i + 1;
-        while (stop < count && !pins_[stop] && !is_known_empty(refs[stop]) &&
-               refs[stop].place == refs[stop - 1].place + 1)
-            ++stop;
+        while (stop < count && !pins_[stop] && refs[stop].place == refs[stop - 1].place + 1) ++stop;
         read_run(std::span(refs).subspan(i, stop - i), i);
     }
 }
@@ -64,7 +63,7 @@ void HeapWindow::read_run(std::span<const PageRef> refs, std::size_t position) {
     for (const PageRef& ref : refs) {
         pages_.emplace_back(page);
         pages_.back().check(table_.layout);
-        heap_.pool().offer(ref.place, page, table_.heap, heap_.segment().pages);
+        heap_.pool().offer(ref.place, page, id_, heap_.segment().pages_in_use());
         page += kPageBytes;
     }
 }
@@ -72,7 +71,7 @@ void HeapWindow::read_run(std::span<const PageRef> refs, std::size_t position) {
 std::optional<HeapPage> HeapWindow::add(PageNumber page) {
     if (pins_.size() == kMostPages) return {};
     pins_.push_back(heap_.fetch(page));
-    return pages_.emplace_back(checked_heap_page(pins_.back(), table_.heap, table_.layout));
+    return pages_.emplace_back(checked_heap_page(pins_.back(), id_, table_.layout));
 }
 
 RowPointer HeapWindow::long_row(RowStub stub) {

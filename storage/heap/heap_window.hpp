@@ -18,10 +18,14 @@ namespace sortie::engine {
 class HeapWindow {
 public:
     static constexpr std::size_t kLongestRun = 16;
+    static constexpr std::size_t kMostPages = 2 * kLongestRun;
 
-    /// `reads_rows` is false for a scan that only counts them.
-    HeapWindow(const Snapshot& snapshot, const Table& table, const WantedFields& wanted, Context& context,
-               bool reads_rows = true);
+    /// `heap` is one of the table's two.
+    HeapWindow(const Snapshot& snapshot, const Table& table, SegmentId heap, const WantedFields& wanted,
+               Context& context);
+
+    SegmentReader& pages() { return heap_; }
+    bool has(PageNumber page) { return heap_.has(page); }
 
     /// Lets go of every page and long row.
     void clear() {
@@ -31,7 +35,7 @@ public:
     }
     void clear_long_rows() { long_rows_.clear(); }
 
-    /// Clears the window, then loads up to kLongestRun pages as page(0), page(1), ...
+    /// Clears the window, then loads up to kLongestRun pages as page(0), page(1), ... A missing one is empty.
     void load_run(PageNumber first, std::size_t count);
     /// Whether that brings their rows into the processor's cache too.
     bool caches_runs() const { return caches_runs_; }
@@ -46,12 +50,11 @@ public:
     }
 
 private:
-    static constexpr std::size_t kMostPages = 2 * kLongestRun;
-
     void read_run(std::span<const PageRef> refs, std::size_t position);
     RowPointer long_row(RowStub stub);
 
     const Table& table_;
+    SegmentId id_;
     WantedFields wanted_;
     SegmentReader heap_;
     SegmentReader overflow_;

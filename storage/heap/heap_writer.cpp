@@ -9,19 +9,15 @@ constexpr std::size_t kRoomWorthReusing = kPageBytes / 4;
 
 }  // namespace
 
-HeapWriter::HeapWriter(WriteTransaction& transaction, const Table& table, Context& context)
+HeapWriter::HeapWriter(WriteTransaction& transaction, const Table& table, SegmentId heap, Context& context)
     : layout_(table.layout),
-      heap_(transaction, table.heap),
+      heap_(transaction, heap),
       overflow_(transaction, table.overflow),
       long_row_(context) {}
 
 HeapPage HeapWriter::open(OpenPage& open_page, PageNumber number) {
-    const bool is_new = open_page.number != number;
-    if (is_new) open_page = {number, heap_.modify(number)};
-    const HeapPage page = checked_heap_page(open_page.pin, heap_.id(), layout_);
-    if (is_new && (heap_.reader().locate(number).note & kEmptyNoteFlag) != 0)
-        heap_.set_note(number, static_cast<std::uint32_t>(page.room()));
-    return page;
+    if (open_page.number != number) open_page = {number, heap_.modify(number)};
+    return checked_heap_page(open_page.pin, heap_.id(), layout_);
 }
 
 void HeapWriter::count_new_row(std::size_t bytes) {
@@ -38,26 +34,16 @@ RowId HeapWriter::insert(RowPointer row) {
                                                  : place(write_long_row(overflow_, bytes));
 }
 
-void HeapWriter::insert_all(SegmentReader heap, SegmentReader overflow, const Interrupt& interrupt) {
-    for (PageNumber number = 0; number < heap.segment().pages; ++number) {
-        interrupt.check();
-        if (is_known_empty(heap.require(number))) continue;
-        const Pin pin = heap.fetch(number);
-        const HeapPage page = checked_heap_page(pin, heap_.id(), layout_);
-        for (std::size_t slot = 0; slot < page.slots(); ++slot) {
-            if (page.is_stub(slot)) {
-                interrupt.check();
-                count_new_row(page.stub(slot).bytes);
-                place(copy_long_row(overflow, page.stub(slot), overflow_));
-            } else if (!page.is_deleted(slot)) {
-                insert(page.row(slot));
-            }
-        }
-    }
+RowId HeapWriter::insert_copy(SegmentReader& overflow, RowStub stub) {
+    count_new_row(stub.bytes);
+    return place(copy_long_row(overflow, stub, overflow_));
 }
 
 RowId HeapWriter::place(ConstBytes content, bool is_stub) {
-    if (!target_.pin && heap_.segment().pages > 0) open(target_, heap_.segment().anchor);
+    if (!target_.pin && has_page(heap_.segment().anchor)) {
+        open(target_, heap_.segment().anchor);
+        next_slot_ = 0;
+    }
     for (;; advance_target(content.size() + HeapPage::kSlotBytes)) {
         if (!target_.pin) continue;
         HeapPage page(target_.pin.data());
@@ -70,18 +56,18 @@ RowId HeapWriter::place(ConstBytes content, bool is_stub) {
 
 void HeapWriter::advance_target(std::size_t needed) {
     Segment& heap = heap_.segment();
-    PageNumber next = 0;
+    PageNumber next = heap.anchor;
     if (target_.pin) {
         const std::size_t room = HeapPage(target_.pin.data()).room();
         const bool was_noted = heap_.reader().locate(target_.number).note != 0;
         if (was_noted)
             heap_.set_note(target_.number, room < kRoomWorthReusing ? 0 : static_cast<std::uint32_t>(room));
         next = target_.number + 1;
-        // The last page may have room that no deletion made.
-        for (SegmentReader reader = heap_.reader();
-             next + 1 < heap.pages && reader.locate(next).note < needed;)
-            ++next;
     }
+    // The last page may have room that no deletion made.
+    for (SegmentReader reader = heap_.reader();
+         (next = reader.next_used(next)) + 1 < heap.pages && reader.locate(next).note < needed;)
+        ++next;
     if (next < heap.pages) {
         open(target_, next);
     } else {
@@ -103,20 +89,39 @@ void HeapWriter::leave_edited_page() {
     if (!edited_.pin) return;
     const HeapPage page(edited_.pin.data());
     if (page.room() < kRoomWorthReusing) return;
-    const bool stays_empty = page.slots() == 0 && edited_.number != target_.number;
-    const PageRef ref = heap_.reader().locate(edited_.number);
-    heap_.set_note(edited_.number, stays_empty ? empty_note(ref) : static_cast<std::uint32_t>(page.room()));
+    if (page.slots() == 0 && edited_.number != target_.number) {
+        edited_.pin = {};
+        return heap_.release(std::exchange(edited_.number, kNoPage));
+    }
+    heap_.set_note(edited_.number, static_cast<std::uint32_t>(page.room()));
     lowest_roomy_ = std::min(lowest_roomy_, edited_.number);
 }
 
 RowPointer HeapWriter::read(RowId id, const WantedFields& wanted) {
-    const HeapPage page = open_row(id);
-    if (!page.is_stub(slot_of(id))) return page.row(slot_of(id));
+    return row_in(open_row(id), slot_of(id), wanted);
+}
+
+RowPointer HeapWriter::row_in(HeapPage page, std::size_t slot, const WantedFields& wanted) {
+    if (!page.is_stub(slot)) return page.row(slot);
     SegmentReader overflow = overflow_.reader();
     long_row_.clear();
-    const RowStub stub = page.stub(slot_of(id));
+    const RowStub stub = page.stub(slot);
     read_long_row(overflow, stub, layout_, wanted, wanted_size(overflow, stub, layout_, wanted), long_row_);
     return long_row_.data();
+}
+
+void HeapWriter::take_page(PageNumber number, const std::function<void(RowId, RowPointer)>& visit) {
+    Pin pin = heap_.reader().fetch(number);
+    const HeapPage page = checked_heap_page(pin, heap_.id(), layout_);
+    const WantedFields all = WantedFields::all();
+    for (std::size_t slot = 0; slot < page.slots(); ++slot) {
+        if (page.is_deleted(slot)) continue;
+        visit(row_id(number, slot), row_in(page, slot, all));
+        forget(page, slot);
+        --heap_.segment().rows;
+    }
+    pin = {};
+    heap_.release(number);
 }
 
 /// Takes a row out of the heap's size, and frees its overflow pages.
@@ -157,9 +162,6 @@ void HeapWriter::finish() {
     edited_ = {};
     Segment& heap = heap_.segment();
     heap.anchor = std::min(heap.anchor, std::exchange(lowest_roomy_, kNoPage));
-    if (heap.rows > 0) return;
-    heap_.clear();
-    overflow_.clear();
 }
 
 }  // namespace sortie::engine

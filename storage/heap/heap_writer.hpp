@@ -1,10 +1,10 @@
 #pragma once
 
-// Adds, replaces and removes the rows of one table.
+// Adds, replaces and removes the rows of one heap.
 //
 // New rows go to the segment's anchor page, and on from there, so a load keeps its order. A page
 // that deletions have emptied by a quarter says so in its note and pulls the anchor back, which is
-// how steady updates come to reuse space.
+// how steady updates come to reuse space. One that they have emptied is released.
 
 #include "storage/catalog/table.hpp"
 #include "storage/heap/heap_page.hpp"
@@ -15,18 +15,26 @@ namespace sortie::engine {
 
 class HeapWriter {
 public:
-    HeapWriter(WriteTransaction& transaction, const Table& table, Context& context);
+    /// `heap` is one of the table's two.
+    HeapWriter(WriteTransaction& transaction, const Table& table, SegmentId heap, Context& context);
+
+    bool has_page(PageNumber page) const {
+        return (edited_.pin && page == edited_.number) || heap_.reader().has(page);
+    }
 
     RowId insert(RowPointer row);
-    /// Inserts the rows of another heap of the same layout, without holding a long one in memory.
-    void insert_all(SegmentReader heap, SegmentReader overflow, const Interrupt& interrupt);
+    /// Inserts a long row of another heap of the same layout, without holding it in memory.
+    RowId insert_copy(SegmentReader& overflow, RowStub stub);
     /// Keeps the row's id if the new one fits its page.
     RowId replace(RowId id, RowPointer row);
     void erase(RowId id);
     /// A row that is about to be replaced or erased. Valid until the next call of any kind.
     RowPointer read(RowId id, const WantedFields& wanted);
 
-    /// After the last change.
+    /// Shows each row of a page, and releases it.
+    void take_page(PageNumber number, const std::function<void(RowId, RowPointer)>& visit);
+
+    /// After the last change, or before another writer's.
     void finish();
 
 private:
@@ -43,6 +51,7 @@ private:
     void count_new_row(std::size_t bytes);
     RowId place(ConstBytes content, bool is_stub);
     RowId place(RowStub stub) { return place(std::as_bytes(std::span(&stub, 1)), true); }
+    RowPointer row_in(HeapPage page, std::size_t slot, const WantedFields& wanted);
     void forget(HeapPage page, std::size_t slot);
 
     const RowLayout& layout_;

@@ -29,6 +29,8 @@ public:
     virtual std::size_t write_some(std::uint64_t offset, std::span<const ConstBytes> pieces) = 0;
 
     virtual void sync() = 0;
+    /// Has the system begin to put a range on the disk. It promises nothing, and does not wait.
+    virtual void start_sync(std::uint64_t /*offset*/, std::uint64_t /*size*/) noexcept {}
     /// 0 for a pipe.
     virtual std::uint64_t size() = 0;
     virtual void resize(std::uint64_t size) = 0;

@@ -79,6 +79,12 @@ void SystemFile::sync() {
     check(uninterrupted([&] { return fdatasync(descriptor()); }), "sync file");
 }
 
+// Without the flags that wait, it leaves any error for the next fdatasync to report.
+void SystemFile::start_sync(std::uint64_t offset, std::uint64_t size) noexcept {
+    sync_file_range(descriptor(), static_cast<off_t>(offset), static_cast<off_t>(size),
+                    SYNC_FILE_RANGE_WRITE);
+}
+
 std::uint64_t SystemFile::size() {
     struct stat status {};
     check(fstat(descriptor(), &status), "examine file");

@@ -19,6 +19,7 @@ public:
     std::size_t read_some(std::uint64_t offset, std::span<std::byte> buffer) override;
     std::size_t write_some(std::uint64_t offset, std::span<const ConstBytes> pieces) override;
     void sync() override;
+    void start_sync(std::uint64_t offset, std::uint64_t size) noexcept override;
     std::uint64_t size() override;
     void resize(std::uint64_t size) override;
     bool punch_hole(std::uint64_t offset, std::uint64_t size) noexcept override;

@@ -6,12 +6,13 @@ namespace {
 constexpr unsigned kMaxMapDepth = 4;
 static_assert(pages_per_ref(kMaxMapDepth) >= kMaxPages);
 
-void visit_subtree(BufferPool& pool, PageRef top, unsigned depth, const std::function<void(PageRef)>& visit) {
-    if (top.place == 0) return;
+void visit_subtree(BufferPool& pool, PageRef top, unsigned depth, const std::function<void(PageRef)>& visit,
+                   Epoch since) {
     if (depth > 0) {
         const Pin map = pool.fetch(top);
-        for (const PageRef child : std::span(refs_in(map), kRefsPerMapPage))
-            visit_subtree(pool, child, depth - 1, visit);
+        for (const PageRef child : std::span(refs_in(map), kRefsPerMapPage)) {
+            if (child.epoch > since && child.place != 0) visit_subtree(pool, child, depth - 1, visit, since);
+        }
     }
     visit(top);
 }
@@ -19,23 +20,42 @@ void visit_subtree(BufferPool& pool, PageRef top, unsigned depth, const std::fun
 }  // namespace
 
 bool is_well_formed(const Segment& segment) {
-    return segment.kind <= SegmentKind::kIndex && segment.depth <= kMaxMapDepth &&
+    constexpr std::uint64_t kMostRows = std::uint64_t{1} << 48;  // row ids have so many bits
+    const bool is_list = segment.kind == SegmentKind::kGroups;
+    return segment.kind <= SegmentKind::kColumns && segment.depth <= kMaxMapDepth &&
            segment.pages <= kMaxPages && segment.pages <= pages_per_ref(segment.depth) &&
-           segment.rows <= segment.pages * kPageBytes;
+           (!segment.is_sparse() || kNoPage - segment.first_released <= segment.pages) &&
+           (is_list ? segment.anchor : segment.rows) <= segment.pages * kPageBytes &&
+           segment.rows < kMostRows;
+}
+
+std::uint64_t SegmentReader::load_map_of(PageNumber page) {
+    if (map_ && map_number_ == page / kRefsPerMapPage) return 0;
+    Pin map;
+    for (unsigned level = segment_.depth; level > 0; --level) {
+        const PageRef ref = map ? refs_in(map)[page / pages_per_ref(level) % kRefsPerMapPage] : segment_.root;
+        if (ref.place == 0) return pages_per_ref(level);
+        map = pool_.fetch(ref);
+    }
+    map_ = std::move(map);
+    map_number_ = page / kRefsPerMapPage;
+    return 0;
 }
 
 PageRef SegmentReader::locate(PageNumber page) {
     if (page >= segment_.pages) fail_damaged("a link leads outside its table or index");
     if (segment_.depth == 0) return segment_.root;
-    if (!map_ || map_number_ != page / kRefsPerMapPage) {
-        Pin map = pool_.fetch(segment_.root);
-        for (unsigned level = segment_.depth - 1U; level > 0; --level) {
-            map = pool_.fetch(refs_in(map)[page / pages_per_ref(level) % kRefsPerMapPage]);
-        }
-        map_ = std::move(map);
-        map_number_ = page / kRefsPerMapPage;
+    return load_map_of(page) == 0 ? refs_in(map_)[page % kRefsPerMapPage] : PageRef{};
+}
+
+PageNumber SegmentReader::next_used(PageNumber page) {
+    for (std::uint64_t next = page; next < segment_.pages;) {
+        page = static_cast<PageNumber>(next);
+        const std::uint64_t gap = segment_.depth == 0 ? 0 : load_map_of(page);
+        if (gap == 0 && locate(page).place != 0) return page;
+        next += gap == 0 ? 1 : gap - next % gap;
     }
-    return refs_in(map_)[page % kRefsPerMapPage];
+    return segment_.pages;
 }
 
 PageRef SegmentReader::require(PageNumber page) {
@@ -44,8 +64,10 @@ PageRef SegmentReader::require(PageNumber page) {
     return ref;
 }
 
-void for_each_page(BufferPool& pool, const Segment& segment, const std::function<void(PageRef)>& visit) {
-    visit_subtree(pool, segment.root, segment.depth, visit);
+void for_each_page(BufferPool& pool, const Segment& segment, const std::function<void(PageRef)>& visit,
+                   Epoch since) {
+    if (segment.root.epoch > since && segment.root.place != 0)
+        visit_subtree(pool, segment.root, segment.depth, visit, since);
 }
 
 }  // namespace sortie::engine

@@ -5,6 +5,9 @@
 // A changed page moves to a new place in the file, but keeps its number, so row ids and the links
 // of a B-tree stay valid. A tree of map pages, each a plain array of PageRefs, leads from number to
 // place. A segment of one page needs none.
+//
+// A heap and a table's column pages are *sparse*: they give no number out twice, so the order of their
+// numbers is that of time. A map page goes with the last page below it.
 
 #include <functional>
 
@@ -29,7 +32,9 @@ enum class SegmentKind : std::uint16_t {
     kView = 3,
     kHeap = 4,
     kOverflow = 5,
-    kIndex = 6
+    kIndex = 6,
+    kGroups = 7,
+    kColumns = 8,
 };
 
 /// As it lies in the file's directory.
@@ -39,15 +44,21 @@ struct Segment {
     /// How many levels of map pages there are.
     std::uint16_t depth = 0;
     PageNumber pages = 0;
-    /// Released page numbers form a list through the notes of their PageRefs.
+    /// Released page numbers form a list through the notes of their PageRefs. A sparse segment has no list,
+    /// and counts down here instead.
     PageNumber first_released = kNoPage;
-    /// An index's root, or the heap page where the next row should try to go.
+    /// An index's root; the heap page where the next row should try to go; how many groups a list has; for
+    /// column pages, the heap page from which sealing goes on.
     PageNumber anchor = 0;
-    /// A heap's rows, and their size or that of a description.
+    /// The rows of a heap or of all groups, and their size or that of a description.
     std::uint64_t rows = 0;
     std::uint64_t bytes = 0;
     /// How many rows were written since the table's statistics were.
     std::uint64_t changes = 0;
+
+    bool is_sparse() const { return kind == SegmentKind::kHeap || kind == SegmentKind::kColumns; }
+    /// Of a sparse segment.
+    PageNumber pages_in_use() const { return pages - (kNoPage - first_released); }
 };
 static_assert(std::has_unique_object_representations_v<Segment> && sizeof(Segment) == 56);
 
@@ -71,18 +82,26 @@ public:
     /// As locate(), but there must be a page.
     PageRef require(PageNumber page);
     Pin fetch(PageNumber page) { return pool_.fetch(require(page)); }
+    bool has(PageNumber page) { return page < segment_.pages && locate(page).place != 0; }
+    /// The first number from `page` on that has a page, or else segment().pages.
+    PageNumber next_used(PageNumber page);
 
     BufferPool& pool() const { return pool_; }
     const Segment& segment() const { return segment_; }
 
 private:
+    /// Pins the lowest map page above `page`. If there is none, returns how many numbers share the gap.
+    std::uint64_t load_map_of(PageNumber page);
+
     BufferPool& pool_;
     const Segment& segment_;
     Pin map_;
     std::size_t map_number_ = 0;
 };
 
-/// Visits every page that a segment takes up in the file, a map page after those below it.
-void for_each_page(BufferPool& pool, const Segment& segment, const std::function<void(PageRef)>& visit);
+/// Visits every page that a segment takes up in the file, a map page after those below it. `since`, a
+/// commit's epoch, leaves out the pages which that commit already had.
+void for_each_page(BufferPool& pool, const Segment& segment, const std::function<void(PageRef)>& visit,
+                   Epoch since = 0);
 
 }  // namespace sortie::engine

@@ -30,9 +30,9 @@ Pin SegmentWriter::own(PageRef& ref) {
 }
 
 SegmentWriter::Slot SegmentWriter::slot_of(PageNumber page) {
-    if (page >= segment_.pages) fail_damaged("a link leads outside its table or index");
-    Slot slot{{}, &segment_.root};
-    for (unsigned level = segment_.depth; level-- > 0;) {
+    if (page >= segment().pages) fail_damaged("a link leads outside its table or index");
+    Slot slot{{}, &segment().root};
+    for (unsigned level = segment().depth; level-- > 0;) {
         slot.map = own(*slot.ref);
         slot.ref = refs_in(slot.map) + page / pages_per_ref(level) % kRefsPerMapPage;
     }
@@ -45,26 +45,61 @@ Pin SegmentWriter::modify(PageNumber page) {
     return own(*slot.ref);
 }
 
-SegmentWriter::NewPage SegmentWriter::allocate() {
-    const bool reuses = segment_.first_released != kNoPage;
-    if (!reuses && segment_.pages == pages_per_ref(segment_.depth)) {
-        PageRef root;
-        refs_in(own(root))[0] = segment_.root;
-        segment_.root = root;
-        ++segment_.depth;
+void SegmentWriter::extend_to(PageNumber pages) {
+    if (pages > kMaxPages) {
+        throw Error(sqlstate::kProgramLimitExceeded, "a table has had 30 TB written to it", {},
+                    "VACUUM numbers its pages afresh.");
     }
-    const PageNumber number = reuses ? segment_.first_released : segment_.pages++;
+    for (; pages > pages_per_ref(segment().depth); ++segment().depth) {
+        if (segment().root.place == 0) continue;
+        PageRef root;
+        refs_in(own(root))[0] = segment().root;
+        segment().root = root;
+    }
+    segment().pages = pages;
+}
+
+SegmentWriter::NewPage SegmentWriter::allocate() {
+    const bool reuses = !segment().is_sparse() && segment().first_released != kNoPage;
+    const PageNumber number = reuses ? segment().first_released : segment().pages;
+    if (!reuses) extend_to(number + 1);
     const Slot slot = slot_of(number);
     if (slot.ref->place != 0) fail_damaged("a page is both used and released");
-    if (reuses) segment_.first_released = std::exchange(slot.ref->note, 0);
+    if (reuses) segment().first_released = std::exchange(slot.ref->note, 0);
     return {number, own(*slot.ref)};
 }
 
+void SegmentWriter::skip_to(PageNumber page) {
+    segment().first_released -= page - segment().pages;
+    extend_to(page);
+}
+
+/// Frees a page of a sparse segment, and each map page that is left empty.
+void SegmentWriter::cut_out(PageRef& top, unsigned depth, PageNumber page) {
+    if (top.place == 0) fail_damaged("a page is released twice");
+    if (depth > 0) {
+        const Pin map = own(top);
+        const std::span refs(refs_in(map), kRefsPerMapPage);
+        const std::size_t position = page / pages_per_ref(depth - 1) % kRefsPerMapPage;
+        cut_out(refs[position], depth - 1, page);
+        // Pages mostly go in order, so look ahead first.
+        const auto is_used = [](PageRef ref) { return ref.place != 0; };
+        if (std::ranges::any_of(refs.subspan(position), is_used) || std::ranges::any_of(refs, is_used))
+            return;
+    }
+    transaction_.free_space().retire(std::exchange(top, {}));
+}
+
 void SegmentWriter::release(PageNumber page) {
+    if (segment().is_sparse()) {
+        if (page >= segment().pages) fail_damaged("a link leads outside its table or index");
+        --segment().first_released;
+        return cut_out(segment().root, segment().depth, page);
+    }
     const Slot slot = slot_of(page);
     if (slot.ref->place == 0) fail_damaged("a page is released twice");
     transaction_.free_space().retire(*slot.ref);
-    *slot.ref = {.note = std::exchange(segment_.first_released, page)};
+    *slot.ref = {.note = std::exchange(segment().first_released, page)};
 }
 
 void SegmentWriter::set_note(PageNumber page, std::uint32_t note) {
@@ -72,17 +107,17 @@ void SegmentWriter::set_note(PageNumber page, std::uint32_t note) {
 }
 
 void SegmentWriter::clear() {
-    for_each_page(pool_, segment_, [&](PageRef page) { transaction_.free_space().retire(page); });
-    segment_ = {.kind = segment_.kind};
+    for_each_page(pool_, segment(), [&](PageRef page) { transaction_.free_space().retire(page); });
+    segment() = {.kind = segment().kind};
 }
 
 void SegmentWriter::write_blob(ConstBytes bytes) {
-    if (bytes.size() + kPageBodyBytes <= segment_.pages * kPageBodyBytes) clear();
-    segment_.bytes = bytes.size();
+    if (bytes.size() + kPageBodyBytes <= segment().pages * kPageBodyBytes) clear();
+    segment().bytes = bytes.size();
     for (PageNumber page = 0; !bytes.empty(); ++page) {
         const ConstBytes part = bytes.first(std::min(bytes.size(), kPageBodyBytes));
         bytes = bytes.subspan(part.size());
-        const bool exists = page < segment_.pages;
+        const bool exists = page < segment().pages;
         if (exists && std::memcmp(reader().fetch(page).body(), part.data(), part.size()) == 0) continue;
         const Pin pin = exists ? modify(page) : allocate().pin;
         std::memcpy(pin.body(), part.data(), part.size());
@@ -106,7 +141,7 @@ void SegmentWriter::move_subtree(PageRef& top, unsigned depth, Place boundary, c
 }
 
 void SegmentWriter::move_below(Place boundary, const Interrupt& interrupt) {
-    move_subtree(segment_.root, segment_.depth, boundary, interrupt);
+    move_subtree(segment().root, segment().depth, boundary, interrupt);
 }
 
 }  // namespace sortie::engine

@@ -4,9 +4,6 @@
 
 namespace sortie::engine {
 
-/// Stands for the directory, which is a segment but is not listed in itself.
-inline constexpr SegmentId kDirectoryId = Descriptor::kUnchecked - 1;
-
 /// Changes one segment, copying each page that a snapshot can see before its first change.
 /// A page must not be pinned when it is modified for the first time, or released.
 class SegmentWriter {
@@ -18,20 +15,20 @@ public:
     };
 
     SegmentWriter(WriteTransaction& transaction, SegmentId id)
-        : transaction_(transaction),
-          pool_(*transaction.current().pool),
-          id_(id),
-          segment_(transaction.change_segment(id)) {}
+        : transaction_(transaction), pool_(*transaction.current().pool), id_(id) {}
 
     SegmentId id() const { return id_; }
-    Segment& segment() const { return segment_; }
+    /// Good until a segment is created.
+    Segment& segment() const { return transaction_.change_segment(id_); }
     /// Good until the next change.
-    SegmentReader reader() const { return {pool_, segment_}; }
+    SegmentReader reader() const { return {pool_, segment()}; }
 
     /// The page, to be changed for as long as it stays pinned.
     Pin modify(PageNumber page);
-    /// Reuses a released number if there is one.
+    /// Reuses a released number if there is one, and the segment is not sparse.
     NewPage allocate();
+    /// Makes a sparse segment pass over the numbers below `page`.
+    void skip_to(PageNumber page);
     void release(PageNumber page);
     void set_note(PageNumber page, std::uint32_t note);
     /// Releases every page, and zeroes the counts.
@@ -51,13 +48,14 @@ private:
 
     Slot slot_of(PageNumber page);
     Pin own(PageRef& ref);
+    void extend_to(PageNumber pages);
+    void cut_out(PageRef& top, unsigned depth, PageNumber page);
     bool reaches(PageRef top, unsigned depth, Place boundary) const;
     void move_subtree(PageRef& top, unsigned depth, Place boundary, const Interrupt& interrupt);
 
     WriteTransaction& transaction_;
     BufferPool& pool_;
     SegmentId id_;
-    Segment& segment_;
 };
 
 }  // namespace sortie::engine

@@ -8,6 +8,7 @@
 namespace sortie::engine {
 
 class NameList;
+struct FileHeader;
 
 /// The database at one moment. While a shared_ptr to it lives, no page that it reaches changes or
 /// is reused. Pins taken through it must go before it does.
@@ -23,6 +24,9 @@ public:
         names = other.names;
     }
 
+    /// Becomes the commit that the header leads to, but without `names`.
+    void read_directory(const FileHeader& header);
+
     BufferPool* pool;
     Context& memory;
     Epoch epoch = 0;
@@ -35,9 +39,9 @@ public:
 
     SegmentReader reader(SegmentId id) const { return {*pool, segments[id]}; }
 
-    void for_each_page(const std::function<void(PageRef)>& visit) const {
-        engine::for_each_page(*pool, directory, visit);
-        for (const Segment& segment : segments) engine::for_each_page(*pool, segment, visit);
+    void for_each_page(const std::function<void(PageRef)>& visit, Epoch since = 0) const {
+        engine::for_each_page(*pool, directory, visit, since);
+        for (const Segment& segment : segments) engine::for_each_page(*pool, segment, visit, since);
     }
 };
 

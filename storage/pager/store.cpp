@@ -2,7 +2,6 @@
 
 #include <thread>
 
-#include "storage/pager/blob_reader.hpp"
 #include "types/failure.hpp"
 
 namespace sortie::engine {
@@ -11,21 +10,6 @@ namespace {
 constexpr std::chrono::milliseconds kLockPoll{10};
 // A killed process holds its lock until the kernel has finished with it.
 constexpr std::chrono::milliseconds kFileLockPatience{1000};
-
-std::shared_ptr<const Snapshot> load_snapshot(BufferPool& pool, Context& memory, const FileHeader& header,
-                                              Store::CatalogLoader load_catalog) {
-    auto first = std::make_shared<Snapshot>(pool, memory);
-    first->epoch = header.epoch;
-    first->directory = header.directory;
-    BlobReader directory({pool, first->directory});
-    first->segments.resize(directory.remaining() / sizeof(Segment));
-    directory.read(std::as_writable_bytes(first->segments.span()));
-    for (const Segment& segment : first->segments) {
-        if (!is_well_formed(segment)) fail_damaged("its directory is malformed");
-    }
-    first->names = load_catalog(*first);
-    return first;
-}
 
 }  // namespace
 
@@ -44,18 +28,22 @@ std::unique_ptr<File> open_locked(FileSystem& files, const std::string& path, bo
 
 Store::Store(PageFile& file, std::string_view path, Context& memory, CatalogLoader load_catalog)
     : memory_(memory), pool_(file, memory.budget()) {
-    if (!file.is_temporary()) {
-        const FoundHeader found = read_header(file.file(), path);
-        header_ = found.header;
-        stale_copy_ = found.stale_copy;
-    }
-    last_epoch_ = header_.epoch;
+    if (!file.is_temporary()) slots_.emplace(file, path, memory);
     try {
-        committed_ = load_snapshot(pool_, memory_, header_, load_catalog);
+        auto first = std::make_shared<Snapshot>(pool_, memory_);
+        if (slots_) first->read_directory(slots_->header());
+        first->names = load_catalog(*first);
+        last_epoch_ = first->epoch;
+        committed_ = std::move(first);
     } catch (const Error& error) {
         if (error.sqlstate() != sqlstate::kDataCorrupted) throw;
         fail(sqlstate::kDataCorrupted, "\"{}\" is damaged, and cannot be opened ({})", path, error.what());
     }
+}
+
+Store::~Store() {
+    if (slots_) slots_->close();
+    cut_tail_if_due();
 }
 
 std::shared_ptr<const Snapshot> Store::snapshot() const {
@@ -85,62 +73,33 @@ void Store::drop_write_lock() noexcept {
 }
 
 void Store::prepare_to_write() {
-    if (is_in_doubt_) {
-        fail(sqlstate::kIoError,
-             "the database takes no more writes, because one could not be made durable; close and reopen it");
-    }
-    if (!free_space_) free_space_.emplace(committed_, header_.file_pages, memory_);
+    if (!free_space_)
+        free_space_.emplace(committed_, slots_ ? slots_->header().file_pages : kFirstPlace, memory_);
     has_had_writer_ = true;
-    // Before any place is reused: the stale copy may still reach it.
-    mend_headers();
+    if (slots_) slots_->prepare(committed_);
     free_space_->collect();
 }
 
-void Store::mend_headers() {
-    if (!stale_copy_) return;
-    // The sound copy may never have been synced, so it is first in line; then neither is at risk.
-    sync();
-    for (const unsigned copy : {*stale_copy_, 1 - *stale_copy_}) {
-        write_header(file(), header_, copy);
-        sync();
-    }
-    stale_copy_.reset();
-}
-
-void Store::sync() {
-    is_in_doubt_ = true;
-    file().sync();
-    is_in_doubt_ = false;
-}
-
-void Store::make_durable(const Snapshot& next, const Interrupt& interrupt) {
+void Store::write_commit(std::shared_ptr<const Snapshot> next, const DirectoryChanges& changes,
+                         Durability durability, const Interrupt& interrupt) {
+    std::size_t pages = 0;
     free_space_->for_each_new_run([&](Place first, Place count) {
         interrupt.check();
         pool_.flush(first, count);
+        pages += count;
     });
-    const FileHeader header{
-        .epoch = next.epoch, .file_pages = free_space_->end(), .directory = next.directory};
-    sync();
-    try {
-        is_in_doubt_ = true;
-        write_header(file(), header, 0);
-        sync();
-    } catch (const std::exception& error) {
-        fail(sqlstate::kTransactionResolutionUnknown,
-             "the outcome of the commit is unknown until the database is reopened: {}", error.what());
-    }
-    header_ = header;
-    try {
-        write_header(file(), header, 1);
-    } catch (const std::exception&) {
-        stale_copy_ = 1;  // the commit stands, and the next writer tries again
-    }
+    const FileHeader header{.epoch = next->epoch,
+                            .file_pages = free_space_->end(),
+                            .directory = next->directory,
+                            .changes = changes};
+    slots_->commit(header, std::move(next), pages, durability);
 }
 
 void Store::cut_tail() {
-    if (pool_.file().is_temporary() || is_in_doubt_) return;
-    const std::uint64_t needed = std::max(free_space_->end(), header_.file_pages) * kPageBytes;
-    if (file().size() > needed) file().resize(needed);
+    if (!slots_ || slots_->is_in_doubt()) return;
+    File& file = pool_.file().file();
+    const std::uint64_t needed = std::max(free_space_->end(), slots_->least_file_pages()) * kPageBytes;
+    if (file.size() > needed) file.resize(needed);
 }
 
 void Store::cut_tail_if_due() noexcept {

@@ -2,15 +2,13 @@
 
 // A database file and its latest commit.
 //
-// A transaction never overwrites a page that a commit can reach. It commits by syncing its pages,
-// writing the first header, and syncing again. A crash before that leaves the old commit whole, and
-// one after it the new, so there is no log and no recovery. The header is then copied to the second,
-// so that later damage to either cannot silently bring back an older commit.
+// A transaction never overwrites a page that a commit can reach, so there is no log and no recovery. It
+// commits by writing its pages, and then a header. commit_slots.hpp says how that survives a power cut.
 
 #include <chrono>
 #include <condition_variable>
 
-#include "storage/pager/file_header.hpp"
+#include "storage/pager/commit_slots.hpp"
 #include "storage/pager/free_space.hpp"
 #include "types/interrupt.hpp"
 
@@ -26,7 +24,7 @@ public:
 
     /// Writes nothing until a transaction begins. `path` is for messages.
     Store(PageFile& file, std::string_view path, Context& memory, CatalogLoader load_catalog);
-    ~Store() { cut_tail_if_due(); }
+    ~Store();
 
     /// The last commit.
     std::shared_ptr<const Snapshot> snapshot() const;
@@ -41,11 +39,9 @@ private:
     void drop_write_lock() noexcept;
 
     // For the holder of the write lock.
-    File& file() { return pool_.file().file(); }
     void prepare_to_write();
-    void make_durable(const Snapshot& next, const Interrupt& interrupt);
-    void sync();
-    void mend_headers();
+    void write_commit(std::shared_ptr<const Snapshot> next, const DirectoryChanges& changes,
+                      Durability durability, const Interrupt& interrupt);
     void cut_tail();
     void cut_tail_if_due() noexcept;
 
@@ -57,15 +53,13 @@ private:
     bool has_writer_ = false;
     std::shared_ptr<const Snapshot> committed_;
 
-    FileHeader header_;
-    std::optional<unsigned> stale_copy_;
+    /// A temporary database has none.
+    std::optional<CommitSlots> slots_;
     std::optional<FreeSpace> free_space_;
     std::atomic<bool> has_had_writer_ = false;
     Epoch last_epoch_ = 0;
     /// A rollback may have left the end of the file unused.
     bool cut_is_due_ = false;
-    /// After a failed sync the kernel may have dropped the pages, and a retry would falsely succeed.
-    bool is_in_doubt_ = false;
 };
 
 }  // namespace sortie::engine

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "storage/pager/blob_reader.hpp"
 #include "storage/pager/segment_writer.hpp"
 
 namespace sortie::engine {
@@ -54,11 +55,6 @@ void WriteTransaction::drop_segment(SegmentId id) {
     change_segment(id) = {};
 }
 
-Segment& WriteTransaction::change_segment(SegmentId id) {
-    has_changes_ = true;
-    return id == kDirectoryId ? current_.directory : current_.segments[id];
-}
-
 void WriteTransaction::set_names(std::shared_ptr<const NameList> names) {
     has_changes_ = true;
     current_.names = std::move(names);
@@ -71,16 +67,46 @@ void WriteTransaction::move_pages_down(const Interrupt& interrupt) {
         SegmentWriter(*this, id).move_below(boundary, interrupt);
 }
 
-void WriteTransaction::save_directory() {
-    SegmentWriter(*this, kDirectoryId).write_blob(std::as_bytes(current_.segments.span()));
+void WriteTransaction::write_early(SegmentId id, PageNumber first, PageNumber count) {
+    PageFile& file = store_.pool_.file();
+    if (file.is_temporary()) return;
+    SegmentReader pages = current_.reader(id);
+    for (PageNumber next = first; next < first + count;) {
+        const Place start = pages.require(next++).place;
+        Place length = 1;
+        for (; next < first + count && pages.require(next).place == start + length; ++next) ++length;
+        store_.pool_.flush(start, length);
+        file.file().start_sync(start * kPageBytes, length * kPageBytes);
+    }
 }
 
-void WriteTransaction::commit(const Interrupt& interrupt) {
+DirectoryChanges WriteTransaction::save_directory() {
+    const std::span<const Segment> segments = current_.segments.span();
+    DirectoryChanges changes;
+    bool are_few = current_.directory.bytes == segments.size_bytes();
+    {
+        BlobReader stored({store_.pool_, current_.directory});
+        for (SegmentId id = 0; are_few && id < segments.size(); ++id) {
+            Segment record;
+            stored.read(std::as_writable_bytes(std::span(&record, 1)));
+            if (std::memcmp(&record, &segments[id], sizeof record) == 0) continue;
+            are_few = changes.count < DirectoryChanges::kMost;
+            if (!are_few) break;
+            changes.ids[changes.count] = id;
+            changes.records[changes.count++] = segments[id];
+        }
+    }
+    if (are_few) return changes;
+    SegmentWriter(*this, kDirectoryId).write_blob(std::as_bytes(segments));
+    return {};
+}
+
+void WriteTransaction::commit(const Interrupt& interrupt, Durability durability) {
     if (!has_changes_) return;
     const bool is_durable = !store_.pool_.file().is_temporary();
-    if (is_durable) save_directory();
+    const DirectoryChanges changes = is_durable ? save_directory() : DirectoryChanges();
     std::shared_ptr<const Snapshot> next = freeze();
-    if (is_durable) store_.make_durable(*next, interrupt);
+    if (is_durable) store_.write_commit(next, changes, durability, interrupt);
     free_space().commit();
     has_changes_ = false;
     const std::lock_guard lock(store_.mutex_);

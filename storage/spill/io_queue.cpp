@@ -17,26 +17,37 @@ IoQueue::~IoQueue() {
 }
 
 IoQueue::Ticket IoQueue::write(SpillFile& file, std::uint64_t offset, std::span<const std::byte> buffer) {
+    // A ring costs a thread, so only a statement's first is opened just to learn whether the kernel allows
+    // one.
+    if (!space_.has_asked_for_ring_.exchange(true)) open_ring();
     return start(
         {file.file_.get(), true, false, offset, {const_cast<std::byte*>(buffer.data()), buffer.size()}});
 }
 
 IoQueue::Ticket IoQueue::read(SpillFile& file, std::uint64_t offset, std::span<std::byte> buffer) {
-    return start({file.file_.get(), false, false, offset, buffer});
+    return read(*file.file_, offset, buffer);
+}
+
+IoQueue::Ticket IoQueue::read(File& file, std::uint64_t offset, std::span<std::byte> buffer) {
+    return start({&file, false, false, offset, buffer});
+}
+
+bool IoQueue::may_use_ring() const {
+    return space_.settings_.method == IoMethod::kIoUring && !space_.ring_refused_;
+}
+
+void IoQueue::open_ring() {
+    if (ring_ || !may_use_ring()) return;
+    ring_ = space_.files_.open_ring(kRingEntries);
+    if (!ring_) space_.ring_refused_ = true;
 }
 
 IoQueue::Ticket IoQueue::start(Transfer transfer) {
-    const bool may_use_ring = space_.settings_.method == IoMethod::kIoUring && !space_.ring_refused_;
     const bool is_small = transfer.file->is_quicker_plainly(transfer.is_write, transfer.buffer.size());
-    if (may_use_ring && is_small && !transfer.is_write)
+    if (may_use_ring() && is_small && !transfer.is_write)
         transfer.advance(transfer.file->read_cached(transfer.offset, transfer.buffer));
-    const bool needs_ring = may_use_ring && !transfer.buffer.empty() && !(is_small && transfer.is_write);
-    // A ring costs a thread, so only a statement's first is opened just to learn whether the kernel allows
-    // one.
-    if (may_use_ring && !ring_ && (!space_.has_asked_for_ring_.exchange(true) || needs_ring)) {
-        ring_ = space_.files_.open_ring(kRingEntries);
-        if (!ring_) space_.ring_refused_ = true;
-    }
+    const bool needs_ring = may_use_ring() && !transfer.buffer.empty() && !(is_small && transfer.is_write);
+    if (needs_ring) open_ring();
     if (unused_.empty()) {
         transfers_.emplace_back();
         unused_.reserve(transfers_.capacity());  // so that returning a ticket cannot fail
@@ -67,14 +78,15 @@ void IoQueue::abandon(Ticket ticket) noexcept {
     unused_.push_back(ticket);
 }
 
-void IoQueue::wait(Ticket ticket) {
+bool IoQueue::try_wait(Ticket ticket) {
     abandon(ticket);
     const Transfer& rest = transfers_[ticket];
-    if (rest.is_write) {
-        rest.file->write(rest.offset, rest.buffer);
-    } else if (rest.file->read(rest.offset, rest.buffer) < rest.buffer.size()) {
-        fail(sqlstate::kIoError, "could not read a temporary file: it ends too soon");
-    }
+    if (rest.is_write) rest.file->write(rest.offset, rest.buffer);
+    return rest.is_write || rest.file->read(rest.offset, rest.buffer) == rest.buffer.size();
+}
+
+void IoQueue::wait(Ticket ticket) {
+    if (!try_wait(ticket)) fail(sqlstate::kIoError, "could not read a temporary file: it ends too soon");
 }
 
 }  // namespace sortie::engine

@@ -1,6 +1,6 @@
 #pragma once
 
-// Write-behind and read-ahead for spill files.
+// Write-behind and read-ahead for spill files, and read-ahead for tables.
 //
 // A transfer through io_uring can come back short, interrupted or refused. All of those get one
 // treatment: wait() does what is left with a plain system call, which either finishes the job or meets the
@@ -26,8 +26,11 @@ public:
     /// in wait().
     Ticket write(SpillFile& file, std::uint64_t offset, std::span<const std::byte> buffer);
     Ticket read(SpillFile& file, std::uint64_t offset, std::span<std::byte> buffer);
+    Ticket read(File& file, std::uint64_t offset, std::span<std::byte> buffer);
     /// Once for each ticket. Returns when the whole transfer is done, or throws why it cannot be.
     void wait(Ticket ticket);
+    /// The same, but false if the file ends too soon.
+    bool try_wait(Ticket ticket);
     /// In place of wait(), for a transfer that is no longer wanted.
     void abandon(Ticket ticket) noexcept;
 
@@ -46,6 +49,8 @@ private:
         }
     };
 
+    bool may_use_ring() const;
+    void open_ring();
     Ticket start(Transfer transfer);
     void reap_one() noexcept;
 

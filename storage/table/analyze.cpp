@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "storage/catalog/catalog.hpp"
 #include "storage/catalog/statistics_builder.hpp"
 #include "storage/table/sample.hpp"
 #include "types/utf8.hpp"
@@ -130,27 +131,28 @@ private:
 
 std::shared_ptr<const TableStatistics> analyze(const Snapshot& snapshot, const Table& table, Context& context,
                                                const Interrupt& interrupt) {
-    const Segment& heap = snapshot.segments[table.heap];
-    if (heap.rows == 0) return nullptr;
-    const auto rows = static_cast<double>(heap.rows);
+    const RowCounts counts = count_rows(snapshot, table);
+    if (counts.rows == 0) return nullptr;
+    const auto rows = static_cast<double>(counts.rows);
     const std::size_t fixed = table.layout.fixed_bytes();
-    const std::size_t row_bytes = std::clamp<std::size_t>(heap.bytes / heap.rows, fixed, fixed + kPageBytes);
+    const std::size_t row_bytes =
+        std::clamp<std::size_t>(counts.bytes / counts.rows, fixed, fixed + kPageBytes);
     const std::size_t affordable = std::min(context.budget().limit() / 16, kMostSampleBytes) / row_bytes;
     Sample sample(snapshot, table, context);
     sample.take(static_cast<double>(std::clamp(affordable, kFewestSampledRows, kMostSampledRows)) / rows,
                 interrupt);
     if (sample.rows.empty()) return nullptr;
 
-    // The heap knows its exact size. The sample may miss rare long values, so it says only who has it.
+    // The table knows its size. The sample may miss rare long values, so it says only who has it.
     const double variable_bytes =
-        std::max(static_cast<double>(heap.bytes) / rows - static_cast<double>(fixed), 0.0);
+        std::max(static_cast<double>(counts.bytes) / rows - static_cast<double>(fixed), 0.0);
     double sampled_bytes = 0;
     for (const Field& field : table.layout.fields()) {
         if (field.type.form() == Form::kBytes) sampled_bytes += ++sample.lengths[field.index];
     }
 
     Budget& budget = context.budget();
-    StatisticsBuilder builder(heap.rows, table.columns.size(), affordable_values(budget.limit()), budget);
+    StatisticsBuilder builder(counts.rows, table.columns.size(), affordable_values(budget.limit()), budget);
     for (const Field& field : table.layout.fields()) {
         interrupt.check();
         ColumnStatistics column;
@@ -168,10 +170,10 @@ std::shared_ptr<const TableStatistics> analyze(const Snapshot& snapshot, const T
 bool needs_analyzing(const Snapshot& snapshot, const Table& table) {
     // Updates to a small table would otherwise have it analyzed every few statements.
     constexpr std::uint64_t kFewestChanges = 500;
-    const Segment& heap = snapshot.segments[table.heap];
+    const RowCounts counts = count_rows(snapshot, table);
     const std::uint64_t analyzed = table.statistics ? table.statistics->rows : 0;
-    return heap.rows > 2 * analyzed || heap.rows < analyzed / 2 ||
-           heap.changes > kFewestChanges + analyzed / 5;
+    return counts.rows > 2 * analyzed || counts.rows < analyzed / 2 ||
+           snapshot.segments[table.heap].changes > kFewestChanges + analyzed / 5;
 }
 
 }  // namespace sortie::engine

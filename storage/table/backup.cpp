@@ -9,19 +9,22 @@ namespace {
 
 void copy_segment(SegmentReader from, SegmentWriter to, const Interrupt& interrupt) {
     const Segment& source = from.segment();
-    for (PageNumber page = 0; page < source.pages; ++page) {
+    to.segment().kind = source.kind;
+    const auto next_from = [&](PageNumber page) { return source.is_sparse() ? from.next_used(page) : page; };
+    for (PageNumber page = 0; (page = next_from(page)) < source.pages; ++page) {
         interrupt.check();
+        to.skip_to(page);
         const Pin copy = to.allocate().pin;
         const PageRef original = from.locate(page);
         if (original.place == 0) continue;
         std::memcpy(copy.body(), from.fetch(page).body(), kPageBodyBytes);
         to.set_note(page, original.note);
     }
-    for (PageNumber page = 0; page < source.pages; ++page) {
-        if (from.locate(page).place == 0) to.release(page);
+    to.skip_to(source.pages);
+    for (PageNumber page = 0; !source.is_sparse() && page < source.pages; ++page) {
+        if (!from.has(page)) to.release(page);
     }
     Segment& target = to.segment();
-    target.kind = source.kind;
     target.anchor = source.anchor;
     target.rows = source.rows;
     target.bytes = source.bytes;

@@ -3,9 +3,10 @@
 #include "storage/btree/index_key.hpp"
 #include "storage/btree/tree_cursor.hpp"
 #include "storage/catalog/catalog.hpp"
-#include "storage/heap/heap_scan.hpp"
-#include "storage/heap/heap_window.hpp"
 #include "storage/heap/overflow.hpp"
+#include "storage/table/group_check.hpp"
+#include "storage/table/row_fetcher.hpp"
+#include "storage/table/table_scan.hpp"
 #include "storage/table/table_writer.hpp"
 
 namespace sortie::engine {
@@ -51,7 +52,11 @@ public:
         });
         SegmentReader reader(pool, segment);
         std::size_t used = 0;
-        for (PageNumber page = 0; page < segment.pages; ++page) used += reader.locate(page).place != 0;
+        for (PageNumber page = 0; (page = reader.next_used(page)) < segment.pages; ++page) ++used;
+        if (segment.is_sparse()) {
+            if (used != segment.pages_in_use()) fail_damaged("the count of released pages is wrong");
+            return used;
+        }
         std::size_t listed = used;
         for (PageNumber page = segment.first_released; page != kNoPage && listed <= segment.pages; ++listed) {
             if (reader.locate(page).place != 0) fail_damaged("a page is both used and released");
@@ -64,7 +69,15 @@ public:
     void check_table(const Table& table) {
         std::vector<EntryDigest> digests(table.indexes.size());
         const bool rows_are_sound = attempt(fmt::format("table \"{}\"", table.name), [&] {
-            check_heap(table);
+            if (check_heap(table, table.heap) != check_pages(snapshot_.segments[table.overflow]))
+                fail_damaged("pages of long rows are lost");
+            if (table.sealed) {
+                for (const SegmentId id :
+                     {table.sealed->groups, table.sealed->columns, table.sealed->forwardings})
+                    check_pages(snapshot_.segments[id]);
+                check_heap(table, table.sealed->revisions);
+                check_groups(snapshot_, table, context_, interrupt_);
+            }
             check_rows(table, digests);
         });
         for (std::size_t i = 0; i < digests.size(); ++i) {
@@ -79,19 +92,18 @@ public:
     std::vector<std::string> faults;
 
 private:
-    void check_heap(const Table& table) {
-        SegmentReader heap = snapshot_.reader(table.heap);
+    /// Returns how many pages its long rows take.
+    std::size_t check_heap(const Table& table, SegmentId id) {
+        SegmentReader heap = snapshot_.reader(id);
         check_pages(heap.segment());
         SegmentReader overflow = snapshot_.reader(table.overflow);
         std::size_t overflow_pages = 0;
         std::uint64_t bytes = 0;
-        for (PageNumber number = 0; number < heap.segment().pages; ++number) {
+        for (PageNumber number = 0; (number = heap.next_used(number)) < heap.segment().pages; ++number) {
             interrupt_.check();
             const Pin pin = heap.fetch(number);
             const HeapPage page(pin.data());
             page.check(table.layout);
-            if (page.slots() > 0 && is_known_empty(heap.locate(number)))
-                fail_damaged("a page with rows is noted as empty");
             for (std::size_t slot = 0; slot < page.slots(); ++slot) {
                 if (page.is_deleted(slot)) continue;
                 bytes += page.is_stub(slot) ? page.stub(slot).bytes : table.layout.size_of(page.row(slot));
@@ -99,8 +111,7 @@ private:
             }
         }
         if (bytes != heap.segment().bytes) fail_damaged("its count of rows is wrong");
-        if (check_pages(snapshot_.segments[table.overflow]) != overflow_pages)
-            fail_damaged("pages of long rows are lost");
+        return overflow_pages;
     }
 
     /// Returns its length in pages.
@@ -112,23 +123,31 @@ private:
     }
 
     void check_rows(const Table& table, std::span<EntryDigest> digests) {
-        HeapScan scan(snapshot_, table, context_, true, key_fields_of(table));
+        TableScan scan(snapshot_, table, context_, true, key_fields_of(table));
+        RowAssembler assembler(table, WantedFields::all(), context_);
         std::uint64_t count = 0;
-        std::string entry;
-        for (ScannedRows batch; !(batch = scan.next()).rows.empty(); count += batch.rows.size()) {
-            interrupt_.check();
-            for (std::size_t i = 0; i < batch.rows.size(); ++i) {
-                for (const Field& field : table.layout.fields()) {
-                    if (table.columns[field.index].not_null && field.is_null(batch.rows[i]))
-                        fail_damaged("a NOT NULL column holds NULL");
-                }
-                for (std::size_t k = 0; k < digests.size(); ++k) {
-                    make_index_entry(entry, table, table.indexes[k], batch.rows[i], batch.ids[i]);
-                    digests[k].add(entry);
-                }
+        TableMorsels morsels(snapshot_, table, HeapWindow::kLongestRun, 1);
+        while (const std::optional<TableMorsel> morsel = morsels.take()) {
+            scan.seek(*morsel);
+            for (ScannedRows batch; (batch = scan.next()).size() > 0; count += batch.size()) {
+                interrupt_.check();
+                const std::span<const RowPointer> rows = assembler.rows_of(batch);
+                for (std::size_t i = 0; i < rows.size(); ++i)
+                    check_row(table, rows[i], batch.ids[i], digests);
             }
         }
-        if (count != snapshot_.segments[table.heap].rows) fail_damaged("its count of rows is wrong");
+        if (count != count_rows(snapshot_, table).rows) fail_damaged("its count of rows is wrong");
+    }
+
+    void check_row(const Table& table, RowPointer row, RowId id, std::span<EntryDigest> digests) {
+        for (const Field& field : table.layout.fields()) {
+            if (table.columns[field.index].not_null && field.is_null(row))
+                fail_damaged("a NOT NULL column holds NULL");
+        }
+        for (std::size_t k = 0; k < digests.size(); ++k) {
+            make_index_entry(entry_, table, table.indexes[k], row, id);
+            digests[k].add(entry_);
+        }
     }
 
     EntryDigest check_index(const Table& table, const Index& index) {
@@ -163,11 +182,9 @@ private:
     }
 
     void require_null_key(const Table& table, const Index& index, RowId id) {
-        HeapWindow window(snapshot_, table, key_fields_of(table), context_);
-        const HeapPage page = *window.add(page_of(id));
-        page.require(slot_of(id));
-        std::string entry;
-        if (!make_index_entry(entry, table, index, window.row(page, slot_of(id)), id))
+        RowFetcher fetcher(snapshot_, table, key_fields_of(table), context_);
+        RowAssembler assembler(table, key_fields_of(table), context_);
+        if (!make_index_entry(entry_, table, index, assembler.rows_of(fetcher.fetch({&id, 1}))[0], id))
             fail_damaged("a unique key occurs twice");
     }
 
@@ -175,6 +192,7 @@ private:
     Context& context_;
     const Interrupt& interrupt_;
     Array<std::byte> page_;
+    std::string entry_;
 };
 
 }  // namespace

@@ -1,7 +1,5 @@
 #include "storage/table/sample.hpp"
 
-#include <random>
-
 #include "storage/heap/overflow.hpp"
 #include "types/numeric_check.hpp"
 
@@ -10,42 +8,81 @@ namespace sortie::engine {
 Sample::Sample(const Snapshot& snapshot, const Table& table, Context& context)
     : rows(context),
       lengths(table.columns.size()),
+      snapshot_(snapshot),
       table_(table),
       heap_(snapshot.reader(table.heap)),
       overflow_(snapshot.reader(table.overflow)),
-      memory_(&context, {.maximum = 128 * kKiB}) {}
+      memory_(&context, {.maximum = 128 * kKiB}),
+      scan_(snapshot, table, context, false),
+      assembler_(table, WantedFields::all(), context) {}
+
+bool Sample::is_chosen(double chance) {
+    return static_cast<double>(random_() - 1) < chance * std::minstd_rand::max();
+}
 
 void Sample::take(double share, const Interrupt& interrupt) {
     const Segment& heap = heap_.segment();
-    const double rows_per_page = static_cast<double>(heap.rows) / heap.pages;
-    const double page_share = std::min(share * std::max(rows_per_page, 1.0), 1.0);
-    std::minstd_rand random;
-    const auto chosen = [&](double chance) {
-        return static_cast<double>(random() - 1) < chance * std::minstd_rand::max();
-    };
-    for (PageNumber number = 0; number < heap.pages; ++number) {
-        if (!chosen(page_share) || is_known_empty(heap_.require(number))) continue;
+    for (TableMorsels morsels(snapshot_, table_, 1, 1);
+         const std::optional<TableMorsel> morsel = morsels.take();) {
+        const GroupRecord& group = morsel->group;
+        const bool is_page = morsel->kind == TableMorsel::Kind::kHeap;
+        const double rows_in_it = is_page ? static_cast<double>(heap.rows) / heap.pages_in_use()
+                                  : morsel->kind == TableMorsel::Kind::kRevisions
+                                      ? group.revised
+                                      : group.rows / group.vectors;
+        const double chance = std::min(share * std::max(rows_in_it, 1.0), 1.0);
+        if (!is_chosen(chance)) continue;
         interrupt.check();
-        const Pin pin = heap_.fetch(number);
-        const HeapPage page = checked_heap_page(pin, table_.heap, table_.layout);
-        for (std::size_t slot = 0; slot < page.slots(); ++slot) {
-            if (!page.is_deleted(slot) && chosen(share / page_share)) add(page, slot);
-        }
+        is_page ? take_of_page(static_cast<PageNumber>(morsel->first), share / chance)
+                : take_of_sealed(*morsel, share / chance);
     }
 }
 
-void Sample::add(HeapPage page, std::size_t slot) {
+void Sample::take_of_page(PageNumber number, double share) {
+    const Pin pin = heap_.fetch(number);
+    const HeapPage page = checked_heap_page(pin, table_.heap, table_.layout);
+    for (std::size_t slot = 0; slot < page.slots(); ++slot) {
+        if (page.is_deleted(slot) || !is_chosen(share)) continue;
+        if (!page.is_stub(slot)) {
+            add(page.row(slot));
+            continue;
+        }
+        add(page.stub(slot).bytes, [&](std::span<std::byte> start) {
+            LongRowReader(overflow_, page.stub(slot)).read(0, start);
+            if (!has_well_formed_numerics(table_.layout, start.data()))
+                fail_damaged("a long row is malformed");
+        });
+    }
+}
+
+void Sample::take_of_sealed(const TableMorsel& morsel, double share) {
+    // The gaps between chosen rows are drawn, which takes fewer draws than there are rows.
+    std::geometric_distribution<std::size_t> gap(std::min(share, 0.999));
+    scan_.seek(morsel);
+    for (ScannedRows scanned; (scanned = scan_.next()).size() > 0;) {
+        std::array<RowIndex, kBatchRows> chosen;
+        std::size_t count = 0;
+        for (std::size_t at = 0; (at += share < 1 ? gap(random_) : 0) < scanned.size(); ++at) {
+            if (scanned.columns == nullptr) add(scanned.rows[at]);
+            if (scanned.columns != nullptr) chosen[count++] = scanned.positions[at];
+        }
+        if (count == 0) continue;
+        for (const RowPointer row : assembler_.assemble(*scanned.columns, {chosen.data(), count})) add(row);
+    }
+}
+
+void Sample::add(RowPointer row) {
+    add(table_.layout.size_of(row),
+        [&](std::span<std::byte> start) { std::memcpy(start.data(), row, start.size()); });
+}
+
+template <class Fill>
+void Sample::add(std::size_t whole, Fill fill) {
     const RowLayout& layout = table_.layout;
-    const std::size_t whole = page.is_stub(slot) ? page.stub(slot).bytes : layout.size_of(page.row(slot));
     const auto size = static_cast<std::uint32_t>(
         std::clamp(whole, layout.fixed_bytes(), layout.fixed_bytes() + kPageBytes));
     std::byte* row = memory_.allocate_bytes(size);
-    if (page.is_stub(slot)) {
-        LongRowReader(overflow_, page.stub(slot)).read(0, {row, size});
-        if (!has_well_formed_numerics(layout, row)) fail_damaged("a long row is malformed");
-    } else {
-        std::memcpy(row, page.row(slot), size);
-    }
+    fill({row, size});
     auto start = static_cast<std::uint32_t>(layout.fixed_bytes());
     for (const Field& field : layout.fields()) {
         if (field.type.form() != Form::kBytes) continue;

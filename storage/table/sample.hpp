@@ -1,11 +1,13 @@
 #pragma once
 
+#include <random>
 #include <vector>
+
 #include "memory/array.hpp"
 #include "memory/generation_context.hpp"
 #include "storage/catalog/table.hpp"
-#include "storage/heap/heap_page.hpp"
-#include "storage/pager/snapshot.hpp"
+#include "storage/table/row_assembler.hpp"
+#include "storage/table/table_scan.hpp"
 #include "types/interrupt.hpp"
 
 namespace sortie::engine {
@@ -15,7 +17,7 @@ class Sample {
 public:
     Sample(const Snapshot& snapshot, const Table& table, Context& context);
 
-    /// Takes each slot with the same chance, looking only at the pages that a chosen slot falls on.
+    /// Takes each row with the same chance, looking only at the pages and vectors that a chosen row falls on.
     void take(double share, const Interrupt& interrupt);
 
     Array<RowPointer> rows;
@@ -23,12 +25,22 @@ public:
     std::vector<double> lengths;
 
 private:
-    void add(HeapPage page, std::size_t slot);
+    bool is_chosen(double chance);
+    void take_of_page(PageNumber number, double share);
+    void take_of_sealed(const TableMorsel& morsel, double share);
+    /// `fill` copies the start of a row of `whole` bytes.
+    template <class Fill>
+    void add(std::size_t whole, Fill fill);
+    void add(RowPointer row);
 
+    const Snapshot& snapshot_;
     const Table& table_;
     SegmentReader heap_;
     SegmentReader overflow_;
     GenerationContext memory_;
+    TableScan scan_;
+    RowAssembler assembler_;
+    std::minstd_rand random_;
 };
 
 }  // namespace sortie::engine

@@ -25,8 +25,10 @@ WantedFields key_fields_of(const Table& table) {
     return wanted;
 }
 
-TableWriter::TableWriter(WriteTransaction& transaction, const Table& table, Context& context)
-    : table_(table), heap_(transaction, table, context), key_fields_(key_fields_of(table)) {
+TableWriter::TableWriter(WriteTransaction& transaction, const Table& table, SealingMeans means)
+    : table_(table),
+      key_fields_(key_fields_of(table)),
+      rows_(transaction, table, key_fields_, std::move(means)) {
     indexes_.reserve(table.indexes.size());
     for (const Index& index : table.indexes) indexes_.push_back({&index, {transaction, index.segment}});
     for (std::size_t i = 0; i < table.columns.size(); ++i) {
@@ -58,16 +60,22 @@ void TableWriter::add_entry(OpenIndex& open, RowPointer row, bool has_null) {
 
 void TableWriter::insert(RowPointer row) {
     check_not_null(row);
-    const RowId id = heap_.insert(row);
+    const RowId id = rows_.insert(row);
     for (OpenIndex& open : indexes_)
         add_entry(open, row, make_index_entry(entry_, table_, *open.index, row, id));
 }
 
-void TableWriter::replace(RowId id, RowPointer row) {
+void TableWriter::replace(RowId id, RowPointer row, std::span<const std::size_t> assigned) {
     check_not_null(row);
-    const RowPointer old = indexes_.empty() ? nullptr : heap_.read(id, key_fields_);
-    for (OpenIndex& open : indexes_) make_index_entry(open.old_entry, table_, *open.index, old, id);
-    const RowId new_id = heap_.replace(id, row);
+    const bool keeps_keys = std::ranges::none_of(
+        assigned, [&](std::size_t column) { return key_fields_.contains(table_.layout.fields()[column]); });
+    const auto make_old_entries = [&](RowPointer old) {
+        for (OpenIndex& open : indexes_) make_index_entry(open.old_entry, table_, *open.index, old, id);
+    };
+    if (!keeps_keys) make_old_entries(rows_.read(id));
+    const RowId new_id = rows_.replace(id, row, assigned);
+    if (keeps_keys && new_id == id) return;
+    if (keeps_keys) make_old_entries(row);
     for (OpenIndex& open : indexes_) {
         const bool has_null = make_index_entry(entry_, table_, *open.index, row, new_id);
         if (entry_ == open.old_entry) continue;
@@ -77,12 +85,12 @@ void TableWriter::replace(RowId id, RowPointer row) {
 }
 
 void TableWriter::erase(RowId id) {
-    const RowPointer old = indexes_.empty() ? nullptr : heap_.read(id, key_fields_);
+    const RowPointer old = indexes_.empty() ? nullptr : rows_.read(id);
     for (OpenIndex& open : indexes_) {
         make_index_entry(entry_, table_, *open.index, old, id);
         open.tree.erase(entry_);
     }
-    heap_.erase(id);
+    rows_.erase(id);
 }
 
 }  // namespace sortie::engine

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "storage/btree/tree_writer.hpp"
-#include "storage/heap/heap_writer.hpp"
+#include "storage/table/table_row_writer.hpp"
 
 namespace sortie::engine {
 
@@ -9,13 +9,15 @@ namespace sortie::engine {
 /// As in PostgreSQL, a unique key is checked as each row is written.
 class TableWriter {
 public:
-    TableWriter(WriteTransaction& transaction, const Table& table, Context& context);
+    /// Afterwards `table` may be stale, and must be found again in the catalog.
+    TableWriter(WriteTransaction& transaction, const Table& table, SealingMeans means);
 
     void insert(RowPointer row);
-    void replace(RowId id, RowPointer row);
+    /// It differs only in the `assigned` columns.
+    void replace(RowId id, RowPointer row, std::span<const std::size_t> assigned);
     void erase(RowId id);
-    /// After the last change.
-    void finish() { heap_.finish(); }
+    /// After the last change. See TableRowWriter.
+    void finish(std::uint64_t earlier_rows = 0) { rows_.finish(earlier_rows); }
 
 private:
     struct OpenIndex {
@@ -28,8 +30,8 @@ private:
     void add_entry(OpenIndex& open, RowPointer row, bool has_null);
 
     const Table& table_;
-    HeapWriter heap_;
     WantedFields key_fields_;
+    TableRowWriter rows_;
     std::vector<OpenIndex> indexes_;
     /// The NULL bits that must be clear. Empty if there are none.
     std::vector<std::byte> not_null_mask_;

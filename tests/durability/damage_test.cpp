@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "storage/buffer/page_file.hpp"
 #include "tests/durability/simulated_disk.hpp"
 #include "tests/support/catch.hpp"
@@ -15,6 +17,9 @@ std::string packed_database() {
     disk.open_database().connect().execute(R"(
         CREATE TABLE t (id int PRIMARY KEY, note text);
         INSERT INTO t SELECT i, repeat('x', CASE WHEN i = 7 THEN 20000 ELSE 30 END) FROM generate_series(1, 900) g(i);
+        SET force_seal = on;
+        CREATE TABLE s AS SELECT i, md5(i::text) FROM generate_series(1, 2500) g(i);
+        UPDATE s SET md5 = NULL WHERE i = 8;
         VACUUM INTO 'packed copy')");
     return disk.files["packed copy"];
 }
@@ -24,13 +29,13 @@ TEST_CASE("a file that is foreign, newer, truncated or without a header is refus
     std::string newer = sound;
     std::string headless = sound;
     for (const std::size_t copy : {std::size_t{0}, kPageBytes}) {
-        newer[copy + offsetof(engine::FileHeader, version)] = 2;
+        newer[copy + offsetof(engine::FileHeader, version)] = 3;
         headless[copy + offsetof(engine::FileHeader, epoch)] ^= 1;
     }
     const std::pair<std::string, std::string> files[] = {
         {"id,name\n1,a\n", "is not a sortie database"},
         {"SQLite format 3" + std::string(20000, '\0'), "is not a sortie database"},
-        {newer, "has file format version 2"},
+        {newer, "has file format version 3"},
         {sound.substr(0, sound.size() - 1), "is truncated"},
         {sound.substr(0, 600), "is truncated"},
         {headless, "is damaged"},
@@ -114,6 +119,46 @@ TEST_CASE("the check finds a row that its index does not match, though every che
     const std::vector<std::string> faults = disk.open_database().connect().check_integrity();
     REQUIRE(faults.size() == 1);
     CHECK_THAT(faults[0], Catch::Matchers::StartsWith("index \"t_pkey\""));
+}
+
+TEST_CASE("damage to the last commit's pages is damage, and not a commit that never arrived") {
+    SimulatedDisk disk;
+    disk.open_database().connect().execute(fmt::format(
+        "CREATE TABLE t (s text); SET synchronous_commit = {}; INSERT INTO t VALUES ('the last row')",
+        GENERATE("on", "off")));
+    std::string file = disk.files[SimulatedDisk::kDatabase];
+    file.at(file.find("the last row")) ^= 1;
+    SimulatedDisk damaged(file);
+    CHECK(STATE_OF(damaged.open_database().connect().execute("SELECT * FROM t")) == "XX001");
+}
+
+TEST_CASE("the check finds a group whose bounds would hide a row") {
+    SimulatedDisk disk;
+    disk.open_database().connect().execute(
+        "SET force_seal = on; CREATE TABLE t AS SELECT 'value ' || i AS s FROM generate_series(1, 2) g(i)");
+    std::string file = disk.files[SimulatedDisk::kDatabase];
+    const std::size_t bounds = file.find("value 1" + std::string(17, '\0') + "value 2");
+    REQUIRE(bounds != std::string::npos);
+    forge(file, bounds + 30, '1');
+    SimulatedDisk forged(file);
+    const std::vector<std::string> faults = forged.open_database().connect().check_integrity();
+    REQUIRE(faults.size() == 1);
+    CHECK_THAT(faults[0], Catch::Matchers::Contains("outside its bounds"));
+}
+
+TEST_CASE("a description's unknown field is passed over if its tag is even, and refused if it is odd") {
+    SimulatedDisk disk;
+    disk.open_database().connect().execute(
+        "SET force_seal = on; CREATE TABLE t AS SELECT 1; VACUUM INTO 'tagged copy'");
+    std::string file = disk.files["tagged copy"];
+    const std::size_t tag = file.find(std::string("\1\0\x10\0\0\0\3\0\0\0", 10));
+    const auto state_with = [&](char number) {
+        forge(file, tag, number);
+        SimulatedDisk forged(file);
+        return STATE_OF(forged.open_database().connect().execute("SELECT * FROM t"));
+    };
+    CHECK(state_with(98) == "none");
+    CHECK(state_with(99) == "0A000");
 }
 
 TEST_CASE("a file of format 1 opens, has its rows, and takes more") {

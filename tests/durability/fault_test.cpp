@@ -40,37 +40,59 @@ constexpr std::array kForcedStatements{
     "FROM w a FULL JOIN w b ON a.id = b.kind GROUP BY 1",
 };
 
+/// These run with force_seal. The first seals the table, and those after it work on groups.
+constexpr std::array kSealingStatements{
+    "INSERT INTO t SELECT id + 1000, kind, note FROM t WHERE kind = 1",
+    "UPDATE s SET note = upper(note) WHERE id % 9 = 0",
+    "UPDATE s SET id = -id, note = 'x' WHERE id < 50",
+    "DELETE FROM s WHERE id % 4 > 0",
+    "CREATE TABLE u AS SELECT * FROM s WHERE id BETWEEN 20 AND 40 ORDER BY id DESC",
+    "VACUUM ANALYZE",
+};
+constexpr const char* kSealing = "SET force_seal = on";
+constexpr const char* kSealedSchema = R"(
+    SET force_seal = on;
+    CREATE TABLE s (id int PRIMARY KEY, note text);
+    INSERT INTO s SELECT id, left(note, 600) FROM t WHERE id <= 120;
+    UPDATE s SET note = 'revised' WHERE id = 30)";
+
 struct FaultCase {
     std::string sql;
     std::string settings = {};
 
     /// Forced runs have many more steps, most of them alike, and different ones each time.
-    std::size_t step() const { return step_between_faults() * (settings.empty() ? 1 : 7); }
+    std::size_t step() const { return step_between_faults() * (settings.starts_with("SET force") ? 7 : 1); }
 };
 
 std::vector<FaultCase> fault_cases() {
     std::vector<FaultCase> cases;
+    cases.reserve(std::size(kFaultedStatements));
     for (const char* sql : kFaultedStatements) cases.push_back({sql});
     for (const char* sql : kForcedStatements) {
         for (const char* settings : {"SET force_parallel = on", "SET force_spill = on",
                                      "SET force_parallel = on; SET force_spill = on"})
             cases.push_back({sql, settings});
     }
+    for (const char* sql : kSealingStatements) cases.push_back({sql, kSealing});
+    cases.push_back({"DELETE FROM t WHERE id < 50", "SET synchronous_commit = off"});
     return cases;
 }
 
 /// A fresh copy of one small database, in which sorts and joins spill.
 struct FaultTrial {
-    static const std::string& image() {
-        static const std::string made = [] {
+    static const std::string& image(const std::string& settings = {}) {
+        const auto make = [](const std::string& schema) {
             SimulatedDisk disk;
-            disk.open_database().connect().execute(kFaultSchema);
+            disk.open_database().connect().execute(schema);
             return disk.files[SimulatedDisk::kDatabase];
-        }();
-        return made;
+        };
+        static const std::string plain = make(kFaultSchema);
+        static const std::string sealed = make(std::string(kFaultSchema) + ";" + kSealedSchema);
+        return settings == kSealing ? sealed : plain;
     }
 
-    explicit FaultTrial(const std::string& settings = {}) {
+    explicit FaultTrial(const std::string& settings = {})
+        : directory_and_free_space(settings == kSealing ? 1536 : 1024), disk(image(settings)) {
         disk.files["in.csv"] = "7001,1,a\n7002,2,\"b\"\n";
         if (!settings.empty()) connection.execute(settings);
     }
@@ -83,20 +105,21 @@ struct FaultTrial {
 
     void require_nothing_held() const {
         const MemoryStatistics memory = database.memory();
-        constexpr std::size_t kFreeSpaceRecord = 1024;
-        REQUIRE(memory.used - memory.buffer_pool - memory.block_cache < kFreeSpaceRecord);
+        REQUIRE(memory.used - memory.buffer_pool - memory.block_cache < directory_and_free_space);
         REQUIRE(detail::Access::instance(database).store.pool().pinned_frames() == 0);
         REQUIRE(disk.unnamed_files() == 0);
     }
 
-    SimulatedDisk disk{image()};
+    /// In bytes. Sealed tables have more segments.
+    std::size_t directory_and_free_space;
+    SimulatedDisk disk;
     Database database = disk.open_database({.settings = {{"work_mem", "64kB"}}});
     Connection connection = database.connect();
 };
 
 struct FaultedStatement : FaultCase {
     explicit FaultedStatement(const FaultCase& given) : FaultCase(given) {
-        FaultTrial trial;
+        FaultTrial trial(settings);
         before = trial.state();
         trial.connection.execute(sql);
         after = trial.state();
@@ -201,7 +224,7 @@ TEST_CASE("the memory limit or the disk runs out at any point") {
         CAPTURE(statement.sql, statement.settings, is_disk, spare);
         FaultTrial trial(statement.settings);
         std::optional<engine::Reservation> hog;
-        if (is_disk) trial.disk.capacity = FaultTrial::image().size() + spare;
+        if (is_disk) trial.disk.capacity = FaultTrial::image(statement.settings).size() + spare;
         if (!is_disk) hog = hog_memory(trial.database, spare + (64 << 10));
         const Error error = error_of([&] { trial.connection.execute(statement.sql); });
         state = error.sqlstate();

@@ -14,7 +14,7 @@ namespace sortie::testing {
 inline engine::Reservation hog_memory(const Database& database, std::size_t spare) {
     engine::Budget& budget = detail::Access::instance(database).budget;
     engine::Reservation hog(budget);
-    hog.grow(budget.limit() - spare);
+    hog.grow(budget.limit() - std::max(spare, budget.used()));
     return hog;
 }
 

@@ -163,19 +163,30 @@ std::size_t SimulatedDisk::bytes_used() const {
     return bytes;
 }
 
+std::string SimulatedDisk::after_kill(std::size_t events) const {
+    std::string file = initial_;
+    for (const Event& event : std::span(history).first(events)) {
+        if (event.kind == Event::Kind::kResize) file.resize(event.offset);
+        if (event.kind == Event::Kind::kWrite) write_at(file, event.offset, event.bytes);
+    }
+    return file;
+}
+
 std::string SimulatedDisk::after_power_cut(std::size_t events, std::mt19937& random) const {
     std::size_t synced = events;
     while (synced > 0 && history[synced - 1].kind != Event::Kind::kSync) --synced;
     std::vector<const Event*> landed;
-    for (const Event& event : std::span(history).first(events)) landed.push_back(&event);
-    std::shuffle(landed.begin() + static_cast<std::ptrdiff_t>(synced), landed.end(), random);
+    for (const Event& event : std::span(history).subspan(synced, events - synced)) landed.push_back(&event);
+    std::shuffle(landed.begin(), landed.end(), random);
 
-    std::string file = initial_;
-    for (std::size_t i = 0; i < events; ++i) {
-        const Event& event = *landed[i];
-        enum Fate { kWhole, kLost, kTorn };
-        const auto fate = i < synced ? kWhole : static_cast<Fate>(random() % 3);
-        if (fate == kLost || event.kind == Event::Kind::kSync) continue;
+    // Half the time few are harmed, or a long tail of writes would never come near to arriving whole.
+    const std::size_t fates = random() % 2 == 0 ? 3 : 3 + landed.size();
+    std::string file = after_kill(synced);
+    for (const Event* next : landed) {
+        const Event& event = *next;
+        enum Fate { kLost, kTorn, kWhole };
+        const auto fate = static_cast<Fate>(std::min<std::size_t>(random() % fates, kWhole));
+        if (fate == kLost) continue;
         if (event.kind == Event::Kind::kResize) {
             file.resize(event.offset);
         } else if (fate == kWhole) {

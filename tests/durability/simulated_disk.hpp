@@ -33,6 +33,8 @@ public:
     /// The database's file after a power cut that came after `events` steps of its history. Each write
     /// since the last sync is lost, whole or torn, and they land in any order.
     std::string after_power_cut(std::size_t events, std::mt19937& random) const;
+    /// The same if only the process was killed, so that every write lands.
+    std::string after_kill(std::size_t events) const;
 
     static constexpr const char* kDatabase = "db";
     std::map<std::string, std::string> files;

@@ -34,7 +34,9 @@ std::vector<Key> make_keyed_table(sortie::Connection& connection, const std::str
     std::string values;
     for (std::size_t id = 0; id < rows; ++id) {
         const auto drawn = static_cast<std::int64_t>(random() % 1500) - 700;
-        const Key key = spread == 0 ? drawn : spread == 1 ? drawn * (INT64_MAX / 1000) : random() % 2 * drawn;
+        const Key key = spread == 0   ? drawn
+                        : spread == 1 ? drawn * (INT64_MAX / 1000)
+                                      : static_cast<std::int64_t>(random() % 2) * drawn;
         keys.push_back(random() % 20 == 0 ? std::nullopt : key);
         values += fmt::format("{}({}, {}, '{:x>60}')", id == 0 ? "" : ",", id, text_of(keys.back()), id);
     }

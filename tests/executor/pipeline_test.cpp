@@ -21,7 +21,7 @@ namespace {
 constexpr int kPipedRows = 40000;
 
 /// About 9 MB, in the order of its ids.
-sortie::Connection connect_to_piped(sortie::Options options = {.threads = 3}) {
+sortie::Connection connect_to_piped(const sortie::Options& options = {.threads = 3}) {
     sortie::Connection connection = sortie::Database(options).connect();
     connection.execute(
         fmt::format("CREATE TABLE t AS SELECT i AS id, i % 7 AS few, repeat('p', 200) AS pad "
@@ -179,8 +179,8 @@ TEST_CASE("more threads do not fail a query whose values fit the limit only once
         "WHERE id <= 6000 UNION ALL SELECT id, pad FROM t");
     connection.execute(GENERATE("RESET ALL", "SET force_parallel = on"));
     CHECK(rows_of(connection, "SELECT count(*) FROM h WHERE s || 'y' LIKE '%xy'").at(0) == "10");
-    CHECK(rows_of(connection, "SELECT length(string_agg(left(pad, 130), '' ORDER BY -id)) FROM t").at(0) ==
-          "5200000");
+    CHECK(rows_of(connection, "SELECT length(string_agg(left(pad, 100), '' ORDER BY -id)) FROM t").at(0) ==
+          "4000000");
     std::size_t bytes = 0;
     connection.on_copy_output([&](std::string_view text) { bytes += text.size(); });
     connection.execute("COPY (SELECT s FROM h) TO STDOUT");

@@ -24,6 +24,13 @@ constexpr const char* kSeedScript = R"(
     CREATE INDEX ON t (key);
     DELETE FROM t WHERE id IN (1, 5);
     CREATE VIEW v AS SELECT id FROM t;
+    SET force_seal = on;
+    CREATE TABLE sealed AS SELECT generate_series(1, 20) AS id, * FROM kinds;
+    CREATE INDEX ON sealed (id);
+    UPDATE sealed SET v = NULL, f8 = NULL WHERE id % 9 = 0;
+    DELETE FROM sealed WHERE id = 4;
+    CREATE TABLE coded AS SELECT i / 90 * 999 AS runs, i % 3 * (i % 3) * 99999 + i % 3 % 2 AS few, 'k' || i % 4 AS word,
+        repeat('the symbols ', 20) || i AS line FROM generate_series(1, 400) g(i);
     VACUUM INTO 'seed copy')";
 
 constexpr const char* kExercises[] = {
@@ -34,13 +41,24 @@ constexpr const char* kExercises[] = {
     "'2025-01-01') TO STDOUT",
     "COPY (SELECT * FROM t JOIN v USING (id) WHERE key > 'k' ORDER BY key DESC) TO STDOUT",
     "SELECT note FROM t WHERE id = 2",
+    "COPY sealed TO STDOUT",
+    "COPY (SELECT n + fixed, d + 1, ts + iv, i2 * i2, f4 * 2 FROM sealed WHERE id = 9 OR fixed < 3 ORDER BY "
+    "1) TO STDOUT",
+    "COPY (SELECT * FROM sealed WHERE id > 17 ORDER BY id DESC) TO STDOUT",
+    "COPY (SELECT word, max(line), sum(few) FROM coded WHERE runs > 0 AND line LIKE '%s 1%' GROUP BY 1) TO "
+    "STDOUT",
+    "SELECT line, word FROM coded WHERE few > 0 ORDER BY runs DESC LIMIT 1",
+    "SHOW STORAGE",
     "CHECK DATABASE",
+    "UPDATE sealed SET n = n + 1, v = 'w' WHERE id > 8",
+    "UPDATE coded SET line = line || '!'",
+    "DELETE FROM sealed WHERE id % 3 > 0",
     "INSERT INTO t SELECT i, repeat('k', 1500), repeat('y', 9000) FROM generate_series(10, 13) g(i)",
     "UPDATE t SET id = id + 20, note = note || 'z' WHERE id < 8",
     "DELETE FROM t WHERE id > 8",
     "INSERT INTO kinds SELECT * FROM kinds",
     "VACUUM ANALYZE",
-    "DROP TABLE t, kinds CASCADE",
+    "DROP TABLE t, kinds, sealed, coded CASCADE",
 };
 
 struct Seed {
@@ -63,9 +81,10 @@ struct Seed {
 
 void mend_checksum(std::string& file, std::size_t place) {
     std::byte* page = reinterpret_cast<std::byte*>(file.data()) + place * kPageBytes;
-    constexpr std::size_t kInHeader = offsetof(FileHeader, checksum);
-    place < kFirstPlace ? store(page + kInHeader, checksum({page, kInHeader}))
-                        : store(page, page_checksum(page, static_cast<Place>(place)));
+    if (place >= kFirstPlace) return store(page, page_checksum(page, static_cast<Place>(place)));
+    auto header = load<FileHeader>(page);
+    header.set_checksums();
+    store(page, header);
 }
 
 void exercise(std::string file) {

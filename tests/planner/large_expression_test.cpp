@@ -93,7 +93,8 @@ TEST_CASE_METHOD(SmallLimit, "merging a subquery into its reader does not multip
     CHECK(answer("SELECT sum(x) FROM " + view + " WHERE " + listed(501, "x = {0}", " OR ")) == "500");
 
     std::string doubled = "SELECT i::bigint AS x, g FROM t WHERE i = 1";
-    for (int level = 0; level < 30; ++level) doubled = "SELECT x + x AS x, g FROM (" + doubled + ") AS d";
+    for (int level = 0; level < 30; ++level)
+        doubled.insert(0, "SELECT x + x AS x, g FROM (").append(") AS d");
     CHECK(answer("SELECT x FROM (" + doubled + ") AS d JOIN t USING (g) LIMIT 1") == "1073741824");
     CHECK(answer("SELECT (SELECT x + g FROM (" + doubled + ") AS d) FROM t LIMIT 1") == "1073741825");
     CHECK(answer("SELECT (SELECT x + t.g FROM (" + doubled + ") AS d) FROM t WHERE i = 2") == "1073741826");

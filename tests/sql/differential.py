@@ -3,6 +3,7 @@
 
 Each round has its own seed, tables and queries. sortie runs every query five times: with its defaults, with
 force_parallel, with force_spill, with both, and with random plan switches and estimates in 64 kB of work_mem.
+The first and the last are repeated on tables made under force_seal.
 """
 
 import argparse
@@ -79,13 +80,14 @@ def run_round(seed: int, shell: Path, psql: list[str], counts: Counter[str]) -> 
             print(f"seed {seed}: {text};\n  PostgreSQL: {answer.error}", flush=True)
         counts[f"refused by PostgreSQL with {answer.error}" if answer.error else "compared"] += 1
         counts["with rows"] += bool(answer.rows)
-    for switches in [*([forced] * len(texts) for forced in FORCED), [random_switches(chooser) for _ in texts]]:
+    runs = [*([forced] * len(texts) for forced in FORCED), [random_switches(chooser) for _ in texts]]
+    for seals, switches in [*(("off", run) for run in runs), ("on", runs[0]), ("on", runs[-1])]:
         scripts = [switch + text for switch, text in zip(switches, texts)]
-        answers = answers_of([shell], [*set_up, "SET statement_timeout = '60s'"], scripts)
+        answers = answers_of([shell], [f"SET force_seal = {seals}", *set_up, "SET statement_timeout = '60s'"], scripts)
         for query, script, ours, theirs in zip(queries, scripts, answers, expected):
             if (not theirs.error or ours.error == "crash") and (problem := difference(query, ours, theirs)):
                 counts["different"] += 1
-                print(f"seed {seed}: {script};\n  {problem}", flush=True)
+                print(f"seed {seed}, force_seal {seals}: {script};\n  {problem}", flush=True)
 
 
 def main() -> int:

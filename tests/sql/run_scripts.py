@@ -16,6 +16,7 @@ from postgres_server import postgres_server
 
 SPILLING = ["-c", "SET force_spill = on", "-c", "SET work_mem = '64kB'"]
 PARALLEL = ["-c", "SET force_parallel = on"]
+SEALING = ["-c", "SET force_seal = on"]
 
 
 def output_of(shell: Sequence[str | Path], script: Path) -> str:
@@ -45,12 +46,13 @@ def main() -> int:
     parser.add_argument("--shell", type=Path, default=DEFAULT_SHELL)
     parser.add_argument("--spill", action="store_true", help="force every operator that can to spill")
     parser.add_argument("--parallel", action="store_true", help="force tiny morsels and several workers")
+    parser.add_argument("--seal", action="store_true", help="force every table into column groups")
     parser.add_argument("--record", choices=["postgres", "sortie"], help="first write the .out files with this")
     options = parser.parse_args()
     scripts = [path.resolve().with_suffix(".sql") for path in options.scripts]
     if options.record == "postgres":
         record_with_postgres(scripts)
-    settings = [*(SPILLING if options.spill else []), *(PARALLEL if options.parallel else [])]
+    settings = SPILLING * options.spill + PARALLEL * options.parallel + SEALING * options.seal
     shell = [options.shell.resolve(), *settings, *(["-f", "-"] if settings else [])]
     failures = 0
     for script in scripts:

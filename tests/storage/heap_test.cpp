@@ -1,6 +1,6 @@
 #include "session/host/access.hpp"
 #include "session/instance.hpp"
-#include "storage/heap/heap_page.hpp"
+#include "storage/buffer/page.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/failure.hpp"
 #include "tests/support/rows.hpp"
@@ -43,20 +43,12 @@ TEST_CASE("a scan does not read the pages that DELETE has emptied") {
     CHECK(rows_of(connection, "SELECT i FROM t") == Rows{"1", "4000", "8000"});
     CHECK(database.memory().buffer_pool < 16 * engine::kPageBytes);
 
-    // Nor does it miss them once they have rows again, in the same transaction or a later one.
+    // Nor does it miss new rows, in the same transaction or a later one.
     connection.execute(R"(INSERT INTO t SELECT -i, repeat('y', 1000) FROM generate_series(1, 99) g(i);
         BEGIN; DELETE FROM t WHERE i < -10; INSERT INTO t VALUES (0, repeat('z', 8000));
         UPDATE t SET s = repeat(s, 5) WHERE i < 0; COMMIT)");
     CHECK(rows_of(connection, "SELECT count(*), sum(length(s)) FROM t") == Rows{"14|61000"});
     CHECK(connection.check_integrity().empty());
-}
-
-TEST_CASE("the note of an emptied page lapses when a writer that ignores it moves the page") {
-    engine::PageRef page{.place = 9, .epoch = 5};
-    page.note = engine::empty_note(page);
-    CHECK(engine::is_known_empty(page));
-    ++page.epoch;
-    CHECK(!engine::is_known_empty(page));
 }
 
 }  // namespace sortie::testing

@@ -73,7 +73,7 @@ void require_agreement(Connection& connection, const Model& model) {
 }  // namespace
 
 TEST_CASE("a table and its indexes agree with a map through random changes, rollbacks and reopening") {
-    const unsigned seed = GENERATE(1U, 2U);
+    const unsigned seed = GENERATE(1U, 2U, 3U, 4U);
     RandomChanges random(seed);
     const Scratch scratch;
     Model committed;
@@ -84,6 +84,7 @@ TEST_CASE("a table and its indexes agree with a map through random changes, roll
             "CREATE INDEX IF NOT EXISTS by_key ON t (key DESC)");
         for (int round = 0; round < 6; ++round) {
             CAPTURE(seed, opening, round);
+            connection.execute(seed > 2 && round % 2 == 0 ? "SET force_seal = on" : "RESET force_seal");
             Transaction transaction = connection.transaction();
             Model model = committed;
             for (int step = random.below(15); step >= 0; --step) random.change(connection, model);

@@ -3,6 +3,7 @@
 #include "types/ascii.hpp"
 #include "types/failure.hpp"
 #include "types/functions/overload.hpp"
+#include "types/row_layout.hpp"
 #include "types/utf8.hpp"
 
 namespace sortie::engine {
@@ -88,11 +89,61 @@ public:
         return true;
     }
 
+    /// A piece that every match has somewhere; empty if only its ends are fixed.
+    Text longest_inner_piece() const {
+        return middle_.empty() ? Text() : *std::ranges::max_element(middle_, {}, &Text::size);
+    }
+
 private:
     Text head_;
     Text tail_;
     boost::container::small_vector<Text, 4> middle_;
 };
+
+/// The first place from which the text has the first and the last byte of `part`, or any place near its end.
+std::size_t skip_to_likely(Text text, Text part) {
+    using Bytes = char __attribute__((vector_size(16)));
+    const auto bytes_at = [&](std::size_t at) {
+        return load<Bytes>(reinterpret_cast<const std::byte*>(text.data() + at));
+    };
+    std::size_t at = 0;
+    for (; at + part.size() + sizeof(Bytes) <= text.size(); at += sizeof(Bytes)) {
+        const auto [low, high] = std::bit_cast<std::array<std::uint64_t, 2>>(
+            (bytes_at(at) == part.front()) & (bytes_at(at + part.size() - 1) == part.back()));
+        if ((low | high) != 0)
+            return at +
+                   static_cast<std::size_t>(low != 0 ? std::countr_zero(low) : 64 + std::countr_zero(high)) /
+                       8;
+    }
+    return at;
+}
+
+/// The texts of a column group lie back to back. They are searched as one, and only those where the pattern's
+/// longest piece may be are looked at. False if they do not lie so, or the rows' patterns differ.
+bool like_in_one_search(const Invocation& call, const PiecesPattern& pattern, bool wanted) {
+    const Text piece = pattern.longest_inner_piece();
+    const Text* texts = call.args[0]->data<Text>();
+    const Text* patterns = call.args[1]->data<Text>();
+    const Text own = patterns[call.rows.front()];
+    Int* out = call.result.data<Int>();
+    const char* searched = texts[call.rows.front()].data();
+    const char* end = searched;
+    for (const RowIndex row : call.rows) {
+        if (piece.empty() || texts[row].data() != end || patterns[row].data() != own.data() ||
+            patterns[row].size() != own.size())
+            return false;
+        end += texts[row].size();
+        out[row] = !wanted;
+    }
+    for (auto row = call.rows.begin(); searched != end; ++row) {
+        const char* likely = searched + skip_to_likely({searched, end}, piece);
+        const auto end_of_row = [&] { return texts[*row].data() + texts[*row].size(); };
+        while (end_of_row() <= likely) ++row;
+        out[*row] = pattern.matches(texts[*row]) == wanted;
+        searched = end_of_row();
+    }
+    return true;
+}
 
 template <LikeMode Mode, bool Wanted>
 void like(const Invocation& call) {
@@ -101,6 +152,7 @@ void like(const Invocation& call) {
     std::optional<PiecesPattern> pieces;
     if (Mode != LikeMode::kAnyCase && first.size() <= kLongestTakenApart && PiecesPattern::suits(first))
         pieces.emplace(first);
+    if (pieces && like_in_one_search(call, *pieces, Wanted)) return;
     for_each_row<Text, Text>(call, [&, out = call.result.data<Int>()](RowIndex row, Text text, Text pattern) {
         const bool is_first = pieces && pattern.data() == first.data() && pattern.size() == first.size();
         out[row] =

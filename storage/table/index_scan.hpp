@@ -5,12 +5,14 @@
 
 namespace sortie::engine {
 
+class SpillSpace;
+
 /// Reads a table's rows in the order of an index. Batches start small and grow, so that reading
 /// only the first rows is cheap.
 class IndexScan {
 public:
     IndexScan(const Snapshot& snapshot, const Table& table, const Index& index, Context& context,
-              bool with_ids, const WantedFields& wanted = WantedFields::all());
+              bool with_ids, const WantedFields& wanted, SpillSpace& io);
     ~IndexScan();
 
     /// Comes before next(), and may come again at any time. The range is not kept.

@@ -1,28 +1,27 @@
-#include "storage/btree/index_scan.hpp"
+#include "storage/table/index_scan.hpp"
 
 #include "storage/btree/index_key.hpp"
 #include "storage/btree/tree_cursor.hpp"
-#include "storage/heap/heap_window.hpp"
+#include "storage/table/row_fetcher.hpp"
 
 namespace sortie::engine {
 namespace {
 
 constexpr std::size_t kFirstBatchRows = 32;
 constexpr std::size_t kBatchGrowth = 4;
-constexpr std::size_t kShortestRun = 3;  // fewer neighbouring pages are not worth reading together
 
 }  // namespace
 
 struct IndexScan::State {
     State(const Snapshot& snapshot, const Table& scanned, const Index& order, Context& context,
-          bool wants_ids, const WantedFields& wanted)
+          bool wants_ids, const WantedFields& wanted, SpillSpace& io)
         : table(scanned),
           index(order),
           with_ids(wants_ids),
           cursor(snapshot.reader(order.segment), order.segment),
-          window(snapshot, scanned, wanted, context),
-          ids(context),
-          rows(context) {}
+          loader(*snapshot.pool, io, context),
+          fetcher(snapshot, scanned, wanted, context, &loader),
+          ids(context) {}
 
     /// Finds which of the cursor's leaf lies in the range.
     void enter_leaf(bool is_first) {
@@ -61,47 +60,12 @@ struct IndexScan::State {
         }
     }
 
-    /// If the first rows lie on a run of neighbouring pages, loads it and returns its first page.
-    std::optional<PageNumber> load_run() {
-        PageNumber lowest = page_of(ids[0]);
-        PageNumber highest = lowest;
-        for (const RowId id : ids) {
-            const PageNumber page = page_of(id);
-            if (page >= lowest && page <= highest) continue;
-            if (highest - lowest + 1 == HeapWindow::kLongestRun ||
-                (page != highest + 1 && page != lowest - 1))
-                break;
-            (page > highest ? highest : lowest) = page;
-        }
-        if (highest - lowest + 1 < kShortestRun) return {};
-        window.load_run(lowest, highest - lowest + 1);
-        return lowest;
-    }
-
-    /// Finds the rows of as many ids as one window can hold.
-    std::size_t fetch_rows(std::optional<PageNumber> run) {
-        rows.resize(ids.size());
-        const RowId* wanted = ids.data();
-        RowPointer* out = rows.data();
-        std::size_t count = 0;
-        for (const std::size_t total = ids.size(); count < total;) {
-            const PageNumber number = page_of(wanted[count]);
-            if (run && number - *run >= window.size()) break;
-            const std::optional<HeapPage> page = run ? window.page(number - *run) : window.add(number);
-            if (!page) break;
-            for (; count < total && page_of(wanted[count]) == number; ++count) {
-                page->require(slot_of(wanted[count]));
-                if ((out[count] = window.row(*page, slot_of(wanted[count]))) == nullptr) return count;
-            }
-        }
-        return count;
-    }
-
     const Table& table;
     const Index& index;
     bool with_ids;
     TreeCursor cursor;
-    HeapWindow window;
+    PageLoader loader;
+    RowFetcher fetcher;
     EntryBounds bounds;
     bool backward = false;
     /// The entries of the current leaf that are still to be read.
@@ -112,12 +76,11 @@ struct IndexScan::State {
     /// Read from the leaves. The first `yielded` were the last batch.
     Array<RowId> ids;
     std::size_t yielded = 0;
-    Array<RowPointer> rows;
 };
 
 IndexScan::IndexScan(const Snapshot& snapshot, const Table& table, const Index& index, Context& context,
-                     bool with_ids, const WantedFields& wanted)
-    : state_(std::make_unique<State>(snapshot, table, index, context, with_ids, wanted)) {}
+                     bool with_ids, const WantedFields& wanted, SpillSpace& io)
+    : state_(std::make_unique<State>(snapshot, table, index, context, with_ids, wanted, io)) {}
 
 IndexScan::~IndexScan() = default;
 
@@ -143,18 +106,17 @@ void IndexScan::skip(std::size_t entries) {
 
 ScannedRows IndexScan::next() {
     State& scan = *state_;
-    scan.window.clear();
+    scan.fetcher.clear();
     std::shift_left(scan.ids.begin(), scan.ids.end(), static_cast<std::ptrdiff_t>(scan.yielded));
     scan.ids.resize(scan.ids.size() - std::exchange(scan.yielded, 0));
     scan.read_ids();
     if (scan.ids.empty()) return {};
-    const std::optional<PageNumber> run = scan.load_run();
-    scan.yielded = scan.fetch_rows(run);
+    ScannedRows fetched = scan.fetcher.fetch(scan.ids.span());
+    scan.yielded = fetched.size();
     if (scan.yielded == scan.batch_rows)
         scan.batch_rows = std::min(scan.batch_rows * kBatchGrowth, kBatchRows);
-    return {{scan.rows.data(), scan.yielded},
-            {scan.ids.data(), scan.with_ids ? scan.yielded : 0},
-            run && scan.window.caches_runs()};
+    if (!scan.with_ids) fetched.ids = {};
+    return fetched;
 }
 
 }  // namespace sortie::engine
