@@ -2,6 +2,7 @@
 
 import os
 import re
+import statistics
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -15,6 +16,10 @@ def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
 
 def milliseconds(seconds: float) -> str:
     return f"{seconds * 1000:,.0f}" if seconds >= 0.1 else f"{seconds * 1000:#.3g}"
+
+
+def summary_of(ratios: Sequence[float]) -> str:
+    return f"geometric mean {statistics.geometric_mean(ratios):.2f}x, worst {min(ratios):.2f}x" if ratios else "none"
 
 
 def hardware() -> str:

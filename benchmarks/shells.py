@@ -1,8 +1,10 @@
 """Drives each engine through its own shell, so that all are timed in the same way."""
 
+import functools
 import os
 import re
 import subprocess
+import threading
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,6 +13,7 @@ from typing import IO, Self, cast
 from programs import SORTIE, first_release, peer
 
 END = "~end~"
+PIPE_BYTES = 60_000
 FIRST_RELEASE = "first release"
 
 
@@ -38,8 +41,12 @@ class Shell:
 
     def run(self, script: str) -> list[str]:
         stdin, stdout = cast(IO[str], self.process.stdin), cast(IO[str], self.process.stdout)
-        stdin.write(f"{script}\n{self.echo} {END}\n")
-        stdin.flush()
+        send = functools.partial(print, script, f"{self.echo} {END}", sep="\n", file=stdin, flush=True)
+        # The shell would stop reading a long script once its own output had filled the other pipe.
+        if len(script) > PIPE_BYTES:
+            threading.Thread(target=send).start()
+        else:
+            send()
         lines = []
         while (line := stdout.readline()) not in (END + "\n", ""):
             lines.append(line.rstrip("\n"))

@@ -4,27 +4,29 @@
 import argparse
 import contextlib
 import re
-import statistics
+import shutil
 import sys
+import tempfile
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Iterable
 from pathlib import Path
 
 import report
 from answers import same_values
 from dataset import DEFAULT_WORKLOAD, Dataset, read_queries
 from programs import ROOT, build
-from shells import FIRST_RELEASE, DuckDB, FirstRelease, Shell, Sortie
+from shells import FIRST_RELEASE, DuckDB, FirstRelease, QueryFailed, Shell, Sortie
 
 MEMORY = "8192MB"
 LONG_SECONDS = 0.03
 MANY_THREADS = 16
 LIMITS_MB = (64, 16)
-
-
-def summary_of(ratios: list[float]) -> str:
-    return f"geometric mean {statistics.geometric_mean(ratios):.2f}x, worst {min(ratios):.2f}x" if ratios else "none"
+UPDATE_A_TENTH = """
+UPDATE items SET quantity = quantity + 1, price = price + 0.01, note = note || '!' WHERE (order_id + line) % 10 = 0;
+UPDATE orders SET status = 'open', total = total + 1 WHERE id % 10 = 0;
+UPDATE customers SET segment = 'trade' WHERE id % 10 = 0;
+"""
 
 
 def runnable_threads(pid: int) -> int:
@@ -54,18 +56,24 @@ def serial_share(shell: Shell, query: str, seconds: float) -> float:
     return alone / (shell.cpu_seconds() - cpu_before)
 
 
+def sizes(files: Iterable[Path]) -> str:
+    *others, last = (f"{file.stat().st_size / 2**20:.0f}" for file in files)
+    return f"{', '.join(others)} and {last}"
+
+
 class Benchmark:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options = options
         self.data = Dataset(options.workload, options.rows, "shop.sql", "shop-queries.sql")
         self.queries = {name: query for name, query in self.data.queries().items() if re.match(options.only, name)}
 
-    def sortie(self, threads: int, memory: str = MEMORY) -> Shell:
+    def sortie(self, threads: int, memory: str = MEMORY, file: Path | None = None) -> Shell:
         flags = ["--read-only", "--threads", str(threads), "--memory-limit", memory]
-        return Sortie(self.data.database("sortie"), *flags)
+        return Sortie(file or self.data.database("sortie"), *flags)
 
-    def duckdb(self) -> Shell:
-        return DuckDB(self.data.database("DuckDB"), f"SET threads = 2; SET memory_limit = '{MEMORY}';")
+    def duckdb(self, memory: str = MEMORY, file: Path | None = None) -> Shell:
+        settings = f"SET threads = 2; SET memory_limit = '{memory.replace('MB', 'MiB')}';"
+        return DuckDB(file or self.data.database("DuckDB"), settings)
 
     def best_times(self, shells: list[Shell], query: str) -> list[float]:
         """The shells take turns, so that a noisy moment hurts them alike."""
@@ -87,13 +95,50 @@ class Benchmark:
                 rows.append([name, *map(report.milliseconds, times), *ratios])
                 print(*rows[-1], sep="\t", file=sys.stderr)
                 against_one += [alone / ours] * (alone > LONG_SECONDS)
-                against_duckdb += [theirs / ours] * (not name.startswith("scan_"))
+                against_duckdb.append(theirs / ours)
         others = ["one thread", "DuckDB", FIRST_RELEASE]
         header = ["query", "sortie ms", *(f"{other} ms" for other in others), *(f"against {other}" for other in others)]
         return (
-            f"{report.table(header, rows)}\nTwo threads against one: {summary_of(against_one)}. "
-            f"Groups and joins against DuckDB: {summary_of(against_duckdb)}.\n"
+            f"{report.table(header, rows)}\nTwo threads against one: {report.summary_of(against_one)}. "
+            f"Against DuckDB: {report.summary_of(against_duckdb)}.\n"
+            f"The files take {sizes(self.data.database(engine) for engine in ('sortie', 'DuckDB', FIRST_RELEASE))} MB.\n"
         )
+
+    def beside_duckdb(self, ours: Shell, theirs: Shell, queries: dict[str, str]) -> str:
+        rows, ratios = [], []
+        for name, query in queries.items():
+            try:
+                new, other = self.best_times([ours, theirs], query)
+            except QueryFailed as failure:
+                print(failure, file=sys.stderr)
+                rows.append([name, report.milliseconds(ours.seconds(query)), "fails", ""])
+                continue
+            ratios.append(other / new)
+            rows.append([name, *map(report.milliseconds, (new, other)), f"{other / new:.2f}x"])
+            print(*rows[-1], sep="\t", file=sys.stderr)
+        table = report.table(["query", "sortie ms", "DuckDB ms", "against DuckDB"], rows)
+        return f"{table}\nIn all: {report.summary_of(ratios)}."
+
+    def limited(self) -> str:
+        with self.sortie(2, "64MB") as ours, self.duckdb("64MB") as theirs:
+            table = self.beside_duckdb(ours, theirs, self.queries)
+            return f"{table} Peak RSS was {ours.peak_rss_mb():.0f} MB, and DuckDB's {theirs.peak_rss_mb():.0f} MB.\n"
+
+    def beside_duckdb_after(self, script: str, data: Dataset, queries: dict[str, str]) -> str:
+        with tempfile.TemporaryDirectory(dir=data.path("")) as scratch:
+            files = [Path(shutil.copy(data.database(engine), scratch)) for engine in ("sortie", "DuckDB")]
+            with Sortie(files[0]) as ours, DuckDB(files[1]) as theirs:
+                ours.run(script)
+                theirs.run(script)
+            with self.sortie(2, file=files[0]) as ours, self.duckdb(file=files[1]) as theirs:
+                return f"{self.beside_duckdb(ours, theirs, queries)} The files take {sizes(files)} MB.\n"
+
+    def updated(self) -> str:
+        return self.beside_duckdb_after(UPDATE_A_TENTH, self.data, self.queries)
+
+    def ragged(self) -> str:
+        data = Dataset(ROOT / "benchmarks", self.options.rows // 2, "ragged.sql", "ragged-queries.sql")
+        return self.beside_duckdb_after("", data, data.queries())
 
     def serial(self) -> str:
         with self.sortie(MANY_THREADS) as shell:
@@ -122,15 +167,11 @@ class Benchmark:
 
 
 def main() -> None:
-    parts: dict[str, Callable[[Benchmark], str]] = {
-        "speed": Benchmark.speed,
-        "serial": Benchmark.serial,
-        "limits": Benchmark.limits,
-    }
+    parts = ["speed", "limited", "updated", "ragged", "serial", "limits"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
     parser.add_argument("--workload", type=Path, default=DEFAULT_WORKLOAD, help="has shop.sql and shop-queries.sql")
     parser.add_argument("--rows", type=int, default=6_000_000, help="in the largest table")
-    parser.add_argument("--parts", nargs="*", choices=parts, default=list(parts), help="to run")
+    parser.add_argument("--parts", nargs="*", choices=parts, default=parts, help="to run")
     parser.add_argument("--only", default="scan_|group_|join_", help="a pattern for the names of the queries to run")
     parser.add_argument("--rounds", type=int, default=4, help="after the first")
     parser.add_argument("--seconds", type=float, default=3, help="for which each query's threads are watched")
@@ -139,7 +180,7 @@ def main() -> None:
     build("sortie_shell")
     benchmark = Benchmark(options)
     for part in options.parts:
-        report.show(f"shop {part}", parts[part](benchmark), options.publish)
+        report.show(f"shop {part}", getattr(benchmark, part)(), options.publish)
 
 
 if __name__ == "__main__":
