@@ -35,7 +35,9 @@ def run_cold(file: Path, query: str, method: str, prefix: list[str]) -> tuple[li
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
     parser.add_argument("--workload", type=Path, default=DEFAULT_WORKLOAD, help="has the tables and their queries")
-    parser.add_argument("--cgroup", type=Path, help="one with a small memory limit, which bounds the spills' page cache")
+    parser.add_argument(
+        "--cgroup", type=Path, help="one with a small memory limit, which bounds the spills' page cache"
+    )
     parser.add_argument("--rounds", type=int, default=5, help="of which the median counts")
     parser.add_argument("--publish", action="store_true", help="write docs/performance.md")
     options = parser.parse_args()

@@ -127,7 +127,8 @@ class Benchmark:
     def time_commits(self, shell: Shell, key: str) -> float:
         with shell:
             shell.run(f"CREATE TABLE t (id {key}, amount double precision, tag text);")
-            seconds = shell.timed("\n".join(f"INSERT INTO t VALUES ({i}, {i}.5, 'tag {i}');" for i in range(COMMITS)))[1]
+            inserts = "\n".join(f"INSERT INTO t VALUES ({i}, {i}.5, 'tag {i}');" for i in range(COMMITS))
+            _, seconds = shell.timed(inserts)
             if shell.run("SELECT count(*) FROM t;") != [str(COMMITS)]:
                 sys.exit(f"{shell.name} has lost rows")
         return seconds

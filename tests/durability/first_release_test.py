@@ -47,7 +47,9 @@ class FirstRelease(unittest.TestCase):
         self.assert_moved_on()
 
     def test_small_writes_seal_the_old_rows_in_time(self):
-        self.run_with(NEW, "".join(f"INSERT INTO t SELECT -i FROM generate_series({n}000, {n}999) g(i);" for n in range(9)))
+        self.run_with(
+            NEW, "".join(f"INSERT INTO t SELECT -i FROM generate_series({n}000, {n}999) g(i);" for n in range(9))
+        )
         self.assertRegex(self.run_with(NEW, "SHOW STORAGE t"), r"t\|column\|id\|2\d{5}\|")
         self.assert_moved_on()
 
