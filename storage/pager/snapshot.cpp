@@ -16,7 +16,8 @@ void Snapshot::read_directory(const FileHeader& header) {
         if (i == ids.size() || ids[i] >= segments.size()) fail_damaged("its header is malformed");
         segments[ids[i]] = changed[i];
     }
-    if (!std::ranges::all_of(segments, is_well_formed)) fail_damaged("its directory is malformed");
+    if (!std::ranges::all_of(segments, [](const Segment& own) { return is_well_formed(own); }))
+        fail_damaged("its directory is malformed");
 }
 
 }  // namespace sortie::engine

@@ -14,46 +14,46 @@ INSERT INTO t SELECT i, i % 50, i * 0.01, repeat('n', CASE WHEN i % 90000 = 0 TH
 FROM generate_series(1, 300000) g(i);
 CREATE INDEX ON t (kind, price DESC);
 DELETE FROM t WHERE id BETWEEN 1000 AND 9000 OR id % 7 = 0;
-CREATE VIEW v AS SELECT kind, count(*), sum(price), sum(length(note)) FROM t WHERE id > 0 GROUP BY 1 ORDER BY 1"""
+CREATE VIEW v AS SELECT kind, count(*), sum(price), sum(length(note)) AS n FROM t WHERE id > 0 GROUP BY 1 ORDER BY 1"""
 READ = "SELECT * FROM v; SELECT * FROM t WHERE kind = 7 ORDER BY price DESC LIMIT 9; CHECK DATABASE"
 
 
 class FirstRelease(unittest.TestCase):
-    def setUp(self):
+    def setUp(self) -> None:
         self.file = Path(self.enterContext(tempfile.TemporaryDirectory()), "db")
         self.run_with(OLD, MAKE)
         self.rows = self.run_with(OLD, READ)
+        self.assertTrue(self.rows.endswith("ok\n"))
 
-    def run_with(self, shell, sql):
+    def run_with(self, shell: str, sql: str) -> str:
         done = subprocess.run([shell, "-qAt", self.file, "-c", sql], capture_output=True, text=True, check=False)
         return done.stdout + done.stderr
 
-    def assert_moved_on(self):
+    def assert_moved_on(self) -> None:
         self.assertEqual(self.run_with(NEW, READ), self.rows)
         self.assertIn("has file format version 2, which is newer", self.run_with(OLD, READ))
 
-    def test_reading_changes_no_byte(self):
+    def test_reading_changes_no_byte(self) -> None:
         before = self.file.read_bytes()
-        self.assertTrue(self.rows.endswith("ok\n"))
         self.assertEqual(self.run_with(NEW, READ), self.rows)
         self.assertTrue(self.file.read_bytes() == before)
 
-    def test_a_write_that_is_rolled_back_leaves_format_1(self):
+    def test_a_write_that_is_rolled_back_leaves_format_1(self) -> None:
         self.run_with(NEW, "BEGIN; INSERT INTO t SELECT -id FROM t; DELETE FROM t WHERE id % 2 = 0; ROLLBACK")
         self.assertEqual(self.run_with(OLD, READ), self.rows)
 
-    def test_the_first_commit_moves_it_on(self):
+    def test_the_first_commit_moves_it_on(self) -> None:
         self.run_with(NEW, "SET synchronous_commit = off; INSERT INTO t VALUES (0)")
         self.assert_moved_on()
 
-    def test_small_writes_seal_the_old_rows_in_time(self):
+    def test_small_writes_seal_the_old_rows_in_time(self) -> None:
         self.run_with(
             NEW, "".join(f"INSERT INTO t SELECT -i FROM generate_series({n}000, {n}999) g(i);" for n in range(9))
         )
         self.assertRegex(self.run_with(NEW, "SHOW STORAGE t"), r"t\|column\|id\|2\d{5}\|")
         self.assert_moved_on()
 
-    def test_vacuum_seals_them_all(self):
+    def test_vacuum_seals_them_all(self) -> None:
         size = self.file.stat().st_size
         self.run_with(NEW, "VACUUM")
         self.assertLess(self.file.stat().st_size, size * 0.7)
