@@ -13,7 +13,7 @@ std::optional<std::int64_t> digits_of(const Value& bound, int scale, int directi
     if (const auto* number = std::get_if<double>(&bound)) {
         constexpr double kRoundingOfReal = 1e-6;
         const double scaled = *number * kDecimalDivisors[static_cast<std::size_t>(scale)];
-        if (!(std::abs(scaled) < kFarthest)) return {};
+        if (!(std::abs(scaled) < static_cast<double>(kFarthest))) return {};
         return static_cast<std::int64_t>(scaled + direction * (std::abs(scaled) * kRoundingOfReal + 1));
     }
     const auto* number = std::get_if<Numeric>(&bound);

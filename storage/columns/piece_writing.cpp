@@ -29,10 +29,10 @@ std::optional<std::uint16_t> find_digits(std::span<const double> values, bool is
         return std::bit_cast<std::int64_t>(decimal_float(digits[i], divisor, is_real)) ==
                std::bit_cast<std::int64_t>(values[i]);
     };
-    for (std::uint16_t scale = 0; scale < kDecimalDivisors.size(); ++scale) {
+    for (std::size_t scale = 0; scale < kDecimalDivisors.size(); ++scale) {
         std::size_t done = 0;
         while (done < values.size() && converts(done, kDecimalDivisors[scale])) ++done;
-        if (done == values.size()) return scale;
+        if (done == values.size()) return static_cast<std::uint16_t>(scale);
     }
     return {};
 }

@@ -113,8 +113,8 @@ TEST_CASE("the host's callbacks stay on its thread while the rest is parallel", 
     const std::string few = "(SELECT id, few FROM t WHERE id % 400 = 0)";
     for (const std::string& query :
          {"SELECT sum(seen(id)) FROM " + few + " a", "SELECT seen(count(*)) FROM " + few + " a GROUP BY few",
-          "SELECT count(*) FROM " + few + " a FULL JOIN " + few +
-              " b ON a.id = b.id AND seen(a.few + b.few) > 3",
+          fmt::format("SELECT count(*) FROM {0} a FULL JOIN {0} b ON a.id = b.id AND seen(a.few + b.few) > 3",
+                      few),
           "SELECT count(*) FROM " + few +
               " a WHERE id > (SELECT max(seen(i)) FROM generate_series(1, a.few) g(i))",
           "WITH w AS (SELECT seen(i) FROM generate_series(1, 9) g(i)) SELECT (SELECT count(*) FROM w, w v) + "
