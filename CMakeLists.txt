@@ -48,6 +48,8 @@ sortie_precompile(${sortie_layers})
 target_compile_options(sortie_planner PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Os>)
 # But g++ would then call even the constructor of a string_view.
 target_compile_options(sortie_planner PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=max-inline-insns-size=12>)
+# g++ 12 takes a small vector's own room for all that it may ever have.
+target_compile_options(sortie_planner PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread>)
 
 # Only some builds of xxHash can choose their instructions at run time, whichever headers are installed.
 include(CheckSymbolExists)

@@ -79,6 +79,13 @@ void ArrayReader::copy_to(Vector& out, std::size_t row) const {
     with_form(form_, [&]<class T>(T) { out.data<T>()[row] = get<T>(); });
 }
 
+std::vector<Value> elements_of(TypeId element, std::string_view array) {
+    std::vector<Value> elements;
+    elements.reserve(count_elements(element, array));
+    for (ArrayReader reader(element, array); reader.next();) elements.push_back(reader.value());
+    return elements;
+}
+
 std::size_t count_elements(TypeId element, std::string_view array) {
     std::size_t count = 0;
     for (ArrayReader reader(element, array); reader.next();) ++count;

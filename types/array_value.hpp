@@ -57,5 +57,6 @@ private:
 };
 
 std::size_t count_elements(TypeId element, std::string_view array);
+std::vector<Value> elements_of(TypeId element, std::string_view array);
 
 }  // namespace sortie::engine

@@ -42,6 +42,7 @@ enum class Meaning : std::uint8_t {
     kGreater,
     kGreaterOrEqual,
     kNotDistinct,  // IS NOT DISTINCT FROM
+    kEqualsAny,    // = ANY (array)
     kNot,
     kIsNull,
     kIsNotNull,
@@ -70,6 +71,8 @@ struct Function {
     void* state = nullptr;
     /// No argument makes it fail. Comparisons and relabellings need not say so.
     bool never_fails = false;
+    /// It tells `limits` of its work, and so may be given any number of large values at once.
+    bool paces_itself = false;
 };
 
 /// The function for a comparison, NOT or a test for NULL. It serves arguments of every type.

@@ -47,10 +47,11 @@ private:
     void add(const WideDecimal& value);
     WideDecimal wide_variance(const NumericSum& squares, std::int64_t count, bool sample) const;
 
-    std::array<std::uint64_t, 6> limbs_{};  // two's complement, least significant first
     std::int16_t scale_ = 0;
     bool has_plus_infinity_ = false;  // a NaN sets both
     bool has_minus_infinity_ = false;
+    /// Two's complement, least significant first. Last, so that what most additions touch lies together.
+    std::array<std::uint64_t, 6> limbs_{};
 };
 
 }  // namespace sortie::engine

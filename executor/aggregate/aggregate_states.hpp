@@ -119,8 +119,8 @@ struct IntervalSum {
 
 struct DecimalSum {
     using Input = Numeric;
-    NumericSum sum;
     std::int64_t count = 0;
+    NumericSum sum;
 
     void add(Input value, Signature) {
         sum.add(value);

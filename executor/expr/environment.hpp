@@ -3,6 +3,7 @@
 #include <map>
 
 #include "executor/expr/settled_subqueries.hpp"
+#include "executor/expr/spares.hpp"
 #include "executor/runtime/operator.hpp"
 #include "planner/plan/plan.hpp"
 #include "types/interrupt.hpp"
@@ -43,6 +44,7 @@ struct Environment {
     /// Some expression here has a subquery to settle, which had better start while the other workers are
     /// free.
     bool has_subquery_to_settle = false;
+    Spares spares = {};
 
     std::vector<Type> types_of(std::span<const ColumnId> ids) const { return columns.types_of(ids); }
     /// For a plan that runs once, whichever worker starts it.

@@ -2,6 +2,8 @@
 
 #include "executor/expr/keep_rows.hpp"
 
+#include "planner/plan/expression_parts.hpp"
+
 namespace sortie::engine {
 namespace {
 
@@ -102,6 +104,11 @@ Selection Evaluator::run_filter(Step& step, Selection rows, Array<RowIndex>& out
 Value evaluate_once(const Expression& expression, Environment& environment) {
     if (const auto* constant = expression.as<Constant>()) return constant->value;
     if (const auto* parameter = expression.as<Parameter>()) return environment.parameters[parameter->index];
+    if (const std::optional<ColumnId> column = plain_column(expression)) {
+        if (const auto found = environment.outer_values.find(*column);
+            found != environment.outer_values.end())
+            return found->second;
+    }
     Batch one_row({}, environment.context);
     one_row.set_size(1);
     Evaluator evaluator({&expression, 1}, {}, environment);

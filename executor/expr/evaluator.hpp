@@ -47,6 +47,7 @@ private:
     void run_logic(Step& step, bool decisive, Selection rows);
     void run_case(Step& step, Selection rows);
     void run_coalesce(Step& step, Selection rows);
+    void list_array(Step& step, Selection rows);
     void run_in_list(Step& step, const InList& list, Selection rows);
     void run_subquery(Step& step, Selection rows);
 

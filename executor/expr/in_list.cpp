@@ -31,6 +31,23 @@ bool find_in_bitmap(const std::int64_t* values, std::span<const Value> list, Sel
     return true;
 }
 
+/// False unless they are a few, and all of the operand's scale.
+bool find_among_coefficients(const Vector& operand, std::span<const Value> list, Selection rows,
+                             std::int64_t* found) {
+    boost::container::static_vector<std::int64_t, kMostTestedInTurn> items;
+    for (const Value& item : list) {
+        const auto number = std::get<Numeric>(item);
+        if (items.size() == items.capacity() || !number.is_narrow() || number.scale != operand.scale())
+            return false;
+        items.push_back(static_cast<std::int64_t>(number.coefficient));
+    }
+    for (const std::int64_t* values = operand.coefficients(); const RowIndex row : rows) {
+        found[row] = 0;
+        for (const std::int64_t item : items) found[row] |= values[row] == item;
+    }
+    return true;
+}
+
 /// False unless they are a few short ones.
 bool find_among_texts(const std::string_view* values, std::span<const Value> list, Selection rows,
                       std::int64_t* found) {
@@ -71,6 +88,7 @@ void find_in_list(const Vector& operand, const InList& list, Selection rows, std
     const Type type = operand.type();
     if (type.form() == Form::kInt && find_in_bitmap(operand.data<std::int64_t>(), *list.values, rows, found))
         return;
+    if (operand.is_narrow() && find_among_coefficients(operand, *list.values, rows, found)) return;
     if (type.form() == Form::kBytes && !type.is_array &&
         find_among_texts(operand.data<std::string_view>(), *list.values, rows, found))
         return;

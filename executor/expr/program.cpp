@@ -45,6 +45,8 @@ public:
         } else if (expression.as<Call>() && !catches_errors(expression)) {
             step.is_volatile = expression.as<Call>()->function->volatility == Volatility::kVolatile;
             for (const Expression& arg : expression.args) step.args.push_back(compile(arg, level));
+            step.has_fixed_array =
+                meaning_of(expression) == Meaning::kEqualsAny && is_fixed(expression.args[1]);
             step.place = &register_for(type, is_root);
             for (const Step& arg : step.args) release(arg);
         } else {
@@ -57,6 +59,13 @@ public:
     }
 
 private:
+    bool is_fixed(const Expression& expression) const {
+        const auto varies = [&](ColumnId id) {
+            return contains(input_, id) || contains(lets_, id, &std::pair<ColumnId, std::size_t>::first);
+        };
+        return std::ranges::none_of(columns_read(expression), varies) && !is_volatile(expression);
+    }
+
     void compile_let(Step& step, std::size_t level, bool is_root) {
         step.source = Step::Source::kLet;
         step.args.push_back(compile(step.expression->args[0], level, is_root));

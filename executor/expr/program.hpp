@@ -29,6 +29,9 @@ struct Step {
     const Value* constant = nullptr;
     Register* place = nullptr;
     GenerationContext* arena = nullptr;
+    /// For `= ANY` of an array that is the same for all rows: its values, once they have been sorted.
+    bool has_fixed_array = false;
+    std::unique_ptr<InList> list = {};
     /// For a subquery, the columns that it reads from here.
     std::vector<Step> args;
 };

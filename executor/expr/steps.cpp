@@ -8,10 +8,13 @@
 #include "executor/hash/alike_rows.hpp"
 #include "planner/plan/expression_parts.hpp"
 #include "types/arena_copy.hpp"
+#include "types/array_value.hpp"
 #include "types/functions/held_errors.hpp"
 
 namespace sortie::engine {
 namespace {
+
+constexpr std::size_t kRowsWorthAList = 16;  // for fewer, walking an array is quicker than sorting it
 
 /// Sets each of `rows` to what `get` gives for the vector's form.
 template <class Get>
@@ -88,6 +91,8 @@ void Evaluator::compute(Step& step, Selection rows) {
     const Expression& expression = *step.expression;
     const auto* call = expression.as<Call>();
     limits_.spend(rows.size());
+    if (step.has_fixed_array && rows.size() >= kRowsWorthAList) list_array(step, rows);
+    if (step.list && !rows.empty()) return run_in_list(step, *step.list, rows);
     if (call != nullptr && !catches_errors(expression) && !rows.empty())
         return run_call(step, *call->function, rows);
     step.place->result.reset(batch_rows_);
@@ -136,7 +141,9 @@ void Evaluator::run_call(Step& step, const Function& function, Selection rows) {
     // One large text may stand in every row, as a constant or after a join. A cancel must not wait for them
     // all.
     constexpr std::size_t kBytesPerCall = kMiB;
-    const std::size_t row_bytes = std::max(text_bytes(values, rows.front()), text_bytes(values, rows.back()));
+    const std::size_t row_bytes =
+        function.paces_itself ? 0
+                              : std::max(text_bytes(values, rows.front()), text_bytes(values, rows.back()));
     while (!rows.empty()) {
         const Selection part = rows.first(std::min(rows.size(), kBytesPerCall / (row_bytes + 1) + 1));
         function.kernel({function, values, part, result, *step.arena, environment_.call, limits_});
@@ -210,9 +217,21 @@ void Evaluator::run_coalesce(Step& step, Selection rows) {
     for (const RowIndex row : rows) step.place->result.set_null(row);
 }
 
+void Evaluator::list_array(Step& step, Selection rows) {
+    step.has_fixed_array = false;
+    const Vector& arrays = run(step.args[1], rows.first(1));
+    const std::string_view array = arrays.is_null(rows[0]) ? "" : arrays.data<std::string_view>()[rows[0]];
+    if (array.empty()) return;
+    const TypeId type = arrays.type().id;
+    program_.memory.grow(count_elements(type, array) * sizeof(Value) + array.size());
+    const Expression test = in_constants({type, Constant{}}, elements_of(type, array));
+    step.list = std::make_unique<InList>(*test.as<InList>());
+}
+
 void Evaluator::run_in_list(Step& step, const InList& list, Selection rows) {
     const Vector& operand = run(step.args[0], rows);
     Vector& result = step.place->result;
+    result.reset(batch_rows_);  // not sooner: the operand may have worked in it
     auto* found = result.data<std::int64_t>();
     find_in_list(operand, list, rows, found);
     if (!list.has_null && !operand.may_have_nulls()) return;

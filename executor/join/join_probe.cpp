@@ -52,7 +52,8 @@ Batch& PairBatch::assemble(Batch* left, Selection left_rows, std::span<const Row
 JoinProbe::JoinProbe(const JoinShape& join, const JoinTable& table, Environment& environment)
     : join_(join),
       table_(table),
-      needs_one_match_(keeps_left_rows_only(join.join.kind)),
+      needs_one_match_(keeps_left_rows_only(join.join.kind) ||
+                       (join.only_flags_right && !join.join.condition)),
       tests_(tests_of(join.join)),
       tested_(columns_tested(join.plan, tests_), join, environment),
       evaluator_(tests_, tested_.columns(), environment),
@@ -81,6 +82,7 @@ void JoinProbe::advance() {
     } else if (join_.keeps_left) {
         for (const RowIndex row : left_rows_) matches_[row] = Match::kFound;
     }
+    if (join_.keeps_right) flag_right_rows();
 
     if (!needs_one_match_ || !is_done()) return;
     drop_finished_rows();
@@ -154,6 +156,17 @@ void JoinProbe::apply_tests() {
     }
     left_rows_.resize(kept);
     right_rows_.resize(kept);
+}
+
+void JoinProbe::flag_right_rows() {
+    for (std::size_t pair = 0; pair < right_rows_.size(); ++pair) {
+        // Looking first spares a row that many workers match from moving between their caches.
+        const std::atomic_ref flag = join_.matched_flag(right_rows_[pair]);
+        const bool was_flagged = flag.load(std::memory_order_relaxed) != std::byte{0};
+        if (!was_flagged) flag.store(std::byte{1}, std::memory_order_relaxed);
+        // Whoever flagged the furthest of a key's rows goes on to the rest, so nobody else need.
+        if (join_.only_flags_right) matches_[left_rows_[pair]] = was_flagged ? Match::kFound : Match::kNone;
+    }
 }
 
 /// Begins another pass over the rows that have no match yet, but still have candidates.

@@ -46,6 +46,7 @@ private:
     void collect_candidates();
     void drop_unequal_keys();
     void apply_tests();
+    void flag_right_rows();
     void drop_finished_rows();
 
     const JoinShape& join_;

@@ -7,8 +7,9 @@ namespace sortie::engine {
 JoinShape::JoinShape(const PhysicalPlan& node, const Environment& environment)
     : plan(node),
       join(*node.as<physical::HashJoin>()),
-      keeps_left(join.kind != JoinKind::kInner && join.kind != JoinKind::kRight),
-      keeps_right(join.kind == JoinKind::kRight || join.kind == JoinKind::kFull),
+      only_flags_right(join.kind == JoinKind::kRightSemi || join.kind == JoinKind::kRightAnti),
+      keeps_left(join.kind != JoinKind::kInner && join.kind != JoinKind::kRight && !only_flags_right),
+      keeps_right(join.kind == JoinKind::kRight || join.kind == JoinKind::kFull || only_flags_right),
       left_types(environment.types_of(node.inputs[0].output)),
       stored_types(environment.types_of(node.inputs[1].output)) {
     const std::size_t link_column = stored_types.size();

@@ -20,8 +20,15 @@ struct JoinShape {
     /// Those of a batch's rows that have no such key. They may be written to `out`.
     Selection rows_that_can_match(std::span<const Vector* const> keys, std::size_t rows, RowIndex* out) const;
 
+    /// Whether a right row has matched. Workers set it at the same time.
+    std::atomic_ref<std::byte> matched_flag(RowPointer row) const {
+        return std::atomic_ref(const_cast<std::byte*>(row)[matched_offset]);
+    }
+
     const PhysicalPlan& plan;
     const physical::HashJoin& join;
+    /// It outputs no pairs: only, at the end, the right rows that did or did not match.
+    bool only_flags_right;
     /// Whether a side's rows can be output without a partner.
     bool keeps_left;
     bool keeps_right;

@@ -3,10 +3,6 @@
 namespace sortie::engine {
 namespace {
 
-std::atomic_ref<std::byte> matched_flag(const JoinShape& join, RowPointer row) {
-    return std::atomic_ref(const_cast<std::byte*>(row)[join.matched_offset]);
-}
-
 class ProbeOperator final : public Operator {
 public:
     ProbeOperator(const ProbeTask& task, Lane left, Environment& environment)
@@ -44,13 +40,8 @@ private:
 
     Batch* matched_pairs() {
         probe_.advance();
-        if (probe_.left_rows().empty() || keeps_left_rows_only(kind_)) return nullptr;
-        for (std::size_t pair = 0; join_.keeps_right && pair < probe_.right_rows().size(); ++pair) {
-            // Looking first spares a row that many workers match from moving between their caches.
-            const std::atomic_ref flag = matched_flag(join_, probe_.right_rows()[pair]);
-            if (flag.load(std::memory_order_relaxed) == std::byte{0})
-                flag.store(std::byte{1}, std::memory_order_relaxed);
-        }
+        if (probe_.left_rows().empty() || keeps_left_rows_only(kind_) || join_.only_flags_right)
+            return nullptr;
         return &output_.assemble(left_, probe_.left_rows(), probe_.right_rows());
     }
 
@@ -100,9 +91,9 @@ private:
     PairBatch output_;
 };
 
-class UnmatchedRowsOperator final : public Operator {
+class RightRowsOperator final : public Operator {
 public:
-    UnmatchedRowsOperator(const JoinShape& join, OperatorPtr stored, Environment& environment)
+    RightRowsOperator(const JoinShape& join, OperatorPtr stored, Environment& environment)
         : join_(join),
           stored_(std::move(stored)),
           rows_(environment.context),
@@ -112,7 +103,8 @@ public:
         while (Batch* batch = stored_->next()) {
             rows_.clear();
             for (const RowPointer row : batch->rows()) {
-                if (row[join_.matched_offset] == std::byte{0}) rows_.push_back(row);
+                if ((row[join_.matched_offset] != std::byte{0}) == (join_.join.kind == JoinKind::kRightSemi))
+                    rows_.push_back(row);
             }
             if (!rows_.empty()) return &output_.assemble(nullptr, {}, rows_.span());
         }
@@ -132,8 +124,8 @@ OperatorPtr make_probe(const ProbeTask& task, Lane left, Environment& environmen
     return std::make_unique<ProbeOperator>(task, std::move(left), environment);
 }
 
-OperatorPtr make_unmatched_rows(const JoinShape& join, OperatorPtr stored, Environment& environment) {
-    return std::make_unique<UnmatchedRowsOperator>(join, std::move(stored), environment);
+OperatorPtr make_right_rows(const JoinShape& join, OperatorPtr stored, Environment& environment) {
+    return std::make_unique<RightRowsOperator>(join, std::move(stored), environment);
 }
 
 }  // namespace sortie::engine

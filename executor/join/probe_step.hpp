@@ -41,7 +41,8 @@ struct ProbeTask {
 
 /// Looks up the rows of the lane.
 OperatorPtr make_probe(const ProbeTask& task, Lane left, Environment& environment);
-/// Of the stored right rows that `stored` gives, those that matched nothing, beside NULLs.
-OperatorPtr make_unmatched_rows(const JoinShape& join, OperatorPtr stored, Environment& environment);
+/// Of the stored right rows that `stored` gives, those that are output alone: with no match, or for a semi
+/// join with one.
+OperatorPtr make_right_rows(const JoinShape& join, OperatorPtr stored, Environment& environment);
 
 }  // namespace sortie::engine

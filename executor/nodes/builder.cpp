@@ -15,21 +15,14 @@ struct Builder::NodeBuilder {
         return builder.build(site.plan.inputs[which], site.environment, passed, hints);
     }
 
-    struct HintedInput {
-        StagePtr stage;
-        /// Null if no scan could use them.
-        std::shared_ptr<LearnedBounds> bounds = {};
-    };
+    /// The first input, with these hints too.
+    StagePtr hinted_input(ScanHints more) const {
+        more.insert(more.end(), hints.begin(), hints.end());
+        return builder.build(site.plan.inputs[0], site.environment, {}, more);
+    }
 
-    /// The first input, for a node that may learn which values of this column it wants.
-    HintedInput hinted_input(std::optional<ColumnId> column, bool wants_nulls) const {
-        const PhysicalPlan& plan = site.plan.inputs[0];
-        const std::optional<ScannedColumn> scanned = column ? trace_to_scan(plan, *column) : std::nullopt;
-        if (!scanned) return {input()};
-        ScanHints more = hints;
-        more.push_back(
-            {*scanned, std::make_shared<LearnedBounds>(builder.query_.columns[*column].type, wants_nulls)});
-        return {builder.build(plan, site.environment, {}, more), more.back().bounds};
+    std::vector<ScannedColumn> sources_of(ColumnId column, bool may_pass_groups) const {
+        return trace_to_sources(site.plan.inputs[0], column, may_pass_groups);
     }
 
     StagePtr operator()(const physical::HeapScan&) const {
@@ -55,19 +48,38 @@ struct Builder::NodeBuilder {
     }
 
     StagePtr operator()(const physical::HashJoin& join) const {
-        const bool drops_unmatched =
-            join.kind == JoinKind::kInner || join.kind == JoinKind::kRight || join.kind == JoinKind::kSemi;
-        HintedInput left = hinted_input(
-            drops_unmatched && join.keys.size() == 1 ? plain_column(join.keys[0].left) : std::nullopt, false);
-        return make_hash_join(site, std::move(left.stage), input(1), std::move(left.bounds));
+        ScanHints more;
+        std::vector<std::shared_ptr<KeyFilter>> filters;
+        for (const JoinKey& key :
+             drops_unmatched_left(join.kind) ? std::span(join.keys) : std::span<const JoinKey>()) {
+            std::vector<ScannedColumn> sources = sources_of(*plain_column(key.left), true);
+            // One key's filter may spare the join itself the hashing of the others.
+            for (ScannedColumn& source : sources) source.has_work_above |= join.keys.size() > 1;
+            const auto& filter = filters.emplace_back(
+                sources.empty() ? nullptr
+                                : std::make_shared<KeyFilter>(key, sources, site.workspace.context));
+            for (const ScannedColumn& source : sources)
+                more.push_back({source, source.has_groups ? filter->bounds() : nullptr,
+                                source.has_work_above ? filter : nullptr});
+        }
+        StagePtr left = hinted_input(std::move(more));
+        return make_hash_join(site, std::move(left), input(1), std::move(filters));
     }
 
     StagePtr operator()(const physical::FullSort& sort) const {
-        const SortKey& first = sort.keys.front();
-        HintedInput rows = hinted_input(bound.rows ? std::optional(first.column) : std::nullopt,
-                                        first.direction.nulls_first);
-        return make_full_sort(site, bound, make_group_limit(site, std::move(rows.stage)),
-                              std::move(rows.bounds), builder.progress_);
+        const auto [column, direction] = sort.keys.front();
+        ScanHints more;
+        std::shared_ptr<LearnedBounds> threshold;
+        for (const ScannedColumn& source :
+             bound.rows ? sources_of(column, false) : std::vector<ScannedColumn>()) {
+            if (!source.has_groups) continue;
+            if (!threshold)
+                threshold = std::make_shared<LearnedBounds>(builder.query_.columns[column].type,
+                                                            direction.nulls_first);
+            more.push_back({source, threshold});
+        }
+        return make_full_sort(site, bound, make_group_limit(site, hinted_input(std::move(more))),
+                              std::move(threshold), builder.progress_);
     }
 
     StagePtr operator()(const physical::GroupedSort&) const {
@@ -90,15 +102,15 @@ struct Builder::NodeBuilder {
     }
 
     StagePtr operator()(const Append&) const {
-        return make_append(site,
-                           [&builder = builder, &environment = site.environment](const PhysicalPlan& input) {
-                               return builder.build(input, environment);
-                           });
+        return make_append(
+            site, [&builder = builder, &environment = site.environment, hints = hints](
+                      const PhysicalPlan& input) { return builder.build(input, environment, {}, hints); });
     }
 
     StagePtr operator()(const SharedScan& scan) const {
         return make_shared_scan(
-            site, [&builder = builder, &environment = site.environment, &scan]() -> const auto& {
+            site, positions_of(builder.query_.shared[scan.index].output, scan.columns),
+            [&builder = builder, &environment = site.environment, &scan]() -> const auto& {
                 return builder.shared_rows(scan.index, environment);
             });
     }
@@ -123,6 +135,7 @@ StagePtr Builder::build(const PhysicalPlan& plan, Environment& environment, Sort
                         const ScanHints& hints) {
     const Site site = site_of(plan, environment);
     StagePtr stage = std::visit(NodeBuilder{*this, site, bound, hints}, plan.node);
+    if (plan.inputs.empty() && !hints.empty()) stage = make_key_filter(site, hints, std::move(stage));
     if (measurements_ == nullptr) return stage;
     return make_measured(std::move(stage), plan, site.output_types(), *measurements_);
 }

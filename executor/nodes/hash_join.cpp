@@ -1,8 +1,8 @@
 // Joins by putting the right input into a table and looking up each left row. A join with no keys is the
 // same thing with one chain, which makes it a nested loop.
 //
-// It is the sink of the right input's pipeline, and a step of the left's. The right rows that matched nothing
-// come as one more wave. If the right input does not fit, each table's worth is such a pair of waves.
+// It is the sink of the right input's pipeline, and a step of the left's. The right rows that are output
+// alone come as one more wave. If the right input does not fit, each table's worth is such a pair of waves.
 #include "executor/join/probe_step.hpp"
 #include "executor/join/spilled_join.hpp"
 #include "executor/nodes/stages.hpp"
@@ -12,14 +12,15 @@ namespace {
 
 class HashJoinStage final : public Stage {
 public:
-    HashJoinStage(const Site& site, StagePtr left, StagePtr right, std::shared_ptr<LearnedBounds> left_keys)
+    HashJoinStage(const Site& site, StagePtr left, StagePtr right,
+                  std::vector<std::shared_ptr<KeyFilter>> filters)
         : site_(site),
           join_(site.plan, site.environment),
           context_(&site.workspace.context),
           maker_(join_, site_, context_),
           left_(std::move(left)),
           right_(std::move(right)),
-          left_keys_(std::move(left_keys)) {}
+          filters_(std::move(filters)) {}
 
     std::optional<Wave> next_wave() override {
         if (right_) build();
@@ -35,7 +36,7 @@ public:
     Lane open(const Worker& worker) override {
         Lane lane = rows_->open(worker);
         Source* source = lane.source;
-        if (!table_) return {source, make_unmatched_rows(join_, std::move(lane.top), worker.environment)};
+        if (!table_) return {source, make_right_rows(join_, std::move(lane.top), worker.environment)};
         const ProbeTask task{join_, *table_, right_facts_, memory_ ? &*memory_ : nullptr, is_last_table_};
         return {source, make_probe(task, std::move(lane), worker.environment)};
     }
@@ -51,8 +52,9 @@ private:
         std::shared_ptr<JoinRows> right =
             maker_.collect(std::move(right_), JoinRows::Side::kRight, partitions, 0);
         right_facts_ = right->facts();
-        if (left_keys_ && join_.has_integer_key)
-            left_keys_->narrow({right_facts_.lowest, right_facts_.highest});
+        for (std::size_t key = 0; key < filters_.size(); ++key) {
+            if (filters_[key]) filters_[key]->learn(*right, join_, key, site_.workspace);
+        }
         if (right->rows().is_spilled()) {
             spilled_.emplace(join_, std::move(right), std::move(left_), maker_, site_);
         } else {
@@ -96,7 +98,7 @@ private:
     JoinRowsMaker maker_;
     StagePtr left_;
     StagePtr right_;
-    std::shared_ptr<LearnedBounds> left_keys_;
+    std::vector<std::shared_ptr<KeyFilter>> filters_;
     KeyFacts right_facts_;
     std::optional<SpilledJoin> spilled_;
 
@@ -111,8 +113,8 @@ private:
 }  // namespace
 
 StagePtr make_hash_join(const Site& site, StagePtr left, StagePtr right,
-                        std::shared_ptr<LearnedBounds> left_keys) {
-    return std::make_unique<HashJoinStage>(site, std::move(left), std::move(right), std::move(left_keys));
+                        std::vector<std::shared_ptr<KeyFilter>> filters) {
+    return std::make_unique<HashJoinStage>(site, std::move(left), std::move(right), std::move(filters));
 }
 
 }  // namespace sortie::engine

@@ -1,4 +1,4 @@
-// Joins by running the right input, an index scan, once for each left row.
+// Joins by running the right input, which reads an index, once for each left row.
 
 #include "executor/nodes/stages.hpp"
 #include "planner/physical/node_traits.hpp"
@@ -8,7 +8,8 @@ namespace sortie::engine {
 namespace {
 
 ColumnSet columns_evaluated(const PhysicalPlan& plan) {
-    ColumnSet columns = plan.inputs.empty() ? ColumnSet() : columns_evaluated(plan.inputs[0]);
+    ColumnSet columns;
+    for (const PhysicalPlan& input : plan.inputs) columns.merge(columns_evaluated(input));
     for_each_expression(plan, [&](const Expression& expression) { columns.merge(columns_read(expression)); });
     return columns;
 }

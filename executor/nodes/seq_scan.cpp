@@ -45,8 +45,9 @@ class SeqScanStage final : public SingleWaveStage {
 public:
     SeqScanStage(const Site& site, const Snapshot& snapshot, const ScanHints& hints, Progress& progress)
         : site_(site), scan_(*site.plan.as<physical::HeapScan>()), snapshot_(snapshot), progress_(progress) {
-        std::ranges::copy_if(hints, std::back_inserter(hints_),
-                             [&](const ScanHint& hint) { return hint.column.scan == &site.plan; });
+        std::ranges::copy_if(hints, std::back_inserter(hints_), [&](const ScanHint& hint) {
+            return hint.column.source == &site.plan && hint.bounds;
+        });
     }
 
     Lane open(const Worker&) override { return lane_of<Reader>(*this); }
@@ -103,8 +104,8 @@ private:
             for (const ScanHint& hint : stage_.hints_) {
                 if (hint.bounds->version() == 0) continue;
                 LearnedBounds::Range range = hint.bounds->range();
-                add({hint.column.field, std::move(range.least), std::move(range.greatest),
-                     hint.bounds->wants_nulls()});
+                add({stage_.scan_.fields[hint.column.position], std::move(range.least),
+                     std::move(range.greatest), hint.bounds->wants_nulls()});
             }
             std::ranges::for_each(stage_.tests_, add);
         }

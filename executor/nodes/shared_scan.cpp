@@ -1,4 +1,4 @@
-// Reads a WITH query that is named more than once.
+// Reads a shared plan, such as a WITH query that is named more than once.
 #include "executor/nodes/stages.hpp"
 #include "executor/spill/partition_reader.hpp"
 
@@ -7,13 +7,14 @@ namespace {
 
 class SharedScanStage final : public Stage {
 public:
-    SharedScanStage(const Site& site, std::function<const PartitionedRows&()> rows)
-        : site_(site), rows_(std::move(rows)) {}
+    SharedScanStage(const Site& site, std::vector<std::size_t> fields,
+                    std::function<const PartitionedRows&()> rows)
+        : site_(site), fields_(std::move(fields)), rows_(std::move(rows)) {}
 
     std::optional<Wave> next_wave() override {
         if (!scan_) {
             const PartitionedRows& rows = rows_();
-            scan_.emplace(rows, rows.all(), site_.plan.as<SharedScan>()->fields, site_);
+            scan_.emplace(rows, rows.all(), fields_, site_);
         }
         return scan_->next_wave();
     }
@@ -22,14 +23,16 @@ public:
 
 private:
     Site site_;
+    std::vector<std::size_t> fields_;
     std::function<const PartitionedRows&()> rows_;
     std::optional<PartitionScan> scan_;
 };
 
 }  // namespace
 
-StagePtr make_shared_scan(const Site& site, std::function<const PartitionedRows&()> rows) {
-    return std::make_unique<SharedScanStage>(site, std::move(rows));
+StagePtr make_shared_scan(const Site& site, std::vector<std::size_t> fields,
+                          std::function<const PartitionedRows&()> rows) {
+    return std::make_unique<SharedScanStage>(site, std::move(fields), std::move(rows));
 }
 
 }  // namespace sortie::engine

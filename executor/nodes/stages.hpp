@@ -1,6 +1,7 @@
 // A maker for each kind of stage. builder.cpp chooses among them.
 #pragma once
 
+#include "executor/join/key_filter.hpp"
 #include "executor/pipeline/site.hpp"
 #include "executor/runtime/learned_bounds.hpp"
 #include "executor/runtime/progress.hpp"
@@ -12,10 +13,12 @@ namespace sortie::engine {
 class PartitionedRows;
 class Snapshot;
 
-/// Connects a node that learns bounds to the scan that can use them.
+/// Connects a node that learns which values it wants to a source that can pass over the others.
 struct ScanHint {
     ScannedColumn column;
+    /// Either may be null. The bounds are for a table's groups, and the keys for each row.
     std::shared_ptr<LearnedBounds> bounds;
+    std::shared_ptr<KeyFilter> keys = {};
 };
 using ScanHints = std::vector<ScanHint>;
 
@@ -27,7 +30,8 @@ StagePtr make_index_scan(const Site& site, const Snapshot& snapshot, Progress& p
 StagePtr make_source_scan(const Site& site, Progress& progress);
 StagePtr make_values(const Site& site);
 /// `rows` is not called until the first wave.
-StagePtr make_shared_scan(const Site& site, std::function<const PartitionedRows&()> rows);
+StagePtr make_shared_scan(const Site& site, std::vector<std::size_t> fields,
+                          std::function<const PartitionedRows&()> rows);
 /// `build` is called for each input when its turn comes, so that only one holds memory at a time.
 StagePtr make_append(const Site& site, std::function<StagePtr(const PhysicalPlan&)> build);
 
@@ -36,9 +40,11 @@ StagePtr make_append(const Site& site, std::function<StagePtr(const PhysicalPlan
 StagePtr make_filter(const Site& site, StagePtr input);
 StagePtr make_project(const Site& site, StagePtr input);
 StagePtr make_lookup_join(const Site& site, StagePtr left);
-/// It tells the range of its right keys to `left_keys`, which may be null.
+/// It tells each of its keys' values to the filter beside it in `filters`, which may be null.
 StagePtr make_hash_join(const Site& site, StagePtr left, StagePtr right,
-                        std::shared_ptr<LearnedBounds> left_keys);
+                        std::vector<std::shared_ptr<KeyFilter>> filters);
+/// Goes right above a source. Does nothing unless some of the hints are for it.
+StagePtr make_key_filter(const Site& site, const ScanHints& hints, StagePtr source);
 StagePtr make_sorted_aggregate(const Site& site, StagePtr input);
 StagePtr make_window(const Site& site, StagePtr input);
 StagePtr make_unique(const Site& site, StagePtr input);

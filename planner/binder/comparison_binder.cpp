@@ -21,15 +21,11 @@ const syntax::Query* query_in(const syntax::Expr& expr) {
                                                                                    : nullptr;
 }
 
-Expression in_constants(Expression operand, std::vector<Value> values) {
-    const auto order = [&](const Value& a, const Value& b) { return compare_values(operand.type, a, b); };
-    const bool has_null = std::erase_if(values, [](const Value& value) { return is_null(value); }) > 0;
-    std::ranges::sort(values, [&](const Value& a, const Value& b) { return order(a, b) < 0; });
-    values.erase(
-        std::ranges::unique(values, [&](const Value& a, const Value& b) { return order(a, b) == 0; }).begin(),
-        values.end());
-    return {TypeId::kBoolean, InList{std::make_shared<const std::vector<Value>>(std::move(values)), has_null},
-            list_of(std::move(operand))};
+/// Comparing with each element of ARRAY(query) is comparing with each of its rows, which can be a join.
+const syntax::Query* query_compared_with(const syntax::Expr& expr) {
+    const auto* subquery = expr.as<syntax::Subquery>();
+    return subquery != nullptr && subquery->kind != syntax::Subquery::Kind::kExists ? subquery->query.get()
+                                                                                    : nullptr;
 }
 
 }  // namespace
@@ -153,7 +149,7 @@ Expression ComparisonBinder::bind_quantified(const syntax::Expr& expr, const syn
     const std::string_view op = has_opposite ? opposite_of(quantified.op) : quantified.op;
     const bool negated = quantified.all && !has_opposite;
     const OperandBinder::Body any_row = [&](Operands left) {
-        Relation rows = subqueries_.bind_repeatable_query(*query_in(expr.args[1]), expr.position);
+        Relation rows = subqueries_.bind_repeatable_query(*query_compared_with(expr.args[1]), expr.position);
         if (rows.values.size() != left.size()) {
             fail_at(expr.position, sqlstate::kSyntaxError, "subquery has too {} columns",
                     rows.values.size() > left.size() ? "many" : "few");
@@ -165,7 +161,7 @@ Expression ComparisonBinder::bind_quantified(const syntax::Expr& expr, const syn
                           list_of(negated ? negation_of(std::move(test)) : std::move(test))};
     };
     Expression any;
-    if (query_in(expr.args[1]) == nullptr) {
+    if (query_compared_with(expr.args[1]) == nullptr) {
         any = compare_with_array(expr, op, negated);
     } else {
         Operands left = operands_.bind_row(expr.args[0]);

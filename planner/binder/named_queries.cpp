@@ -5,7 +5,6 @@
 #include "planner/plan/rewriting.hpp"
 #include "planner/plan/traversal.hpp"
 #include "types/failure.hpp"
-#include "types/positions.hpp"
 
 namespace sortie::engine {
 
@@ -85,7 +84,7 @@ std::size_t NamedQueries::share(Plan plan, std::size_t position) {
 }
 
 Plan NamedQueries::scan_shared(std::size_t index, std::span<const std::string> names) {
-    Plan plan{SharedScan{index, first_positions(names.size())}};
+    Plan plan{SharedScan{index, query_.shared[index].output}};
     for (const ColumnId id : query_.shared[index].output)
         plan.output.push_back(query_.add_column(names[plan.output.size()], query_.columns[id].type));
     return plan;

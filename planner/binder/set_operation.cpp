@@ -22,11 +22,7 @@ Plan keep_by_match(Plan left, Plan right, JoinKind kind, bool all, Query& query)
     } else {
         drop_repeats(left);
     }
-    Conjuncts same;
-    for (std::size_t i = 0; i < left.output.size(); ++i) {
-        same.push_back(predicate_call(Meaning::kNotDistinct, {reference_to(left.output[i], query),
-                                                              reference_to(right.output[i], query)}));
-    }
+    Conjuncts same = same_values(left.output, right.output, query);
     join_with(left, std::move(right), {kind, join_conjuncts(std::move(same))});
     project_to(left, output, query);
     return left;

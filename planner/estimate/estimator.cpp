@@ -1,6 +1,7 @@
 #include "planner/estimate/estimator.hpp"
 
 #include <algorithm>
+#include <boost/container/flat_map.hpp>
 
 #include "planner/estimate/block_sizing.hpp"
 #include "planner/plan/aggregate_order.hpp"
@@ -12,7 +13,6 @@ namespace {
 constexpr double kUnknownLength = 32;
 constexpr double kUnknownSourceRows = 1000;
 constexpr double kUnknownLimitShare = 0.1;
-constexpr double kMostRows = 1e18;  // keeps a long cross join's product finite
 constexpr std::size_t kValuesSampled = 100;
 
 /// The value of a LIMIT or OFFSET, or a guess at it.
@@ -33,6 +33,9 @@ void Estimator::estimate_node(Plan& plan) {
     interrupt_.check();  // every search among plans comes through here
     plan.estimate.rows = std::clamp(estimate_rows(plan), 1.0, kMostRows);
     plan.estimate.width = row_width(query_.columns, plan.output);
+    facts_.resize(query_.columns.size());
+    for (const ColumnId id : plan.output)
+        facts_[id].rows_left = std::min(facts_[id].rows_left, plan.estimate.rows);
 }
 
 void Estimator::narrow_scan(Plan& scan, std::optional<ColumnId> key, double selectivity) {
@@ -47,12 +50,7 @@ double Estimator::estimate_rows(Plan& plan) {
     if (const auto* join = plan.as<Join>()) return join_rows(plan, *join);
     if (const auto* aggregate = plan.as<Aggregate>()) return aggregate_rows(plan, *aggregate);
     if (plan.as<Append>()) return append_rows(plan);
-    if (const auto* scan = plan.as<SharedScan>()) {
-        const Plan& shared = query_.shared[scan->index];
-        for (std::size_t i = 0; i < plan.output.size(); ++i)
-            describe_as(plan.output[i], shared.output[scan->fields[i]]);
-        return shared.estimate.rows;
-    }
+    if (const auto* scan = plan.as<SharedScan>()) return shared_rows(plan, *scan);
 
     const double rows = plan.inputs[0].estimate.rows;
     if (const auto* filter = plan.as<Filter>()) return filter_rows(plan, *filter);
@@ -90,21 +88,32 @@ double Estimator::scan_rows(const Plan& plan, const Scan& scan) {
             if (index.unique && index.keys.size() == 1 && index.keys[0].column == scan.fields[i])
                 facts.distinct = rows;
         }
+        facts.field = scan.fields[i];
         describe(plan.output[i], facts, facts.statistics ? facts.statistics->average_length : kUnknownLength);
     }
+    if (scan.with_row_id) describe(plan.output.back(), {rows}, 0);
+    originate(plan, rows);
     return rows;
 }
 
 double Estimator::filter_rows(const Plan& plan, const Filter& filter) {
     const ColumnSet columns = set_of(plan.output);
-    for (const Expression& part :
-         filter.condition.as<And>() ? std::span(filter.condition.args) : std::span(&filter.condition, 1)) {
+    boost::container::flat_map<ColumnId, Conjuncts> tests;
+    for (const Expression& part : conjuncts_of(filter.condition)) {
         const std::optional<Comparison> comparison = as_comparison(part, columns);
-        if (!comparison || comparison->column >= facts_.size()) continue;
-        double& passing = facts_[comparison->column].passing;
-        passing = std::min(passing, selectivity(part));
+        const std::optional<ColumnId> column = comparison          ? comparison->column
+                                               : part.as<InList>() ? plain_column(part.args[0])
+                                                                   : std::nullopt;
+        if (column && *column < facts_.size()) tests[*column].push_back(part);
     }
-    return plan.inputs[0].estimate.rows * selectivity(filter.condition);
+    const double share = selectivity(filter.condition);
+    for (const auto& [column, own] : tests) {
+        ColumnFacts& facts = facts_[column];
+        facts.passing = std::min(facts.passing, selectivity(own));
+        if (meaning_of(own[0]) == Meaning::kEqual && facts.distinct > 0) facts.passing = 1 / facts.distinct;
+        facts.null_share = 0;
+    }
+    return plan.inputs[0].estimate.rows * share;
 }
 
 double Estimator::source_rows(const Plan& plan, const SourceScan& scan) {
@@ -114,7 +123,14 @@ double Estimator::source_rows(const Plan& plan, const SourceScan& scan) {
         describe(plan.output[i], {columns.size() == 1 ? rows : 0},
                  columns[scan.fields[i]].average_length.value_or(kUnknownLength));
     }
+    originate(plan, rows);
     return rows;
+}
+
+double Estimator::shared_rows(const Plan& plan, const SharedScan& scan) {
+    for (std::size_t i = 0; i < plan.output.size(); ++i)
+        describe(plan.output[i], facts_of(scan.columns[i]), query_.columns[scan.columns[i]].length);
+    return query_.shared[scan.index].estimate.rows;
 }
 
 double Estimator::values_rows(const Plan& plan, const Values& values) {
@@ -126,25 +142,8 @@ double Estimator::values_rows(const Plan& plan, const Values& values) {
             length += length_of(row[i]) / static_cast<double>(sample.size());
         describe(plan.output[i], {rows}, length);
     }
+    originate(plan, rows);
     return rows;
-}
-
-double Estimator::join_rows(const Plan& plan, const Join& join) const {
-    const double left = plan.inputs[0].estimate.rows;
-    const double right = plan.inputs[1].estimate.rows;
-    double matches_each = right * (join.condition ? selectivity(*join.condition) : 1);
-    for (const JoinKey& key : join.keys) matches_each *= equality_selectivity(key.left, key.right);
-    // Both sides carry the scale, and a wrong estimate should be wrong by it only once.
-    matches_each /= scale_;
-    switch (join.kind) {
-        case JoinKind::kInner: return left * matches_each;
-        case JoinKind::kLeft: return left * std::max(matches_each, 1.0);
-        case JoinKind::kRight: return std::max(left * matches_each, right);
-        case JoinKind::kFull: return std::max({left * matches_each, left, right});
-        case JoinKind::kSemi: return left * std::min(matches_each, 1.0);
-        case JoinKind::kAnti: return left * std::max(1 - matches_each, 0.5);
-        default: return left;
-    }
 }
 
 double Estimator::aggregate_rows(Plan& plan, const Aggregate& aggregate) {
@@ -154,7 +153,9 @@ double Estimator::aggregate_rows(Plan& plan, const Aggregate& aggregate) {
         auto length = static_cast<double>(call.separator.size());
         for (const ColumnId arg : call.args) length += query_.columns[arg].length;
         if (call.kind == AggregateKind::kArrayAgg) length = row_width(query_.columns, call.args);
-        describe(plan.output[column++], {},
+        // The least or greatest is one of the values.
+        const bool picks = call.kind == AggregateKind::kMin || call.kind == AggregateKind::kMax;
+        describe(plan.output[column++], {picks ? facts_of(call.args[0]).distinct : 0},
                  concatenates(call) ? length * rows / plan.estimate.groups : length);
     }
     return plan.estimate.groups;
@@ -167,7 +168,10 @@ double Estimator::append_rows(const Plan& plan) {
         ColumnFacts facts;
         double length = 0;
         for (const Plan& input : plan.inputs) {
-            facts.distinct += facts_of(input.output[i]).distinct;
+            // Arms with many values usually draw on the same ones, and those with one each have their own.
+            const ColumnFacts own = facts_of(input.output[i]);
+            facts.distinct = own.distinct == 1 ? facts.distinct + 1 : std::max(facts.distinct, own.distinct);
+            facts.null_share += own.null_share * input.estimate.rows / rows;
             length += query_.columns[input.output[i]].length * input.estimate.rows / rows;
         }
         describe(plan.output[i], facts, length);
@@ -181,8 +185,12 @@ void Estimator::describe(ColumnId id, ColumnFacts facts, double length) {
     query_.columns[id].length = query_.columns[id].type.form() == Form::kBytes ? length : 0;
 }
 
-void Estimator::describe_as(ColumnId id, ColumnId other) {
-    describe(id, facts_of(other), query_.columns[other].length);
+void Estimator::originate(const Plan& plan, double rows) {
+    ++origins_;
+    for (const ColumnId id : plan.output) {
+        facts_[id].origin = origins_;
+        facts_[id].origin_rows = std::max(rows, 1.0);
+    }
 }
 
 ColumnFacts Estimator::facts_of(const Expression& expression) const {
@@ -198,6 +206,15 @@ ColumnFacts Estimator::facts_of(const Expression& expression) const {
         call && call->function->name == "%" ? integer_value(expression.args[1]) : std::nullopt;
     if (modulus)
         distinct = std::min(distinct > 0 ? distinct : kMostRows, std::abs(static_cast<double>(*modulus)));
+    if (const Trial* trial = try_out(expression)) {
+        // If the results repeat this much, nearly all have been seen.
+        constexpr std::size_t kRepeats = 4;
+        std::vector<Value> results;
+        results.reserve(trial->results.size());
+        for (const auto& result : trial->results) results.push_back(result.first);
+        const std::size_t seen = in_constants(expression, results).as<InList>()->values->size();
+        if (seen * kRepeats <= results.size()) distinct = std::max(static_cast<double>(seen), 1.0);
+    }
     return {distinct};
 }
 
@@ -222,19 +239,6 @@ double Estimator::length_of(const Expression& expression) const {
         if (expression.args.size() == 3) return std::min(longest, static_cast<double>(*count));  // substr
     }
     return name == "||" ? total : longest;
-}
-
-double Estimator::count_groups(std::span<const ColumnId> columns, double rows) const {
-    constexpr double kUnknownGroups = 200;
-    double groups = 1;
-    for (const ColumnId id : columns) {
-        const ColumnFacts facts = facts_of(id);
-        groups = std::min(
-            rows, groups * (facts.distinct > 0
-                                ? std::max(facts.distinct * facts.passing + (facts.null_share > 0), 1.0)
-                                : kUnknownGroups));
-    }
-    return std::max(groups, 1.0);
 }
 
 }  // namespace sortie::engine

@@ -4,6 +4,7 @@
 
 #include "planner/estimate/estimator.hpp"
 #include "storage/catalog/table.hpp"
+#include "types/array_value.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -11,7 +12,10 @@ namespace {
 // PostgreSQL's guesses where it knows nothing.
 constexpr double kUnknownEquality = 0.005;
 constexpr double kUnknownInequality = 1.0 / 3;
+constexpr double kUnknownRange = 0.005;
 constexpr double kUnknownCondition = 0.5;
+constexpr double kUnknownPattern = 0.1;
+constexpr double kShareAfterImpliedFilters = 0.3;  // those have left only rows that suit some branch
 
 double share_equal(ColumnFacts facts, Type type, const Value* value) {
     if (value != nullptr && is_null(*value)) return 0;
@@ -30,7 +34,18 @@ double share_equal(ColumnFacts facts, Type type, const Value* value) {
 
 /// How far from `low` to `high` the value lies, from 0 to 1.
 double position_between(const Value& low, const Value& value, const Value& high) {
-    const auto number = [](const Value& of) {
+    const auto number = [&](const Value& of) {
+        if (const auto* text = std::get_if<std::string>(&of)) {
+            // Its first bytes in which the bounds differ.
+            const std::string_view first = value_as<std::string_view>(low);
+            const auto same =
+                std::ranges::mismatch(first, value_as<std::string_view>(high)).in1 - first.begin();
+            double fraction = 0;
+            for (auto at = std::min(static_cast<std::size_t>(same + 6), text->size());
+                 std::cmp_greater(at--, same);)
+                fraction = (fraction + static_cast<unsigned char>((*text)[at])) / 256;
+            return fraction;
+        }
         if (const auto* integer = std::get_if<std::int64_t>(&of)) return static_cast<double>(*integer);
         if (const auto* numeric = std::get_if<Numeric>(&of)) return to_double(*numeric);
         return std::holds_alternative<double>(of) ? std::get<double>(of) : 0;
@@ -71,31 +86,60 @@ std::optional<Comparison> bound_by_constant(const Expression& condition) {
 
 }  // namespace
 
+double count_elements(const Expression& array) {
+    constexpr double kUnknownElements = 10;
+    if (const auto* constant = array.as<Constant>(); constant && !is_null(constant->value))
+        return static_cast<double>(
+            count_elements(array.type.id, value_as<std::string_view>(constant->value)));
+    const bool is_listed = array.as<Call>() && array.as<Call>()->function->name == "ARRAY";
+    return is_listed ? static_cast<double>(array.args.size()) : kUnknownElements;
+}
+
 double Estimator::equality_selectivity(const Expression& a, const Expression& b) const {
     if (const auto* constant = b.as<Constant>()) return share_equal(facts_of(a), a.type, &constant->value);
     if (a.as<Constant>()) return equality_selectivity(b, a);
-    return share_equal(
-        std::max(facts_of(a), facts_of(b), [](auto x, auto y) { return x.distinct < y.distinct; }), a.type,
-        nullptr);
+    return key_selectivity(std::array{KeyFacts{facts_of(a), facts_of(b)}});
 }
 
-// Two bounds on one column are not independent: what they exclude adds up.
-double Estimator::conjunction_selectivity(std::span<const Expression> parts) const {
+double Estimator::selectivity(std::span<const Expression> conjuncts) const {
+    if (conjuncts.size() == 1) return selectivity(conjuncts[0]);
+    // Two bounds on one column are not independent: what they exclude adds up.
+    struct Range {
+        std::array<std::optional<double>, 2> sides;
+        bool is_known = true;
+    };
+    std::map<ColumnId, Range> ranges;
+    // Nor are equalities, if one column determines the other.
+    std::vector<std::pair<ColumnFacts, double>> equalities;
     double share = 1;
-    std::map<ColumnId, std::pair<double, double>> bounded;
-    for (const Expression& part : parts) {
-        const std::optional<Comparison> bound = bound_by_constant(part);
-        if (!bound || facts_of(bound->column).statistics == nullptr) {
+    for (const Expression& part : conjuncts) {
+        const Meaning meaning = meaning_of(part);
+        const bool is_bound = is_upper_bound(meaning) || is_lower_bound(meaning);
+        const std::optional<Comparison> known = bound_by_constant(part);
+        const std::optional<ColumnId> first = part.args.empty() ? std::nullopt : plain_column(part.args[0]);
+        if (is_bound && (known || first)) {
+            Range& range = ranges[known ? known->column : *first];
+            std::optional<double>& side = range.sides[is_upper_bound(known ? known->meaning : meaning)];
+            side = std::min(side.value_or(1), selectivity(part));
+            range.is_known = range.is_known && known && facts_of(known->column).statistics;
+        } else if (first && equalities.size() < kMostDeterminants &&
+                   (part.as<InList>() ||
+                    (meaning == Meaning::kEqual && columns_read(part.args[1]).empty()))) {
+            equalities.emplace_back(facts_of(*first), selectivity(part));
+        } else {
             share *= selectivity(part);
-            continue;
         }
-        const double present = 1 - facts_of(bound->column).null_share;
-        auto& [upper, lower] = bounded.try_emplace(bound->column, present, present).first->second;
-        double& side = is_upper_bound(bound->meaning) ? upper : lower;
-        side = std::min(side, selectivity(part));
     }
-    for (const auto& [column, sides] : bounded) {
-        share *= std::max(sides.first + sides.second - (1 - facts_of(column).null_share), 0.0);
+    for (const auto& [column, range] : ranges) {
+        const auto [lower, upper] = range.sides;
+        share *= !lower || !upper ? lower.value_or(1) * upper.value_or(1)
+                 : range.is_known ? std::max(*lower + *upper - (1 - facts_of(column).null_share), 0.0)
+                                  : kUnknownRange;
+    }
+    std::ranges::sort(equalities, {}, [](const auto& equality) { return equality.second; });
+    for (auto own = equalities.begin(); own != equalities.end(); ++own) {
+        const auto implies = [&](const auto& other) { return determines(other.first, own->first); };
+        if (std::none_of(equalities.begin(), own, implies)) share *= own->second;
     }
     return share;
 }
@@ -103,11 +147,12 @@ double Estimator::conjunction_selectivity(std::span<const Expression> parts) con
 double Estimator::selectivity(const Expression& condition) const {
     const std::vector<Expression>& args = condition.args;
     if (condition.as<Constant>()) return static_cast<double>(integer_value(condition).value_or(0));
-    if (condition.as<And>()) return conjunction_selectivity(args);
+    if (condition.as<And>()) return selectivity(args);
     if (condition.as<Or>()) {
         double excluded = 1;
         for (const Expression& arg : args) excluded *= 1 - selectivity(arg);
-        return 1 - excluded;
+        return std::max(1 - excluded,
+                        condition.as<Or>()->has_implied_filters ? kShareAfterImpliedFilters : 0);
     }
     if (const auto* list = condition.as<InList>()) {
         double share = 0;
@@ -127,15 +172,34 @@ double Estimator::selectivity(const Expression& condition) const {
             share_below(column, bound->value->type, bound->value->as<Constant>()->value, includes_value);
         return std::clamp(is_upper_bound(bound->meaning) ? below : 1 - column.null_share - below, 0.0, 1.0);
     }
+    const bool is_plain = args.empty() || plain_column(args[0]);
+    const Trial* trial =
+        !is_plain || meaning_of(condition) == Meaning::kOpaque ? try_out(condition) : nullptr;
+    if (trial == nullptr) return other_selectivity(condition);
+    double share = 0;
+    for (const auto& [result, own] : trial->results)
+        share += !is_null(result) && std::get<std::int64_t>(result) != 0 ? own : 0;
+    // What no tried value meets is rarer than any of them, by how much we cannot tell.
+    return share > 0 ? std::min(share, 1.0) : std::min(other_selectivity(condition), kUnknownEquality);
+}
+
+double Estimator::other_selectivity(const Expression& condition) const {
+    const std::vector<Expression>& args = condition.args;
     switch (const Meaning meaning = meaning_of(condition)) {
+        case Meaning::kEqualsAny:
+            return std::min(count_elements(args[1]) * share_equal(facts_of(args[0]), args[0].type, nullptr),
+                            1.0);
         case Meaning::kEqual:
         case Meaning::kNotDistinct: return equality_selectivity(args[0], args[1]);
         case Meaning::kNotEqual: return 1 - equality_selectivity(args[0], args[1]);
         case Meaning::kNot: return 1 - selectivity(args[0]);
         case Meaning::kIsNull:
-            return facts_of(args[0]).statistics ? facts_of(args[0]).null_share : kUnknownEquality;
+            return std::max(facts_of(args[0]).null_share,
+                            facts_of(args[0]).statistics ? 0 : kUnknownEquality);
         case Meaning::kIsNotNull: return 1 - facts_of(args[0]).null_share;
         default:
+            if (condition.as<Call>() && condition.as<Call>()->function->name.starts_with("~~"))
+                return kUnknownPattern;
             return is_upper_bound(meaning) || is_lower_bound(meaning) ? kUnknownInequality
                                                                       : kUnknownCondition;
     }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "planner/plan/uniqueness.hpp"
+
 namespace sortie::engine {
 namespace {
 
@@ -59,7 +61,7 @@ void drop_own_columns(Plan& plan, const ColumnSet& needed) {
     } else if (auto* source = plan.as<SourceScan>()) {
         drop_unneeded(plan, 0, source->fields, needed);
     } else if (auto* shared = plan.as<SharedScan>()) {
-        drop_unneeded(plan, 0, shared->fields, needed);
+        drop_unneeded(plan, 0, shared->columns, needed);
     } else if (auto* project = plan.as<Project>()) {
         drop_unneeded(plan, 0, project->expressions, needed);
     } else if (auto* aggregate = plan.as<Aggregate>()) {
@@ -85,8 +87,25 @@ void prune_append(Plan& plan, const ColumnSet& needed, const Query& query) {
     plan.output = needed_among(plan.output, needed);
 }
 
+/// Whether a join gives each left row once, and adds no column that is needed.
+bool is_unused_join(const Plan& plan, const ColumnSet& needed) {
+    const auto* join = plan.as<Join>();
+    if (!join || (join->kind != JoinKind::kMark && join->kind != JoinKind::kLeft)) return false;
+    if (join->kind == JoinKind::kMark) return !needed.contains(plan.output.back());
+    const ColumnSet right = set_of(plan.inputs[1].output);
+    if (overlaps(needed, right) || is_volatile(plan)) return false;
+    ColumnSet keys;
+    for (const Expression& conjunct :
+         join->condition ? conjuncts_of(*join->condition) : std::span<const Expression>()) {
+        const std::optional<Comparison> test = as_comparison(conjunct, right);
+        if (test && test->meaning == Meaning::kEqual) keys.insert(test->column);
+    }
+    return is_unique_on(plan.inputs[1], keys);
+}
+
 // Afterwards the plan outputs the needed columns, and perhaps others.
 void prune(Plan& plan, ColumnSet needed, const Query& query) {
+    while (is_unused_join(plan, needed)) remove_top(plan);
     if (plan.as<Append>()) return prune_append(plan, needed, query);
     drop_own_columns(plan, needed);
     if (plan.inputs.empty()) return;

@@ -25,7 +25,6 @@ public:
             return true;
         }
         if (plan.as<Join>()) return lift_from_join(plan, lifted);
-        if (plan.as<Limit>()) return lift_from_limit(plan, lifted);
         if (plan.inputs.size() != 1 || overlaps(columns_read(plan), outer_) || !lift(plan.inputs[0], lifted))
             return false;
 
@@ -84,37 +83,11 @@ private:
         return true;
     }
 
-    /// `ORDER BY ... LIMIT 1` for each outer row is DISTINCT ON the keys for all of them.
-    bool lift_from_limit(Plan& plan, LiftedConditions& lifted) {
-        if (!is_first_row_only(*plan.as<Limit>())) return false;
-        remove_top(plan);
-        if (!lift(plan, lifted) || !lifted.others.empty()) return false;
-        Ordering keys;
-        for (const ColumnId id : lifted.key_columns()) keys.push_back({id, {}});
-        Plan* sorted = &plan;
-        while (sorted->as<Project>()) sorted = sorted->inputs.data();
-        const bool has_keys = std::ranges::includes(set_of(sorted->output), set_of(lifted.key_columns()));
-        if (auto* sort = sorted->as<Sort>(); sort && has_keys) {
-            const std::optional<ColumnId> error = lifted.errors.column();
-            if (error && contains(sorted->output, *error))
-                keys.push_back({*error, {}});  // before any row without
-            sort->keys.insert(sort->keys.begin(), keys.begin(), keys.end());
-        } else {
-            put_above(plan, Sort{.keys = std::move(keys), .stable = true});
-        }
-        put_above(plan, Unique{lifted.key_columns()});
-        return true;
-    }
-
     const ColumnSet& outer_;
     Query& query_;
 };
 
 }  // namespace
-
-bool is_first_row_only(const Limit& limit) {
-    return limit.count && integer_value(*limit.count) == 1 && !limit.offset && limit.ties.empty();
-}
 
 std::vector<ColumnId> LiftedConditions::key_columns() const {
     ColumnSet columns;

@@ -24,8 +24,6 @@ struct LiftedConditions {
 /// conditions read. If that cannot be done, returns nothing and leaves `plan` unfit for use.
 std::optional<LiftedConditions> lift_correlation(Plan& plan, const ColumnSet& outer, Query& query);
 
-bool is_first_row_only(const Limit& limit);
-
 /// Makes an Aggregate also group by the keys, so that it has a row for each outer row's rows.
 void group_by_keys(Plan& aggregate, const LiftedConditions& lifted);
 

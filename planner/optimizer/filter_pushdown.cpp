@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
-#include "planner/optimizer/join_order.hpp"
+#include "planner/optimizer/carried_tests.hpp"
+#include "planner/optimizer/disjunctions.hpp"
+#include "planner/optimizer/outer_joins.hpp"
+#include "planner/optimizer/year_ranges.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -32,12 +35,12 @@ Conjuncts take_within(Conjuncts& conjuncts, std::span<const ColumnId> allowed,
                    [&](const Expression& conjunct) { return !overlaps(columns_read(conjunct), forbidden); });
 }
 
-bool rejects_null_rows(const Conjuncts& conjuncts, const Plan& side) {
-    const ColumnSet columns = set_of(side.output);
-    return std::ranges::any_of(conjuncts, [&](const Expression& conjunct) {
-        return is_null_with(meaning_of(conjunct) == Meaning::kIsNotNull ? conjunct.args[0] : conjunct,
-                            columns);
-    });
+void append(Conjuncts& conjuncts, Conjuncts more) { std::ranges::move(more, std::back_inserter(conjuncts)); }
+
+Conjuncts take_factored(std::optional<Expression>& condition) {
+    Conjuncts conjuncts;
+    if (condition) factor_conjuncts(*std::exchange(condition, std::nullopt), conjuncts);
+    return conjuncts;
 }
 
 bool is_inner_join(const Plan& plan) { return plan.as<Join>() && plan.as<Join>()->kind == JoinKind::kInner; }
@@ -50,26 +53,35 @@ public:
     /// Filters the plan by the conjuncts. They keep their order, so one that guards another still does.
     void push(Plan& plan, Conjuncts conjuncts) {
         meter_.interrupt().check();
-        if (auto* filter = plan.as<Filter>()) {
-            Conjuncts all;
-            split_conjuncts(std::move(filter->condition), all);
-            std::ranges::move(conjuncts, std::back_inserter(all));
-            remove_top(plan);
-            return push(plan, std::move(all));
-        }
+        if (plan.as<Filter>()) return push_filter(plan, std::move(conjuncts));
         if (plan.as<Join>()) {
-            narrow_join_kind(plan, conjuncts);
+            narrow_outer_joins(plan, conjuncts);
             if (is_inner_join(plan)) return push_into_inner_joins(plan, std::move(conjuncts));
             push_into_outer_join(plan, conjuncts);
         } else if (plan.as<Append>()) {
             push_into_append(plan, conjuncts);
         } else if (!plan.inputs.empty()) {
             push(plan.inputs[0], take_passing(plan, conjuncts));
+        } else {
+            turn_years_into_ranges(conjuncts);
         }
         filter_by(plan, std::move(conjuncts));
     }
 
 private:
+    void push_filter(Plan& plan, Conjuncts above) {
+        const bool is_pinned = plan.as<Filter>()->is_pinned;
+        Conjuncts all;
+        factor_conjuncts(std::move(plan.as<Filter>()->condition), all);
+        append(all, std::move(above));
+        remove_top(plan);
+        if (!is_pinned) return push(plan, std::move(all));
+        push(plan, take_if(all, [](const Expression& own) {
+                 return !can_fail(own) || (may_be_join_key(own) && !has_subquery(own));
+             }));
+        filter_by(plan, std::move(all));
+    }
+
     /// The conjuncts that mean the same below a node with one input.
     static Conjuncts take_passing(const Plan& plan, Conjuncts& conjuncts) {
         if (conjuncts.empty() || plan.as<Limit>()) return {};
@@ -94,7 +106,13 @@ private:
             }
             Expression inlined = conjunct;
             substitute(inlined, definitions);
-            const bool can_move = !has_subquery(inlined) && !is_volatile(inlined);
+            // A subquery that reads no column may move along with its conjunct, but none may be copied into
+            // it.
+            const bool gains_subquery =
+                has_subquery(inlined) && std::ranges::any_of(columns_read(conjunct), [&](ColumnId id) {
+                    return definitions.contains(id) && has_subquery(definitions.find(id)->second);
+                });
+            const bool can_move = !has_varying_subquery(inlined) && !gains_subquery && !is_volatile(inlined);
             // What follows a conjunct that stays may rely on it, unless it cannot fail.
             is_blocked = is_blocked || !can_move;
             if (!can_move || (is_blocked && can_fail(inlined))) return false;
@@ -119,36 +137,40 @@ private:
         }
     }
 
-    /// An outer join whose NULL-padded rows are all filtered out need not make them.
-    static void narrow_join_kind(Plan& plan, const Conjuncts& conjuncts) {
-        JoinKind& kind = plan.as<Join>()->kind;
-        if (kind == JoinKind::kInner || keeps_left_rows_only(kind)) return;
-        const bool keeps_left = kind != JoinKind::kRight && !rejects_null_rows(conjuncts, plan.inputs[1]);
-        const bool keeps_right = kind != JoinKind::kLeft && !rejects_null_rows(conjuncts, plan.inputs[0]);
-        kind = keeps_left ? (keeps_right ? JoinKind::kFull : JoinKind::kLeft)
-                          : (keeps_right ? JoinKind::kRight : JoinKind::kInner);
-    }
-
     void push_into_outer_join(Plan& plan, Conjuncts& conjuncts) {
         Join& join = *plan.as<Join>();
-        std::vector<ColumnId> all = plan.inputs[0].output;
-        all.insert(all.end(), plan.inputs[1].output.begin(), plan.inputs[1].output.end());
-        Conjuncts on = take_conjuncts(join.condition);
-        // WHERE may filter the side whose rows are all kept, and ON the other.
-        const std::size_t kept_side = join.kind == JoinKind::kRight ? 1 : 0;
-        for (const std::size_t side : {0U, 1U}) {
-            Plan& input = plan.inputs[side];
-            push(input, join.kind == JoinKind::kFull
-                            ? Conjuncts()
-                            : take_within(side == kept_side ? conjuncts : on, input.output, all));
+        Conjuncts on = take_factored(join.condition);
+        if (join.kind == JoinKind::kFull) {
+            for (Plan& input : plan.inputs) push(input, {});
+        } else {
+            // WHERE may filter the side whose rows are all kept, and ON the other.
+            Plan& kept = plan.inputs[join.kind == JoinKind::kRight];
+            Plan& other = plan.inputs[join.kind != JoinKind::kRight];
+            std::vector<ColumnId> all = kept.output;
+            all.insert(all.end(), other.output.begin(), other.output.end());
+            Conjuncts for_kept = take_within(conjuncts, kept.output, all);
+            Conjuncts for_other = take_within(on, other.output, all);
+            narrow_outer_joins(other, on);
+
+            Conjuncts known = for_kept;
+            find_known_tests(kept, known);
+            append(for_other, carry_tests(known, on, set_of(other.output)));
+            append(for_other, implied_filters(on, set_of(other.output), set_of(all)));
+            append(for_kept, implied_filters(conjuncts, set_of(kept.output), set_of(all)));
+            push(kept, std::move(for_kept));
+            push(other, std::move(for_other));
         }
         join.condition = join_conjuncts(std::move(on));
     }
 
     static void flatten_inner_joins(Plan plan, std::vector<Plan>& relations, Conjuncts& conjuncts) {
         if (!is_inner_join(plan)) return relations.push_back(std::move(plan));
-        for (Plan& input : plan.inputs) flatten_inner_joins(std::move(input), relations, conjuncts);
-        std::ranges::move(take_conjuncts(plan.as<Join>()->condition), std::back_inserter(conjuncts));
+        Conjuncts on = take_factored(plan.as<Join>()->condition);
+        for (Plan& input : plan.inputs) {
+            narrow_outer_joins(input, on);
+            flatten_inner_joins(std::move(input), relations, conjuncts);
+        }
+        append(conjuncts, std::move(on));
     }
 
     void push_into_inner_joins(Plan& plan, Conjuncts above) {
@@ -156,17 +178,66 @@ private:
         std::vector<Plan> relations;
         Conjuncts conjuncts;
         flatten_inner_joins(std::move(plan), relations, conjuncts);
-        std::ranges::move(above, std::back_inserter(conjuncts));
+        append(conjuncts, std::move(above));
+        std::vector<ColumnId> all;
+        for (const Plan& relation : relations)
+            all.insert(all.end(), relation.output.begin(), relation.output.end());
+        const ColumnSet joined = set_of(all);
+        append(conjuncts, carried_among(relations, conjuncts, joined));
+
+        Conjuncts with_subqueries = take_if(conjuncts, has_varying_subquery);
         for (Plan& relation : relations) {
-            push(relation, take_within(conjuncts, relation.output, output));
-            estimator_.estimate_tree(relation);
+            Conjuncts own = take_within(conjuncts, relation.output, all);
+            append(own, implied_filters(conjuncts, set_of(relation.output), joined));
+            push(relation, std::move(own));
         }
-        // Subqueries stay in a Filter, where they can become joins themselves.
-        Conjuncts joining =
-            take_if(conjuncts, [](const Expression& conjunct) { return !has_subquery(conjunct); });
-        plan = order_joins(std::move(relations), std::move(joining), estimator_);
+        Conjuncts joining = take_if(conjuncts, [](const Expression&) { return true; });
+        if (!with_subqueries.empty()) place_subqueries(with_subqueries, relations, joining, all);
+        plan = join_in_turn(std::move(relations), std::move(joining));
         plan.output = output;
-        filter_by(plan, std::move(conjuncts));
+        append(with_subqueries, std::move(conjuncts));
+        filter_by(plan, std::move(with_subqueries));
+    }
+
+    static Conjuncts carried_among(std::span<const Plan> relations, const Conjuncts& conjuncts,
+                                   const ColumnSet& joined) {
+        Conjuncts known = conjuncts;
+        for (const Plan& relation : relations) find_known_tests(relation, known);
+        return carry_tests(known, conjuncts, joined);
+    }
+
+    /// A subquery goes where it has the fewest outer rows: on its own relation, or after all the joins.
+    void place_subqueries(Conjuncts& conjuncts, std::span<Plan> relations, const Conjuncts& joining,
+                          std::span<const ColumnId> all) {
+        estimator_.look_closer();
+        double joined_rows = 1;
+        for (Plan& relation : relations) {
+            estimator_.estimate_tree(relation);
+            joined_rows *= relation.estimate.rows;
+        }
+        joined_rows *= estimator_.selectivity(joining);
+        for (Plan& relation : relations) {
+            if (relation.estimate.rows <= 2 * joined_rows)
+                filter_by(relation, take_within(conjuncts, relation.output, all));
+        }
+    }
+
+    /// Their order is chosen later.
+    static Plan join_in_turn(std::vector<Plan> relations, Conjuncts conjuncts) {
+        std::map<ColumnId, std::size_t> relation_of;
+        for (std::size_t i = 0; i < relations.size(); ++i) {
+            for (const ColumnId id : relations[i].output) relation_of[id] = i;
+        }
+        std::vector<Conjuncts> ready(relations.size());
+        for (Expression& conjunct : conjuncts) {
+            std::size_t last = 1;
+            for (const ColumnId id : columns_read(conjunct)) last = std::max(last, relation_of[id]);
+            ready[last].push_back(std::move(conjunct));
+        }
+        for (std::size_t i = 1; i < relations.size(); ++i)
+            join_with(relations[0], std::move(relations[i]),
+                      {JoinKind::kInner, join_conjuncts(std::move(ready[i]))});
+        return std::move(relations[0]);
     }
 
     Query& query_;

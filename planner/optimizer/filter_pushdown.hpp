@@ -5,7 +5,7 @@
 
 namespace sortie::engine {
 
-/// Moves each condition as near to the leaves as it can go, and puts inner joins in a good order.
+/// Moves each condition as near to the leaves as it can go, with those that follow from it.
 void push_filters_down(Plan& plan, Query& query, Estimator& estimator, PlanningMeter& meter);
 
 }  // namespace sortie::engine

@@ -1,14 +1,13 @@
 #pragma once
 
 #include "planner/estimate/estimator.hpp"
+#include "planner/physical/wish.hpp"
 
 namespace sortie::engine {
 
-/// Joins the relations, which have estimates, with each conjunct at the first join that can test it.
-///
-/// The order is greedy: start with the smallest relation, and keep adding the one that gives the
-/// fewest rows, among those that some conjunct connects. That takes quadratic time where the best
-/// order takes exponential.
-Plan order_joins(std::vector<Plan> relations, Conjuncts conjuncts, Estimator& estimator);
+/// Gives every tree of joins in the plan its cheapest order and methods, and estimates the plan. Returns the
+/// cost of delivering what is wished. Nodes may be left with columns that nothing reads.
+double arrange_joins(Plan& plan, const Wish& wish, Query& query, const QuerySettings& settings,
+                     Estimator& estimator);
 
 }  // namespace sortie::engine

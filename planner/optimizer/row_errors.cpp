@@ -16,20 +16,13 @@ Expression error_of(Expression value) {
     return {TypeId::kText, Call{&error_of_function()}, list_of(std::move(value))};
 }
 
-bool has_join(const Plan& plan) { return plan.as<Join>() || std::ranges::any_of(plan.inputs, has_join); }
-
-/// Such a conjunct must stay as it is, or a join inside the subquery would compare all pairs.
-bool may_be_join_key(const Expression& conjunct) {
-    return (meaning_of(conjunct) == Meaning::kEqual || meaning_of(conjunct) == Meaning::kNotDistinct) &&
-           !columns_read(conjunct.args[0]).empty() && !columns_read(conjunct.args[1]).empty();
-}
-
 }  // namespace
 
 void RowErrors::filter(Plan& plan, Conjuncts conjuncts, Query& query) {
-    const bool has_joins = has_join(plan);
+    const bool has_joins = has_node<Join>(plan);
     Conjuncts fallible;
     for (Expression& conjunct : conjuncts) {
+        // A key must stay as it is, or a join inside the subquery would compare all pairs.
         if (!can_fail_for_some_rows(conjunct) || (has_joins && may_be_join_key(conjunct))) continue;
         fallible.push_back(conjunct);
         conjunct = {

@@ -2,130 +2,136 @@
 
 #include <algorithm>
 
+#include "planner/estimate/costs.hpp"
 #include "planner/physical/carry_over.hpp"
+#include "planner/physical/index_match.hpp"
 #include "planner/physical/scan_bounds.hpp"
-#include "storage/catalog/table.hpp"
+#include "types/positions.hpp"
 
 namespace sortie::engine {
 namespace {
 
-// Costs are for each row, as multiples of reading it in a heap scan.
-constexpr double kIndexRowCost = 1.5;   // when the rows lie in the index's order
-constexpr double kCachedJumpCost = 2;   // more when they do not, in a table that fits the CPU's cache
-constexpr double kJumpCost = 25;        // and in one that does not
-constexpr double kSealedJumpCost = 60;  // to a sealed row, whose values lie apart
-constexpr double kSortCost = 5;
-constexpr double kIncrementalSortCost = 3;
-constexpr double kTopNCost = 0.5;
-constexpr std::uint64_t kCachedPages = 1024;
-constexpr std::uint64_t kSmallPages = 64;  // however they are read, it takes no time
 // A small table may have grown since it was planned for, and an index is then the safer guess.
 constexpr double kFewestRowsAssumed = 100;
+constexpr std::size_t kMostBranches = 16;    // each must test for all those before it
+constexpr std::size_t kLargestMoved = 1000;  // in parts; a lookup compiles its conditions for each row
 
 struct Path {
-    std::optional<IndexAccess> access;
+    std::optional<IndexMatch> match;
     Ordering order;
-    std::vector<bool> settled;  // for each conjunct
     double cost = 0;
+    bool is_in_order = false;
+    /// In place of the above: the conditions of each branch of an OR. No row meets those of two.
+    std::vector<Conjuncts> branches = {};
 };
 
 class PathChooser {
 public:
-    PathChooser(const Plan& plan, const Conjuncts& conjuncts, const Wish& wish, const Estimator& estimator)
-        : plan_(plan),
-          scan_(*plan.as<Scan>()),
+    PathChooser(const Plan& scan, const Conjuncts& conjuncts, const Wish& wish, const Estimator& estimator)
+        : plan_(scan),
+          scan_(*scan.as<Scan>()),
           conjuncts_(conjuncts),
-          fixed_(columns_fixed_by(conjuncts, plan.output)),
+          fixed_(columns_fixed_by(conjuncts, scan.output)),
           wish_{significant_keys(wish.order, fixed_), wish.rows},
           estimator_(estimator),
-          table_rows_(std::max(plan.estimate.rows, kFewestRowsAssumed)),
-          result_rows_(std::max(table_rows_ * share_of(conjuncts), 1.0)) {}
+          table_rows_(std::max(scan.estimate.rows, kFewestRowsAssumed)) {}
 
-    Path heap_path() const {
-        return {{}, {}, std::vector<bool>(conjuncts_.size()), total_cost(table_rows_, {})};
-    }
-
-    Path index_path(const Index& index, bool backward) const {
-        Path path{
-            IndexAccess{.index = &index, .backward = backward}, {}, std::vector<bool>(conjuncts_.size())};
-        match_conjuncts(path);
-        Conjuncts used;
-        for (std::size_t i = 0; i < conjuncts_.size(); ++i) {
-            if (path.settled[i]) used.push_back(conjuncts_[i]);
+    Path best_path(IndexUse use, bool may_branch) {
+        const bool has_choice = use != IndexUse::kNever && !scan_.table->indexes.empty();
+        if (has_choice || wish_.rows)
+            result_rows_ = std::max(table_rows_ * estimator_.selectivity(conjuncts_), 1.0);
+        Path best = costed({}, use == IndexUse::kToLookUp ? HUGE_VAL : table_rows_);
+        if (!has_choice) return best;
+        const auto consider = [&](Path path) {
+            if (path.cost < best.cost) best = std::move(path);
+        };
+        for (const Index& index : scan_.table->indexes) {
+            IndexMatch match = match_index(plan_, index, conjuncts_);
+            if (use == IndexUse::kToLookUp && !reads_other_row(match.used)) continue;
+            if (!wish_.order.empty()) consider(index_path(match, true));
+            const bool ties = best.match && best.match->access.index == &index;
+            Path forward = index_path(std::move(match), false);
+            if (forward.cost < best.cost || (ties && forward.cost == best.cost)) best = std::move(forward);
         }
-        const bool finds_one_row = index.unique && path.access->equal.size() == index.keys.size();
-        path.access->selectivity = finds_one_row ? 1 / table_rows_ : share_of(used);
-
-        for (const IndexKey& key : index.keys) {
-            const std::optional<ColumnId> column = column_for(key);
-            if (!column) break;
-            path.order.push_back({*column, backward ? key.direction.reversed() : key.direction});
+        for (std::size_t i = 0; may_branch && i < conjuncts_.size(); ++i) {
+            if (conjuncts_[i].as<Or>() && best.cost > kRunCost) consider(branching_path(i, use));
         }
-        path.order = significant_keys(path.order, fixed_);
-        path.access->is_divisible = !backward && !wish_.rows && path.access->equal.size() < index.keys.size();
-        path.cost = total_cost(table_rows_ * path.access->selectivity * row_cost(index), path.order);
-        return path;
+        return best;
     }
 
 private:
-    double share_of(const Conjuncts& conjuncts) const {
-        return conjuncts.empty() ? 1 : estimator_.selectivity(*join_conjuncts(conjuncts));
+    bool reads_other_row(const Conjuncts& conjuncts) const {
+        const ColumnSet own = set_of(plan_.output);
+        return std::ranges::any_of(conjuncts, [&](const Expression& conjunct) {
+            return !std::ranges::includes(own, columns_read(conjunct));
+        });
     }
 
-    std::optional<ColumnId> column_for(const IndexKey& key) const {
-        return column_of_field(plan_.output, scan_.fields, key.column);
-    }
+    Path index_path(IndexMatch match, bool backward) const {
+        IndexAccess& access = match.access;
+        const Index& index = *access.index;
+        access.backward = backward;
+        const double seeks = access.list() ? count_elements(access.points[*access.list()].value) : 1;
+        const bool finds_one_row =
+            index.unique && access.points.size() == index.keys.size() &&
+            !contains(access.points, Meaning::kNotDistinct, &IndexAccess::Point::meaning);
+        access.selectivity = finds_one_row ? seeks / table_rows_ : estimator_.selectivity(match.used);
+        access.is_divisible =
+            !backward && !wish_.rows && !access.list() && access.points.size() < index.keys.size();
 
-    /// Takes equalities for as many leading keys as have one, then bounds on the next.
-    void match_conjuncts(Path& path) const {
-        IndexAccess& access = *path.access;
-        const ColumnSet columns = set_of(plan_.output);
-        for (const IndexKey& key : access.index->keys) {
-            const auto take = [&](Meaning meaning, Meaning or_equal) -> std::optional<IndexAccess::Bound> {
-                for (std::size_t i = 0; i < conjuncts_.size(); ++i) {
-                    const std::optional<Comparison> found = as_comparison(conjuncts_[i], columns);
-                    if (!found || found->column != column_for(key) ||
-                        (found->meaning != meaning && found->meaning != or_equal))
-                        continue;
-                    path.settled[i] = true;
-                    return IndexAccess::Bound{*found->value, found->meaning == or_equal};
-                }
-                return {};
-            };
-            std::optional<IndexAccess::Bound> equal = take(Meaning::kEqual, Meaning::kEqual);
-            if (!equal) {
-                access.lower = take(Meaning::kGreater, Meaning::kGreaterOrEqual);
-                access.upper = take(Meaning::kLess, Meaning::kLessOrEqual);
-                return;
-            }
-            access.equal.push_back(std::move(equal->value));
-            access.fixed.push_back(*column_for(key));
+        Ordering order;
+        for (const IndexKey& key : index.keys) {
+            const std::optional<ColumnId> column = column_of_field(plan_.output, scan_.fields, key.column);
+            if (!column) break;
+            Direction direction = backward ? key.direction.reversed() : key.direction;
+            // Where there are no NULLs, they lie wherever they are wished for.
+            const auto wished = std::ranges::find(wish_.order, *column, &SortKey::column);
+            if (wished != wish_.order.end() &&
+                (column == match.not_null || scan_.table->columns[key.column].not_null))
+                direction.nulls_first = wished->direction.nulls_first;
+            order.push_back({*column, direction});
         }
+        const double reading =
+            (seeks - 1) * kSeekCost + table_rows_ * access.selectivity * index_row_cost(*scan_.table, index);
+        return costed({std::move(match), significant_keys(order, fixed_)}, reading);
     }
 
-    double row_cost(const Index& index) const {
-        const Table& table = *scan_.table;
-        double correlation =
-            table.statistics ? table.statistics->columns[index.keys[0].column].correlation : 0;
-        // Later keys shuffle the rows within each value of the first.
-        if (index.keys.size() > 1) correlation *= 0.95;
-        const double sealed =
-            static_cast<double>(table.sealed_rows) / std::max(static_cast<double>(table.rows), 1.0);
-        const double jump = std::lerp(table.pages <= kCachedPages ? kCachedJumpCost : kJumpCost,
-                                      kSealedJumpCost, table.pages <= kSmallPages ? 0 : sealed);
-        return kIndexRowCost + (1 - correlation * correlation) * jump;
+    Path branching_path(std::size_t position, IndexUse use) const {
+        const std::vector<Expression>& branches = conjuncts_[position].args;
+        const auto is_unrepeatable = [](const Expression& part) {
+            return is_volatile(part) || has_varying_subquery(part);
+        };
+        if (branches.size() > kMostBranches || std::ranges::any_of(conjuncts_, is_unrepeatable))
+            return {.cost = HUGE_VAL};
+        Path path;
+        double reading = 0;
+        for (std::size_t i = 0; i < branches.size(); ++i) {
+            Conjuncts& own = path.branches.emplace_back(conjuncts_.data(), &conjuncts_[position]);
+            for (const Expression& earlier : std::span(branches).first(i))
+                own.push_back(negation_of(is_true(earlier)));
+            split_conjuncts(branches[i], own);
+            own.insert(own.end(), &conjuncts_[position] + 1, conjuncts_.data() + conjuncts_.size());
+            const Path best = PathChooser(plan_, own, {}, estimator_).best_path(use, false);
+            if (!best.match) return {.cost = HUGE_VAL};
+            reading += best.cost + kRunCost / 2;
+        }
+        return costed(std::move(path), reading);
     }
 
-    /// The cost of reading, plus that of the sort that would still be needed, for the rows wished for.
-    double total_cost(double reading, const Ordering& order) const {
-        const std::size_t presorted = shared_prefix(order, wish_.order);
-        const double wanted = std::min(wish_.rows.value_or(result_rows_), result_rows_);
-        if (presorted == wish_.order.size()) return reading * wanted / result_rows_;
-        if (presorted == 0) return reading + result_rows_ * kTopNCost + wanted * kSortCost;
+    /// Adds to the cost of reading that of the sort that would still be needed, for the rows wished for.
+    Path costed(Path path, double reading) const {
+        const std::size_t presorted = shared_prefix(path.order, wish_.order);
+        const double rows = result_rows_.value_or(table_rows_);
+        const double wanted = std::min(wish_.rows.value_or(rows), rows);
+        path.is_in_order = presorted == wish_.order.size();
+        if (path.is_in_order || presorted == 0) {
+            path.cost = path.is_in_order ? reading * wanted / rows : reading + sort_cost(rows, wanted);
+            return path;
+        }
         const std::vector<ColumnId> prefix = columns_of(wish_.order);
-        const double group = result_rows_ / estimator_.count_groups({prefix.data(), presorted}, result_rows_);
-        return (reading + result_rows_ * kIncrementalSortCost) *
-               std::min((wanted + group) / result_rows_, 1.0);
+        const double group = rows / estimator_.count_groups({prefix.data(), presorted}, rows);
+        path.cost = (reading + rows * kIncrementalSortCost) * std::min((wanted + group) / rows, 1.0);
+        return path;
     }
 
     const Plan& plan_;
@@ -135,13 +141,56 @@ private:
     Wish wish_;
     const Estimator& estimator_;
     double table_rows_;
-    double result_rows_;
+    std::optional<double> result_rows_;
 };
+
+PhysicalPlan follow_path(Plan& scan, Conjuncts conjuncts, Path path, Estimator& estimator) {
+    const Scan& node = *scan.as<Scan>();
+    PhysicalPlan chosen{physical::HeapScan{node}, {}, scan.output, {}, std::move(path.order)};
+    Conjuncts rest;
+    for (std::size_t i = 0; i < conjuncts.size(); ++i) {
+        if (!path.match || !contains(path.match->settled, i)) rest.push_back(std::move(conjuncts[i]));
+    }
+    if (path.match) {
+        IndexAccess& access = path.match->access;
+        estimator.narrow_scan(scan, column_of_field(scan.output, node.fields, access.index->keys[0].column),
+                              access.selectivity);
+        chosen.node = physical::IndexScan{node, std::move(access)};
+    } else {
+        chosen.as<physical::HeapScan>()->bounds = find_scan_bounds(node, scan.output, rest);
+    }
+    chosen.estimate = scan.estimate;
+    filter_by(scan, std::move(rest));
+    return scan.as<Filter>() ? carry_over<Filter>(scan, list_of(std::move(chosen)), estimator)
+                             : std::move(chosen);
+}
 
 }  // namespace
 
-AccessPath choose_access_path(Plan& scan, Conjuncts conjuncts, const Wish& wish, bool may_use_indexes,
-                              Estimator& estimator) {
+std::optional<TableRead> as_table_read(const Plan& plan, Conjuncts more, Wish wish) {
+    const Plan* node = &plan;
+    for (; node->as<Project>(); node = node->inputs.data()) {
+        wish = wish_below(*node, wish);
+        if (more.empty()) continue;
+        const Substitutions definitions = definitions_of(*node);
+        if (!fit_after_substitution(more, definitions, kLargestMoved)) return {};
+        for (Expression& conjunct : more) substitute(conjunct, definitions);
+    }
+    const auto is_unmovable = [](const Expression& part) { return has_subquery(part) || is_volatile(part); };
+    TableRead read{node->as<Filter>() ? node->inputs.data() : node, {}, std::move(wish)};
+    if (!read.scan->as<Scan>() || std::ranges::any_of(more, is_unmovable)) return {};
+    if (const auto* filter = node->as<Filter>()) split_conjuncts(filter->condition, read.conjuncts);
+    std::ranges::move(more, std::back_inserter(read.conjuncts));
+    return read;
+}
+
+AccessCost cost_of_access(const TableRead& read, IndexUse use, const Estimator& estimator) {
+    const Path path = PathChooser(*read.scan, read.conjuncts, read.wish, estimator).best_path(use, true);
+    return {path.cost, path.is_in_order, path.match && path.match->settled.size() == read.conjuncts.size()};
+}
+
+PhysicalPlan choose_access_path(Plan& scan, Conjuncts conjuncts, const Wish& wish, IndexUse use,
+                                Estimator& estimator) {
     if (auto* filter = scan.as<Filter>()) {
         Conjuncts own;
         split_conjuncts(std::move(filter->condition), own);
@@ -149,34 +198,20 @@ AccessPath choose_access_path(Plan& scan, Conjuncts conjuncts, const Wish& wish,
         remove_top(scan);
     }
     estimator.estimate_node(scan);
-    const PathChooser chooser(scan, conjuncts, wish, estimator);
-    Path best = chooser.heap_path();
-    for (const Index& index : scan.as<Scan>()->table->indexes) {
-        for (const bool backward : {false, true}) {
-            if (!may_use_indexes || (backward && wish.order.empty())) continue;
-            if (Path path = chooser.index_path(index, backward); path.cost < best.cost)
-                best = std::move(path);
-        }
-    }
-    const Scan& node = *scan.as<Scan>();
-    PhysicalPlan chosen{physical::HeapScan{node}, {}, scan.output, {}, std::move(best.order)};
-    if (best.access) {
-        estimator.narrow_scan(scan,
-                              column_of_field(scan.output, node.fields, best.access->index->keys[0].column),
-                              best.access->selectivity);
-        chosen.node = physical::IndexScan{node, std::move(*best.access)};
-    }
-    chosen.estimate = scan.estimate;
+    Path best = PathChooser(scan, conjuncts, wish, estimator).best_path(use, true);
+    if (best.branches.empty()) return follow_path(scan, std::move(conjuncts), std::move(best), estimator);
 
-    Conjuncts rest;
-    for (std::size_t i = 0; i < conjuncts.size(); ++i) {
-        if (!best.settled[i]) rest.push_back(std::move(conjuncts[i]));
+    PhysicalPlan all{Append{}, {}, scan.output};
+    for (Conjuncts& branch : best.branches) {
+        Plan own = scan;
+        estimator.estimate_node(own);
+        Path path = PathChooser(own, branch, {}, estimator).best_path(use, false);
+        all.inputs.push_back(follow_path(own, std::move(branch), std::move(path), estimator));
     }
-    if (auto* whole = chosen.as<physical::HeapScan>())
-        whole->bounds = find_scan_bounds(node, scan.output, rest);
-    filter_by(scan, std::move(rest));
-    if (scan.as<Filter>()) chosen = carry_over<Filter>(scan, list_of(std::move(chosen)), estimator);
-    return {std::move(chosen), best.cost};
+    filter_by(scan, std::move(conjuncts));
+    estimator.estimate_tree(scan);
+    all.estimate = scan.estimate;
+    return all;
 }
 
 }  // namespace sortie::engine

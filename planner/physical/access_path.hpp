@@ -1,28 +1,47 @@
-// Chooses between reading a table's heap and reading one of its indexes.
+// Chooses between scanning a table, reading one of its indexes, and reading one for each branch of an OR.
 #pragma once
 
 #include "planner/estimate/estimator.hpp"
 #include "planner/physical/physical_plan.hpp"
+#include "planner/physical/wish.hpp"
 
 namespace sortie::engine {
 
-/// What the nodes above would like of a node's output.
-struct Wish {
-    /// If the node does not deliver this order, its rows will be sorted.
-    Ordering order;
-    /// Only so many rows will be read.
-    std::optional<double> rows;
+enum class IndexUse : std::uint8_t {
+    kNever,
+    kIfCheaper,
+    /// Only by what another row supplies. The cost then follows the rows found, however wrong the estimates.
+    kToLookUp,
 };
 
-struct AccessPath {
-    /// A scan, with a Filter above it for the conditions that an index does not settle.
-    PhysicalPlan plan;
-    /// In rows of a heap scan.
+inline IndexUse allowed_index_use(const QuerySettings& settings) {
+    return settings.enable_indexscan ? IndexUse::kIfCheaper : IndexUse::kNever;
+}
+
+/// A plan that only filters and projects one table, with its conditions in terms of the scan's columns.
+struct TableRead {
+    const Plan* scan;
+    Conjuncts conjuncts;
+    Wish wish;
+};
+
+/// Nothing unless the plan is one, and `more` conditions on its output can be moved to the scan.
+std::optional<TableRead> as_table_read(const Plan& plan, Conjuncts more, Wish wish);
+
+struct AccessCost {
+    /// With the sort that would still be needed. Infinite if no index serves a lookup.
     double cost;
+    bool is_in_order;
+    /// No row that is read needs a further test.
+    bool is_settled;
 };
 
-/// For a Scan, perhaps under a Filter, whose rows must also meet `conjuncts`.
-AccessPath choose_access_path(Plan& scan, Conjuncts conjuncts, const Wish& wish, bool may_use_indexes,
-                              Estimator& estimator);
+/// The scan has been estimated.
+AccessCost cost_of_access(const TableRead& read, IndexUse use, const Estimator& estimator);
+
+/// For a Scan, perhaps under a Filter, whose rows must also meet `conjuncts`. The result has a Filter for the
+/// conditions that no index settles.
+PhysicalPlan choose_access_path(Plan& scan, Conjuncts conjuncts, const Wish& wish, IndexUse use,
+                                Estimator& estimator);
 
 }  // namespace sortie::engine

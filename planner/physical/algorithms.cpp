@@ -14,18 +14,6 @@ namespace {
 constexpr double kRowsPerFewGroups = 8;
 constexpr double kBytesWorthPartitioning = 4 * kMiB;  // less sorts in cache anyway
 
-/// How many rows a Limit reads, or a guess at it.
-std::optional<double> rows_read_by(const Limit& limit) {
-    constexpr std::int64_t kUnknownRows = 100;
-    if (!limit.count || is_null_constant(*limit.count)) return {};
-    const auto rows_of = [](const Expression& count) {
-        return is_null_constant(count)
-                   ? 0
-                   : static_cast<double>(integer_value(count).value_or(std::int64_t{kUnknownRows}));
-    };
-    return std::max(rows_of(*limit.count) + (limit.offset ? rows_of(*limit.offset) : 0), 1.0);
-}
-
 /// Tells the sort right below a Limit, if there is one, that only its first rows are wanted.
 void bound_sort_below(PhysicalPlan& plan) {
     const Limit& limit = *plan.as<Limit>();
@@ -65,28 +53,16 @@ private:
         return inputs;
     }
 
-    static Wish wish_below(const Plan& plan, const Wish& wish) {
-        if (plan.as<Filter>()) return {wish.order};
-        if (!plan.as<Project>()) return {};
-        Wish below{order_below_project(plan, wish.order), wish.rows};
-        // Rows that must all be sorted by something computed here will all be read.
-        if (below.order.empty() && !wish.order.empty()) below.rows.reset();
-        return below;
-    }
-
     PhysicalPlan choose_for(const Scan&, Plan& plan, const Wish& wish) {
-        return choose_access_path(plan, {}, wish, settings_.enable_indexscan, estimator_).plan;
+        return choose_access_path(plan, {}, wish, allowed_index_use(settings_), estimator_);
     }
 
-    PhysicalPlan choose_for(const Join&, Plan& plan, const Wish&) {
-        return choose_join(
-            plan, [&](Plan& input) { return choose(input, {}); }, query_, settings_, estimator_);
+    PhysicalPlan choose_for(const Join&, Plan& plan, const Wish& wish) {
+        return choose_join(plan, wish, std::bind_front(&AlgorithmChooser::choose, this), query_, estimator_);
     }
 
     PhysicalPlan choose_for(const Sort& sort, Plan& plan, const Wish& wish) {
-        const bool is_read_in_order = starts_with(sort.keys, wish.order);
-        PhysicalPlan chosen =
-            choose(plan.inputs[0], {sort.keys, is_read_in_order ? wish.rows : std::nullopt});
+        PhysicalPlan chosen = choose(plan.inputs[0], wish_below(plan, wish));
         ensure_order(chosen, sort.keys, sort.stable);
         estimator_.estimate_node(plan);
         return chosen;
@@ -100,7 +76,7 @@ private:
             return choose(plan, {});
         }
         PhysicalPlan chosen =
-            carry_over<Limit>(plan, list_of(choose(plan.inputs[0], {{}, rows_read_by(limit)})), estimator_);
+            carry_over<Limit>(plan, list_of(choose(plan.inputs[0], wish_below(plan, {}))), estimator_);
         bound_sort_below(chosen);
         return chosen;
     }

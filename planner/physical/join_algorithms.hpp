@@ -4,11 +4,14 @@
 
 #include "planner/estimate/estimator.hpp"
 #include "planner/physical/physical_plan.hpp"
+#include "planner/physical/wish.hpp"
 
 namespace sortie::engine {
 
-/// Chooses between looking up each left row in an index and hashing an input, and which input that is.
-PhysicalPlan choose_join(Plan& plan, const std::function<PhysicalPlan(Plan&)>& choose_input, Query& query,
-                         const QuerySettings& settings, Estimator& estimator);
+using InputChooser = std::function<PhysicalPlan(Plan&, const Wish&)>;
+
+/// Makes the physical join that its method calls for.
+PhysicalPlan choose_join(Plan& plan, const Wish& wish, const InputChooser& choose_input, Query& query,
+                         Estimator& estimator);
 
 }  // namespace sortie::engine

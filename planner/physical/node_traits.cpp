@@ -44,9 +44,11 @@ template <class AnyPlan, class Visit>
 void visit_physical_expressions(AnyPlan& plan, const Visit& visit) {
     std::visit([&](auto& node) { visit_expressions(node, visit); }, plan.node);
     if (auto* scan = plan.template as<physical::IndexScan>()) {
-        std::ranges::for_each(scan->access.equal, std::cref(visit));
-        if (scan->access.lower) visit(scan->access.lower->value);
-        if (scan->access.upper) visit(scan->access.upper->value);
+        auto& access = scan->access;
+        for (auto& point : access.points) visit(point.value);
+        if (access.lower) std::ranges::for_each(access.lower->values, std::cref(visit));
+        if (access.upper) std::ranges::for_each(access.upper->values, std::cref(visit));
+        if (access.prefix) visit(*access.prefix);
     }
 }
 

@@ -19,23 +19,38 @@
 namespace sortie::engine {
 
 struct IndexAccess {
-    struct Bound {
+    struct Point {
+        /// kEqual or kNotDistinct; or for at most one point kEqualsAny, and then the value is an array.
+        Meaning meaning;
         Expression value;
+    };
+    struct Bound {
+        /// For one key, or as a row for those after it too.
+        std::vector<Expression> values;
         bool inclusive;
     };
 
     const Index* index = nullptr;
-    /// Values for the leading columns of the index, then bounds on the next one.
-    std::vector<Expression> equal;
+    /// Values for the leading keys of the index.
+    std::vector<Point> points;
+    /// Then what is known of the next: bounds, or what it begins with, or only that it is not NULL.
     std::optional<Bound> lower;
     std::optional<Bound> upper;
+    std::optional<Expression> prefix;
+    bool skips_nulls = false;
     bool backward = false;
-    /// The columns that `equal` fixes.
+    /// The columns that the points fix.
     std::vector<ColumnId> fixed;
     /// The estimated share of the table that this reads.
     double selectivity = 1;
     /// Workers may read stretches of it: it is read forward and to its end, and has a key that varies.
     bool is_divisible = false;
+
+    /// Which of the points is an array.
+    std::optional<std::size_t> list() const {
+        const auto found = std::ranges::find(points, Meaning::kEqualsAny, &Point::meaning);
+        return found == points.end() ? std::nullopt : std::optional<std::size_t>(found - points.begin());
+    }
 };
 
 /// Of the rows that agree on the first `keys` sort keys, only the first `rows` and their ties matter.
@@ -80,7 +95,7 @@ struct HashJoin : Join {
     bool expects_to_spill = false;
 };
 
-/// The right input is an index scan that reads the left row's columns, and runs for each row.
+/// The right input reads an index by the left row's columns, and runs for each row.
 struct LookupJoin {
     JoinKind kind;
 };

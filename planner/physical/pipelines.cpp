@@ -54,7 +54,7 @@ std::optional<std::vector<ColumnId>> group_columns(const PhysicalPlan& step) {
 
 std::vector<ColumnId> cuttable_columns(const PhysicalPlan& source) {
     if (const auto* scan = source.as<physical::IndexScan>(); scan && scan->access.is_divisible) {
-        const std::size_t field = scan->access.index->keys[scan->access.equal.size()].column;
+        const std::size_t field = scan->access.index->keys[scan->access.points.size()].column;
         if (const auto column = column_of_field(source.output, scan->fields, field)) return {*column};
     }
     const auto* sort = source.as<physical::AnySort>();
@@ -114,8 +114,8 @@ public:
         : query_(query), settings_(settings) {}
 
     void cut_query(Destination destination) {
+        shared_is_pinned_.resize(query_.shared.size());
         for (PhysicalPlan& shared : query_.shared) {
-            shared_is_pinned_.push_back(has_pinned_part(shared));
             Flow flow = cut(shared);
             if (flow.has_order_to_keep) serialize(shared, flow);
             afford_share(flow, share_of(query_.workspace, query_.crowd, settings_), kSharedBytesPerWorker);
@@ -280,7 +280,11 @@ private:
 
     /// The same for a whole plan that a worker would start. Even opening a source may call the host.
     bool has_pinned_part(const PhysicalPlan& plan) {
-        if (const auto* scan = plan.as<SharedScan>()) return shared_is_pinned_[scan->index];
+        if (const auto* scan = plan.as<SharedScan>()) {
+            std::optional<bool>& known = shared_is_pinned_[scan->index];
+            if (!known) known = has_pinned_part(query_.shared[scan->index]);
+            return *known;
+        }
         if (const auto* scan = plan.as<SourceScan>(); scan && scan->source->may_call_host()) return true;
         return is_pinned(plan) || std::ranges::any_of(plan.inputs, [&](const PhysicalPlan& input) {
                    return has_pinned_part(input);
@@ -293,7 +297,7 @@ private:
 
     PhysicalQuery& query_;
     const QuerySettings& settings_;
-    std::vector<bool> shared_is_pinned_;
+    std::vector<std::optional<bool>> shared_is_pinned_;
     bool calls_host_ = false;
     /// The plan at hand runs for each row of another, whose workers are the ones that count.
     bool is_for_each_row_ = false;

@@ -11,13 +11,19 @@ std::vector<ScanBound> find_scan_bounds(const Scan& scan, std::span<const Column
                                         const Conjuncts& conjuncts);
 
 struct ScannedColumn {
-    const PhysicalPlan* scan;
-    /// A position in the table.
-    std::size_t field;
+    const PhysicalPlan* source;
+    /// Among its output.
+    std::size_t position;
+    /// It is a scan of a table that has column groups.
+    bool has_groups = false;
+    /// Its rows are not only projected on their way.
+    bool has_work_above = false;
+    /// They are grouped by the column, so dropping some rows that have a value means dropping all that do.
+    bool is_grouped_above = false;
 };
 
-/// The scan of a table with groups from which a node's column comes, if dropping a row there only drops rows
-/// of the node's that have its value.
-std::optional<ScannedColumn> trace_to_scan(const PhysicalPlan& plan, ColumnId column);
+/// The sources at which dropping the rows that have some value only drops rows of the node's that have that
+/// value in this column.
+std::vector<ScannedColumn> trace_to_sources(const PhysicalPlan& plan, ColumnId column, bool may_pass_groups);
 
 }  // namespace sortie::engine

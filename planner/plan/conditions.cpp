@@ -88,6 +88,29 @@ std::optional<JoinKey> as_join_key(const Expression& expression, const ColumnSet
     return {};
 }
 
+bool may_be_join_key(const Expression& conjunct) {
+    return (meaning_of(conjunct) == Meaning::kEqual || meaning_of(conjunct) == Meaning::kNotDistinct) &&
+           !columns_read(conjunct.args[0]).empty() && !columns_read(conjunct.args[1]).empty();
+}
+
+std::vector<JoinKey> alternative_keys(const Expression& conjunct, const ColumnSet& left,
+                                      const ColumnSet& right) {
+    constexpr std::size_t kMostAlternatives = 16;  // each takes a copy of both sides' rows
+    if (!conjunct.as<Or>() || conjunct.args.size() > kMostAlternatives || has_subquery(conjunct) ||
+        is_volatile(conjunct))
+        return {};
+    std::vector<JoinKey> keys;
+    for (const Expression& branch : conjunct.args) {
+        std::optional<JoinKey> key;
+        for (const Expression& part : conjuncts_of(branch)) {
+            if (!key && meaning_of(part) == Meaning::kEqual) key = as_join_key(part, left, right);
+        }
+        if (!key) return {};
+        keys.push_back(std::move(*key));
+    }
+    return keys;
+}
+
 Expression as_condition(const JoinKey& key) {
     return predicate_call(key.nulls_match ? Meaning::kNotDistinct : Meaning::kEqual, {key.left, key.right});
 }

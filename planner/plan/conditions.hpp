@@ -16,6 +16,10 @@ Expression negation_of(Expression condition);
 /// Appends the parts of an AND, leaving out any that is plainly true.
 void split_conjuncts(Expression condition, Conjuncts& parts);
 Conjuncts take_conjuncts(std::optional<Expression>& condition);
+/// The parts of an AND, or else the condition alone.
+inline std::span<const Expression> conjuncts_of(const Expression& condition) {
+    return condition.as<And>() ? std::span(condition.args) : std::span(&condition, 1);
+}
 /// Nothing if there are no parts.
 std::optional<Expression> join_conjuncts(Conjuncts parts);
 
@@ -30,6 +34,11 @@ std::optional<Comparison> as_comparison(const Expression& expression, const Colu
 /// If it equates something of `left`'s with something of `right`'s.
 std::optional<JoinKey> as_join_key(const Expression& expression, const ColumnSet& left,
                                    const ColumnSet& right);
+/// Whether it equates two things that both read columns, as a join's key does.
+bool may_be_join_key(const Expression& conjunct);
+/// For an OR that has such a key in each of its few branches: those keys. Otherwise none.
+std::vector<JoinKey> alternative_keys(const Expression& conjunct, const ColumnSet& left,
+                                      const ColumnSet& right);
 
 /// The other way round.
 Expression as_condition(const JoinKey& key);

@@ -37,7 +37,10 @@ struct Call {
 
 /// Over two or more arguments. A row is evaluated only until its answer is known.
 struct And {};
-struct Or {};
+struct Or {
+    /// The optimizer's: what it implies of each table is already tested there.
+    bool has_implied_filters = false;
+};
 struct Coalesce {};
 
 /// The arguments are condition, result, condition, result, ..., and always an ELSE result.
@@ -69,6 +72,8 @@ struct Subquery {
     std::shared_ptr<const Plan> plan;
     /// For the binder: see syntax::Subquery. 0 if it has none.
     std::size_t fingerprint = 0;
+    /// The optimizer's: the plan has been rewritten, and will run as a plan of its own.
+    bool is_simplified = false;
 };
 
 struct Expression {

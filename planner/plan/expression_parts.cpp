@@ -5,10 +5,54 @@
 namespace sortie::engine {
 namespace {
 
+/// LIKE fails only for a pattern that ends in its escape.
+bool is_sound_like(const Expression& call) {
+    const Function& function = *call.as<Call>()->function;
+    const auto* pattern = function.name.ends_with("~~") ? call.args[1].as<Constant>() : nullptr;
+    return pattern && !is_null(pattern->value) && !std::get<std::string>(pattern->value).ends_with('\\');
+}
+
+/// The most that a number can have before and after its point.
+struct Digits {
+    int whole;
+    int fraction;
+};
+
+/// Nothing unless the types bound them, and no step could overflow.
+std::optional<Digits> digits_of(const Expression& number, int depth = 0) {
+    constexpr int kMostDepth = 6;
+    const Type type = number.type;
+    if (is_integer(type)) return Digits{type.is(TypeId::kBigint) ? 19 : 10, 0};
+    if (!type.is(TypeId::kNumeric) || depth > kMostDepth) return {};
+    if (const auto* constant = number.as<Constant>(); constant && !is_null(constant->value)) {
+        const auto value = std::get<Numeric>(constant->value);
+        if (!value.is_finite()) return {};
+        return Digits{std::max(count_digits(value) - value.scale, 0), value.scale};
+    }
+    if (type.precision >= 0)
+        return Digits{std::max(type.precision - type.scale, 0), std::max<int>(type.scale, 0)};
+    const auto* call = number.as<Call>();
+    const std::string_view name = call ? call->function->name : "";
+    if (name == "cast") return digits_of(number.args[0], depth + 1);
+    if ((name != "+" && name != "-" && name != "*") || number.args.size() != 2) return {};
+    const std::optional<Digits> a = digits_of(number.args[0], depth + 1),
+                                b = digits_of(number.args[1], depth + 1);
+    if (!a || !b) return {};
+    const Digits result = name == "*"
+                              ? Digits{a->whole + b->whole, a->fraction + b->fraction}
+                              : Digits{std::max(a->whole, b->whole) + 1, std::max(a->fraction, b->fraction)};
+    return result.whole + result.fraction <= kNumericDigits ? std::optional(result) : std::nullopt;
+}
+
+bool is_bounded_arithmetic(const Expression& call) {
+    return call.type == TypeId::kNumeric && call.args.size() == 2 && digits_of(call);
+}
+
 bool is_fallible_call(const Expression& expression) {
     const Meaning meaning = meaning_of(expression);
     return expression.as<Call>() && !expression.as<Call>()->function->never_fails &&
-           (meaning == Meaning::kOpaque || meaning == Meaning::kCast);
+           (meaning == Meaning::kOpaque || meaning == Meaning::kCast) && !is_sound_like(expression) &&
+           !is_bounded_arithmetic(expression);
 }
 
 bool has_fallible_call_on_column(const Expression& expression) {
@@ -47,6 +91,30 @@ Expression predicate_call(Meaning meaning, std::vector<Expression> args) {
     return {TypeId::kBoolean, Call{&predicate_function(meaning)}, std::move(args)};
 }
 
+Expression in_constants(Expression operand, std::vector<Value> values) {
+    const auto order = [&](const Value& a, const Value& b) { return compare_values(operand.type, a, b); };
+    const bool has_null = std::erase_if(values, [](const Value& value) { return is_null(value); }) > 0;
+    std::ranges::sort(values, [&](const Value& a, const Value& b) { return order(a, b) < 0; });
+    values.erase(
+        std::ranges::unique(values, [&](const Value& a, const Value& b) { return order(a, b) == 0; }).begin(),
+        values.end());
+    return {TypeId::kBoolean, InList{std::make_shared<const std::vector<Value>>(std::move(values)), has_null},
+            list_of(std::move(operand))};
+}
+
+Expression only_if(std::vector<Expression> conditions, Expression value) {
+    if (conditions.empty()) return value;
+    const Type type = value.type;
+    Expression all = conditions.size() == 1 ? std::move(conditions[0])
+                                            : Expression{TypeId::kBoolean, And{}, std::move(conditions)};
+    return {type, Case{}, list_of(std::move(all), std::move(value), Expression{type, Constant{}})};
+}
+
+Expression is_true(Expression condition) {
+    return {TypeId::kBoolean, Coalesce{},
+            list_of(std::move(condition), integer_constant(TypeId::kBoolean, 0))};
+}
+
 std::optional<std::int64_t> integer_value(const Expression& expression) {
     const auto* constant = expression.as<Constant>();
     const auto* value = constant ? std::get_if<std::int64_t>(&constant->value) : nullptr;
@@ -55,6 +123,11 @@ std::optional<std::int64_t> integer_value(const Expression& expression) {
 
 bool is_null_constant(const Expression& expression) {
     return expression.as<Constant>() && is_null(expression.as<Constant>()->value);
+}
+
+bool has_equal_values_that_differ(Type type) {
+    const Form form = Type(type.id).form();
+    return form == Form::kFloat || form == Form::kInterval || (form == Form::kNumeric && type.precision < 0);
 }
 
 Meaning meaning_of(const Expression& expression) {
@@ -75,6 +148,12 @@ bool can_fail(const Expression& expression) {
 
 bool can_fail_for_some_rows(const Expression& expression) {
     return has_fallible_call_on_column(expression) && !has_subquery(expression);
+}
+
+bool has_varying_subquery(const Expression& expression) {
+    return any_part(expression, [](const Expression& part) {
+        return part.as<Subquery>() && !columns_read(part).empty();
+    });
 }
 
 bool is_null_with(const Expression& expression, const ColumnSet& columns) {

@@ -24,9 +24,18 @@ auto list_of(Items... items) {
 Expression reference_to(ColumnId id, const Query& query);
 Expression integer_constant(Type type, std::int64_t value);
 Expression predicate_call(Meaning meaning, std::vector<Expression> args);
+/// Whether the operand is among the values, which may come in any order and include NULL.
+Expression in_constants(Expression operand, std::vector<Value> values);
+/// The result of `value` where all the conditions are true, and else NULL.
+Expression only_if(std::vector<Expression> conditions, Expression value);
+/// False where the condition is NULL.
+Expression is_true(Expression condition);
 /// Nothing unless the expression is a constant that is not NULL, and of an integer's form.
 std::optional<std::int64_t> integer_value(const Expression& expression);
 bool is_null_constant(const Expression& expression);
+
+/// Such as 1.0 and 1.00, or 0 and -0. Grouping by such a column loses the difference.
+bool has_equal_values_that_differ(Type type);
 
 Meaning meaning_of(const Expression& expression);
 /// The column that the expression is, through casts that change nothing.
@@ -42,6 +51,8 @@ inline bool catches_errors(const Expression& expression) {
 bool can_fail(const Expression& expression);
 /// The same, but false if it has a subquery, or if what can fail reads no column.
 bool can_fail_for_some_rows(const Expression& expression);
+/// Whether it has a subquery that reads a column from outside, and so may differ from row to row.
+bool has_varying_subquery(const Expression& expression);
 /// Whether the expression is NULL whenever all of `columns` are.
 bool is_null_with(const Expression& expression, const ColumnSet& columns);
 /// The values of those that are constants, and NULL for the others.

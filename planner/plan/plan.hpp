@@ -48,8 +48,8 @@ struct SourceScan {
 /// Reads Query::shared[index], which is computed once however many of these there are.
 struct SharedScan {
     std::size_t index;
-    /// For each output column, its position in the shared plan's output.
-    std::vector<std::size_t> fields;
+    /// For each output column, which of the shared plan's it is.
+    std::vector<ColumnId> columns;
 };
 
 /// A SELECT without FROM reads one row of no columns.
@@ -60,6 +60,8 @@ struct Values {
 
 struct Filter {
     Expression condition;
+    /// The optimizer's: its conjuncts that can fail must see no row that its input would have dropped.
+    bool is_pinned = false;
 };
 
 /// An expression for each output column. A column passed through may keep its id.
@@ -75,10 +77,21 @@ enum class JoinKind : std::uint8_t {
     kSemi,  // left rows that have a match
     kAnti,  // left rows that have none
     kMark,  // the optimizer's: every left row, and a last column that says whether it has a match
+    // Only in a physical plan: the same as kSemi and kAnti, of the right rows.
+    kRightSemi,
+    kRightAnti,
 };
+
+enum class JoinMethod : std::uint8_t { kHashRight, kHashLeft, kLookUpRight };
 
 inline bool keeps_left_rows_only(JoinKind kind) {
     return kind == JoinKind::kSemi || kind == JoinKind::kAnti || kind == JoinKind::kMark;
+}
+
+/// Whether a left row that has no match is of no use to it.
+inline bool drops_unmatched_left(JoinKind kind) {
+    return kind != JoinKind::kLeft && kind != JoinKind::kFull && kind != JoinKind::kAnti &&
+           kind != JoinKind::kMark;
 }
 
 struct JoinKey {
@@ -100,6 +113,9 @@ struct Join {
     std::optional<Expression> mark_test;
     /// For kMark with one key: the mark is that of `left IN (right)`, NULLs included.
     bool null_aware = false;
+    JoinMethod method = JoinMethod::kHashRight;
+    /// For lookups under a LIMIT: about how many left rows it will take to reach it.
+    std::optional<double> left_rows_wanted;
 };
 
 struct AggregateCall {
@@ -231,7 +247,7 @@ struct ColumnList : std::vector<ColumnInfo> {
 struct Query {
     /// Its output is the result's columns. No node's output has an id twice.
     Plan root;
-    /// WITH queries that are read more than once and read no outer column. One may read earlier ones.
+    /// WITH queries and other parts that are read more than once, and read no outer column.
     std::vector<Plan> shared;
     ColumnList columns;
 

@@ -2,9 +2,28 @@
 
 #include <algorithm>
 
+#include "types/failure.hpp"
 #include "types/positions.hpp"
 
 namespace sortie::engine {
+namespace {
+
+void find_last_row(const Invocation& call) {
+    for (const RowIndex row : call.rows) {
+        const auto argument = [&](std::size_t which, std::int64_t if_null) {
+            return call.args[which]->is_null(row) ? if_null : call.args[which]->data<std::int64_t>()[row];
+        };
+        const std::int64_t count = argument(0, INT64_MAX);
+        const std::int64_t offset = argument(1, 0);
+        if (offset < 0) fail(sqlstate::kInvalidRowCountInOffset, "OFFSET must not be negative");
+        if (count < 0) fail(sqlstate::kInvalidRowCountInLimit, "LIMIT must not be negative");
+        call.result.data<std::int64_t>()[row] = std::min(count, INT64_MAX - offset) + offset;
+    }
+}
+
+constexpr Function kLastRow{.name = "last_row", .kernel = find_last_row, .strict = false};
+
+}  // namespace
 
 Plan one_empty_row() { return {Values{std::make_shared<std::vector<std::vector<Expression>>>(1)}}; }
 
@@ -21,13 +40,32 @@ void project_to(Plan& plan, const std::vector<ColumnId>& columns, const Query& q
 }
 
 ColumnId add_computed_column(Plan& plan, Expression expression, Query& query) {
-    const std::optional<ColumnId> existing = plain_column(expression);
-    if (existing && contains(plan.output, *existing)) return *existing;
-    std::vector<ColumnId> columns = plan.output;
-    columns.push_back(query.add_column("", expression.type));
-    project_to(plan, columns, query);
-    plan.as<Project>()->expressions.back() = std::move(expression);
-    return columns.back();
+    return add_computed_columns(plan, list_of(std::move(expression)), query)[0];
+}
+
+std::vector<ColumnId> add_computed_columns(Plan& plan, std::vector<Expression> expressions, Query& query) {
+    std::vector<ColumnId> added;
+    std::vector<ColumnId> output = plan.output;
+    std::vector<Expression> computed;
+    for (Expression& expression : expressions) {
+        const std::optional<ColumnId> existing = plain_column(expression);
+        if (existing && contains(plan.output, *existing)) {
+            added.push_back(*existing);
+            continue;
+        }
+        added.push_back(output.emplace_back(query.add_column("", expression.type)));
+        computed.push_back(std::move(expression));
+    }
+    project_to(plan, output, query);
+    if (!computed.empty()) std::ranges::move_backward(computed, plan.as<Project>()->expressions.end());
+    return added;
+}
+
+void aggregate_by(Plan& plan, std::vector<ColumnId> groups, std::vector<AggregateCall> calls, Query& query) {
+    std::vector<ColumnId> output = groups;
+    for (const AggregateCall& call : calls) output.push_back(query.add_column("", call.result));
+    put_above(plan, Aggregate{std::move(groups), std::move(calls)});
+    plan.output = std::move(output);
 }
 
 ColumnId number_rows(Plan& plan, Query& query, std::vector<ColumnId> groups) {
@@ -55,6 +93,18 @@ void join_with(Plan& plan, Plan right, Join join) {
 void remove_top(Plan& plan) {
     Plan input = std::move(plan.inputs[0]);
     plan = std::move(input);
+}
+
+Conjuncts same_values(std::span<const ColumnId> first, std::span<const ColumnId> second, const Query& query) {
+    Conjuncts same;
+    for (std::size_t i = 0; i < first.size(); ++i)
+        same.push_back(as_condition({reference_to(first[i], query), reference_to(second[i], query), true}));
+    return same;
+}
+
+Expression last_row_of(const Limit& limit) {
+    const Expression absent{TypeId::kBigint, Constant{}};
+    return {TypeId::kBigint, Call{&kLastRow}, {limit.count.value_or(absent), limit.offset.value_or(absent)}};
 }
 
 }  // namespace sortie::engine

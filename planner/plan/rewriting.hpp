@@ -24,13 +24,22 @@ void filter_by(Plan& plan, Conjuncts conjuncts);
 void project_to(Plan& plan, const std::vector<ColumnId>& columns, const Query& query);
 /// Makes the expression's value one of the plan's columns, and returns which.
 ColumnId add_computed_column(Plan& plan, Expression expression, Query& query);
+/// Adds a column for each expression, and returns which.
+std::vector<ColumnId> add_computed_columns(Plan& plan, std::vector<Expression> expressions, Query& query);
 /// Adds a column that counts the rows, afresh for each value of `groups`, and returns it.
 ColumnId number_rows(Plan& plan, Query& query, std::vector<ColumnId> groups = {});
+/// The calls' results follow the groups, in new columns.
+void aggregate_by(Plan& plan, std::vector<ColumnId> groups, std::vector<AggregateCall> calls, Query& query);
 /// Makes a Project output those of `columns` that its input has.
 void pass_through(Plan& project, const ColumnSet& columns, const Query& query);
 /// Makes `plan` the left input.
 void join_with(Plan& plan, Plan right, Join join);
 /// The opposite: replaces a node by its input.
 void remove_top(Plan& plan);
+
+/// That each of the first columns is not distinct from the second beside it.
+Conjuncts same_values(std::span<const ColumnId> first, std::span<const ColumnId> second, const Query& query);
+/// The number of the last row that a Limit lets through, as a bigint. It fails where the Limit would.
+Expression last_row_of(const Limit& limit);
 
 }  // namespace sortie::engine

@@ -31,7 +31,28 @@ void remove_columns(ColumnSet& columns, std::span<const ColumnId> removed) {
     for (const ColumnId id : removed) columns.erase(id);
 }
 
+void add_columns_read(const Expression& expression, ColumnSet& columns) {
+    if (const auto* column = expression.as<ColumnRef>()) return static_cast<void>(columns.insert(column->id));
+    const auto* let = expression.as<Let>();
+    const auto* subquery = expression.as<Subquery>();
+    // The columns that these two supply are read nowhere else.
+    for (const Expression& arg : expression.args) add_columns_read(arg, columns);
+    if (let) columns.erase(let->id);
+    if (!subquery) return;
+    remove_columns(columns, subquery->plan->output);
+    for (const ColumnId id : outer_columns(*subquery->plan)) columns.insert(id);
+}
+
 }  // namespace
+
+ColumnSet set_of(std::span<const ColumnId> columns) {
+    ColumnSet::sequence_type sorted(columns.begin(), columns.end());
+    std::ranges::sort(sorted);
+    sorted.erase(std::unique(sorted.begin(), sorted.end()), sorted.end());
+    ColumnSet set;
+    set.adopt_sequence(boost::container::ordered_unique_range, std::move(sorted));
+    return set;
+}
 
 bool overlaps(const ColumnSet& a, const ColumnSet& b) {
     return std::ranges::any_of(a, [&](ColumnId id) { return b.contains(id); });
@@ -79,6 +100,18 @@ void for_each_subquery(const Plan& plan, const std::function<void(const Plan&)>&
     for_each_expression(plan, [&](const Expression& expression) { visit_subqueries(expression, visit); });
 }
 
+bool any_node(const Plan& plan, const std::function<bool(const Plan&)>& test) {
+    return test(plan) ||
+           std::ranges::any_of(plan.inputs, [&](const Plan& input) { return any_node(input, test); });
+}
+
+bool has_own_subquery(const Plan& plan) {
+    bool found = false;
+    for_each_expression(plan,
+                        [&](const Expression& expression) { found = found || has_subquery(expression); });
+    return found;
+}
+
 bool any_part(const Expression& expression, const std::function<bool(const Expression&)>& test) {
     return test(expression) ||
            std::ranges::any_of(expression.args, [&](const Expression& arg) { return any_part(arg, test); });
@@ -111,20 +144,14 @@ std::size_t count_parts(const Expression& expression) {
 }
 
 ColumnSet columns_read(const Expression& expression) {
-    if (const auto* column = expression.as<ColumnRef>()) return {column->id};
     ColumnSet columns;
-    for (const Expression& arg : expression.args) columns.merge(columns_read(arg));
-    if (const auto* let = expression.as<Let>()) columns.erase(let->id);
-    if (const auto* subquery = expression.as<Subquery>()) {
-        remove_columns(columns, subquery->plan->output);
-        columns.merge(outer_columns(*subquery->plan));
-    }
+    add_columns_read(expression, columns);
     return columns;
 }
 
 ColumnSet columns_read(const Plan& plan) {
     ColumnSet columns;
-    for_each_expression(plan, [&](const Expression& expression) { columns.merge(columns_read(expression)); });
+    for_each_expression(plan, [&](const Expression& expression) { add_columns_read(expression, columns); });
     if (const auto* aggregate = plan.as<Aggregate>()) {
         columns.merge(set_of(aggregate->groups));
         for (const AggregateCall& call : aggregate->calls) add_call(columns, call);
@@ -150,7 +177,9 @@ ColumnSet columns_read(const Plan& plan) {
 ColumnSet outer_columns(const Plan& plan) {
     ColumnSet columns = columns_read(plan);
     for (const Plan& input : plan.inputs) remove_columns(columns, input.output);
-    for (const Plan& input : plan.inputs) columns.merge(outer_columns(input));
+    for (const Plan& input : plan.inputs) {
+        for (const ColumnId id : outer_columns(input)) columns.insert(id);
+    }
     return columns;
 }
 

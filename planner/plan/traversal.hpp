@@ -3,6 +3,7 @@
 // Questions about plans and expressions that do not depend on what kind of node is asked.
 
 #include <boost/container/flat_set.hpp>
+#include <boost/container/small_vector.hpp>
 #include <functional>
 #include <span>
 
@@ -10,9 +11,11 @@
 
 namespace sortie::engine {
 
-using ColumnSet = boost::container::flat_set<ColumnId>;
+/// Most have a few columns, which then take no allocation.
+using ColumnSet =
+    boost::container::flat_set<ColumnId, std::less<>, boost::container::small_vector<ColumnId, 10>>;
 
-inline ColumnSet set_of(std::span<const ColumnId> columns) { return {columns.begin(), columns.end()}; }
+ColumnSet set_of(std::span<const ColumnId> columns);
 bool overlaps(const ColumnSet& a, const ColumnSet& b);
 /// As position_of, for each of `ids`.
 std::vector<std::size_t> positions_of(std::span<const ColumnId> columns, std::span<const ColumnId> ids);
@@ -28,6 +31,15 @@ void for_each_expression(const Plan& plan, const std::function<void(const Expres
 
 /// The plans of the subqueries in those expressions.
 void for_each_subquery(const Plan& plan, const std::function<void(const Plan&)>& visit);
+
+/// Whether `test` holds for the node or any below it, not looking into subqueries' plans.
+bool any_node(const Plan& plan, const std::function<bool(const Plan&)>& test);
+template <class Node>
+bool has_node(const Plan& plan) {
+    return any_node(plan, [](const Plan& node) { return node.as<Node>() != nullptr; });
+}
+/// Whether one of the node's own expressions has a subquery.
+bool has_own_subquery(const Plan& plan);
 
 /// Whether `test` holds for the expression or any part of it, not looking into subqueries' plans.
 bool any_part(const Expression& expression, const std::function<bool(const Expression&)>& test);

@@ -1,5 +1,7 @@
 #include "session/explain/plan_description.hpp"
 
+#include <fmt/ranges.h>
+
 #include "planner/physical/node_traits.hpp"
 #include "planner/plan/aggregate_order.hpp"
 #include "planner/plan/rewriting.hpp"
@@ -17,9 +19,15 @@ const char* join_kind_name(JoinKind kind) {
         case JoinKind::kSemi: return "Semi";
         case JoinKind::kAnti: return "Anti";
         case JoinKind::kMark: return "Mark";
+        case JoinKind::kRightSemi: return "Right Semi";
+        case JoinKind::kRightAnti: return "Right Anti";
         case JoinKind::kInner: break;
     }
     return "Inner";
+}
+
+std::string as_row(const std::vector<std::string>& fields) {
+    return fields.size() == 1 ? fields[0] : fmt::format("ROW({})", fmt::join(fields, ", "));
 }
 
 /// Describes one node that is not folded into another.
@@ -65,16 +73,33 @@ struct NodeDescriber {
         add("Index Name", access.index->name, kInHeading);
         add("Scan Direction", std::string(access.backward ? "Backward" : "Forward"), kInHeading);
         std::string condition;
-        const auto append = [&](std::size_t key, std::string_view sign, const Expression& value) {
-            condition += fmt::format("{}({} {} {})", condition.empty() ? "" : " AND ",
-                                     table.columns[access.index->keys[key].column].name, sign,
-                                     printer.expression(value));
+        const auto append = [&](std::size_t first, std::size_t keys, std::string_view sign,
+                                std::string_view value) {
+            std::vector<std::string> names;
+            for (const IndexKey& key : std::span(access.index->keys).subspan(first, keys))
+                names.push_back(table.columns[key.column].name);
+            condition +=
+                fmt::format("{}({} {} {})", condition.empty() ? "" : " AND ", as_row(names), sign, value);
         };
-        for (std::size_t key = 0; key < access.equal.size(); ++key) append(key, "=", access.equal[key]);
-        if (access.lower)
-            append(access.equal.size(), access.lower->inclusive ? ">=" : ">", access.lower->value);
-        if (access.upper)
-            append(access.equal.size(), access.upper->inclusive ? "<=" : "<", access.upper->value);
+        for (std::size_t key = 0; const auto& [meaning, value] : access.points) {
+            const bool is_null = meaning == Meaning::kNotDistinct && is_null_constant(value);
+            append(key++, 1,
+                   is_null                          ? "IS"
+                   : meaning == Meaning::kEqualsAny ? "= ANY"
+                                                    : predicate_function(meaning).name,
+                   printer.expression(value));
+        }
+        const auto append_bound = [&](const IndexAccess::Bound& bound, std::string sign) {
+            std::vector<std::string> values;
+            values.reserve(bound.values.size());
+            for (const Expression& value : bound.values) values.push_back(printer.expression(value));
+            append(access.points.size(), values.size(), bound.inclusive ? sign.append("=") : sign,
+                   as_row(values));
+        };
+        if (access.lower) append_bound(*access.lower, ">");
+        if (access.upper) append_bound(*access.upper, "<");
+        if (access.prefix) append(access.points.size(), 1, "^@", printer.expression(*access.prefix));
+        if (access.skips_nulls) append(access.points.size(), 1, "IS NOT", "NULL");
         if (!condition.empty()) add("Index Cond", condition);
     }
     void operator()(const SourceScan& scan) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <optional>
 #include <span>
 #include <string>
@@ -8,18 +9,23 @@
 namespace sortie::engine {
 
 /// Which entries of an index to read. Each value has the form of its column, but may lie outside
-/// the column's range. A NULL matches nothing.
+/// the column's range. A NULL matches nothing, unless it says otherwise.
 struct IndexRange {
     struct Bound {
-        Value value;
+        /// For one key, or as a row for those after it too, as far as they are not NULL.
+        std::span<const Value> values;
         bool inclusive = true;
     };
 
     /// For the leading keys.
     std::span<const Value> equal;
-    /// For the next key, in the order of values whatever its direction. Either excludes NULLs.
+    std::bitset<kMaxIndexKeys> matches_null;
+    /// For the next key, in the order of values whatever its direction. All of these exclude NULLs.
     std::optional<Bound> lower;
     std::optional<Bound> upper;
+    std::optional<Value> prefix;
+    bool skips_nulls = false;
+
     bool backward = false;
     /// Cuts on that key too, but in the index's order, in which a NULL has its place.
     std::optional<Value> after;

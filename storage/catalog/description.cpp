@@ -15,7 +15,7 @@ namespace {
 
 /// What format 2 added to a description follows the rest as tagged fields, each with its size. An older
 /// version passes over an unknown field whose tag is even, and refuses one whose tag is odd.
-enum class Tag : std::uint16_t { kSealedSegments = 1 };
+enum class Tag : std::uint16_t { kSealedSegments = 1, kDeterminants = 2 };
 
 void require_sound(bool is_sound) {
     if (!is_sound) fail_damaged("the description of a table or view is malformed");
@@ -35,6 +35,8 @@ struct Decoder {
     BlobReader bytes;
     std::size_t most_values;
     Budget& budget;
+    /// Of the table that is being read, for its tagged fields to add to.
+    TableStatistics* statistics = nullptr;
 
     void raw(void* data, std::size_t size) {
         require_sound(size <= bytes.remaining());
@@ -127,6 +129,7 @@ private:
             StatisticsBuilder builder(rows, table.columns.size(), coder_.most_values, coder_.budget);
             for (const TableColumn& column : table.columns) builder.add(coded({}, column.type));
             table.statistics = builder.statistics();
+            coder_.statistics = builder.statistics().get();
         } else {
             for (std::size_t i = 0; i < table.columns.size(); ++i)
                 coded(table.statistics->columns[i], table.columns[i].type);
@@ -142,21 +145,36 @@ private:
     Form value_form_ = Form::kInt;
 };
 
-void write_tagged(Encoder& encoder, const Table& table) {
-    if (!table.sealed) return;
-    Tag tag = Tag::kSealedSegments;
-    std::uint32_t size = sizeof(SealedSegments);
+void write_field(Encoder& encoder, Tag tag, std::span<const std::byte> bytes) {
+    auto size = static_cast<std::uint32_t>(bytes.size());
     Fields<Encoder>{encoder}(tag, size);
-    encoder.raw(&*table.sealed, size);
+    encoder.raw(bytes.data(), size);
+}
+
+void write_tagged(Encoder& encoder, const Table& table) {
+    if (table.sealed) write_field(encoder, Tag::kSealedSegments, std::as_bytes(std::span(&*table.sealed, 1)));
+    if (!table.statistics) return;
+    std::vector<std::uint64_t> determinants;
+    for (const ColumnStatistics& column : table.statistics->columns)
+        determinants.push_back(column.determinants);
+    while (!determinants.empty() && determinants.back() == 0) determinants.pop_back();
+    if (!determinants.empty())
+        write_field(encoder, Tag::kDeterminants, std::as_bytes(std::span(determinants)));
 }
 void write_tagged(Encoder&, const View&) {}
 
 /// False for a tag that it does not know.
-bool read_tagged(Decoder& decoder, Tag tag, Table& table) {
+bool read_tagged(Decoder& decoder, Tag tag, std::size_t size, Table& table) {
+    if (tag == Tag::kDeterminants) {
+        const std::size_t count = size / sizeof(std::uint64_t);
+        require_sound(decoder.statistics != nullptr && count <= table.columns.size());
+        for (std::size_t i = 0; i < count; ++i)
+            Fields<Decoder>{decoder}(decoder.statistics->columns[i].determinants);
+    }
     if (tag == Tag::kSealedSegments) decoder.raw(&table.sealed.emplace(), sizeof(SealedSegments));
-    return tag == Tag::kSealedSegments;
+    return tag == Tag::kSealedSegments || tag == Tag::kDeterminants;
 }
-bool read_tagged(Decoder&, Tag, View&) { return false; }
+bool read_tagged(Decoder&, Tag, std::size_t, View&) { return false; }
 
 template <class Described>
 void read_all_tagged(Decoder& decoder, Described& described) {
@@ -166,7 +184,7 @@ void read_all_tagged(Decoder& decoder, Described& described) {
         Fields<Decoder>{decoder}(tag, size);
         require_sound(size <= decoder.bytes.remaining());
         const std::size_t rest = decoder.bytes.remaining() - size;
-        if (!read_tagged(decoder, tag, described) && static_cast<unsigned>(tag) % 2 == 1)
+        if (!read_tagged(decoder, tag, size, described) && static_cast<unsigned>(tag) % 2 == 1)
             fail(sqlstate::kFeatureNotSupported, "\"{}\" uses a feature of a newer sortie", described.name);
         for (std::byte skipped{}; decoder.bytes.remaining() > rest;) decoder.raw(&skipped, 1);
     }

@@ -15,7 +15,7 @@ public:
 
     /// Of more values than its share, keeps the commonest and evenly spaced bounds.
     void add(ColumnStatistics column);
-    std::shared_ptr<const TableStatistics> statistics() const { return {charged_, &charged_->statistics}; }
+    std::shared_ptr<TableStatistics> statistics() const { return {charged_, &charged_->statistics}; }
 
 private:
     struct Charged {

@@ -15,6 +15,7 @@
 namespace sortie::engine {
 
 inline constexpr std::size_t kMaxIndexKeys = 32;
+inline constexpr std::size_t kMostDeterminants = 64;
 
 struct TableColumn {
     std::string name;
@@ -60,6 +61,8 @@ struct ColumnStatistics {
     std::vector<Value> histogram;
     /// Between the order of the values and that of the rows in the table, from -1 to 1.
     double correlation = 0;
+    /// A bit for each column, among the table's first, whose value tells this one's.
+    std::uint64_t determinants = 0;
 };
 
 struct TableStatistics {

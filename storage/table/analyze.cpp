@@ -4,6 +4,8 @@
 
 #include "storage/catalog/catalog.hpp"
 #include "storage/catalog/statistics_builder.hpp"
+#include "storage/table/dependencies.hpp"
+#include "storage/table/distinct_sketch.hpp"
 #include "storage/table/sample.hpp"
 #include "types/utf8.hpp"
 
@@ -21,6 +23,12 @@ constexpr std::size_t kLongestKeptValue = 128;
 double estimate_distinct(double sampled, double total, double seen, double seen_once) {
     return std::clamp(sampled * seen / (sampled - seen_once + seen_once * sampled / total), seen,
                       std::max(total, seen));
+}
+
+/// Whether it is of a kind that is joined and grouped by, and quick to read whole.
+bool may_be_key(Type type, const ColumnStatistics& column) {
+    constexpr double kLongestKey = 16;
+    return type.form() == Form::kInt || (type.form() == Form::kBytes && column.average_length <= kLongestKey);
 }
 
 /// A column of the sample without its NULLs, in order.
@@ -42,6 +50,12 @@ public:
             if (i == 0 || compare(cells_[i - 1].value, cells_[i].value) != 0) runs_.push_back({i, 0});
             ++runs_.back().count;
         }
+    }
+
+    /// Whether so many values were seen just once, yet not all, that the sample says little of their number.
+    bool is_inconclusive() const {
+        const auto seen_once = static_cast<std::size_t>(std::ranges::count(runs_, 1U, &Run::count));
+        return seen_once > runs_.size() / 10 && seen_once < runs_.size();
     }
 
     void summarize(ColumnStatistics& out, double sampled_rows, double table_rows) {
@@ -151,6 +165,8 @@ std::shared_ptr<const TableStatistics> analyze(const Snapshot& snapshot, const T
         if (field.type.form() == Form::kBytes) sampled_bytes += ++sample.lengths[field.index];
     }
 
+    const std::vector<std::uint64_t> determinants =
+        find_determinants(table.layout, sample.rows.span(), context);
     Budget& budget = context.budget();
     StatisticsBuilder builder(counts.rows, table.columns.size(), affordable_values(budget.limit()), budget);
     for (const Field& field : table.layout.fields()) {
@@ -159,9 +175,13 @@ std::shared_ptr<const TableStatistics> analyze(const Snapshot& snapshot, const T
         if (sampled_bytes > 0)
             column.average_length = variable_bytes * sample.lengths[field.index] / sampled_bytes;
         field.with_reader([&](auto read) {
-            SortedColumn<decltype(read(nullptr))>(field, read, sample.rows.span(), context)
-                .summarize(column, static_cast<double>(sample.rows.size()), rows);
+            SortedColumn<decltype(read(nullptr))> sorted(field, read, sample.rows.span(), context);
+            sorted.summarize(column, static_cast<double>(sample.rows.size()), rows);
+            if (sample.rows.size() < counts.rows / 2 && may_be_key(field.type, column) &&
+                sorted.is_inconclusive())
+                column.distinct = std::min(count_distinct(snapshot, table, field, context, interrupt), rows);
         });
+        column.determinants = determinants[field.index];
         builder.add(std::move(column));
     }
     return builder.statistics();

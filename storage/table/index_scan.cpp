@@ -34,9 +34,17 @@ struct IndexScan::State {
         has_more_leaves = backward ? begin == 0 : end == leaf.size();
     }
 
+    /// Keys that are sought in turn often lie close together.
+    bool is_on_leaf_of(std::string_view key) const {
+        return is_on_leaf && cursor.leaf().size() > 0 && cursor.leaf().entry(0) < key &&
+               key <= cursor.leaf().entry(cursor.leaf().size() - 1);
+    }
+
     /// False if the range has no more leaves.
     bool step_to_next_leaf() {
-        has_more_leaves = has_more_leaves && cursor.step(backward);
+        if (!has_more_leaves) return false;
+        is_on_leaf = false;  // should stepping fail
+        has_more_leaves = is_on_leaf = cursor.step(backward);
         if (!has_more_leaves) return false;
         enter_leaf(false);
         return true;
@@ -68,6 +76,7 @@ struct IndexScan::State {
     RowFetcher fetcher;
     EntryBounds bounds;
     bool backward = false;
+    bool is_on_leaf = false;
     /// The entries of the current leaf that are still to be read.
     std::size_t begin = 0;
     std::size_t end = 0;
@@ -92,7 +101,12 @@ void IndexScan::seek(const IndexRange& range) {
     scan.batch_rows = kFirstBatchRows;
     scan.backward = range.backward;
     if (!scan.bounds.assign(range, scan.table, scan.index)) return;
-    if (scan.cursor.seek(range.backward ? scan.bounds.high : scan.bounds.low)) scan.enter_leaf(true);
+    const std::string& start = range.backward ? scan.bounds.high : scan.bounds.low;
+    if (!scan.is_on_leaf_of(start)) {
+        scan.is_on_leaf = false;  // should seeking fail
+        scan.is_on_leaf = scan.cursor.seek(start);
+    }
+    if (scan.is_on_leaf) scan.enter_leaf(true);
 }
 
 void IndexScan::skip(std::size_t entries) {
@@ -103,6 +117,8 @@ void IndexScan::skip(std::size_t entries) {
     }
     scan.begin += entries;
 }
+
+void IndexScan::drop_rows() { state_->fetcher.clear(); }
 
 ScannedRows IndexScan::next() {
     State& scan = *state_;

@@ -20,6 +20,8 @@ public:
     /// Right after a forward seek(), passes over entries without reading their rows.
     void skip(std::size_t entries);
     ScannedRows next();
+    /// Lets go of the last rows.
+    void drop_rows();
 
 private:
     struct State;

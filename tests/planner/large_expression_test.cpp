@@ -78,7 +78,7 @@ TEST_CASE_METHOD(SmallLimit, "a plan counts against the limit") {
     CHECK(state_of(connection, listed(50000, arm, " UNION ALL ")) == "53200");
     // The condition is copied into every arm.
     CHECK(state_of(connection, "SELECT * FROM (" + listed(500, arm, " UNION ALL ") + ") AS q WHERE " +
-                                   listed(1000, "i = {0}", " OR ")) == "53200");
+                                   listed(1000, "i + {0} = 0", " OR ")) == "53200");
 
     connection.execute("CREATE TABLE w AS SELECT " + listed(1000, "1 AS c{0}"));
     std::vector<Result> kept;

@@ -119,25 +119,72 @@ class Generator:
         pairs = [(a, b) for a, kind in left for b, other in right if kind == other]
         return "{} = {}".format(*self.pick(pairs)) if pairs else f"{left[0][0]}::text = {right[0][0]}::text"
 
+    def tie(self, left: Columns, right: Columns) -> str:
+        """A condition that reads both: mostly a key, but also an inequality, or one of several keys."""
+        first = self.equality(left, right)
+        if self.chance(0.6):
+            one, other = first.split(" = ", 1)
+            return self.pick([first] * 6 + [f"NOT {one} <> {other}", f"({first} OR {one} IS NULL AND {other} IS NULL)"])
+        if self.chance(0.5):
+            unequal = self.equality(left, right).replace(" = ", self.pick([" < ", " >= ", " <> "]))
+            return self.pick([unequal, f"{first} AND {unequal}"])
+        shared = self.pick([first, self.equality(left, right)])
+        return f"({first} AND {self.plain_test(left)} OR {shared} AND {self.plain_test(self.pick([left, right]))})"
+
+    def correlated(self, source: Source, outer: Columns) -> Source:
+        """A subquery that reads the outer row below a LIMIT, a window, a group, a set operation or a join."""
+        if not outer:
+            return source
+        columns = [self.pick(source.columns) for _ in range(2)]
+        rest = f"FROM {source.sql} WHERE {self.tie(source.columns, outer)}"
+        values = f"{source.key[0]} AS o0, {columns[0][0]} AS o1, {columns[1][0]} AS o2"
+        rows = f"SELECT {values} {rest}"
+        others = f"SELECT {values} FROM {source.sql} WHERE {self.pick([self.tie(source.columns, outer), 'true'])}"
+        ranked = f"rank() OVER (ORDER BY {columns[0][0]}) AS r"
+        side = self.pick(["INNER", "LEFT", "RIGHT", "FULL"])
+        sql = self.pick(
+            [
+                f"{rows} ORDER BY 2 {self.direction()}, 1 {self.pick(['LIMIT 2', 'LIMIT 3 OFFSET 1', 'OFFSET 2'])}",
+                f"{rows} ORDER BY 2 FETCH FIRST 2 ROWS WITH TIES",
+                f"SELECT o0, o1, o2 FROM (SELECT {values}, {ranked} {rest}) s WHERE r < 4",
+                f"SELECT min({source.key[0]}) AS o0, {columns[0][0]} AS o1, {columns[1][0]} AS o2 {rest} GROUP BY 2, 3",
+                f"SELECT DISTINCT ON (2) {values} {rest} ORDER BY 2, 1",
+                f"({rows}) {self.pick(['UNION', 'INTERSECT', 'EXCEPT', 'EXCEPT ALL'])} ({others})",
+                f"SELECT o0, a.o1, b.o2 FROM ({rows}) a {side} JOIN ({others}) b USING (o0)",
+            ]
+        )
+        table = self.as_table(Query(sql, ["int", columns[0][1], columns[1][1]], source.rows))
+        table.key = ["o0"]
+        return self.scan(table)
+
     def subquery(self, kind: str, outer: Columns) -> str:
         inner = self.scan(self.pick([table for table in self.tables if table.rows <= 50]))
         if self.chance(0.3):
             inner = self.view(inner)
         # PostgreSQL lets a subquery read a grouping column, but not a grouping expression.
         outer = [column for column in outer if re.fullmatch(r"[\w.]+", column[0])]
-        conditions = [self.equality(inner.columns, outer)] if outer and self.chance(0.7) else []
+        if self.chance(0.25):
+            inner = self.correlated(inner, outer)
+        conditions = [self.tie(inner.columns, outer)] if outer and self.chance(0.7) else []
         conditions += self.some(0, 1, lambda: self.expression("bool", inner.columns + outer, 1))
         rest = f"FROM {inner.sql} WHERE {' AND '.join(conditions) or 'true'}"
         if kind == "bool":
             value, compared = self.key(inner.columns)
             test = self.pick(["IN", "NOT IN", "< ANY", ">= ALL"])
             member = f"({self.expression(compared, outer, 0)} {test} (SELECT {value} {rest}))"
+            if self.chance(0.25):
+                fields = [self.key(inner.columns) for _ in range(self.pick([2, 2, 3]))]
+                row = ", ".join(self.expression(own, outer, 0) for _, own in fields)
+                member = (
+                    f"(({row}) {self.pick(['IN', 'NOT IN'])} (SELECT {', '.join(own for own, _ in fields)} {rest}))"
+                )
             return self.pick([member, member, f"EXISTS (SELECT 1 {rest})", f"(NOT EXISTS (SELECT 1 {rest}))"])
-        value = self.expression(kind, inner.columns, 0)
+        value = self.expression(kind, inner.columns + outer * self.chance(0.2), 0)
+        skipped = self.pick(["", "", "OFFSET 1"])
         return self.pick(
             [
                 f"(SELECT {self.aggregate(kind, inner.columns, self.pick([0, 1]))} {rest})",
-                f"(SELECT {value} {rest} ORDER BY {self.key(inner.columns)[0]} {self.direction()}, 1 LIMIT 1)",
+                f"(SELECT {value} {rest} ORDER BY {self.key(inner.columns)[0]} {self.direction()}, 1 LIMIT 1 {skipped})",
                 f"(SELECT {value} FROM {inner.sql} WHERE {inner.key[0]} = {self.expression('int', outer, 0)})",
             ]
         )
@@ -210,17 +257,34 @@ class Generator:
             right = self.scan(self.pick(self.tables))
             columns, rows = left.columns + right.columns, left.rows + right.rows
             conditions = [self.equality(left.columns, right.columns[:1])]
+        elif kind != "FULL" and self.chance(0.2):
+            conditions = [self.tie(left.columns, right.columns)]
         elif kind != "FULL" and self.chance(0.25):
             conditions = [conditions[0].replace(" = ", self.pick([" < ", " IS NOT DISTINCT FROM "]))]
         conditions += self.some(0, 1, lambda: self.expression("bool", columns, 1))
         key = left.key + right.key if left.key and right.key else []
         return Source(f"({left.sql} {kind} JOIN {right.sql} ON {' AND '.join(conditions)})", columns, rows, key)
 
+    def plain_test(self, columns: Columns) -> str:
+        """Of a kind that an index can serve, and that carries over to an equal column."""
+        (name, kind), (other, other_kind) = self.pick(columns), self.pick(columns)
+        values = [self.expression(kind, [], 0) for _ in range(3)]
+        second = self.expression(other_kind, [], 0)
+        if self.chance(0.55):
+            return f"{name} {self.pick(['=', '<', '<=', '>', '>=', '<>'])} {values[0]}"
+        return self.pick(
+            [
+                f"{name} IN ({', '.join(values)})",
+                f"{name} IS {self.pick(['', 'NOT'])} NULL",
+                f"({name} = {values[0]} OR {other} {self.pick(['=', '<'])} {second})",
+                f"({name}, {other}) {self.pick(['<', '>', '>='])} ({values[0]}, {second})",
+                f"({name} > {values[0]} OR {name} = {values[0]} AND {other} < {second})",
+                f"{name}::text LIKE left({values[0]}::text, {self.pick([0, 1, 2])}) || '%'",
+            ]
+        )
+
     def condition(self, columns: Columns) -> str:
-        if self.chance(0.5):
-            return self.expression("bool", columns, 2)
-        name, kind = self.pick(columns)
-        return f"{name} {self.pick(['=', '<', '<=', '>', '>=', '<>'])} {self.expression(kind, [], 0)}"
+        return self.expression("bool", columns, 2) if self.chance(0.5) else self.plain_test(columns)
 
     def select(self, depth: int, types: list[str] | None) -> Query:
         source = self.source(depth)
@@ -262,9 +326,12 @@ class Generator:
     def with_query(self, depth: int) -> Query:
         common, name = self.query(depth - 1), self.new_name()
         left, right = (self.scan(Source(name, self.as_table(common).columns, common.rows)) for _ in range(2))
-        test = f"EXISTS (SELECT FROM {right.sql} WHERE {self.equality(left.columns, right.columns)})"
+        own = [
+            self.pick([self.plain_test(side.columns), self.plain_test(side.columns), "true"]) for side in (left, right)
+        ]
+        test = f"EXISTS (SELECT FROM {right.sql} WHERE {self.tie(left.columns, right.columns)} AND {own[1]})"
         head = f"WITH {name} AS {self.pick(['', 'MATERIALIZED', 'NOT MATERIALIZED'])} ({common.sql})"
-        sql = f"{head} SELECT * FROM {left.sql} WHERE {self.pick(['', 'NOT'])} {test}"
+        sql = f"{head} SELECT * FROM {left.sql} WHERE {own[0]} AND {self.pick(['', 'NOT'])} {test}"
         return Query(sql, common.types, common.rows)
 
     def query(self, depth: int, types: list[str] | None = None) -> Query:

@@ -29,12 +29,55 @@ void join_into_array(const Invocation& call) {
     }
 }
 
+/// Finds the elements of one array after another. After a join or a window, many rows in turn have the very
+/// same array, which is then walked once.
+class ElementFinder {
+public:
+    explicit ElementFinder(const Invocation& call) : call_(call), starts_(&call.arena) {}
+
+    Int count(Text array) {
+        if (!is_repeated(array) || count_ < 0) {
+            call_.limits.spend(array.size());
+            count_ = static_cast<Int>(count_elements(element_type(call_), array));
+        }
+        return count_;
+    }
+
+    /// The elements from this one on, counting from 1.
+    Text from(Text array, Int index) {
+        const bool keeps_starts = is_repeated(array);
+        if (index < 1) return {};
+        const auto known = std::min(static_cast<std::size_t>(index - 1), starts_.size());
+        ArrayReader reader(element_type(call_), array.substr(known > 0 ? starts_[known - 1] : 0));
+        for (index -= static_cast<Int>(known); index > 1 && reader.next(); --index) {
+            call_.limits.spend(1);
+            if (keeps_starts)
+                starts_.push_back(static_cast<std::uint32_t>(array.size() - reader.rest().size()));
+        }
+        return reader.rest();
+    }
+
+private:
+    bool is_repeated(Text array) {
+        if (array.data() == last_.data() && array.size() == last_.size()) return true;
+        last_ = array;
+        count_ = -1;
+        starts_.clear();
+        return false;
+    }
+
+    const Invocation& call_;
+    Text last_;
+    Int count_ = -1;
+    /// Of the second element and those after it, as far as they are known.
+    std::pmr::vector<std::uint32_t> starts_;
+};
+
 void subscript(const Invocation& call) {
+    ElementFinder finder(call);
     for_each_row<Text, Int>(call, [&](RowIndex row, Text array, Int index) {
-        ArrayReader reader(element_type(call), array);
-        while (index > 1 && reader.next()) --index;
-        if (index != 1 || !reader.next()) return call.result.set_null(row);
-        reader.copy_to(call.result, row);
+        ArrayReader reader(element_type(call), finder.from(array, index));
+        reader.next() ? reader.copy_to(call.result, row) : call.result.set_null(row);
     });
 }
 
@@ -47,12 +90,18 @@ Text slice(const Invocation& call, Text array, Int first, Int last) {
     return from_first.substr(0, from_first.size() - reader.rest().size());
 }
 
-Int cardinality(const Invocation& call, Text array) {
-    return static_cast<Int>(count_elements(element_type(call), array));
+void cardinality(const Invocation& call) {
+    ElementFinder finder(call);
+    for_each_row<Text>(
+        call, [&](RowIndex row, Text array) { store_result(call.result, row, finder.count(array)); });
 }
 
-std::optional<Int> upper_bound_of(const Invocation& call, Text array, Int dimension) {
-    return array.empty() || dimension != 1 ? std::nullopt : std::optional(cardinality(call, array));
+void upper_bound_of(const Invocation& call) {
+    ElementFinder finder(call);
+    for_each_row<Text, Int>(call, [&](RowIndex row, Text array, Int dimension) {
+        store_result(call.result, row,
+                     array.empty() || dimension != 1 ? std::nullopt : std::optional(finder.count(array)));
+    });
 }
 
 /// Calls `visit` with each element, as an array of its own, until it returns true.
@@ -180,11 +229,11 @@ std::span<const Overload> array_overloads() {
         overload<join_into_array>("array_cat", {kAnyArray, kAnyArray}, kAnyArray).taking_nulls(),
         overload<join_into_array>("array_append", {kAnyArray, kAnyElement}, kAnyArray).taking_nulls(),
         overload<join_into_array>("array_prepend", {kAnyElement, kAnyArray}, kAnyArray).taking_nulls(),
-        overload<subscript>("subscript", {kAnyArray, kInteger}, kAnyElement),
+        overload<subscript>("subscript", {kAnyArray, kInteger}, kAnyElement).pacing_itself(),
         overload<slice>("slice", {kAnyArray, kInteger, kInteger}, kAnyArray),
-        overload<cardinality>("cardinality", {kAnyArray}, kInteger),
-        overload<upper_bound_of>("array_length", {kAnyArray, kInteger}, kInteger),
-        overload<upper_bound_of>("array_upper", {kAnyArray, kInteger}, kInteger),
+        overload<cardinality>("cardinality", {kAnyArray}, kInteger).pacing_itself(),
+        overload<upper_bound_of>("array_length", {kAnyArray, kInteger}, kInteger).pacing_itself(),
+        overload<upper_bound_of>("array_upper", {kAnyArray, kInteger}, kInteger).pacing_itself(),
         overload("array_lower", {kAnyArray, kInteger}, kInteger,
                  [](Text array, Int dimension) {
                      return array.empty() || dimension != 1 ? std::nullopt : std::optional(1);

@@ -57,6 +57,10 @@ struct Overload {
         function.never_fails = true;
         return *this;
     }
+    constexpr Overload pacing_itself() {
+        function.paces_itself = true;
+        return *this;
+    }
     constexpr Overload with(Volatility volatility) {
         function.volatility = volatility;
         return *this;

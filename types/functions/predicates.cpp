@@ -162,7 +162,7 @@ const Function& any_element_function(Meaning comparison) {
     using enum Meaning;
     using Entry = std::pair<Meaning, Function>;
     static constexpr Entry kQuantified[] = {
-        {kEqual, {"= ANY", compare_with_any<kEqual>, false}},
+        {kEqual, {"= ANY", compare_with_any<kEqual>, false, kEqualsAny}},
         {kNotEqual, {"<> ANY", compare_with_any<kNotEqual>, false}},
         {kLess, {"< ANY", compare_with_any<kLess>, false}},
         {kLessOrEqual, {"<= ANY", compare_with_any<kLessOrEqual>, false}},

@@ -1,7 +1,8 @@
-#include "planner/optimizer/constant_folding.hpp"
+#include "planner/plan/constant_folding.hpp"
 
-#include "planner/plan/traversal.hpp"
+#include "planner/plan/expression_parts.hpp"
 #include "sortie/error.hpp"
+#include "types/array_value.hpp"
 #include "types/functions/single_call.hpp"
 #include "types/positions.hpp"
 
@@ -32,19 +33,6 @@ std::optional<Value> call_on_constants(const Expression& call, const Function& f
     }
 }
 
-void fold_expression(Expression& expression, const Interrupt& interrupt) {
-    bool has_constant_args = true;
-    for (Expression& arg : expression.args) {
-        fold_expression(arg, interrupt);
-        has_constant_args = has_constant_args && arg.as<Constant>();
-    }
-    const auto* call = expression.as<Call>();
-    if (!call || !has_constant_args || call->function->volatility != Volatility::kImmutable) return;
-    if (std::optional<Value> value = call_on_constants(expression, *call->function, interrupt)) {
-        expression = {expression.type, Constant{std::move(*value)}};
-    }
-}
-
 /// A constant separator need not be carried, and sorted, with every row.
 void fold_separators(Aggregate& aggregate, const Plan& project) {
     for (AggregateCall& call : aggregate.calls) {
@@ -58,10 +46,33 @@ void fold_separators(Aggregate& aggregate, const Plan& project) {
     }
 }
 
+/// A list is searched, where an array would be walked.
+void fold_array_test(Expression& test) {
+    const auto* array = test.args[1].as<Constant>();
+    const std::string_view bytes =
+        array && !is_null(array->value) ? value_as<std::string_view>(array->value) : "";
+    if (!bytes.empty() && bytes.size() <= kFoldingMemory)
+        test = in_constants(std::move(test.args[0]), elements_of(test.args[1].type.id, bytes));
+}
+
 }  // namespace
 
+void fold_constants(Expression& expression, const Interrupt& interrupt) {
+    bool has_constant_args = true;
+    for (Expression& arg : expression.args) {
+        fold_constants(arg, interrupt);
+        has_constant_args = has_constant_args && arg.as<Constant>();
+    }
+    const auto* call = expression.as<Call>();
+    if (meaning_of(expression) == Meaning::kEqualsAny) return fold_array_test(expression);
+    if (!call || !has_constant_args || call->function->volatility != Volatility::kImmutable) return;
+    if (std::optional<Value> value = call_on_constants(expression, *call->function, interrupt)) {
+        expression = {expression.type, Constant{std::move(*value)}};
+    }
+}
+
 void fold_constants(Plan& plan, const Interrupt& interrupt) {
-    for_each_expression(plan, [&](Expression& expression) { fold_expression(expression, interrupt); });
+    for_each_expression(plan, [&](Expression& expression) { fold_constants(expression, interrupt); });
     for (Plan& input : plan.inputs) fold_constants(input, interrupt);
     if (plan.as<Aggregate>() && plan.inputs[0].as<Project>())
         fold_separators(*plan.as<Aggregate>(), plan.inputs[0]);
