@@ -16,6 +16,7 @@ inline constexpr double kSeekCost = 60;
 // For each row.
 inline constexpr double kSortCost = 5;
 inline constexpr double kIncrementalSortCost = 3;
+inline constexpr double kSortedAggregateCost = 4;
 inline constexpr double kTopNCost = 0.5;
 inline constexpr double kPairCost = 1;  // to make, or to test, a pair of a join's rows
 

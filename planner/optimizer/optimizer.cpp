@@ -14,6 +14,7 @@
 #include "planner/optimizer/index_extremes.hpp"
 #include "planner/optimizer/join_order.hpp"
 #include "planner/optimizer/late_columns.hpp"
+#include "planner/optimizer/repeated_rows.hpp"
 #include "planner/optimizer/shared_readers.hpp"
 #include "planner/optimizer/subquery_joins.hpp"
 #include "planner/optimizer/union_limits.hpp"
@@ -158,6 +159,7 @@ private:
         if (has_node<Join>(plan)) {
             arrange_joins(plan, {}, query_, settings_, estimator_);
             prune_columns(plan, query_);
+            avoid_repeated_rows(plan);
         }
         PhysicalPlan chosen = choose_algorithms(plan, query_, settings_, estimator_);
         share_common_parts(chosen, query_);

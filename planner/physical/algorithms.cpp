@@ -1,5 +1,6 @@
 #include "planner/physical/algorithms.hpp"
 
+#include "planner/estimate/costs.hpp"
 #include "planner/physical/access_path.hpp"
 #include "planner/physical/carry_over.hpp"
 #include "planner/physical/group_limits.hpp"
@@ -85,7 +86,7 @@ private:
         const bool shows_order = shows_input_order(aggregate);
         const bool can_hash = settings_.enable_hashagg && !is_ordered(aggregate) && !shows_order;
         Wish below;
-        if (!can_hash || (wish.rows && !aggregate.groups.empty()))
+        if (!can_hash || (!aggregate.groups.empty() && (wish.rows || is_cheaper_by_index(plan, wish))))
             below.order = grouping_order(aggregate.groups, wish.order);
         if (!shows_order && !aggregate.groups.empty()) below.rows = wish.rows;
         PhysicalPlan input = choose(plan.inputs[0], below);
@@ -110,6 +111,24 @@ private:
             carry_over<Aggregate, physical::SortedAggregate>(plan, list_of(std::move(input)), estimator_);
         plan_group_sorts(chosen, fixed, query_);
         return chosen;
+    }
+
+    /// Whether reading an aggregate's groups one after another from an index beats hashing them.
+    bool is_cheaper_by_index(Plan& plan, const Wish& wish) {
+        const std::vector<ColumnId>& groups = plan.as<Aggregate>()->groups;
+        Plan& input = plan.inputs[0];
+        const auto has_index = [](const Plan& node) { return node.as<Scan>() && !node.as<Scan>()->table->indexes.empty(); };
+        if (!settings_.enable_indexscan || !any_node(input, has_index)) return false;
+        std::optional<TableRead> read = as_table_read(input, {}, {grouping_order(groups, wish.order)});
+        if (!read || read->wish.order.size() < groups.size()) return false;
+        estimator_.estimate_tree(input);
+        const AccessCost ordered = cost_of_access(*read, IndexUse::kIfCheaper, estimator_);
+        if (!ordered.is_in_order) return false;
+        read->wish = {};
+        const auto [rows, width, unused] = input.estimate;
+        return ordered.cost + rows * kSortedAggregateCost <
+               cost_of_access(*read, IndexUse::kIfCheaper, estimator_).cost +
+                   hash_aggregate_cost(rows, estimator_.count_groups(groups, rows), width);
     }
 
     PhysicalPlan choose_for(const Window& window, Plan& plan, const Wish& wish) {

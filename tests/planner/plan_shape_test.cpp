@@ -113,6 +113,7 @@ TEST_CASE("joins and subqueries neither compare all pairs nor run for each row")
         "SELECT count(*) FROM sale s WHERE EXISTS (SELECT FROM sale a, sale b WHERE a.id = s.id AND b.id = "
         "s.part)",
         "SELECT count(*) FROM sale a WHERE id > 2 OR EXISTS (SELECT FROM sale b WHERE b.id * a.id = -a.n)",
+        "SELECT count(DISTINCT a.n) FROM sale a JOIN sale b USING (store) JOIN sale c USING (store)",
         "SELECT count(*) FROM sale WHERE (part, n) NOT IN (SELECT id, n FROM sale)",
         "SELECT sum(CASE WHEN n > 0 THEN (100 / n IN (SELECT id FROM sale))::int END) FROM sale",
         "SELECT sum((SELECT n FROM sale b WHERE b.part = a.part ORDER BY id LIMIT 1 OFFSET 1)) FROM sale a",
@@ -164,6 +165,11 @@ TEST_CASE("a join's keys thin out the scans below other nodes") {
     CHECK(work_of("SELECT * FROM (SELECT price, max(n) FROM sale GROUP BY 1) g JOIN store t ON g.price = "
                   "t.id * 0.5")
               .first < kParts / 10);
+}
+
+TEST_CASE("many groups are read in an index's order, and few are hashed") {
+    CHECK(has(plan_of("SELECT code, sum(weight) FROM part GROUP BY 1"), "GroupAggregate"));
+    CHECK(has(plan_of("SELECT shelf, sum(weight) FROM part GROUP BY 1"), "HashAggregate"));
 }
 
 TEST_CASE("a large table is aggregated before it is joined") {
