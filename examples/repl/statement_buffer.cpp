@@ -42,15 +42,17 @@ StatementOutline StatementBuffer::outline_of(std::string_view sql) {
 StatementBuffer::Stop StatementBuffer::scan(std::string_view& line) {
     while (!line.empty()) {
         const char next = line.front();
+        const char after = line.size() > 1 ? line[1] : '\0';
+        const auto sees = [&](const char(&pair)[3]) { return next == pair[0] && after == pair[1]; };
         if (!closing_.empty()) {
             scan_quoted(line);
-        } else if (comment_depth_ > 0 || line.starts_with("/*")) {
+        } else if (comment_depth_ > 0 || sees("/*")) {
             scan_comment(line);
-        } else if (text_.empty() && (is_blank(next) || line.starts_with("--"))) {
+        } else if (text_.empty() && (is_blank(next) || sees("--"))) {
             line.remove_prefix(is_blank(next) ? 1 : line.size());
-        } else if (line.starts_with("--") || line.starts_with("::")) {
+        } else if (sees("--") || sees("::")) {
             keep(line, next == ':' ? 2 : line.size());
-        } else if (next == '\'' || next == '"' || line.starts_with("E'") || line.starts_with("e'")) {
+        } else if (next == '\'' || next == '"' || sees("E'") || sees("e'")) {
             note({});
             has_escapes_ = is_name_letter(next);
             closing_ = line[has_escapes_];
@@ -60,8 +62,9 @@ StatementBuffer::Stop StatementBuffer::scan(std::string_view& line) {
             closing_ = dollar_quote(line);
             keep(line, closing_.size());
         } else if (is_name_letter(next)) {
-            note(line.substr(0, name_length(line)));
-            keep(line, name_length(line));
+            const std::size_t length = name_length(line);
+            note(line.substr(0, length));
+            keep(line, length);
             while (line.starts_with('$'))
                 keep(line, 1 + name_length(line.substr(1)));  // within a name, no quote
         } else if (next == '\\') {

@@ -16,12 +16,15 @@ bool ignores_repeats_of(const Plan& plan, std::size_t input, bool are_own_ignore
     }
     if (const auto* limit = plan.as<Limit>())
         return limit->count && integer_value(*limit->count) == 1 && !limit->offset && limit->ties.empty();
-    return are_own_ignored || plan.as<Unique>() || (input == 1 && plan.as<Join>() && keeps_left_rows_only(plan.as<Join>()->kind));
+    return are_own_ignored || plan.as<Unique>() ||
+           (input == 1 && plan.as<Join>() && keeps_left_rows_only(plan.as<Join>()->kind));
 }
 
 void make_semi_join(Plan& plan) {
     Join& join = *plan.as<Join>();
-    const auto is_unread = [&](const Plan& side) { return !overlaps(set_of(plan.output), set_of(side.output)); };
+    const auto is_unread = [&](const Plan& side) {
+        return !overlaps(set_of(plan.output), set_of(side.output));
+    };
     if (join.kind != JoinKind::kInner || is_volatile(plan)) return;
     if (is_unread(plan.inputs[1])) {
         join.kind = JoinKind::kSemi;
@@ -34,7 +37,8 @@ void make_semi_join(Plan& plan) {
 
 void avoid_repeats_in(Plan& plan, bool are_ignored) {
     if (are_ignored && plan.as<Join>()) make_semi_join(plan);
-    for (std::size_t i = 0; i < plan.inputs.size(); ++i) avoid_repeats_in(plan.inputs[i], ignores_repeats_of(plan, i, are_ignored));
+    for (std::size_t i = 0; i < plan.inputs.size(); ++i)
+        avoid_repeats_in(plan.inputs[i], ignores_repeats_of(plan, i, are_ignored));
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
-// Under DISTINCT, EXISTS or `max`, it does not matter how often a row comes. A join that adds no column of one
-// side then need find only one partner there, where it might have found thousands.
+// Under DISTINCT, EXISTS or `max`, it does not matter how often a row comes. A join that adds no column of
+// one side then need find only one partner there, where it might have found thousands.
 #pragma once
 
 #include "planner/plan/plan.hpp"

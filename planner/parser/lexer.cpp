@@ -33,7 +33,7 @@ public:
 
 private:
     char peek(std::size_t ahead = 0) const { return at_ + ahead < sql_.size() ? sql_[at_ + ahead] : '\0'; }
-    bool sees(std::string_view text) const { return sql_.substr(at_).starts_with(text); }
+    bool sees(const char (&pair)[3]) const { return peek() == pair[0] && peek(1) == pair[1]; }
     void take(std::size_t count = 1) { token_.text += sql_.substr(std::exchange(at_, at_ + count), count); }
     void reject(const std::string& what, sqlstate::Code code = sqlstate::kSyntaxError) {
         if (!error_) error_.emplace(code, what, token_.start);
@@ -62,8 +62,8 @@ private:
     Token::Kind read_text() {
         const char first = to_lower(peek());
         if (is_digit(first) || (first == '.' && is_digit(peek(1)))) return read_number();
-        if (first == '\'' || (is_one_of(first, "en") && peek(1) == '\'')) return read_string();
-        if ((is_one_of(first, "bx") && peek(1) == '\'') ||
+        if (first == '\'' || (peek(1) == '\'' && is_one_of(first, "en"))) return read_string();
+        if ((peek(1) == '\'' && is_one_of(first, "bx")) ||
             (first == 'u' && peek(1) == '&' && is_one_of(peek(2), "'\""))) {
             reject(first == 'u' ? "U& escapes are not supported" : "bit strings are not supported",
                    sqlstate::kFeatureNotSupported);
@@ -75,8 +75,11 @@ private:
         }
         if (first == '$') return read_dollar();
         if (starts_word(first)) {
-            while (starts_word(peek()) || is_digit(peek()) || peek() == '$')
-                token_.text += to_lower(sql_[at_++]);
+            std::size_t length = 1;
+            for (char next = peek(1); starts_word(next) || is_digit(next) || next == '$';)
+                next = peek(++length);
+            take(length);
+            for (char& letter : token_.text) letter = to_lower(letter);
             return Token::Kind::kWord;
         }
         if (is_one_of(first, kOperatorCharacters)) return read_operator();
