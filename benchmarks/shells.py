@@ -117,3 +117,13 @@ class SQLite(Shell):
         if " LIMIT " not in query:
             query = query.replace(" OFFSET ", " LIMIT -1 OFFSET ")
         return re.sub(r"\(([\d.]+)\) WITHIN GROUP \(ORDER BY (\w+)\)", r"(\2, \1)", query)
+
+
+class Polars(Shell):
+    """Takes the name of a query in place of its text."""
+
+    queries = ("series_asof", "series_moving_median", "series_running")
+
+    def __init__(self, folder: Path, threads: int) -> None:
+        script = Path(__file__).with_name("polars_shell.py")
+        super().__init__("Polars", ["env", f"POLARS_MAX_THREADS={threads}", peer("python"), script, folder])

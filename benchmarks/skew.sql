@@ -6,6 +6,6 @@ SELECT count(*), sum(m) FROM (SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY
 -- name: skew_probe
 SELECT count(*), sum(o.total) FROM items i JOIN orders o ON o.id = CASE WHEN i.line < 2 THEN 7 ELSE i.order_id END;
 -- name: skew_build
-SELECT count(*) FROM orders o WHERE EXISTS (SELECT FROM items i WHERE CASE WHEN i.line < 2 THEN 7 ELSE i.order_id END = o.id AND i.price > o.total);
+SELECT count(*) FROM orders o WHERE EXISTS (SELECT 1 FROM items i WHERE CASE WHEN i.line < 2 THEN 7 ELSE i.order_id END = o.id AND i.price > o.total);
 -- name: skew_window
 SELECT sum(r) FROM (SELECT rank() OVER (PARTITION BY CASE WHEN line < 2 THEN -1 ELSE product_id END ORDER BY price) AS r FROM items) AS q;

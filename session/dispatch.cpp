@@ -89,6 +89,10 @@ struct Dispatcher {
         create_view(create, writer());
         cursor.set_outcome("CREATE VIEW");
     }
+    void operator()(const statement::CreateCollation& create) const {
+        create_collation(create, writer(), scope);
+        cursor.set_outcome("CREATE COLLATION");
+    }
     void operator()(const statement::Drop& drop) const {
         drop_objects(drop, writer(), scope);
         cursor.set_outcome("DROP " + to_upper(name_of(drop.kind)));

@@ -5,6 +5,7 @@
 #include <cassert>
 
 #include "types/functions/overload.hpp"
+#include "types/positions.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -35,6 +36,10 @@ constexpr Signature kAveraged[] = {taking<kSmallint>(kNumeric), taking<kInteger>
                                    taking<kNumeric>(kNumeric),  taking<kInterval>(kInterval)};
 constexpr Signature kSpread[] = {taking<kNumeric>(kNumeric), taking<kDouble>(kDouble)};
 constexpr Signature kLogic[] = {taking<kBoolean>(kBoolean)};
+constexpr Signature kBits[] = {taking<kSmallint>(kSmallint), taking<kInteger>(kInteger),
+                               taking<kBigint>(kBigint)};
+constexpr Signature kPaired[] = {taking<kDouble, kDouble>(kDouble)};
+constexpr Signature kPairsCounted[] = {taking<kDouble, kDouble>(kBigint)};
 constexpr Signature kJoined[] = {taking<kText, kText>(kText), taking<kBytea, kBytea>(kBytea)};
 constexpr Signature kGathered[] = {taking<kUnknown>(kAnyArray)};
 constexpr Signature kInterpolated[] = {taking<kDouble>(kDouble), taking<kInterval>(kInterval)};
@@ -58,25 +63,25 @@ struct AggregateRow {
     std::string_view name;
     std::span<const Signature> signatures;
     AggregateProperties properties = {};
-    std::string_view synonym = {};
+    std::array<std::string_view, 2> synonyms = {};
 };
 
 constexpr auto kAggregateTable = [] {
     using enum AggregateKind;
     using namespace accepted;
     return std::to_array<AggregateRow>({
-        {kCount, "count", kCountable},
+        {kCount, "count", kCountable, {.counts = true}},
         {kSum, "sum", kSummed},
         {kAvg, "avg", kAveraged},
         {kMin, "min", kPicked, {.ignores_repeats = true}},
         {kMax, "max", kPicked, {.ignores_repeats = true}},
-        {kBoolAnd, "bool_and", kLogic, {.ignores_repeats = true}, "every"},
+        {kBoolAnd, "bool_and", kLogic, {.ignores_repeats = true}, {"every"}},
         {kBoolOr, "bool_or", kLogic, {.ignores_repeats = true}},
         {kAnyValue, "any_value", kPicked, {.takes_first = true}},
         {kVarPop, "var_pop", kSpread, {.takes_integers_as_numeric = true}},
-        {kVarSamp, "var_samp", kSpread, {.takes_integers_as_numeric = true}, "variance"},
+        {kVarSamp, "var_samp", kSpread, {.takes_integers_as_numeric = true}, {"variance"}},
         {kStddevPop, "stddev_pop", kSpread, {.takes_integers_as_numeric = true}},
-        {kStddevSamp, "stddev_samp", kSpread, {.takes_integers_as_numeric = true}, "stddev"},
+        {kStddevSamp, "stddev_samp", kSpread, {.takes_integers_as_numeric = true}, {"stddev"}},
         {kStringAgg, "string_agg", kJoined, {.concatenates = true, .can_combine = false}},
         {kArrayAgg,
          "array_agg",
@@ -86,12 +91,31 @@ constexpr auto kAggregateTable = [] {
          "percentile_cont",
          kInterpolated,
          {.is_ordered_set = true, .is_percentile = true, .can_combine = false},
-         "median"},
+         {"median", "quantile_cont"}},
         {kPercentileDisc,
          "percentile_disc",
          kPicked,
-         {.is_ordered_set = true, .is_percentile = true, .can_combine = false}},
+         {.is_ordered_set = true, .is_percentile = true, .can_combine = false},
+         {"quantile_disc"}},
         {kMode, "mode", kPicked, {.is_ordered_set = true, .can_combine = false}},
+        // Their signatures are those of the first argument. The second may be of any type.
+        {kArgMin, "arg_min", kPicked, {.takes_first = true}, {"argmin", "min_by"}},
+        {kArgMax, "arg_max", kPicked, {.takes_first = true}, {"argmax", "max_by"}},
+        {kBitAnd, "bit_and", kBits, {.ignores_repeats = true}},
+        {kBitOr, "bit_or", kBits, {.ignores_repeats = true}},
+        {kBitXor, "bit_xor", kBits},
+        {kCorr, "corr", kPaired},
+        {kCovarPop, "covar_pop", kPaired},
+        {kCovarSamp, "covar_samp", kPaired},
+        {kRegrCount, "regr_count", kPairsCounted, {.counts = true}},
+        {kRegrAvgX, "regr_avgx", kPaired},
+        {kRegrAvgY, "regr_avgy", kPaired},
+        {kRegrSxx, "regr_sxx", kPaired},
+        {kRegrSyy, "regr_syy", kPaired},
+        {kRegrSxy, "regr_sxy", kPaired},
+        {kRegrSlope, "regr_slope", kPaired},
+        {kRegrIntercept, "regr_intercept", kPaired},
+        {kRegrR2, "regr_r2", kPaired},
     });
 }();
 
@@ -131,7 +155,7 @@ const Row& row_of_kind(const std::array<Row, kRows>& table, decltype(Row::kind) 
 
 std::optional<AggregateKind> find_aggregate(std::string_view name) {
     for (const AggregateRow& row : kAggregateTable) {
-        if (row.name == name || (!row.synonym.empty() && row.synonym == name)) return row.kind;
+        if (row.name == name || (!name.empty() && contains(row.synonyms, name))) return row.kind;
     }
     return {};
 }
@@ -159,6 +183,11 @@ std::span<const Signature> signatures_of(WindowKind kind) {
     return row_of_kind(kWindowTable, kind).signatures;
 }
 
+bool fetches_value(WindowKind kind) {
+    return kind != WindowKind::kAggregate && !signatures_of(kind)[0].parameters.empty() &&
+           kind != WindowKind::kNtile;
+}
+
 bool is_ranking(WindowKind kind) {
     return kind != WindowKind::kAggregate && row_of_kind(kWindowTable, kind).is_ranking;
 }
@@ -169,7 +198,7 @@ std::vector<std::string_view> aggregate_and_window_names() {
     for (const AggregateRow& row : kAggregateTable) names.push_back(row.name);
     for (const WindowRow& row : kWindowTable) names.push_back(row.name);
     for (const AggregateRow& row : kAggregateTable) {
-        if (!row.synonym.empty()) names.push_back(row.synonym);
+        std::ranges::remove_copy(row.synonyms, std::back_inserter(names), std::string_view());
     }
     return names;
 }

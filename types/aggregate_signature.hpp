@@ -34,6 +34,23 @@ enum class AggregateKind : std::uint8_t {
     kPercentileCont,  // median(x) is percentile_cont(0.5)
     kPercentileDisc,
     kMode,
+    kArgMin,  // the first argument, from the row where the second is least
+    kArgMax,
+    kBitAnd,
+    kBitOr,
+    kBitXor,
+    kCorr,  // these take y, then x
+    kCovarPop,
+    kCovarSamp,
+    kRegrCount,
+    kRegrAvgX,
+    kRegrAvgY,
+    kRegrSxx,
+    kRegrSyy,
+    kRegrSxy,
+    kRegrSlope,
+    kRegrIntercept,
+    kRegrR2,
 };
 
 enum class WindowKind : std::uint8_t {
@@ -56,9 +73,11 @@ struct AggregateProperties {
     bool is_ordered_set = false;
     /// It takes a fraction before WITHIN GROUP, and reads its sorted group by rank.
     bool is_percentile = false;
+    /// Its result for no rows is 0, and not NULL.
+    bool counts = false;
     /// Its result grows with the group, and shows the order of the rows.
     bool concatenates = false;
-    /// Its result is whichever value comes first.
+    /// Its result is whichever value comes first, among those that suit.
     bool takes_first = false;
     /// The states of two stretches of rows can be made into the state of both.
     bool can_combine = true;
@@ -79,6 +98,8 @@ const AggregateProperties& properties_of(AggregateKind kind);
 std::optional<WindowKind> find_window_function(std::string_view name);
 std::string_view window_function_name(WindowKind kind);
 std::span<const Signature> signatures_of(WindowKind kind);
+/// Whether it gives its argument from another row, and so can IGNORE NULLS.
+bool fetches_value(WindowKind kind);
 /// Whether it numbers the rows, with no look at later ones.
 bool is_ranking(WindowKind kind);
 

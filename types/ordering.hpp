@@ -9,6 +9,7 @@
 #include <cstring>
 #include <string_view>
 
+#include <array>
 #include "types/value.hpp"
 
 namespace sortie::engine {
@@ -78,6 +79,18 @@ inline std::uint64_t order_prefix(double value) {
         return ~std::uint64_t{0};
     const auto bits = std::bit_cast<std::int64_t>(value + 0.0);  // adding 0 turns -0 into 0
     return static_cast<std::uint64_t>(bits) ^ (static_cast<std::uint64_t>(bits >> 63) | kSignBit);
+}
+
+/// Never larger for a value that comes earlier. Not for arrays.
+template <class T>
+std::uint64_t leading_word(T value) {
+    if constexpr (std::is_same_v<T, std::string_view>) {
+        std::array<char, sizeof(std::uint64_t)> bytes{};
+        value.copy(bytes.data(), bytes.size());
+        return be64toh(std::bit_cast<std::uint64_t>(bytes));
+    } else {
+        return order_prefix(value);
+    }
 }
 
 /// Arrays that compare equal hash alike.

@@ -4,6 +4,7 @@
 #include <new>
 
 #include "executor/aggregate/aggregate_states.hpp"
+#include "executor/aggregate/pair_states.hpp"
 #include "executor/aggregate/saved_states.hpp"
 #include "types/arena_copy.hpp"
 
@@ -56,12 +57,10 @@ public:
     }
 
     void finish(const std::byte* state, Vector& out, std::size_t row,
-                [[maybe_unused]] GenerationContext& arena) const override {
-        auto result = reinterpret_cast<const State*>(state)->result(call_);
-        using Result = typename decltype(result)::value_type;
-        if (!result) return out.set_null(row);
-        if constexpr (std::is_same_v<Result, std::string_view>) result = copy_to(arena, *result);
-        out.data<Result>()[row] = *result;
+                GenerationContext& arena) const override {
+        set_result(*reinterpret_cast<const State*>(state), out, row);
+        if (out.type().form() == Form::kBytes && !out.is_null(row))
+            out.data<std::string_view>()[row] = copy_to(arena, out.data<std::string_view>()[row]);
     }
 
     void start_each(std::span<std::byte* const> states, std::size_t offset,
@@ -71,11 +70,7 @@ public:
 
     void finish_each(std::span<std::byte* const> states, std::size_t offset, Vector& out) const override {
         out.reset(states.size());
-        for (std::size_t row = 0; row < states.size(); ++row) {
-            const auto result = at(states[row] + offset).result(call_);
-            if (result) out.data<typename decltype(result)::value_type>()[row] = *result;
-            if (!result) out.set_null(row);
-        }
+        for (std::size_t row = 0; row < states.size(); ++row) set_result(at(states[row] + offset), out, row);
     }
 
     void measure_each(std::byte* const* states, std::size_t offset, std::size_t* sizes,
@@ -97,6 +92,16 @@ public:
 private:
     static State& at(std::byte* state) { return *reinterpret_cast<State*>(state); }
 
+    void set_result(const State& state, Vector& out, std::size_t row) const {
+        if constexpr (requires { &State::set_result; }) {
+            state.set_result(out, row, call_);
+        } else if (const auto result = state.result(call_)) {
+            out.data<typename decltype(result)::value_type>()[row] = *result;
+        } else {
+            out.set_null(row);
+        }
+    }
+
     template <class StateFor>
     void add_to(StateFor state_for, Arguments args, Selection rows) const {
         const states::Signature call = call_;
@@ -105,6 +110,11 @@ private:
             for (const RowIndex row : rows) state_for(row).count += counts_all || !args[0]->is_null(row);
         } else if constexpr (std::is_same_v<State, states::Concatenation>) {
             for (const RowIndex row : rows) state_for(row).add_row(args, row, call);
+        } else if constexpr (requires { &State::add_pair; }) {
+            for (const RowIndex row : rows) {
+                if (!args[0]->is_null(row) && !args[1]->is_null(row))
+                    state_for(row).add_pair(args, row, call);
+            }
         } else {
             const auto add_present = [&](const auto& add) {
                 const bool adds_all = !args[0]->may_have_nulls();
@@ -149,7 +159,8 @@ std::unique_ptr<Accumulator> sum_accumulator(states::Signature call, Type result
 
 std::unique_ptr<Accumulator> make_accumulator(const AggregateCall& call, const ColumnList& columns) {
     const Type argument = call.args.empty() ? Type() : columns[call.args[0]].type;
-    const states::Signature signature{call.kind, argument, call.separator};
+    const states::Signature signature{
+        call.kind, argument, call.args.size() > 1 ? columns[call.args[1]].type : Type(), call.separator};
     const Form form = argument.form();
     switch (call.kind) {
         case AggregateKind::kCount: return accumulator_of<states::Count>(signature);
@@ -175,6 +186,23 @@ std::unique_ptr<Accumulator> make_accumulator(const AggregateCall& call, const C
         case AggregateKind::kStddevSamp:
             return form == Form::kFloat ? accumulator_of<states::FloatVariance>(signature)
                                         : accumulator_of<states::DecimalVariance>(signature);
+        case AggregateKind::kArgMin:
+        case AggregateKind::kArgMax: return accumulator_of<states::AtExtreme>(signature);
+        case AggregateKind::kBitAnd:
+        case AggregateKind::kBitOr:
+        case AggregateKind::kBitXor: return accumulator_of<states::Bits>(signature);
+        case AggregateKind::kCorr:
+        case AggregateKind::kCovarPop:
+        case AggregateKind::kCovarSamp:
+        case AggregateKind::kRegrCount:
+        case AggregateKind::kRegrAvgX:
+        case AggregateKind::kRegrAvgY:
+        case AggregateKind::kRegrSxx:
+        case AggregateKind::kRegrSyy:
+        case AggregateKind::kRegrSxy:
+        case AggregateKind::kRegrSlope:
+        case AggregateKind::kRegrIntercept:
+        case AggregateKind::kRegrR2: return accumulator_of<states::Regression>(signature);
         case AggregateKind::kPercentileCont:
         case AggregateKind::kPercentileDisc: break;
     }

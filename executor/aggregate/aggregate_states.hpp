@@ -20,6 +20,7 @@ namespace sortie::engine::states {
 struct Signature {
     AggregateKind kind;
     Type argument;
+    Type second_argument;
     /// For a string_agg with one argument.
     std::string_view separator;
 
@@ -185,15 +186,33 @@ struct FloatVariance {
             const double gap = sum / count - later.sum / later.count;
             squared_deviations += count * later.count * gap * gap / (count + later.count);
         }
-        squared_deviations += later.squared_deviations;
+        // An infinite input has made it NaN, so an infinity here is an overflow.
+        squared_deviations = checked_float(squared_deviations + later.squared_deviations, false, true);
         count += later.count;
-        sum += later.sum;
+        sum = checked_float_of(sum, later.sum, sum + later.sum);
     }
     std::optional<double> result(Signature call) const {
         const double freedom = count - call.is_sample();
         if (freedom <= 0) return {};
         return call.is_deviation() ? std::sqrt(squared_deviations / freedom) : squared_deviations / freedom;
     }
+};
+
+struct Bits {
+    using Input = std::int64_t;
+    std::int64_t bits = 0;
+    bool found = false;
+
+    void add(Input value, Signature call) {
+        bits = !std::exchange(found, true)           ? value
+               : call.kind == AggregateKind::kBitAnd ? bits & value
+               : call.kind == AggregateKind::kBitOr  ? bits | value
+                                                     : bits ^ value;
+    }
+    void combine(const Bits& later, Signature call) {
+        if (later.found) add(later.bits, call);
+    }
+    std::optional<std::int64_t> result(Signature) const { return found ? std::optional(bits) : std::nullopt; }
 };
 
 /// min and max; also bool_and and bool_or, which are the same.

@@ -38,7 +38,8 @@ void GroupCalls::add_sorter(const GroupSort& sort, std::size_t share, std::size_
 
     for (const std::size_t index : sort.calls) {
         FeedRule rule{positions_of(sort.columns, aggregate_.calls[index].args)};
-        if (aggregate_.calls[index].distinct) rule.distinct = rule.args;
+        if (aggregate_.calls[index].distinct)
+            rule.distinct = positions_of(sort.columns, columns_of(aggregate_.calls[index].order));
         calls_[index].sorted.emplace(std::move(rule), environment_.context);
     }
 }
@@ -51,7 +52,8 @@ void GroupCalls::add_part() {
         FeedRule rule = feed_rule(aggregate_.calls[i], input_);
         if (aggregate_.calls[i].distinct && !calls_[i].sorted) {
             rule.distinct = positions_of(input_, aggregate_.groups);
-            rule.distinct.insert(rule.distinct.end(), rule.args.begin(), rule.args.end());
+            for (const SortKey& key : aggregate_.calls[i].order)
+                rule.distinct.push_back(position_of(input_, key.column));
         }
         part.calls[i].emplace(
             PartialCall{{*calls_[i].accumulator, part.states}, {std::move(rule), environment_.context}});

@@ -23,6 +23,9 @@ void Percentile::start(const Value& fractions, std::size_t count) {
     } else if (!is_null(fractions)) {
         want(std::get<double>(fractions), count);
     }
+    lone_weight_.reset();
+    if (!is_null_ && call_.result == Type(TypeId::kDouble))
+        lone_weight_ = *places_[0] - std::floor(*places_[0]);
     std::ranges::sort(ranks_);
     ranks_.erase(std::ranges::unique(ranks_).begin(), ranks_.end());
 }
@@ -55,8 +58,7 @@ Value Percentile::value_at(double place) const {
     if (const auto* low = std::get_if<Interval>(&*below)) {
         return add(*low, multiply(subtract(std::get<Interval>(below[1]), *low), weight));
     }
-    const double low = std::get<double>(*below);
-    return low + weight * (std::get<double>(below[1]) - low);
+    return between(std::get<double>(*below), std::get<double>(below[1]), weight);
 }
 
 void Percentile::finish(Vector& out, std::size_t row, GenerationContext& arena) const {

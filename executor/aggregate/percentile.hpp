@@ -19,7 +19,16 @@ public:
     const std::vector<std::size_t>& ranks() const { return ranks_; }
     /// Takes the next sorted values.
     void observe(const Vector& values, std::size_t count);
+    /// In place of that: takes the value at the next of ranks().
+    void observe(Value value) { values_.push_back(std::move(value)); }
+    /// For another group of the same size.
+    void forget_values() { values_.clear(); }
     void finish(Vector& out, std::size_t row, GenerationContext& arena) const;
+
+    /// For the usual call, whose result is one double: how far that lies from its first rank's value to its
+    /// last's.
+    std::optional<double> lone_weight() const { return lone_weight_; }
+    static double between(double low, double high, double weight) { return low + weight * (high - low); }
 
 private:
     void want(double fraction, std::size_t count);
@@ -27,6 +36,7 @@ private:
 
     const AggregateCall& call_;
     bool is_null_ = true;
+    std::optional<double> lone_weight_;
     /// For each fraction, the rank that it means: between two, for an interpolation.
     std::vector<std::optional<double>> places_;
     std::vector<std::size_t> ranks_;

@@ -4,6 +4,7 @@
 // Where few rows share a group every row is saved so, and the usual states have a short form for that reason.
 
 #include "executor/aggregate/aggregate_states.hpp"
+#include "executor/aggregate/pair_states.hpp"
 
 namespace sortie::engine::states {
 
@@ -15,6 +16,18 @@ void put(std::byte*& target, T value) {
 template <class T>
 T get(const std::byte*& source) {
     return load<T>(std::exchange(source, source + sizeof(T)));
+}
+
+inline void put_text(std::byte*& target, std::optional<std::string_view> text) {
+    put(target, text ? static_cast<std::int32_t>(text->size()) : -1);
+    if (text) target += text->copy(reinterpret_cast<char*>(target), text->size());
+}
+
+inline std::optional<std::string_view> get_text(const std::byte*& source) {
+    const auto size = get<std::int32_t>(source);
+    if (size < 0) return {};
+    return std::string_view(reinterpret_cast<const char*>(std::exchange(source, source + size)),
+                            static_cast<std::size_t>(size));
 }
 
 /// Those that cannot be combined are never hashed.
@@ -72,17 +85,28 @@ struct Saved<State> {
         return sizeof(std::int32_t) + state.result({}).value_or("").size();
     }
 
-    static void write(const State& state, std::byte*& target) {
-        const std::optional<std::string_view> text = state.result({});
-        put(target, text ? static_cast<std::int32_t>(text->size()) : -1);
-        if (text) target += text->copy(reinterpret_cast<char*>(target), text->size());
-    }
+    static void write(const State& state, std::byte*& target) { put_text(target, state.result({})); }
 
     static void merge(State& state, const std::byte*& source, Signature call) {
-        const auto size = get<std::int32_t>(source);
-        if (size < 0) return;
-        state.add({reinterpret_cast<const char*>(source), static_cast<std::size_t>(size)}, call);
-        source += size;
+        if (const std::optional<std::string_view> text = get_text(source)) state.add(*text, call);
+    }
+};
+
+template <>
+struct Saved<AtExtreme> {
+    static std::size_t size(const AtExtreme& state) {
+        return 2 * sizeof(std::int32_t) + state.key.size() + state.value.size();
+    }
+
+    static void write(const AtExtreme& state, std::byte*& target) {
+        put_text(target, state.found ? std::optional<std::string_view>(state.key) : std::nullopt);
+        put_text(target, state.value);
+    }
+
+    static void merge(AtExtreme& state, const std::byte*& source, Signature call) {
+        const std::optional<std::string_view> key = get_text(source);
+        const std::optional<std::string_view> value = get_text(source);
+        if (key) state.add(*key, *value, call);
     }
 };
 

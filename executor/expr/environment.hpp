@@ -10,8 +10,21 @@
 
 namespace sortie::engine {
 
+class RowStore;
+struct BuiltSide;
 struct Environment;
 struct PhysicalPlan;
+
+/// A recursive query that is running.
+struct Recursion {
+    ColumnId id;
+    /// The one whose step it is part of, if any.
+    const Recursion* outer;
+    /// The rows of the last iteration.
+    const RowStore* work_table = nullptr;
+    /// The tables of the joins whose right rows never change.
+    std::map<const PhysicalPlan*, std::shared_ptr<BuiltSide>> joins = {};
+};
 
 /// Runs the plans that are nested in a query's expressions and joins. Thread-safe.
 class Subplans {
@@ -39,6 +52,8 @@ struct Environment {
 
     /// The current values of enclosing queries' columns, which a subquery's operators read as constants.
     std::map<ColumnId, Value> outer_values = {};
+    /// The innermost.
+    Recursion* recursion = nullptr;
     /// How many workers may be running the same subquery as this one, and so divide its shares.
     std::size_t copies = 1;
     /// Some expression here has a subquery to settle, which had better start while the other workers are

@@ -17,20 +17,11 @@ constexpr std::size_t kSparseSlots = 4096;
 constexpr std::size_t kSlotsPerSparseGroup = 16;
 constexpr std::size_t kCachedSlots = 16 * 1024;
 
-constexpr std::size_t kDirectPartOfShare = 8;
-constexpr std::size_t kMostDirectKeys = 1 << 22;  // a larger array misses the cache as the table does
-constexpr std::size_t kDirectKeysPerRow = 8;      // clearing more would cost more than it saves
-
 std::uint64_t tag_of(std::uint64_t hash) { return hash >> 24 << kPointerBits; }
 
 std::size_t slots_for(std::size_t groups, std::size_t more) {
     return std::bit_ceil(std::max({kFirstSlots, std::min(groups * kSlotsPerSparseGroup, kSparseSlots),
                                    (groups + more) * kSlotsPerGroup}));
-}
-
-/// How far above `lowest` a key is; far, if it is below.
-std::size_t distance(std::int64_t lowest, std::int64_t key) {
-    return static_cast<std::size_t>(key) - static_cast<std::size_t>(lowest);
 }
 
 }  // namespace
@@ -45,8 +36,7 @@ GroupTable::GroupTable(std::span<const Type> types, std::vector<std::size_t> key
       groups_(parent),
       slots_(parent),
       has_integer_key_(key_columns_.size() == 1 && packer_.types()[0].form() == Form::kInt),
-      most_direct_(std::min(share / kDirectPartOfShare / sizeof(Group), kMostDirectKeys)),
-      direct_(parent) {}
+      direct_(packer_.types(), parent, share) {}
 
 std::span<const GroupTable::Group> GroupTable::find_or_add(Batch& batch, Selection rows, Group* found) {
     const std::size_t before = groups_.size();
@@ -55,21 +45,18 @@ std::span<const GroupTable::Group> GroupTable::find_or_add(Batch& batch, Selecti
 }
 
 void GroupTable::look_up(Batch& batch, Selection rows, Group* found, bool may_add) {
-    if (!has_integer_key_) {
-        AlikeRows alike;
-        if (!alike.find(batch.columns_at(key_columns_), rows)) return probe(batch, rows, found, may_add);
+    const Columns keys = batch.columns_at(key_columns_);
+    if (AlikeRows alike; !has_integer_key_ && alike.find(keys, rows)) {
         probe(batch, alike.firsts(), found, may_add);
         for (const RowIndex* first_of = alike.first_of(); const RowIndex row : rows)
             found[row] = found[first_of[row]];
         return;
     }
-    rows_seen_ += rows.size();
-    const Vector& key = batch.column(key_columns_[0]);
-    std::array<RowIndex, kBatchRows> missed;
-    if (!direct_.empty()) rows = find_directly(key, rows, found, missed.data());
-    if (rows.empty()) return;
-    probe(batch, rows, found, may_add);
-    remember_directly(key, rows, found);
+    direct_.find(keys, rows, found, [&](Selection missed) { probe(batch, missed, found, may_add); });
+    if (direct_.size() <= kCachedSlots) return;
+    for (const RowIndex row : rows) {
+        if (found[row] != nullptr) prefetch(found[row], own_bytes_ + 1);
+    }
 }
 
 void GroupTable::probe(Batch& batch, Selection rows, Group* found, bool may_add) {
@@ -163,62 +150,10 @@ void GroupTable::make_room(std::size_t groups) {
     }
 }
 
-Selection GroupTable::find_directly(const Vector& key, Selection rows, Group* found, RowIndex* missed) const {
-    const auto* values = key.data<std::int64_t>();
-    const std::span<const Group> direct = direct_.span();
-    const std::int64_t lowest = lowest_direct_;
-    const bool has_nulls = key.may_have_nulls();
-    RowIndex* next = missed;
-    for (const RowIndex row : rows) {
-        const std::size_t place = has_nulls && key.is_null(row) ? SIZE_MAX : distance(lowest, values[row]);
-        const Group group = found[row] = place < direct.size() ? direct[place] : nullptr;
-        *next = row;
-        next += group == nullptr;
-    }
-    if (direct.size() > kCachedSlots) {
-        for (const RowIndex row : rows) {
-            if (found[row] != nullptr) prefetch(found[row], own_bytes_ + 1);
-        }
-    }
-    return {missed, next};
-}
-
-void GroupTable::remember_directly(const Vector& key, Selection rows, const Group* found) {
-    const auto* values = key.data<std::int64_t>();
-    std::int64_t low = direct_.empty() ? INT64_MAX : lowest_direct_;
-    std::int64_t high = direct_.empty() ? INT64_MIN : lowest_direct_ + (std::ssize(direct_) - 1);
-    for (const RowIndex row : rows) {
-        if (key.is_null(row)) continue;
-        low = std::min(low, values[row]);
-        high = std::max(high, values[row]);
-    }
-    if (low > high) return;
-
-    // It grows by a half at least, towards the keys that it lacks, so that growing stays cheap.
-    const std::size_t span = distance(low, high);
-    const std::size_t size = std::max(span + 1, direct_.size() + direct_.size() / 2);
-    const bool is_far_from_limits = low > INT64_MIN / 2 && high < INT64_MAX / 2;
-    if (span >= direct_.size() && is_far_from_limits &&
-        size <= std::min(most_direct_, rows_seen_ * kDirectKeysPerRow)) {
-        if (low < lowest_direct_) low = high - static_cast<std::int64_t>(size - 1);
-        Array<Group> larger(direct_.context());
-        larger.assign(size, nullptr);
-        if (!direct_.empty()) std::ranges::copy(direct_, &larger[distance(low, lowest_direct_)]);
-        direct_ = std::move(larger);
-        lowest_direct_ = low;
-    }
-
-    for (const RowIndex row : rows) {
-        const std::size_t place = key.is_null(row) ? SIZE_MAX : distance(lowest_direct_, values[row]);
-        if (place < direct_.size()) direct_[place] = found[row];
-    }
-}
-
 void GroupTable::clear(std::uint64_t seed) {
     seed_ = seed;
-    rows_seen_ = 0;
     chunks_.reset();
-    direct_.release();
+    direct_.clear();
     // The next groups are likely to be as many, and small arrays are not worth giving back.
     const bool keeps_arrays = slots_.bytes() <= block_bytes_;
     if (keeps_arrays) std::ranges::fill(slots_, 0);

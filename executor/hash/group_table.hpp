@@ -5,9 +5,10 @@
 // through it in passes: fetch all the words, then all the groups, then compare a key at a time. So the cache
 // misses of a pass overlap, and no loop chooses among types.
 //
-// A lone integer key often lies in a small range. Groups are then also kept in a plain array, by key.
+// Keys often have few possible values. Their groups are then also kept in a plain array (direct_groups.hpp).
 #pragma once
 
+#include "executor/hash/direct_groups.hpp"
 #include "executor/hash/hashed_keys.hpp"
 #include "executor/runtime/row_packer.hpp"
 #include "memory/generation_context.hpp"
@@ -44,8 +45,6 @@ private:
     void look_up(Batch& batch, Selection rows, Group* found, bool may_add);
     void probe(Batch& batch, Selection rows, Group* found, bool may_add);
     void make_room(std::size_t groups);
-    Selection find_directly(const Vector& key, Selection rows, Group* found, RowIndex* missed) const;
-    void remember_directly(const Vector& key, Selection rows, const Group* found);
 
     std::vector<std::size_t> key_columns_;
     RowPacker packer_;
@@ -57,10 +56,7 @@ private:
     Array<std::uint64_t> slots_;
 
     bool has_integer_key_;
-    std::size_t most_direct_;
-    std::size_t rows_seen_ = 0;
-    std::int64_t lowest_direct_ = 0;
-    Array<Group> direct_;
+    DirectGroups direct_;
 };
 
 }  // namespace sortie::engine

@@ -1,12 +1,10 @@
 #pragma once
 
 #include "executor/expr/evaluator.hpp"
-#include "executor/join/join_table.hpp"
+#include "executor/join/candidates.hpp"
+#include "executor/join/join_shape.hpp"
 
 namespace sortie::engine {
-
-/// What is known of a left row's matches. Two findings combine by OR.
-enum class Match : std::uint8_t { kNone = 0, kUnknown = 1, kFound = 3 };
 
 /// Shows some of a join's columns for pairs of a left row and a stored right row. It copies nothing: a column
 /// is fetched from where it lies when somebody reads it, for the rows that are left by then.
@@ -27,31 +25,28 @@ private:
     Batch batch_;
 };
 
-/// Finds the matches of one batch of left rows in a table of right rows, a batch of pairs at a time:
+/// Finds the matches of one batch of left rows among their candidates, a batch of pairs at a time:
 /// one left row may have millions.
 class JoinProbe {
 public:
-    JoinProbe(const JoinShape& join, const JoinTable& table, Environment& environment);
+    JoinProbe(const JoinShape& join, std::unique_ptr<Candidates> candidates, Environment& environment);
 
     /// `matches` holds what is known of each row so far, and is brought up to date if the join keeps_left.
     void start(Batch& left, Match* matches);
-    bool is_done() const { return position_ == searching_.size(); }
+    bool is_done() const { return candidates_->is_pass_done(); }
     /// Finds more pairs that meet the join's condition; perhaps none.
     void advance();
 
-    Selection left_rows() const { return left_rows_.span(); }
-    std::span<const RowPointer> right_rows() const { return right_rows_.span(); }
+    Selection left_rows() const { return pairs_.left.span(); }
+    std::span<const RowPointer> right_rows() const { return pairs_.right.span(); }
 
 private:
-    void collect_candidates();
-    void drop_unequal_keys();
     void apply_tests();
     void flag_right_rows();
-    void drop_finished_rows();
 
     const JoinShape& join_;
-    const JoinTable& table_;
-    /// A semi, anti or mark join has its answer at the first match.
+    std::unique_ptr<Candidates> candidates_;
+    /// A semi, anti, mark or as-of join has its answer at the first match.
     bool needs_one_match_;
     std::vector<Expression> tests_;
     PairBatch tested_;
@@ -59,15 +54,9 @@ private:
 
     Batch* left_ = nullptr;
     Match* matches_ = nullptr;
-    /// The left rows whose search goes on, and the next candidate of each.
-    Array<RowIndex> searching_;
-    Array<RowPointer> candidates_;
-    std::size_t position_ = 0;
-    /// How many candidates each takes at a time.
+    /// How many candidates each left row takes in a pass.
     std::size_t quota_ = 0;
-
-    Array<RowIndex> left_rows_;
-    Array<RowPointer> right_rows_;
+    Pairs pairs_;
 };
 
 }  // namespace sortie::engine

@@ -6,18 +6,18 @@ namespace sortie::engine {
 
 JoinShape::JoinShape(const PhysicalPlan& node, const Environment& environment)
     : plan(node),
-      join(*node.as<physical::HashJoin>()),
+      join(*node.as<Join>()),
       only_flags_right(join.kind == JoinKind::kRightSemi || join.kind == JoinKind::kRightAnti),
       keeps_left(join.kind != JoinKind::kInner && join.kind != JoinKind::kRight && !only_flags_right),
       keeps_right(join.kind == JoinKind::kRight || join.kind == JoinKind::kFull || only_flags_right),
       left_types(environment.types_of(node.inputs[0].output)),
       stored_types(environment.types_of(node.inputs[1].output)) {
     const std::size_t link_column = stored_types.size();
-    stored_types.emplace_back(TypeId::kBigint);
+    if (node.as<physical::HashJoin>()) stored_types.emplace_back(TypeId::kBigint);
     if (keeps_right) stored_types.emplace_back(TypeId::kBoolean);
     stored_layout = RowLayout(stored_types);
-    link_offset = stored_layout.fields()[link_column].offset;
-    matched_offset = stored_layout.fields().back().offset;
+    if (node.as<physical::HashJoin>()) link_offset = stored_layout.fields()[link_column].offset;
+    if (keeps_right) matched_offset = stored_layout.fields().back().offset;
 
     for (const JoinKey& key : join.keys) {
         left_keys.push_back(position_of(node.inputs[0].output, key.left.as<ColumnRef>()->id));

@@ -5,7 +5,7 @@
 
 namespace sortie::engine {
 
-/// What every part of a hash join needs to know of it.
+/// What every part of a hash or sweep join needs to know of it.
 struct JoinShape {
     JoinShape(const PhysicalPlan& node, const Environment& environment);
 
@@ -26,7 +26,7 @@ struct JoinShape {
     }
 
     const PhysicalPlan& plan;
-    const physical::HashJoin& join;
+    const Join& join;
     /// It outputs no pairs: only, at the end, the right rows that did or did not match.
     bool only_flags_right;
     /// Whether a side's rows can be output without a partner.
@@ -36,13 +36,14 @@ struct JoinShape {
     std::vector<std::size_t> left_keys;
     std::vector<std::size_t> right_keys;
     std::vector<Type> left_types;
-    /// The right input's columns, then a word that links the row to the next in its chain, then, if it
-    /// keeps_right, whether the row has matched. Until the row is in a chain, that word holds its hash.
+    /// The right input's columns. For a hash join, then a word that links the row to the next in its chain,
+    /// then, if it keeps_right, whether the row has matched. Until the row is in a chain, that word holds its
+    /// hash.
     std::vector<Type> stored_types;
     RowLayout stored_layout;
     std::vector<Field> key_fields;
-    std::size_t link_offset;
-    std::size_t matched_offset;
+    std::size_t link_offset = 0;
+    std::size_t matched_offset = 0;
     /// There is one key, an integer that does not match NULL.
     bool has_integer_key;
 };

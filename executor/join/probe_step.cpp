@@ -5,13 +5,14 @@ namespace {
 
 class ProbeOperator final : public Operator {
 public:
-    ProbeOperator(const ProbeTask& task, Lane left, Environment& environment)
+    ProbeOperator(const ProbeTask& task, std::unique_ptr<Candidates> candidates, Lane left,
+                  Environment& environment)
         : task_(task),
           join_(task.join),
           kind_(join_.join.kind),
           input_(std::move(left)),
           interrupt_(environment.interrupt),
-          probe_(join_, task.table, environment),
+          probe_(join_, std::move(candidates), environment),
           output_(join_.plan.output, join_, environment) {}
 
     Batch* next() override {
@@ -120,8 +121,9 @@ private:
 
 }  // namespace
 
-OperatorPtr make_probe(const ProbeTask& task, Lane left, Environment& environment) {
-    return std::make_unique<ProbeOperator>(task, std::move(left), environment);
+OperatorPtr make_probe(const ProbeTask& task, std::unique_ptr<Candidates> candidates, Lane left,
+                       Environment& environment) {
+    return std::make_unique<ProbeOperator>(task, std::move(candidates), std::move(left), environment);
 }
 
 OperatorPtr make_right_rows(const JoinShape& join, OperatorPtr stored, Environment& environment) {

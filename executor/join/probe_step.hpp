@@ -1,7 +1,8 @@
-// The operators that give a hash join's rows.
+// The operators that give a join's rows.
 #pragma once
 
 #include "executor/join/join_probe.hpp"
+#include "executor/join/join_rows.hpp"
 #include "executor/spill/partition_reader.hpp"
 
 namespace sortie::engine {
@@ -31,16 +32,16 @@ private:
 /// One table, and what the left rows that meet it must know.
 struct ProbeTask {
     const JoinShape& join;
-    const JoinTable& table;
     /// Of the whole right input.
-    KeyFacts right;
+    KeyFacts right = {};
     /// Set if the same left rows meet several tables. They then come from a PartitionReader.
     MatchMemory* memory = nullptr;
     bool is_last_table = true;
 };
 
 /// Looks up the rows of the lane.
-OperatorPtr make_probe(const ProbeTask& task, Lane left, Environment& environment);
+OperatorPtr make_probe(const ProbeTask& task, std::unique_ptr<Candidates> candidates, Lane left,
+                       Environment& environment);
 /// Of the stored right rows that `stored` gives, those that are output alone: with no match, or for a semi
 /// join with one.
 OperatorPtr make_right_rows(const JoinShape& join, OperatorPtr stored, Environment& environment);

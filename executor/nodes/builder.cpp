@@ -36,6 +36,10 @@ struct Builder::NodeBuilder {
     StagePtr operator()(const Filter&) const { return make_filter(site, input()); }
     StagePtr operator()(const Project&) const { return make_project(site, input(0, bound)); }
     StagePtr operator()(const Window&) const { return make_window(site, input()); }
+    StagePtr operator()(const physical::DividedWindow&) const { return make_divided_window(site, input()); }
+    StagePtr operator()(const WorkTableScan&) const { return make_work_table_scan(site); }
+    StagePtr operator()(const ProjectSet&) const { return make_project_set(site, input()); }
+    StagePtr operator()(const Lateral&) const { return make_lookup_join(site, input()); }
     StagePtr operator()(const Unique&) const { return make_unique(site, input()); }
     StagePtr operator()(const physical::LookupJoin&) const { return make_lookup_join(site, input()); }
     StagePtr operator()(const physical::HashAggregate&) const { return make_hash_aggregate(site, input()); }
@@ -50,8 +54,9 @@ struct Builder::NodeBuilder {
     StagePtr operator()(const physical::HashJoin& join) const {
         ScanHints more;
         std::vector<std::shared_ptr<KeyFilter>> filters;
-        for (const JoinKey& key :
-             drops_unmatched_left(join.kind) ? std::span(join.keys) : std::span<const JoinKey>()) {
+        for (const JoinKey& key : drops_unmatched_left(join.kind) && !join.is_kept
+                                      ? std::span(join.keys)
+                                      : std::span<const JoinKey>()) {
             std::vector<ScannedColumn> sources = sources_of(*plain_column(key.left), true);
             // One key's filter may spare the join itself the hashing of the others.
             for (ScannedColumn& source : sources) source.has_work_above |= join.keys.size() > 1;
@@ -64,6 +69,21 @@ struct Builder::NodeBuilder {
         }
         StagePtr left = hinted_input(std::move(more));
         return make_hash_join(site, std::move(left), input(1), std::move(filters));
+    }
+
+    StagePtr operator()(const physical::SweepJoin& join) const {
+        const auto left = [&builder = builder, &environment = site.environment, &join,
+                           &plan = site.plan.inputs[0]](bool is_sorted) {
+            return builder.build(join.may_skip_sort && !is_sorted ? plan.inputs[0] : plan, environment);
+        };
+        return make_sweep_join(site, left, input(1));
+    }
+
+    StagePtr operator()(const RecursiveUnion&) const {
+        return make_recursive_union(
+            site, [&builder = builder](const PhysicalPlan& input, Environment& environment) {
+                return builder.build(input, environment);
+            });
     }
 
     StagePtr operator()(const physical::FullSort& sort) const {

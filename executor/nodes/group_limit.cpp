@@ -17,18 +17,6 @@ namespace {
 
 constexpr std::size_t kGroupTablePartOfShare = 8;
 
-/// Never larger for a value that comes earlier.
-template <class T>
-Word leading_word(T value) {
-    if constexpr (std::is_same_v<T, std::string_view>) {
-        std::array<char, sizeof(Word)> bytes{};
-        value.copy(bytes.data(), bytes.size());
-        return be64toh(std::bit_cast<Word>(bytes));
-    } else {
-        return order_prefix(value);
-    }
-}
-
 /// The merit that a row must reach, for the latest groups of a key that is one integer. Looking here is
 /// far cheaper than hashing the key and finding it in the table.
 class RecentBars {

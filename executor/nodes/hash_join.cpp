@@ -3,21 +3,42 @@
 //
 // It is the sink of the right input's pipeline, and a step of the left's. The right rows that are output
 // alone come as one more wave. If the right input does not fit, each table's worth is such a pair of waves.
+#include "executor/join/chain_candidates.hpp"
 #include "executor/join/probe_step.hpp"
 #include "executor/join/spilled_join.hpp"
 #include "executor/nodes/stages.hpp"
 
 namespace sortie::engine {
+
+/// What a recursive query may keep of a join from one iteration to the next.
+struct BuiltSide {
+    explicit BuiltSide(const Site& site)
+        : join(site.plan, site.environment), context(&site.workspace.context) {}
+
+    JoinShape join;
+    Context context;
+    KeyFacts facts;
+    std::shared_ptr<JoinRows> rows;
+    std::optional<JoinTable> table;
+};
+
 namespace {
+
+std::shared_ptr<BuiltSide> built_side(const Site& site) {
+    if (!site.plan.as<physical::HashJoin>()->is_kept) return std::make_shared<BuiltSide>(site);
+    std::shared_ptr<BuiltSide>& kept = site.environment.recursion->joins[&site.plan];
+    if (!kept || !kept->table) kept = std::make_shared<BuiltSide>(site);
+    return kept;
+}
 
 class HashJoinStage final : public Stage {
 public:
     HashJoinStage(const Site& site, StagePtr left, StagePtr right,
                   std::vector<std::shared_ptr<KeyFilter>> filters)
         : site_(site),
-          join_(site.plan, site.environment),
-          context_(&site.workspace.context),
-          maker_(join_, site_, context_),
+          built_(built_side(site)),
+          join_(built_->join),
+          maker_(join_, site_, built_->context),
           left_(std::move(left)),
           right_(std::move(right)),
           filters_(std::move(filters)) {}
@@ -36,26 +57,37 @@ public:
     Lane open(const Worker& worker) override {
         Lane lane = rows_->open(worker);
         Source* source = lane.source;
-        if (!table_) return {source, make_right_rows(join_, std::move(lane.top), worker.environment)};
-        const ProbeTask task{join_, *table_, right_facts_, memory_ ? &*memory_ : nullptr, is_last_table_};
-        return {source, make_probe(task, std::move(lane), worker.environment)};
+        if (!built_->table) return {source, make_right_rows(join_, std::move(lane.top), worker.environment)};
+        const ProbeTask task{join_, built_->facts, memory_ ? &*memory_ : nullptr, is_last_table_};
+        return {source,
+                make_probe(task, make_chain_candidates(join_, *built_->table, worker.environment.context),
+                           std::move(lane), worker.environment)};
     }
 
     void report(MemoryReport& report) const override {
-        report.peak_bytes = std::max(report.peak_bytes, context_.peak_bytes());
+        report.peak_bytes = std::max(report.peak_bytes, built_->context.peak_bytes());
         report.spilled_bytes += maker_.spilled_bytes();
     }
 
 private:
+    bool is_kept() const { return site_.plan.as<physical::HashJoin>()->is_kept && !spilled_; }
+
     void build() {
-        const std::size_t partitions = join_.join.expects_to_spill ? maker_.fan_out() : 1;
+        if (built_->table) {
+            right_.reset();
+            rows_ = std::move(left_);
+            return;
+        }
+        const std::size_t partitions =
+            site_.plan.as<physical::HashJoin>()->expects_to_spill ? maker_.fan_out() : 1;
         std::shared_ptr<JoinRows> right =
             maker_.collect(std::move(right_), JoinRows::Side::kRight, partitions, 0);
-        right_facts_ = right->facts();
+        built_->facts = right->facts();
         for (std::size_t key = 0; key < filters_.size(); ++key) {
             if (filters_[key]) filters_[key]->learn(*right, join_, key, site_.workspace);
         }
         if (right->rows().is_spilled()) {
+            if (is_kept()) site_.environment.recursion->joins.erase(&site_.plan);
             spilled_.emplace(join_, std::move(right), std::move(left_), maker_, site_);
         } else {
             start_table(std::move(right), std::move(left_));
@@ -63,47 +95,45 @@ private:
     }
 
     void start_table(std::shared_ptr<JoinRows> right, StagePtr left) {
-        stored_ = std::move(right);
-        table_.emplace(join_, *stored_, context_, site_.workspace);
+        built_->rows = std::move(right);
+        built_->table.emplace(join_, *built_->rows, built_->context, site_.workspace);
         const bool needs_left =
-            !table_->is_empty() || (join_.keeps_left && join_.join.kind != JoinKind::kSemi) || memory_;
+            !built_->table->is_empty() || (join_.keeps_left && join_.join.kind != JoinKind::kSemi) || memory_;
         if (needs_left) rows_ = std::move(left);
     }
 
     /// Moves on from rows that have ended. False if nothing follows them.
     bool advance() {
         rows_.reset();
-        const bool has_probed = table_.has_value();
-        table_.reset();
+        if (is_kept()) return false;
+        const bool has_probed = built_->table.has_value();
+        built_->table.reset();
         if (has_probed && join_.keeps_right) {
-            rows_ = std::make_unique<PartitionScan>(stored_->rows(), stored_->rows().all(), site_);
+            rows_ = std::make_unique<PartitionScan>(built_->rows->rows(), built_->rows->rows().all(), site_);
             return true;
         }
-        stored_.reset();
+        built_->rows.reset();
         if (is_last_table_) memory_.reset();
 
         std::optional<SpilledJoin::Tableful> next = spilled_ ? spilled_->next() : std::nullopt;
         if (!next) return false;
         is_last_table_ = next->is_last;
         if (next->is_first && !next->is_last && join_.keeps_left)
-            memory_.emplace(next->left.totals(next->left_range).rows, context_);
+            memory_.emplace(next->left.totals(next->left_range).rows, built_->context);
         start_table(std::move(next->right),
                     std::make_unique<PartitionScan>(next->left, next->left_range, site_));
         return true;
     }
 
     Site site_;
-    JoinShape join_;
-    Context context_;
+    std::shared_ptr<BuiltSide> built_;
+    const JoinShape& join_;
     JoinRowsMaker maker_;
     StagePtr left_;
     StagePtr right_;
     std::vector<std::shared_ptr<KeyFilter>> filters_;
-    KeyFacts right_facts_;
     std::optional<SpilledJoin> spilled_;
 
-    std::shared_ptr<JoinRows> stored_;
-    std::optional<JoinTable> table_;
     std::optional<MatchMemory> memory_;
     bool is_last_table_ = true;
     /// While there is a table, the left rows for it. Afterwards, its own.

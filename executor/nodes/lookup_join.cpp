@@ -1,4 +1,4 @@
-// Joins by running the right input, which reads an index, once for each left row.
+// Joins by running a plan once for each left row: a right input that reads an index, or a LATERAL subquery.
 
 #include "executor/nodes/stages.hpp"
 #include "planner/physical/node_traits.hpp"
@@ -14,18 +14,39 @@ ColumnSet columns_evaluated(const PhysicalPlan& plan) {
     return columns;
 }
 
+/// The plan that runs for each row.
+struct Lookup {
+    JoinKind kind;
+    const PhysicalPlan& plan;
+    /// What the join calls its columns.
+    std::span<const ColumnId> output;
+    ColumnSet read;
+};
+
+Lookup lookup_of(const PhysicalPlan& join, const Environment& environment) {
+    const auto* lateral = join.as<Lateral>();
+    if (lateral == nullptr) {
+        const PhysicalPlan& right = join.inputs[1];
+        return {join.as<physical::LookupJoin>()->kind, right, right.output, columns_evaluated(right)};
+    }
+    const PhysicalPlan& rows = environment.subplans->plan_of(*lateral->rows.as<Subquery>());
+    return {lateral->kind, rows, std::span(join.output).last(rows.output.size()),
+            columns_read(lateral->rows)};
+}
+
 class LookupJoinOperator final : public Operator {
 public:
-    LookupJoinOperator(const PhysicalPlan& plan, OperatorPtr left, Environment& environment)
-        : kind_(plan.as<physical::LookupJoin>()->kind),
+    LookupJoinOperator(const PhysicalPlan& plan, const Lookup& right, OperatorPtr left,
+                       Environment& environment)
+        : kind_(right.kind),
           left_columns_(plan.inputs[0].output),
-          right_plan_(plan.inputs[1]),
+          right_plan_(right.plan),
           environment_(environment),
           left_(std::move(left)),
           left_positions_(positions_of(left_columns_, plan.output)),
-          right_positions_(positions_of(right_plan_.output, plan.output)),
+          right_positions_(positions_of(right.output, plan.output)),
           output_(environment.types_of(plan.output), environment.context) {
-        for (const ColumnId id : columns_evaluated(right_plan_)) {
+        for (const ColumnId id : right.read) {
             if (const std::size_t at = position_of(left_columns_, id); at < left_columns_.size())
                 passed_.push_back(at);
         }
@@ -95,7 +116,8 @@ private:
 
 StagePtr make_lookup_join(const Site& site, StagePtr left) {
     return make_step(std::move(left), [=](OperatorPtr rows, const Worker& worker) {
-        return std::make_unique<LookupJoinOperator>(site.plan, std::move(rows), worker.environment);
+        return std::make_unique<LookupJoinOperator>(site.plan, lookup_of(site.plan, site.environment),
+                                                    std::move(rows), worker.environment);
     });
 }
 

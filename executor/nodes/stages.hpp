@@ -32,6 +32,7 @@ StagePtr make_values(const Site& site);
 /// `rows` is not called until the first wave.
 StagePtr make_shared_scan(const Site& site, std::vector<std::size_t> fields,
                           std::function<const PartitionedRows&()> rows);
+StagePtr make_work_table_scan(const Site& site);
 /// `build` is called for each input when its turn comes, so that only one holds memory at a time.
 StagePtr make_append(const Site& site, std::function<StagePtr(const PhysicalPlan&)> build);
 
@@ -43,6 +44,9 @@ StagePtr make_lookup_join(const Site& site, StagePtr left);
 /// It tells each of its keys' values to the filter beside it in `filters`, which may be null.
 StagePtr make_hash_join(const Site& site, StagePtr left, StagePtr right,
                         std::vector<std::shared_ptr<KeyFilter>> filters);
+/// `left` is called once the right rows are stored, and told whether its own are worth sorting.
+StagePtr make_sweep_join(const Site& site, std::function<StagePtr(bool is_sorted)> left, StagePtr right);
+StagePtr make_project_set(const Site& site, StagePtr input);
 /// Goes right above a source. Does nothing unless some of the hints are for it.
 StagePtr make_key_filter(const Site& site, const ScanHints& hints, StagePtr source);
 StagePtr make_sorted_aggregate(const Site& site, StagePtr input);
@@ -67,6 +71,10 @@ StagePtr make_hash_aggregate(const Site& site, StagePtr input);
 StagePtr make_full_sort(const Site& site, SortBound bound, StagePtr input,
                         std::shared_ptr<LearnedBounds> first_keys, Progress& progress);
 StagePtr make_grouped_sort(const Site& site, StagePtr input, Progress& progress);
+StagePtr make_divided_window(const Site& site, StagePtr input);
+/// `build` is called for the first input once, and for the second in each iteration.
+StagePtr make_recursive_union(const Site& site,
+                              std::function<StagePtr(const PhysicalPlan&, Environment&)> build);
 /// Its one morsel is all that `rows` gives.
 StagePtr make_stream(OperatorPtr rows);
 

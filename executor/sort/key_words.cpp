@@ -1,6 +1,7 @@
 #include "executor/sort/key_words.hpp"
 
 #include <endian.h>
+#include <bit>
 #include <mutex>
 #include "memory/prefetch.hpp"
 
@@ -76,6 +77,21 @@ std::size_t common_prefix(const TiedRows& tied, Field field, std::string_view mo
     return shared;
 }
 
+/// Whole numbers that are held as floats all end in the same bits, which need no room in an entry.
+void drop_shared_low_bits(const TiedRows& tied, WordRange& range, const Crew& crew) {
+    constexpr Word kTooFewToDrop = 0xff;
+    Word varying = 0;
+    for (std::size_t i = 0; i < tied.count && (varying & kTooFewToDrop) == 0; ++i)
+        varying |= tied.words[i] ^ range.low;
+    if (varying == 0 || (varying & kTooFewToDrop) != 0) return;
+    const int shared = std::countr_zero(varying);
+    crew.for_slices(tied.count, [=](std::size_t begin, std::size_t end) {
+        for (std::size_t i = begin; i < end; ++i) tied.words[i] >>= shared;
+    });
+    range.low >>= shared;
+    range.high >>= shared;
+}
+
 }  // namespace
 
 WordRange read_key_words(const TiedRows& tied, const Field& field, KeyCursor& at, const Crew& crew) {
@@ -122,6 +138,7 @@ WordRange read_key_words(const TiedRows& tied, const Field& field, KeyCursor& at
                 if constexpr (!std::is_arithmetic_v<T>) has_more |= (word & 1) != 0;
                 return word;
             });
+            if constexpr (std::is_same_v<T, double>) drop_shared_low_bits(tied, range, crew);
             at.needs_comparison = true;
         }
         if (!range.has_more) at = next_key;

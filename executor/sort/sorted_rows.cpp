@@ -2,29 +2,10 @@
 
 #include <ranges>
 
+#include "executor/sort/gallop.hpp"
 #include "memory/prefetch.hpp"
 
 namespace sortie::engine {
-namespace {
-
-/// The first position from `begin` that fails the test, which all before it pass. Most groups are small, so
-/// the search starts near.
-template <class Test>
-std::size_t gallop(std::size_t begin, std::size_t end, Test passes) {
-    std::size_t step = 1;
-    for (; begin + step < end && passes(begin + step - 1); step *= 2) begin += step;
-    for (end = std::min(begin + step, end); begin < end;) {
-        const std::size_t middle = begin + (end - begin) / 2;
-        if (passes(middle)) {
-            begin = middle + 1;
-        } else {
-            end = middle;
-        }
-    }
-    return begin;
-}
-
-}  // namespace
 
 SortedRows SortedRows::part(std::size_t begin, std::size_t end) const {
     if (!rows.empty()) return {rows.first(end).subspan(begin), {}, scattered_bytes};
@@ -39,7 +20,7 @@ SortedRows SortedRows::part(std::size_t begin, std::size_t end) const {
 std::size_t SortedRows::next_group(std::size_t position, const RowOrder& groups) const {
     if (position == 0 || position >= size() || groups.keys().empty()) return std::min(position, size());
     if (!rows.empty())
-        return gallop(position, size(),
+        return gallop({position, size()}, position,
                       [&](std::size_t at) { return groups.compare_rows(rows[at], rows[position - 1]) == 0; });
 
     // The words of -0 and 0 differ, but their values do not. Nothing stands for NULL.
@@ -47,7 +28,8 @@ std::size_t SortedRows::next_group(std::size_t position, const RowOrder& groups)
         const std::span<const Word> word = part(at, at + 1).keys.words;
         return word.empty() ? std::nullopt : std::optional(word[0] == ~kSignBit ? kSignBit : word[0]);
     };
-    return gallop(position, size(), [&](std::size_t at) { return word_at(at) == word_at(position - 1); });
+    return gallop({position, size()}, position,
+                  [&](std::size_t at) { return word_at(at) == word_at(position - 1); });
 }
 
 bool SortedRows::take(const RowPacker& packer, Batch& batch) {

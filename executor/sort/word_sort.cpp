@@ -39,8 +39,24 @@ struct Spread {
 
 void sort_into(std::span<Word> words, std::span<Word> sorted, const Crew& crew, int passes);
 
+/// Insertion sort, which gives up as soon as the words prove not to be nearly in order.
+bool finish_if_nearly_sorted(std::span<Word> words) {
+    constexpr std::size_t kFreeMoves = 8;
+    // A counting pass costs about as much as moving each word once.
+    std::size_t moves = 0;
+    for (std::size_t i = 1; i < words.size(); ++i) {
+        const Word word = words[i];
+        if (words[i - 1] <= word) continue;
+        std::size_t place = i;
+        for (; place > 0 && words[place - 1] > word; --place) words[place] = words[place - 1];
+        words[place] = word;
+        if ((moves += i - place) > i + kFreeMoves) return false;
+    }
+    return true;
+}
+
 void sort_bunch(std::span<Word> bunch, Word* scratch, const Crew& crew, int passes) {
-    if (std::ranges::is_sorted(bunch)) return;
+    if (finish_if_nearly_sorted(bunch)) return;
     if (passes >= kMostPasses && bunch.size() <= kLargestShare) return quicksort(bunch);
     std::copy(bunch.begin(), bunch.end(), scratch);
     sort_into({scratch, bunch.size()}, bunch, crew, passes);

@@ -7,6 +7,9 @@
 // input is first dealt into buckets that fit the cache, and the buckets are shared among threads.
 // Words that stay bunched after that go to Highway's vector quicksort, which does not care how they
 // are spread.
+//
+// Dealing keeps the order in which words came. So those that arrive in order, whole or within each value of
+// their high bits, or nearly so, are found to be sorted in their buckets and need no second pass.
 
 #include <cstdint>
 #include <span>

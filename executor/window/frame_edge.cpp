@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "executor/expr/evaluator.hpp"
+#include "executor/sort/gallop.hpp"
 #include "executor/sort/row_order.hpp"
 #include "planner/plan/traversal.hpp"
 
@@ -26,55 +27,83 @@ Value checked_offset(const Expression& offset, bool is_range, bool is_end, Envir
 
 }  // namespace
 
-FrameEdge::FrameEdge(const Window& window, const Frame& frame, bool is_end, std::span<const ColumnId> columns,
-                     RowStore& store, Environment& environment)
-    : kind_((is_end ? frame.end : frame.start).kind),
-      is_range_(frame.range),
+FrameEdge::FrameEdge(const WindowRows& rows, const Frame& frame, bool is_end)
+    : interrupt_(rows.environment.interrupt),
+      kind_((is_end ? frame.end : frame.start).kind),
+      unit_(frame.unit),
       is_end_(is_end),
-      cursor_(store) {
+      cursor_(rows.store) {
     const FrameBound& bound = is_end ? frame.end : frame.start;
     if (!bound.offset) return;
-    const Value offset = checked_offset(*bound.offset, is_range_, is_end, environment);
-    if (is_range_) {
-        key_column_ = position_of(columns, window.order[0].column);
-        moved_key_column_ = position_of(columns, *bound.moved_key);
-        direction_ = window.order[0].direction;
-    } else {
-        offset_ = static_cast<std::size_t>(std::get<std::int64_t>(offset));
+    const Value offset =
+        checked_offset(*bound.offset, unit_ == Frame::Unit::kRange, is_end, rows.environment);
+    if (unit_ == Frame::Unit::kRange) {
+        key_column_ = position_of(rows.columns, rows.window.order[0].column);
+        moved_key_column_ = position_of(rows.columns, *bound.moved_key);
+        direction_ = rows.window.order[0].direction;
+        return;
     }
+    offset_ = static_cast<std::size_t>(std::get<std::int64_t>(offset));
+    if (unit_ == Frame::Unit::kGroups) groups_.emplace(rows.store, rows.peer_keys(), interrupt_);
 }
 
-std::size_t FrameEdge::find(const RowPlace& place, Batch& current, std::size_t row) {
+void FrameEdge::find(std::span<const RowPlace> places, Batch& current, std::size_t* edges) {
     using Kind = FrameBound::Kind;
-    if (kind_ == Kind::kUnboundedPreceding) return place.partition.begin;
-    if (kind_ == Kind::kUnboundedFollowing) return place.partition.end;
-    if (!is_range_) {
-        const std::size_t own = place.position + is_end_;
-        return kind_ == Kind::kPreceding ? own - std::min(offset_, own - place.partition.begin)
-                                         : own + std::min(offset_, place.partition.end - own);
-    }
-    if (kind_ == Kind::kCurrentRow || current.column(key_column_).is_null(row)) {
+    const auto each = [&](const auto& edge_of) { std::ranges::transform(places, edges, edge_of); };
+    const auto of_peers = [&](const RowPlace& place) {
         return is_end_ ? place.peers.end : place.peers.begin;
+    };
+    if (kind_ == Kind::kUnboundedPreceding)
+        return each([](const RowPlace& place) { return place.partition.begin; });
+    if (kind_ == Kind::kUnboundedFollowing)
+        return each([](const RowPlace& place) { return place.partition.end; });
+    if (unit_ == Frame::Unit::kRows) {
+        return each([&](const RowPlace& place) {
+            const std::size_t own = place.position + is_end_;
+            return kind_ == Kind::kPreceding ? own - std::min(offset_, own - place.partition.begin)
+                                             : own + std::min(offset_, place.partition.end - own);
+        });
     }
-    return find_by_value(place, current.column(moved_key_column_), row);
+    if (kind_ == Kind::kCurrentRow) return each(of_peers);
+    if (groups_) return each([&](const RowPlace& place) { return find_by_group(place); });
+
+    const Vector& keys = current.column(key_column_);
+    const Vector& moved_keys = current.column(moved_key_column_);
+    with_form(moved_keys.type().form(), [&]<class T>(T) {
+        for (std::size_t row = 0; row < places.size(); ++row)
+            edges[row] = keys.is_null(row) ? of_peers(places[row])
+                                           : find_by_value(places[row].partition, moved_keys.data<T>()[row]);
+    });
 }
 
-std::size_t FrameEdge::find_by_value(const RowPlace& place, const Vector& moved_keys, std::size_t row) {
-    return with_form(moved_keys.type().form(), [&]<class T>(T) {
-        for (edge_ = std::max(edge_, place.partition.begin); edge_ < place.partition.end; ++edge_) {
-            const std::size_t at = cursor_.seek(edge_);
-            const Vector& keys = cursor_.page().column(key_column_);
-            const int order = keys.is_null(at) ? compare_nulls(true, false, direction_)
-                                               : compare(keys.data<T>()[at], moved_keys.data<T>()[row]) *
-                                                     (direction_.descending ? -1 : 1);
-            if (is_end_ ? order > 0 : order >= 0) break;
-        }
-        return edge_;
-    });
+std::size_t FrameEdge::find_by_group(const RowPlace& place) {
+    const std::size_t own = place.peer_group + is_end_;
+    groups_->move_to_number(kind_ == FrameBound::Kind::kPreceding ? own - std::min(offset_, own)
+                                                                  : own + offset_);
+    return std::clamp(groups_->rows().begin, place.partition.begin, place.partition.end);
+}
+
+template <class T>
+std::size_t FrameEdge::find_by_value(RowRange partition, T moved_key) {
+    for (edge_ = std::max(edge_, partition.begin); edge_ < partition.end; interrupt_.check()) {
+        const std::size_t first = cursor_.seek(edge_);
+        const Vector& keys = cursor_.page().column(key_column_);
+        const std::size_t end = std::min(partition.end, cursor_.rows().end) - cursor_.rows().begin;
+        const std::size_t found = gallop({first, end}, first, [&, values = keys.data<T>()](std::size_t at) {
+            const int order = keys.is_null(at)
+                                  ? compare_nulls(true, false, direction_)
+                                  : compare(values[at], moved_key) * (direction_.descending ? -1 : 1);
+            return order < int{is_end_};
+        });
+        edge_ += found - first;
+        if (found < end) break;
+    }
+    return edge_;
 }
 
 void FrameEdge::restart() {
     cursor_.forget();
+    if (groups_) groups_->restart();
     edge_ = 0;
 }
 

@@ -1,47 +1,34 @@
 #pragma once
 
-#include "executor/expr/environment.hpp"
-#include "executor/spill/row_store.hpp"
+#include "executor/window/group_cursor.hpp"
+#include "executor/window/window_rows.hpp"
+#include "types/ordering.hpp"
 
 namespace sortie::engine {
-
-/// Positions in a RowStore, from `begin` up to but not including `end`.
-struct RowRange {
-    std::size_t begin = 0;
-    std::size_t end = 0;
-
-    std::size_t size() const { return end - begin; }
-    bool operator==(const RowRange&) const = default;
-};
-
-/// Where a row stands among the others of its window.
-struct RowPlace {
-    std::size_t position = 0;
-    RowRange partition;
-    /// The rows that tie with it in the window's order.
-    RowRange peers;
-    std::size_t dense_rank = 0;
-};
 
 /// Finds one edge of each row's frame. Rows come in order, so the edge only moves forward.
 class FrameEdge {
 public:
-    /// `columns` are the store's.
-    FrameEdge(const Window& window, const Frame& frame, bool is_end, std::span<const ColumnId> columns,
-              RowStore& store, Environment& environment);
+    FrameEdge(const WindowRows& rows, const Frame& frame, bool is_end);
 
-    /// The row is current[row].
-    std::size_t find(const RowPlace& place, Batch& current, std::size_t row);
+    /// For the rows of `current`, which stand at `places`.
+    void find(std::span<const RowPlace> places, Batch& current, std::size_t* edges);
     /// After the store has changed.
     void restart();
 
 private:
-    std::size_t find_by_value(const RowPlace& place, const Vector& moved_keys, std::size_t row);
+    std::size_t find_by_group(const RowPlace& place);
+    template <class T>
+    std::size_t find_by_value(RowRange partition, T moved_key);
 
+    const Interrupt& interrupt_;
     FrameBound::Kind kind_;
-    bool is_range_;
+    Frame::Unit unit_;
     bool is_end_;
     std::size_t offset_ = 0;
+    /// For GROUPS with an offset.
+    std::optional<GroupCursor> groups_;
+
     // For RANGE with an offset.
     std::size_t key_column_ = 0;
     std::size_t moved_key_column_ = 0;

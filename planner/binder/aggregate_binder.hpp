@@ -15,11 +15,16 @@ public:
 
     /// Leaves the call with the block that it belongs to, and returns the column of its result.
     Expression bind_aggregate(const syntax::Expr& expr, AggregateKind kind);
+    /// The same for rank(...) WITHIN GROUP and its kin, and for grouping().
+    Expression bind_hypothetical(const syntax::Expr& expr, WindowKind kind);
+    Expression bind_grouping(const syntax::Expr& expr);
     /// The call alone, which a window can use too.
     PendingCall bind_aggregate_call(const syntax::Expr& expr, AggregateKind kind);
     std::vector<SortValue> bind_sort_values(const std::vector<syntax::SortItem>& items);
 
 private:
+    Expression add_call(PendingCall pending, std::size_t position);
+    void bind_arguments(const syntax::Expr& expr, PendingCall& pending);
     void bind_ordered_set(const syntax::Expr& expr, PendingCall& pending);
 
     OperandBinder& operands_;

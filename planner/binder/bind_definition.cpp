@@ -1,11 +1,14 @@
-// CREATE TABLE, CREATE INDEX and CREATE VIEW.
+// CREATE TABLE, CREATE INDEX, CREATE VIEW and CREATE COLLATION.
 
 #include <algorithm>
 
+#include "planner/binder/collating.hpp"
+#include "planner/binder/collation_names.hpp"
 #include "planner/binder/nearest_name.hpp"
 #include "planner/binder/statement_binder.hpp"
 #include "planner/binder/table_scans.hpp"
 #include "planner/plan/traversal.hpp"
+#include "storage/catalog/catalog.hpp"
 #include "types/failure.hpp"
 #include "types/positions.hpp"
 
@@ -31,7 +34,11 @@ std::vector<TableColumn> columns_of_result(const Relation& rows, const syntax::A
         const syntax::Name name = i < alias.columns.size()
                                       ? alias.columns[i]
                                       : syntax::Name{rows.names[i], rows.values[i].position};
-        define_column(columns, {name.text, query.columns[rows.plan.output[i]].type}, name.position);
+        const ColumnInfo& column = query.columns[rows.plan.output[i]];
+        define_column(columns, {name.text, column.type}, name.position);
+        const Collation* collation =
+            column.type.id == TypeId::kText ? settled(column.collation, query) : nullptr;
+        if (collation != nullptr) columns.back().collation = std::make_shared<Collation>(*collation);
     }
     return columns;
 }
@@ -51,6 +58,10 @@ Index bind_index(const syntax::IndexDefinition& index, IndexOrigin origin,
             throw Error(sqlstate::kUndefinedColumn, fmt::format("column \"{}\" does not exist", name.text),
                         name.position, suggest_name("column", name.text, names));
         }
+        // An index goes by the bytes, so that no version of ICU can put it out of order.
+        if (const auto& collation = columns[position].collation;
+            index.unique && collation && !collation->is_deterministic)
+            fail_unsupported(name.position, "a unique index on a column with a nondeterministic collation");
         bound.keys.push_back({position, direction});
     }
     return bound;
@@ -78,6 +89,11 @@ StatementBinder::Node StatementBinder::bind_node(const syntax::CreateTable& crea
         define_column(table.columns, {column.name.text, column.type, column.not_null, column.default_sql},
                       column.name.position);
         if (column.default_value) check_default(column);
+        if (!column.collation) continue;
+        const Collation collation = find_collation(*column.collation, environment_);
+        require_collatable(column.type, collation, column.collation->position);
+        if (!collation.locale.empty())
+            table.columns.back().collation = std::make_shared<Collation>(collation);
     }
     for (const syntax::IndexDefinition& constraint : create.constraints) {
         if (constraint.primary && contains(table.constraints, IndexOrigin::kPrimaryKey, &Index::origin)) {
@@ -103,8 +119,14 @@ StatementBinder::Node StatementBinder::bind_node(const syntax::CreateView& creat
     if (!bound_.parameter_types.empty()) fail(sqlstate::kUndefinedParameter, "a view cannot have parameters");
     const Relation rows = queries_.bind_query(*create.query);
     View view{create.name.name, create.sql, columns_of_result(rows, create.name, query_),
-              queries_.from().dependencies()};
+              queries_.from().dependencies(), create.has_bare_asof_join};
+    for (const Collation& collation : query_.collations)
+        add_once(view.dependencies, catalog_name_of_collation(collation.name));
     return statement::CreateView{std::move(view), create.or_replace};
+}
+
+StatementBinder::Node StatementBinder::bind_node(const syntax::CreateCollation& create) {
+    return statement::CreateCollation{define_collation(create, environment_), create.if_not_exists};
 }
 
 }  // namespace sortie::engine

@@ -4,6 +4,7 @@
 
 #include "planner/binder/nearest_name.hpp"
 #include "planner/binder/projection.hpp"
+#include "planner/binder/set_calls.hpp"
 #include "planner/binder/statement_binder.hpp"
 #include "planner/binder/table_scans.hpp"
 #include "planner/plan/rewriting.hpp"
@@ -84,6 +85,7 @@ Expression StatementBinder::bind_assigned(const syntax::Expr& expr, const Table&
 Plan StatementBinder::bind_inserted_values(const syntax::Values& values, const Table& table,
                                            std::span<const std::size_t> columns) {
     block_.start_clause("VALUES");
+    if (values.row_count() == 1) block_.refuses_sets = "";
     auto rows = std::make_shared<std::vector<std::vector<Expression>>>();
     rows->reserve(values.row_count());
     for (syntax::Expr space; rows->size() < values.row_count();) {
@@ -92,6 +94,12 @@ Plan StatementBinder::bind_inserted_values(const syntax::Values& values, const T
         for (const std::size_t column : columns)
             row.push_back(bind_assigned(values.cell(rows->size(), row.size(), space), table, column));
         rows->push_back(std::move(row));
+    }
+    if (!block_.set_calls.empty()) {
+        Plan sets = one_empty_row();
+        add_set_calls(sets, block_, nullptr, query_, environment_.meter.interrupt());
+        project_values(sets, std::move(rows->front()), query_);
+        return sets;
     }
     Plan plan{Values{std::move(rows)}};
     for (const std::size_t column : columns)

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include "planner/binder/function_names.hpp"
 #include "planner/binder/override.hpp"
-#include "planner/binder/table_scans.hpp"
+#include "planner/binder/set_calls.hpp"
 #include "planner/plan/rewriting.hpp"
+#include "planner/plan/same_expression.hpp"
+#include "types/ascii.hpp"
 #include "types/failure.hpp"
 #include "types/functions/table_functions.hpp"
 #include "types/positions.hpp"
@@ -40,38 +43,51 @@ bool is_substring_by_pattern(std::string_view name, const Operands& args) {
 
 Expression CallBinder::bind_call(const syntax::Expr& expr, const syntax::FunctionCall& call) {
     constexpr std::size_t kMostCalls = 2 * kMaxColumns;  // each new one is compared with the others
-    if (block_->aggregates.size() + block_->windows.size() > kMostCalls)
+    if (block_->aggregates.size() + block_->windows.size() + block_->set_calls.size() +
+            block_->groupings.size() >
+        kMostCalls)
         fail_at(expr.position, sqlstate::kTooManyColumns,
                 "a query can have at most {} aggregates and window calls", kMostCalls);
     const syntax::CallClauses& clauses = clauses_of(expr);
     if (!clauses.argument_names.empty() && call.name != "make_interval")
         fail_at(expr.position, sqlstate::kFeatureNotSupported, "named arguments of {} are not supported",
                 call.name);
+    if (clauses.ignores_nulls && !clauses.over)
+        fail_at(expr.position, sqlstate::kSyntaxError,
+                "RESPECT NULLS and IGNORE NULLS are only for window functions");
     if (clauses.over) return bind_call_with_over(expr, call);
+    if (!call.clauses && typing_.is_host_function(call.name) && !hides_host_function(call.name))
+        return bind_scalar_call(expr, call);
     if (const std::optional<AggregateKind> kind = find_aggregate(call.name))
         return aggregates_.bind_aggregate(expr, *kind);
-    if (find_window_function(call.name)) {
-        if (clauses.within_group)
-            fail_at(expr.position, sqlstate::kFeatureNotSupported, "{} WITHIN GROUP is not supported",
-                    call.name);
+    if (call.name == "grouping" && !call.clauses) return aggregates_.bind_grouping(expr);
+    if (const std::optional<WindowKind> kind = find_window_function(call.name)) {
+        if (clauses.within_group && is_among(call.name, "rank dense_rank percent_rank cume_dist"))
+            return aggregates_.bind_hypothetical(expr, *kind);
         fail_at(expr.position, sqlstate::kWrongObjectType, "window function {} requires an OVER clause",
                 call.name);
     }
-    if (!table_function_signatures(call.name).empty()) {
-        if (block_->select == nullptr || !block_->select->from.empty() || block_->series ||
-            !block_->refuses_windows.empty()) {
-            throw Error(sqlstate::kFeatureNotSupported,
-                        fmt::format("the set-returning function {} is not supported here", call.name),
-                        expr.position, "Call it in FROM.");
-        }
-        Plan rows = call_table_function(expr, false, operands_, typing_, *block_, query_).plan;
-        if (block_->series) fail_unsupported(expr.position, "a set-returning function inside another");
-        return reference_to(block_->series.emplace(std::move(rows)).output[0], query_);
-    }
+    if (!table_function_signatures(call.name).empty()) return bind_set_returning_call(expr);
     Expression result = bind_scalar_call(expr, call);
     if (clauses.star || clauses.distinct || clauses.filter || !clauses.order.empty())
         fail_at(expr.position, sqlstate::kWrongObjectType, "{} is not an aggregate function", call.name);
     return result;
+}
+
+Expression CallBinder::bind_set_returning_call(const syntax::Expr& expr) {
+    if (!block_->refuses_sets.empty())
+        fail_at(expr.position, sqlstate::kFeatureNotSupported,
+                "set-returning functions are not allowed in {}", block_->refuses_sets);
+    PendingSetCall call = bind_set_call(expr, expr.args, operands_, typing_, query_);
+    for (const PendingSetCall& other : block_->set_calls) {
+        const bool may_share =
+            block_->may_repeat_calls ||
+            std::ranges::none_of(call.args, [](const Expression& arg) { return is_volatile(arg); });
+        if (may_share && other.name == call.name &&
+            std::ranges::equal(other.args, call.args, same_expression))
+            return reference_to(other.id, query_);
+    }
+    return reference_to(block_->set_calls.emplace_back(std::move(call)).id, query_);
 }
 
 Expression CallBinder::bind_call_with_over(const syntax::Expr& expr, const syntax::FunctionCall& call) {
@@ -97,6 +113,7 @@ Expression CallBinder::bind_scalar_call(const syntax::Expr& expr, const syntax::
     Operands args = operands_.bind_each(expr.args);
     if (call.name == "coalesce" && !args.empty()) {
         std::vector<Expression> values = typing_.unify(std::move(args), "COALESCE");
+        for (const Expression& value : values) block_->refuse_set_calls_in(value, "COALESCE", expr.position);
         return values.size() == 1 ? std::move(values[0])
                                   : Expression{values[0].type, Coalesce{}, std::move(values)};
     }

@@ -15,6 +15,7 @@ public:
     Expression bind_call(const syntax::Expr& expr, const syntax::FunctionCall& call);
 
 private:
+    Expression bind_set_returning_call(const syntax::Expr& expr);
     Expression bind_call_with_over(const syntax::Expr& expr, const syntax::FunctionCall& call);
     Expression bind_scalar_call(const syntax::Expr& expr, const syntax::FunctionCall& call);
 

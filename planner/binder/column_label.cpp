@@ -23,7 +23,8 @@ std::string origin_label(const syntax::Expr& expr) {
         return subquery->kind == syntax::Subquery::Kind::kExists ? "exists" : "array";
     }
     if (expr.is(syntax::Construct::kArray)) return "array";
-    if (expr.as<syntax::Cast>() || expr.is(syntax::Construct::kSubscript)) return origin_label(expr.args[0]);
+    if (expr.as<syntax::Cast>() || expr.as<syntax::Collate>() || expr.is(syntax::Construct::kSubscript))
+        return origin_label(expr.args[0]);
     return is_case(expr) ? origin_label(expr.args.back()) : "";
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "planner/binder/collating.hpp"
 #include "planner/plan/rewriting.hpp"
 #include "planner/plan/traversal.hpp"
 #include "types/failure.hpp"
@@ -125,6 +126,8 @@ Expression ComparisonBinder::bind_in_list(const syntax::Expr& expr) {
     std::vector<Value> constants;
     meter_.expect(2 * others.size() * sizeof(Value));
     const auto is_constant = [](const Operand& item) { return item.value.as<Constant>() != nullptr; };
+    const auto is_loose = [&](const Operand& item) { return has_loose_equality(item.value, query_); };
+    if (is_loose(operand[0]) || std::ranges::any_of(others, is_loose)) type.reset();
     if (type && type->id != TypeId::kUnknown && std::ranges::count_if(others, is_constant) > 1) {
         std::erase_if(others, [&](const Operand& item) {
             if (!is_constant(item)) return false;
@@ -194,9 +197,11 @@ Expression ComparisonBinder::compare_with_array(const syntax::Expr& expr, std::s
     const Type type =
         Typing::comparison_type(sides[0].type(), element_of(sides[1].type()), op, expr.position);
     if (type.is_array) fail_unsupported(expr.position, "an array of several dimensions");
-    return {
-        TypeId::kBoolean, Call{&any_element_function(meaning)},
-        list_of(typing_.cast(std::move(sides[0]), type), typing_.cast(std::move(sides[1]), array_of(type)))};
+    return {TypeId::kBoolean, Call{&any_element_function(meaning)},
+            comparable(meaning,
+                       list_of(typing_.cast(std::move(sides[0]), type),
+                               typing_.cast(std::move(sides[1]), array_of(type))),
+                       query_)};
 }
 
 }  // namespace sortie::engine

@@ -108,7 +108,7 @@ void set_csv_option(CsvOptions& options, const syntax::Option& option, Budget& b
 
 FromTable scan_csv(const syntax::TableFunction& function, const syntax::Alias& alias,
                    const BindEnvironment& environment, Query& query) {
-    const syntax::Expr& call = function.call;
+    const syntax::Expr& call = function.calls[0];
     const syntax::CallClauses& clauses = clauses_of(call);
     std::vector<std::string> names = clauses.argument_names;
     names.resize(call.args.size());

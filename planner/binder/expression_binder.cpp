@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "planner/binder/collating.hpp"
+#include "planner/binder/collation_names.hpp"
 #include "planner/binder/nearest_name.hpp"
 #include "planner/plan/rewriting.hpp"
 #include "planner/plan/traversal.hpp"
@@ -25,7 +27,7 @@ using Bindings = std::vector<std::pair<ColumnId, Expression>>;
 
 /// Moves a value to `bindings`, and leaves a reference to it.
 void bind_to_name(Expression& value, Bindings& bindings, Query& query) {
-    const ColumnId id = query.add_column("", value.type);
+    const ColumnId id = add_column_for(value, query);
     bindings.emplace_back(id, std::exchange(value, reference_to(id, query)));
 }
 
@@ -48,7 +50,9 @@ Expression with_bindings(Bindings bindings, Expression body) {
         for (const ScopeColumn& column : block->scope.columns) {
             if (name.table.empty() || column.table == name.table) columns.push_back(column.name);
         }
-        is_lateral = is_lateral || contains(block->lateral, name.table, &ScopeColumn::table);
+        is_lateral = is_lateral || std::ranges::any_of(block->beside, [&](const Scope* other) {
+                         return other->has_table(name.table);
+                     });
     }
     if (!columns.empty() && is_among(name.column, "ctid xmin xmax cmin cmax tableoid"))
         fail_unsupported(position, "the system column " + name.column);
@@ -83,6 +87,7 @@ Expression ExpressionBinder::bind_node(const syntax::Expr& expr) {
         return comparisons_.bind_quantified(expr, *quantified);
     if (const auto* call = expr.as<syntax::FunctionCall>()) return calls_.bind_call(expr, *call);
     if (const auto* subquery = expr.as<syntax::Subquery>()) return bind_subquery(*subquery, expr.position);
+    if (const auto* collate = expr.as<syntax::Collate>()) return bind_collate(expr, *collate);
     const auto* cast = expr.as<syntax::Cast>();
     if (cast == nullptr)
         fail_at(expr.position, sqlstate::kSyntaxError, "DEFAULT is not allowed in this context");
@@ -90,6 +95,13 @@ Expression ExpressionBinder::bind_node(const syntax::Expr& expr) {
     const bool types_elements = cast->type.is_array && operand.is(syntax::Construct::kArray);
     return typing_.cast(types_elements ? Operand{bind_array(operand, cast->type)} : bind(operand), cast->type,
                         Coercion::kExplicit);
+}
+
+Expression ExpressionBinder::bind_collate(const syntax::Expr& expr, const syntax::Collate& collate) {
+    const Collation collation = find_collation({collate.name, expr.position}, environment_);
+    Operand value = bind(expr.args[0]);
+    require_collatable(value.type(), collation, expr.position);
+    return with_collation(typing_.settle(std::move(value)), collation, query_);
 }
 
 Expression ExpressionBinder::bind_column(const syntax::ColumnName& name, std::size_t position) {
@@ -100,6 +112,13 @@ Expression ExpressionBinder::bind_column(const syntax::ColumnName& name, std::si
             return reference_to(column->id, query_);
         }
         if (block->scope.has_table(name.table)) break;
+        for (const auto& [label, value] : block->results) {
+            if (!name.table.empty() || label != name.column) continue;
+            if (is_volatile(value) || block->has_set_call_among(columns_read(value)))
+                fail_unsupported(position, "naming a volatile or set-returning result column in QUALIFY");
+            environment_.meter.charge(count_parts(value) * sizeof(Expression));
+            return value;
+        }
     }
     fail_unknown_column(block_, name, position);
 }
@@ -179,6 +198,9 @@ Expression ExpressionBinder::bind_construct(const syntax::Expr& expr, syntax::Co
                            [&](const Operands& operand) { return bind_case(expr, operand.data()); });
         case kArray: return bind_array(expr, {});
         case kSubscript: break;
+        case kRollup:
+        case kCube:
+        case kGroupingSets:
         case kRow: fail_unsupported(expr.position, "a row as a value");
     }
     Operands operands = bind_each(expr.args);
@@ -209,6 +231,7 @@ Expression ExpressionBinder::bind_case(const syntax::Expr& expr, const Operand* 
         if (i < conditions.size()) result.args.push_back(std::move(conditions[i]));
         result.args.push_back(typing_.cast(std::move(results[i]), result.type));
     }
+    block_->refuse_set_calls_in(result, "CASE", expr.position);
     return result;
 }
 
@@ -248,7 +271,9 @@ Expression ExpressionBinder::bind_subquery(const syntax::Subquery& subquery, std
     if (type.is_array) fail_unsupported(position, "an array of several dimensions");
     const Type array = array_of(without_modifiers(type));
     put_above(*plan, Aggregate{{}, {{AggregateKind::kArrayAgg, array, plan->output}}});
+    const DerivedCollation collation = query_.columns[plan->output[0]].collation;
     plan->output = {query_.add_column("", array)};
+    query_.columns[plan->output[0]].collation = collation;
     return {array,
             Coalesce{},
             {{array, Subquery{Subquery::Kind::kScalar, plan, subquery.fingerprint}},

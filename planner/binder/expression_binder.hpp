@@ -25,6 +25,7 @@ public:
 
 private:
     Expression bind_node(const syntax::Expr& expr);
+    Expression bind_collate(const syntax::Expr& expr, const syntax::Collate& collate);
     Expression bind_column(const syntax::ColumnName& name, std::size_t position);
     Expression bind_operation(const syntax::Expr& expr, const syntax::Operation& operation);
     Expression bind_construct(const syntax::Expr& expr, syntax::Construct construct);

@@ -2,9 +2,13 @@
 
 #include <algorithm>
 
+#include "planner/binder/as_of.hpp"
+#include "planner/binder/collating.hpp"
 #include "planner/binder/csv_scan.hpp"
 #include "planner/binder/projection.hpp"
+#include "planner/binder/set_calls.hpp"
 #include "planner/binder/table_scans.hpp"
+#include "planner/plan/lateral.hpp"
 #include "planner/plan/rewriting.hpp"
 #include "planner/plan/traversal.hpp"
 #include "storage/catalog/catalog.hpp"
@@ -17,8 +21,10 @@ namespace {
 
 constexpr std::size_t kMaxFromItems = 200;  // each deepens the plan
 
-FromTable as_table(Relation relation) {
+FromTable as_table(Relation relation, Query& query) {
     FromTable table{std::move(relation.plan)};
+    for (const ColumnId id : table.plan.output)
+        query.columns[id].collation = as_implicit(query.columns[id].collation);
     for (std::size_t i = 0; i < relation.names.size(); ++i)
         table.scope.columns.push_back({"", std::move(relation.names[i]), table.plan.output[i]});
     return table;
@@ -50,13 +56,15 @@ FromTable FromBinder::bind_from(const std::vector<syntax::FromItem>& items, std:
         fail_at(items[kMaxFromItems].position, sqlstate::kStatementTooComplex,
                 "FROM can list at most {} items", kMaxFromItems);
     for (const syntax::FromItem& item : items) {
-        FromTable next = bind_from_item(item);
         if (!rows) {
-            rows = std::move(next);
+            rows = bind_from_item(item);
             continue;
         }
+        block_->beside.push_back(&rows->scope);
+        FromTable next = bind_from_item(item);
+        block_->beside.pop_back();
         rows->scope.append(std::move(next.scope), item.position);
-        join_with(rows->plan, std::move(next.plan), {});
+        join_laterally(rows->plan, std::move(next.plan), {}, query_);
     }
     return rows ? std::move(*rows) : FromTable{one_empty_row()};
 }
@@ -77,12 +85,14 @@ FromTable FromBinder::bind_from_item(const syntax::FromItem& item) {
         table.scope.rename(item.alias);
         return table;
     } else {
-        table = as_table(subqueries_.bind_query(*std::get<std::unique_ptr<syntax::Query>>(item.node)));
+        const Override visible(block_->scope, item.lateral ? items_beside() : Scope());
+        block_->start_clause("the FROM clause of their own query");
+        table =
+            as_table(subqueries_.bind_query(*std::get<std::unique_ptr<syntax::Query>>(item.node)), query_);
         table.scope.rename(item.alias);
     }
     environment_.meter.charge(sizeof(Plan));
     limits_.charge_for_columns(table.scope.columns.size());
-    block_->lateral.insert(block_->lateral.end(), table.scope.columns.begin(), table.scope.columns.end());
     return table;
 }
 
@@ -94,16 +104,17 @@ FromTable FromBinder::bind_named_table(const syntax::Name& name, const syntax::A
 
     FromTable table;
     if (common != nullptr) {
-        table = as_table(named_.read_common_table(*common));
+        table = as_table(named_.read_common_table(*common, name.position), query_);
         table.scope.rename(common->definition->alias);
     } else if (const auto view = environment_.catalog.find_view(name.text)) {
-        Relation rows = named_.bind_stored(view->sql, name.position);
+        Relation rows = named_.bind_stored(view->sql, name.position,
+                                           view->has_bare_asof_join ? BareAsof::kJoin : BareAsof::kAlias);
         if (rows.names.size() < view->columns.size())
             fail_at(name.position, sqlstate::kInvalidTableDefinition,
                     "the query of view \"{}\" has lost columns", name.text);
         rows.names.clear();
         for (const TableColumn& column : view->columns) rows.names.push_back(column.name);
-        table = as_table(std::move(rows));
+        table = as_table(std::move(rows), query_);
     } else if (!is_in_catalog && source != environment_.sources.end()) {
         table = scan_source(source->source, query_);
     } else {
@@ -114,48 +125,89 @@ FromTable FromBinder::bind_named_table(const syntax::Name& name, const syntax::A
 }
 
 FromTable FromBinder::bind_table_function(const syntax::TableFunction& function, const syntax::Alias& alias) {
-    const std::string& name = function.call.as<syntax::FunctionCall>()->name;
-    if (name == "read_csv") {
+    const auto name_of = [](const syntax::Expr& call) { return call.as<syntax::FunctionCall>()->name; };
+    const std::string name = name_of(function.calls[0]);
+    if (name == "read_csv" && function.calls.size() == 1) {
         reads_file_ = true;
         return scan_csv(function, alias, environment_, query_);
     }
-    const Override earlier_items(block_->scope, Scope{block_->lateral});
+    const Override earlier_items(block_->scope, items_beside());
     block_->start_clause("functions in FROM");
-    FromTable table;
-    if (!table_function_signatures(name).empty()) {
-        table = call_table_function(function.call, function.ordinality, operands_, typing_, *block_, query_);
-    } else {
-        Expression value = typing_.settle(operands_.bind(function.call));
-        if (function.ordinality || !columns_read(value).empty())
-            fail_at(function.call.position, sqlstate::kFeatureNotSupported,
-                    "a LATERAL call of {} is not supported", name);
-        table.plan = one_empty_row();
-        project_values(table.plan, list_of(std::move(value)), query_);
-        table.scope.columns.push_back({"", name, table.plan.output[0]});
+    std::vector<PendingSetCall> calls;
+    for (const syntax::Expr& call : function.calls) {
+        if (table_function_signatures(name_of(call)).empty()) {
+            if (function.calls.size() > 1)
+                fail_unsupported(call.position, "a function that returns one value in ROWS FROM");
+            continue;
+        }
+        // unnest(a, b) is ROWS FROM (unnest(a), unnest(b)).
+        const bool is_for_each = name_of(call) == "unnest" && call.args.size() > 1;
+        for (const syntax::Expr& arg : is_for_each ? std::span(call.args) : std::span<const syntax::Expr>())
+            calls.push_back(bind_set_call(call, {&arg, 1}, operands_, typing_, query_));
+        if (!is_for_each) calls.push_back(bind_set_call(call, call.args, operands_, typing_, query_));
     }
+
+    FromTable table{one_empty_row()};
+    const std::size_t width = std::max<std::size_t>(calls.size(), 1) + function.ordinality;
+    if (calls.empty()) {
+        std::vector<Expression> values = list_of(typing_.settle(operands_.bind(function.calls[0])));
+        if (function.ordinality) values.push_back(integer_constant(TypeId::kBigint, 1));
+        project_values(table.plan, std::move(values), query_);
+        query_.columns[table.plan.output[0]].name = name;
+        if (function.ordinality) query_.columns[table.plan.output[1]].name = "ordinality";
+    } else {
+        expand_rows(table.plan, std::move(calls), function.ordinality, query_,
+                    environment_.meter.interrupt());
+    }
+    for (const ColumnId id : std::span(table.plan.output).last(width))
+        table.scope.columns.push_back({"", query_.columns[id].name, id});
     // The one column of a function takes the table's name.
-    if (!alias.name.empty()) table.scope.columns[0].name = alias.name;
+    if (!alias.name.empty() && width == 1U + function.ordinality) table.scope.columns[0].name = alias.name;
     table.scope.rename(alias_or(alias, name));
     for (const ScopeColumn& column : table.scope.columns) query_.columns[column.id].name = column.name;
     return table;
 }
 
+Scope FromBinder::items_beside() const {
+    Scope all;
+    for (const Scope* item : block_->beside) {
+        all.columns.insert(all.columns.end(), item->columns.begin(), item->columns.end());
+        all.tables.insert(all.tables.end(), item->tables.begin(), item->tables.end());
+    }
+    return all;
+}
+
+void FromBinder::connect(Plan& left, Plan right, const syntax::Join& join,
+                         std::optional<Expression> condition, std::size_t position) {
+    if (join.as_of) {
+        if (must_run_once(right)) named_.materialize(right, position);
+        return join_as_of(left, std::move(right), {join.kind, std::move(condition)}, position, query_);
+    }
+    if ((join.kind == JoinKind::kRight || join.kind == JoinKind::kFull) &&
+        overlaps(outer_columns(right), set_of(left.output)))
+        fail_at(position, sqlstate::kInvalidColumnReference,
+                "the combining JOIN type must be INNER or LEFT for a LATERAL reference");
+    join_laterally(left, std::move(right), {join.kind, std::move(condition)}, query_);
+}
+
 FromTable FromBinder::bind_join(const syntax::Join& join, std::size_t position) {
     const auto level = limits_.descend(position, 2);
     FromTable left = bind_from_item(join.sides[0]);
+    block_->beside.push_back(&left.scope);
     FromTable right = bind_from_item(join.sides[1]);
+    block_->beside.pop_back();
     if (join.natural || !join.using_columns.empty()) {
         join_using(left, std::move(right), join, position);
         return left;
     }
     left.scope.append(std::move(right.scope), position);
-    Join how{join.kind};
+    std::optional<Expression> condition;
     if (join.on) {
         const Override both_sides(block_->scope, left.scope);
         block_->start_clause("JOIN conditions");
-        how.condition = typing_.argument_of("JOIN/ON", operands_.bind(*join.on));
+        condition = typing_.argument_of("JOIN/ON", operands_.bind(*join.on));
     }
-    join_with(left.plan, std::move(right.plan), std::move(how));
+    connect(left.plan, std::move(right.plan), join, std::move(condition), position);
     return left;
 }
 
@@ -169,15 +221,17 @@ void FromBinder::join_using(FromTable& left, FromTable right, const syntax::Join
         const Operands sides{{reference_to(merge_away(left.scope, name, "left"), query_), name.position},
                              {reference_to(merge_away(right.scope, name, "right"), query_), name.position}};
         std::vector<Expression> values = typing_.unify(sides, "JOIN/USING");
-        equalities.push_back(typing_.compare(Meaning::kEqual, sides[0], sides[1], name.position));
+        const bool is_moment = join.as_of && &name == &names.back();
+        equalities.push_back(typing_.compare(is_moment ? Meaning::kGreaterOrEqual : Meaning::kEqual, sides[0],
+                                             sides[1], name.position));
         // In an inner join either side will do, and one that needs no cast keeps its digits.
         const bool is_right =
-            join.kind == JoinKind::kRight ||
-            (join.kind == JoinKind::kInner && !values[0].as<ColumnRef>() && values[1].as<ColumnRef>());
+            join.kind == JoinKind::kRight || (join.kind == JoinKind::kInner && !is_moment &&
+                                              !values[0].as<ColumnRef>() && values[1].as<ColumnRef>());
         merged_values.push_back(join.kind == JoinKind::kFull ? Expression{values[0].type, Coalesce{}, values}
                                                              : values[is_right]);
     }
-    join_with(left.plan, std::move(right.plan), {join.kind, join_conjuncts(std::move(equalities))});
+    connect(left.plan, std::move(right.plan), join, join_conjuncts(std::move(equalities)), position);
 
     Scope scope;
     Projection projection(left.plan, query_, environment_.meter.interrupt());

@@ -37,6 +37,10 @@ private:
     FromTable bind_named_table(const syntax::Name& name, const syntax::Alias& alias);
     FromTable bind_table_function(const syntax::TableFunction& function, const syntax::Alias& alias);
     FromTable bind_join(const syntax::Join& join, std::size_t position);
+    /// What a LATERAL item sees.
+    Scope items_beside() const;
+    void connect(Plan& left, Plan right, const syntax::Join& join, std::optional<Expression> condition,
+                 std::size_t position);
     void join_using(FromTable& left, FromTable right, const syntax::Join& join, std::size_t position);
 
     OperandBinder& operands_;

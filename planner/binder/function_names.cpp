@@ -10,11 +10,20 @@
 namespace sortie::engine {
 
 std::vector<std::string_view> all_function_names() {
-    std::vector<std::string_view> names{"coalesce",        "nullif", "pg_typeof",
-                                        "generate_series", "unnest", "read_csv"};
+    std::vector<std::string_view> names{"coalesce", "nullif",   "pg_typeof", "generate_series",
+                                        "unnest",   "read_csv", "grouping"};
     std::ranges::copy(aggregate_and_window_names(), std::back_inserter(names));
     std::ranges::copy(builtin_function_names(), std::back_inserter(names));
     return names;
+}
+
+bool hides_host_function(std::string_view name) {
+    return is_among(name,
+                    "any_value array_agg avg bool_and bool_or count cume_dist dense_rank every first_value "
+                    "lag last_value lead max "
+                    "median min mode nth_value ntile percent_rank percentile_cont percentile_disc rank "
+                    "row_number stddev stddev_pop "
+                    "stddev_samp string_agg sum var_pop var_samp variance generate_series unnest");
 }
 
 const char* unsupported_overload(std::string_view name, std::span<const Type> types) {

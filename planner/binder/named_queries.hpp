@@ -24,11 +24,20 @@ public:
         mutable std::optional<std::size_t> shared;
         mutable std::optional<Relation> unused;
         std::vector<std::string> names;
+        /// This entry is for a recursive query's own text. Its step alone may read it, and finds a work
+        /// table.
+        bool is_being_defined = false;
+        std::optional<WorkTableScan> work_table = {};
     };
 
-    NamedQueries(SubqueryBinder& subqueries, const BindEnvironment& environment, PlanLimits& limits,
-                 Query& query, QueryBlock*& block)
-        : subqueries_(subqueries), environment_(environment), limits_(limits), query_(query), block_(block) {}
+    NamedQueries(SubqueryBinder& subqueries, const BindEnvironment& environment, Typing& typing,
+                 PlanLimits& limits, Query& query, QueryBlock*& block)
+        : subqueries_(subqueries),
+          environment_(environment),
+          typing_(typing),
+          limits_(limits),
+          query_(query),
+          block_(block) {}
 
     /// The WITH queries that are bound while it lives go out of sight when it dies.
     [[nodiscard]] Override<const CommonTable*> open_scope() {
@@ -40,22 +49,27 @@ public:
     void bind_with(const std::vector<syntax::CommonTable>& tables);
     /// Null if none of that name is in sight.
     const CommonTable* find_common_table(std::string_view name) const;
-    Relation read_common_table(const CommonTable& table);
+    Relation read_common_table(const CommonTable& table, std::size_t position);
 
     /// Binds a query that is kept as text. Its errors are reported at `position`.
-    Relation bind_stored(const std::string& sql, std::size_t position);
+    Relation bind_stored(const std::string& sql, std::size_t position, BareAsof bare_asof = BareAsof::kAlias);
     bool is_in_stored_query() const { return is_in_stored_query_; }
 
     /// Has the rows computed only once, as if they were those of a materialized WITH query.
     void materialize(Relation& rows, std::size_t position);
+    /// The same, under the ids that they have.
+    void materialize(Plan& rows, std::size_t position);
 
 private:
+    Relation bind_definition(const syntax::CommonTable& definition);
+    Relation read_work_table(const CommonTable& table, std::size_t position);
     /// Returns the plan's place in Query::shared.
     std::size_t share(Plan plan, std::size_t position);
     Plan scan_shared(std::size_t index, std::span<const std::string> names);
 
     SubqueryBinder& subqueries_;
     const BindEnvironment& environment_;
+    Typing& typing_;
     PlanLimits& limits_;
     Query& query_;
     QueryBlock*& block_;

@@ -8,12 +8,6 @@
 namespace sortie::engine {
 namespace {
 
-const std::string& text_option(const syntax::Option& option) {
-    if (!option.value)
-        fail_at(option.name.position, sqlstate::kSyntaxError, "{} requires a parameter", option.name.text);
-    return *option.value;
-}
-
 std::vector<bool> column_flags(const syntax::Option& option, std::span<const std::string> columns) {
     if (option.columns.empty() && option.value != "*") {
         fail_at(option.name.position, sqlstate::kInvalidParameterValue,
@@ -169,6 +163,12 @@ statement::Explain bind_explain_options(std::span<const syntax::Option> options)
         }
     }
     return explain;
+}
+
+const std::string& text_option(const syntax::Option& option) {
+    if (!option.value)
+        fail_at(option.name.position, sqlstate::kSyntaxError, "{} requires a parameter", option.name.text);
+    return *option.value;
 }
 
 }  // namespace sortie::engine

@@ -16,6 +16,7 @@ statement::CopyOptions bind_copy_options(std::span<const syntax::Option> options
 /// All but the target.
 statement::Explain bind_explain_options(std::span<const syntax::Option> options);
 
+const std::string& text_option(const syntax::Option& option);
 /// An option without a value is true.
 bool boolean_option(const syntax::Option& option);
 char character_option(const syntax::Option& option);

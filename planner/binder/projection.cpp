@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "planner/binder/collating.hpp"
 #include "planner/plan/rewriting.hpp"
 #include "planner/plan/traversal.hpp"
 #include "types/positions.hpp"
@@ -22,7 +23,7 @@ ColumnId Projection::column_for(Expression expression) {
     for (const auto& [id, computed] : computed_) {
         if (same_expression(computed, expression) && !is_volatile(expression)) return id;
     }
-    const ColumnId id = query_.add_column("", expression.type);
+    const ColumnId id = add_column_for(expression, query_);
     computed_.emplace_back(id, std::move(expression));
     return id;
 }
@@ -42,7 +43,7 @@ void project_values(Plan& plan, std::vector<Expression> values, Query& query) {
     output.reserve(values.size());
     for (const Expression& value : values) {
         const bool keeps_id = is_output_of(plan, value) && !contains(output, value.as<ColumnRef>()->id);
-        output.push_back(keeps_id ? value.as<ColumnRef>()->id : query.add_column("", value.type));
+        output.push_back(keeps_id ? value.as<ColumnRef>()->id : add_column_for(value, query));
     }
     if (output == plan.output) return;
     put_above(plan, Project{std::move(values)});

@@ -1,5 +1,6 @@
 #include "planner/binder/query_binder.hpp"
 
+#include "planner/binder/collating.hpp"
 #include "planner/binder/set_operation.hpp"
 #include "planner/plan/traversal.hpp"
 #include "types/failure.hpp"
@@ -38,10 +39,10 @@ Relation QueryBinder::bind_body(const syntax::Query& query) {
     if (const auto* select = std::get_if<syntax::Select>(&query.body))
         return selects_.bind_select(query, *select);
     const auto* operation = std::get_if<syntax::SetOperation>(&query.body);
-    return selects_.order_and_limit(
-        operation ? bind_set_operation(*operation, *this, typing_, environment_.meter, query_)
-                  : bind_values(std::get<syntax::Values>(query.body)),
-        query);
+    return selects_.order_and_limit(operation ? bind_set_operation(*operation, operation->operands.size(),
+                                                                   *this, typing_, environment_.meter, query_)
+                                              : bind_values(std::get<syntax::Values>(query.body)),
+                                    query);
 }
 
 Relation QueryBinder::bind_values(const syntax::Values& values) {
@@ -63,10 +64,15 @@ Relation QueryBinder::bind_values(const syntax::Values& values) {
         for (syntax::Expr space; cells.size() < rows->size();)
             cells.push_back(expressions_.bind(values.cell(cells.size(), column, space)));
         const Type type = Typing::common(cells, "VALUES");
-        for (std::size_t row = 0; row < cells.size(); ++row)
-            (*rows)[row].push_back(typing_.cast(std::move(cells[row]), type));
+        std::vector<Expression> collated;
+        for (std::size_t row = 0; row < cells.size(); ++row) {
+            const Expression& cell = (*rows)[row].emplace_back(typing_.cast(std::move(cells[row]), type));
+            if (collation_of(cell, query_).strength != DerivedCollation::Strength::kNone)
+                collated.push_back(cell);
+        }
         plan.output.push_back(
             query_.add_column(names.emplace_back(fmt::format("column{}", column + 1)), type));
+        query_.columns.back().collation = collation_among(collated, query_);
     }
     return relation_of(std::move(plan), std::move(names), query_);
 }

@@ -47,7 +47,7 @@ private:
     QueryBlock* block_;
     PlanLimits limits_{environment_.meter};
     ExpressionBinder expressions_{*this, environment_, typing_, limits_, query_, block_};
-    NamedQueries named_{*this, environment_, limits_, query_, block_};
+    NamedQueries named_{*this, environment_, typing_, limits_, query_, block_};
     FromBinder from_{expressions_, *this, named_, environment_, typing_, limits_, query_, block_};
     SelectBinder selects_{expressions_, from_, typing_, environment_.meter.interrupt(), query_, block_};
 };

@@ -2,11 +2,15 @@
 
 #include <algorithm>
 
+#include "planner/binder/collating.hpp"
 #include "planner/binder/column_label.hpp"
 #include "planner/binder/from_binder.hpp"
 #include "planner/binder/grouping.hpp"
 #include "planner/binder/override.hpp"
 #include "planner/binder/projection.hpp"
+#include "planner/binder/set_calls.hpp"
+#include "planner/binder/set_operation.hpp"
+#include "planner/binder/window_nodes.hpp"
 #include "planner/plan/rewriting.hpp"
 #include "planner/plan/traversal.hpp"
 #include "types/ascii.hpp"
@@ -67,27 +71,29 @@ Relation SelectBinder::bind_select(const syntax::Query& query, const syntax::Sel
     own->start_clause("");
     bind_targets(select, list);
     bind_order(query, list);
-    if (own->series && (!own->aggregates.empty() || !own->windows.empty()))
-        fail_unsupported(query.position, "a set-returning function beside an aggregate or a window function");
-    if (own->series) plan = std::move(*own->series);
     from_.bind_filter(plan, select.where);
 
-    std::vector<Expression> keys;
-    own->start_clause("GROUP BY");
-    for (const syntax::Expr& key : select.group_by) bind_group_key(key, list, keys);
+    GroupBy group_by = bind_group_by(select, list);
     Conjuncts having;
+    own->start_clause("HAVING");
     own->refuses_aggregates = "";
-    own->refuses_windows = "HAVING";
     if (select.having) having.push_back(typing_.argument_of("HAVING", operands_.bind(*select.having)));
+    Conjuncts qualify = bind_qualify(select, list);
 
-    if (!select.group_by.empty() || select.having || !own->aggregates.empty()) {
+    if (own->reads_work_table && !own->aggregates.empty())
+        fail_at(query.position, sqlstate::kInvalidRecursion,
+                "aggregate functions are not allowed in a recursive query's recursive term");
+    if (!select.group_by.empty() || select.group_by_all || select.having || !own->aggregates.empty() ||
+        !own->groupings.empty()) {
         std::vector<Expression*> above;
         for (Operand& target : list.targets) above.push_back(&target.value);
         if (select.having) above.push_back(having.data());
-        add_aggregate(plan, *own, std::move(keys), above, query_, interrupt_);
+        if (select.qualify) above.push_back(qualify.data());
+        add_aggregate(plan, *own, std::move(group_by), std::move(above), query_, interrupt_);
         filter_by(plan, std::move(having));
     }
     add_windows(plan, *own, query_, interrupt_);
+    filter_by(plan, std::move(qualify));
     return finish_select(std::move(plan), list, query);
 }
 
@@ -151,26 +157,60 @@ std::size_t SelectBinder::find_value(const syntax::Expr& expr, SelectList& list,
     return list.targets.size() - 1;
 }
 
-void SelectBinder::bind_group_key(const syntax::Expr& expr, SelectList& list, std::vector<Expression>& keys) {
-    if (keys.size() == kMaxColumns)
-        fail_at(expr.position, sqlstate::kTooManyColumns, "GROUP BY has too many entries");
-    if (expr.is(syntax::Construct::kRow)) {
-        for (const syntax::Expr& part : expr.args) bind_group_key(part, list, keys);
-        return;
+GroupBy SelectBinder::bind_group_by(const syntax::Select& select, SelectList& list) {
+    GroupBy group_by;
+    const auto add_key = [&](Expression key, std::size_t position) {
+        const std::size_t known = position_of(
+            group_by.keys, true, [&](const Expression& other) { return same_expression(key, other); });
+        if (known == kMaxColumns)
+            fail_at(position, sqlstate::kTooManyColumns, "GROUP BY has too many entries");
+        if (known == group_by.keys.size()) group_by.keys.push_back(std::move(key));
+        return known;
+    };
+    block_->start_clause("GROUP BY");
+    block_->refuses_sets = "";
+    group_by.sets = list_grouping_sets(
+        select, [&](const syntax::Expr& key) { return add_key(bind_group_key(key, list), key.position); });
+    for (const Operand& target : std::span(list.targets).first(select.group_by_all ? list.names.size() : 0)) {
+        const ColumnSet read = columns_read(target.value);
+        if (!read.empty() && !block_->has_aggregate_among(read) && !block_->has_window_among(read))
+            group_by.sets[0].set(add_key(target.value, target.position));
     }
+    return group_by;
+}
+
+Expression SelectBinder::bind_group_key(const syntax::Expr& expr, SelectList& list) {
     // Unlike in ORDER BY, a column of FROM hides a result column of the same name.
     const auto* column = expr.as<syntax::ColumnName>();
     const bool is_input = column != nullptr && block_->scope.find(*column, expr.position) != nullptr;
     const std::optional<std::size_t> target = is_input ? std::nullopt : list.find_mention(expr, "GROUP BY");
-    keys.push_back(typing_.settle(target ? list.targets[*target] : operands_.bind(expr)));
-    const ColumnSet read = columns_read(keys.back());
-    const std::size_t position = target ? list.targets[*target].position : expr.position;
-    if (std::ranges::any_of(block_->aggregates,
-                            [&](const PendingCall& call) { return read.contains(call.id); }))
-        fail_at(position, sqlstate::kGroupingError, "aggregate functions are not allowed in GROUP BY");
-    if (std::ranges::any_of(block_->windows,
-                            [&](const PendingWindow& call) { return read.contains(call.function.id); }))
-        fail_at(position, sqlstate::kWindowingError, "window functions are not allowed in GROUP BY");
+    if (!target) return typing_.settle(operands_.bind(expr));
+    Operand& result = list.targets[*target];
+    const ColumnSet read = columns_read(result.value);
+    if (block_->has_aggregate_among(read))
+        fail_at(result.position, sqlstate::kGroupingError, "aggregate functions are not allowed in GROUP BY");
+    if (block_->has_window_among(read))
+        fail_at(result.position, sqlstate::kWindowingError, "window functions are not allowed in GROUP BY");
+    // A grouping set may make it NULL, and then it is no longer a literal.
+    const auto is_plain = [](const syntax::Expr& item) {
+        return !item.as<syntax::Construct>() || item.is(syntax::Construct::kRow);
+    };
+    if (!std::ranges::all_of(block_->select->group_by, is_plain)) result.value = typing_.settle(result);
+    return typing_.settle(result);
+}
+
+Conjuncts SelectBinder::bind_qualify(const syntax::Select& select, const SelectList& list) {
+    if (!select.qualify) return {};
+    block_->start_clause("");
+    block_->refuses_sets = "QUALIFY";
+    for (std::size_t i = 0; i < list.names.size(); ++i)
+        block_->results.emplace_back(list.names[i], list.targets[i].value);
+    Expression condition = typing_.argument_of("QUALIFY", operands_.bind(*select.qualify));
+    block_->results.clear();
+    if (block_->windows.empty())
+        fail_at(select.qualify->position, sqlstate::kWindowingError,
+                "QUALIFY needs a window function, there or in the select list");
+    return list_of(std::move(condition));
 }
 
 void SelectBinder::bind_order(const syntax::Query& query, SelectList& list) {
@@ -204,6 +244,22 @@ void SelectBinder::bind_order(const syntax::Query& query, SelectList& list) {
     }
 }
 
+/// Does ORDER BY and DISTINCT ON, given each target's column. Returns the order.
+Ordering SelectBinder::order_rows(Plan& plan, const SelectList& list, std::span<const ColumnId> computed) {
+    Projection projection(plan, query_, interrupt_);
+    Ordering order;
+    Unique unique;
+    for (const auto [target, direction] : list.order) {
+        const ColumnId key = projection.column_for(order_key(reference_to(computed[target], query_), query_));
+        if (!contains(order, key, &SortKey::column)) order.push_back({key, direction});
+        if (contains(list.distinct_on, target)) unique.keys.push_back(key);
+    }
+    projection.apply();
+    if (!order.empty()) put_above(plan, Sort{order});
+    if (!unique.keys.empty()) put_above(plan, std::move(unique));
+    return order;
+}
+
 Relation SelectBinder::finish_select(Plan plan, SelectList& list, const syntax::Query& query) {
     Operands written(list.targets.size());
     std::vector<Expression> values;
@@ -218,8 +274,15 @@ Relation SelectBinder::finish_select(Plan plan, SelectList& list, const syntax::
         values[target] = reference_to(id, query_);
         return id;
     };
+    // Sets are made after a sort that does not need them, so that each row's values stay in their order.
+    const auto is_of_set = [&](const SelectList::Key& key) {
+        return block_->has_set_call_among(columns_read(values[key.target]));
+    };
+    if (list.distinct || query.order.empty() || std::ranges::any_of(list.order, is_of_set))
+        add_set_calls(plan, *block_, nullptr, query_, interrupt_);
     // Under a LIMIT, whatever is not a key is computed last, for the few rows that are left.
-    const bool computes_all = list.distinct || (!list.order.empty() && !query.limit);
+    const bool computes_all =
+        list.distinct || (!list.order.empty() && !query.limit && block_->set_calls.empty());
     std::vector<ColumnId> computed(values.size());
     for (std::size_t target = 0; target < values.size(); ++target) {
         if (list.distinct || list.is_ordered_by(target) || (computes_all && !values[target].as<Constant>()))
@@ -230,20 +293,10 @@ Relation SelectBinder::finish_select(Plan plan, SelectList& list, const syntax::
     if (list.distinct) {
         std::vector<ColumnId> groups;
         for (const ColumnId id : computed) add_once(groups, id);
-        put_above(plan, Aggregate{groups});
-        plan.output = std::move(groups);
+        drop_repeats(plan, std::move(groups), query_);
     }
-    Ordering order;
-    for (const SelectList::Key& key : list.order) {
-        if (!contains(order, computed[key.target], &SortKey::column))
-            order.push_back({computed[key.target], key.direction});
-    }
-    if (!order.empty()) put_above(plan, Sort{order});
-    if (!list.distinct_on.empty()) {
-        Unique unique;
-        for (const std::size_t target : list.distinct_on) unique.keys.push_back(computed[target]);
-        put_above(plan, std::move(unique));
-    }
+    const Ordering order = order_rows(plan, list, computed);
+    add_set_calls(plan, *block_, nullptr, query_, interrupt_);
     if (query.limit || query.offset) {
         put_above(plan, Limit{bind_count(query.limit, "LIMIT"), bind_count(query.offset, "OFFSET"),
                               query.with_ties ? columns_of(order) : std::vector<ColumnId>()});

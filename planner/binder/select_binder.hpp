@@ -4,9 +4,11 @@
 #include <string_view>
 #include <vector>
 
+#include "planner/binder/grouping.hpp"
 #include "planner/binder/operand_binder.hpp"
 #include "planner/binder/query_block.hpp"
 #include "planner/binder/relation.hpp"
+#include "planner/plan/conditions.hpp"
 #include "types/interrupt.hpp"
 
 namespace sortie::engine {
@@ -36,8 +38,11 @@ private:
     std::size_t find_target(const syntax::Expr& expr, SelectList& list, std::string_view clause);
     /// The same, for what cannot be a result column's name or number.
     std::size_t find_value(const syntax::Expr& expr, SelectList& list, std::string_view clause);
-    void bind_group_key(const syntax::Expr& expr, SelectList& list, std::vector<Expression>& keys);
+    GroupBy bind_group_by(const syntax::Select& select, SelectList& list);
+    Expression bind_group_key(const syntax::Expr& expr, SelectList& list);
+    Conjuncts bind_qualify(const syntax::Select& select, const SelectList& list);
     void bind_order(const syntax::Query& query, SelectList& list);
+    Ordering order_rows(Plan& plan, const SelectList& list, std::span<const ColumnId> computed);
     Relation finish_select(Plan plan, SelectList& list, const syntax::Query& query);
     std::optional<Expression> bind_count(const std::optional<syntax::Expr>& expr, std::string_view clause);
 

@@ -68,6 +68,11 @@ struct CreateView {
     bool or_replace = false;
 };
 
+struct CreateCollation {
+    Collation collation;
+    bool if_not_exists = false;
+};
+
 /// With PostgreSQL's defaults for the format filled in, and checked against each other.
 struct CopyOptions {
     enum class Header : std::uint8_t { kNone, kPresent, kMatch };
@@ -128,9 +133,9 @@ struct Explain {
 struct BoundStatement {
     std::variant<statement::Select, statement::Insert, statement::Update, statement::Delete,
                  statement::Truncate, statement::CreateTable, statement::CreateIndex, statement::CreateView,
-                 statement::Drop, statement::CopyFrom, statement::CopyTo, statement::Analyze,
-                 statement::Vacuum, statement::CheckDatabase, statement::Set, statement::Show,
-                 statement::Transaction, statement::Explain>
+                 statement::CreateCollation, statement::Drop, statement::CopyFrom, statement::CopyTo,
+                 statement::Analyze, statement::Vacuum, statement::CheckDatabase, statement::Set,
+                 statement::Show, statement::Transaction, statement::Explain>
         node;
     /// For $1, $2, ...: never kUnknown.
     std::vector<Type> parameter_types;

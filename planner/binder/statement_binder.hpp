@@ -8,7 +8,7 @@ namespace sortie::engine {
 class StatementBinder {
 public:
     StatementBinder(const BindEnvironment& environment, BoundStatement& bound)
-        : environment_(environment), bound_(bound), typing_(environment, bound.parameter_types) {}
+        : environment_(environment), bound_(bound), typing_(environment, bound.parameter_types, query_) {}
 
     void bind(const syntax::Statement& tree);
     bool has_guessed_a_parameter() const { return typing_.has_guessed(); }
@@ -45,12 +45,13 @@ private:
     Node bind_node(const syntax::CreateTable& create);
     Node bind_node(const syntax::CreateIndex& create);
     Node bind_node(const syntax::CreateView& create);
+    Node bind_node(const syntax::CreateCollation& create);
     void check_default(const syntax::ColumnDefinition& column);
 
     const BindEnvironment& environment_;
     BoundStatement& bound_;
-    Typing typing_;
     Query query_;
+    Typing typing_;
     /// For the statement's own clauses.
     QueryBlock block_;
     QueryBinder queries_{environment_, typing_, query_, block_};

@@ -1,5 +1,6 @@
 #include "planner/binder/table_scans.hpp"
 
+#include "planner/binder/collating.hpp"
 #include "planner/binder/nearest_name.hpp"
 #include "storage/catalog/catalog.hpp"
 #include "types/failure.hpp"
@@ -32,6 +33,7 @@ FromTable scan_table(std::shared_ptr<const Table> table, const syntax::Alias& al
     std::vector<ColumnId>& output = result.plan.output;
     for (const TableColumn& column : table->columns) {
         output.push_back(query.add_column(column.name, column.type));
+        if (column.collation) query.columns.back().collation = use_collation(*column.collation, query);
         result.scope.columns.push_back({"", column.name, output.back()});
     }
     for (const Index& index : table->indexes) {
@@ -55,24 +57,6 @@ FromTable scan_source(std::shared_ptr<const RowSource> source, Query& query, std
     result.plan.node =
         SourceScan{std::move(source), std::move(args), first_positions(result.plan.output.size())};
     return result;
-}
-
-FromTable call_table_function(const syntax::Expr& call, bool ordinality, OperandBinder& operands,
-                              Typing& typing, const QueryBlock& block, Query& query) {
-    const auto& function = *call.as<syntax::FunctionCall>();
-    const std::span<const Signature> signatures = table_function_signatures(function.name);
-    if (function.clauses || (function.name == "unnest" && call.args.size() > 1))
-        fail_at(call.position, sqlstate::kFeatureNotSupported, "this form of {} is not supported",
-                function.name);
-    Typing::Choice choice =
-        typing.choose(function.name, signatures, operands.bind_each(call.args), call.position);
-    for (const Expression& arg : choice.args) {
-        if (block.is_read_by(arg))
-            fail_at(call.position, sqlstate::kFeatureNotSupported, "a LATERAL call of {} is not supported",
-                    function.name);
-    }
-    return scan_source(make_table_function(function.name, choice.result, ordinality), query,
-                       std::move(choice.args));
 }
 
 }  // namespace sortie::engine

@@ -1,6 +1,6 @@
 #pragma once
 
-// The leaves of a plan: tables, sources of rows, and set-returning functions.
+// The leaves of a plan: tables, and sources of rows.
 
 #include <memory>
 #include <vector>
@@ -21,8 +21,5 @@ FromTable scan_table(std::shared_ptr<const Table> table, const syntax::Alias& al
                      bool with_row_id = false);
 FromTable scan_source(std::shared_ptr<const RowSource> source, Query& query,
                       std::vector<Expression> args = {});
-/// Its arguments may not read the columns of `block`.
-FromTable call_table_function(const syntax::Expr& call, bool ordinality, OperandBinder& operands,
-                              Typing& typing, const QueryBlock& block, Query& query);
 
 }  // namespace sortie::engine

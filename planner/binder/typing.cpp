@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "planner/binder/collating.hpp"
 #include "planner/binder/function_names.hpp"
 #include "planner/binder/nearest_name.hpp"
 #include "planner/parser/missing_names.hpp"
@@ -195,7 +196,7 @@ Expression Typing::compare(Meaning meaning, Operand left, Operand right, std::si
     // The left side is often a copy, as in IN and CASE.
     environment_.meter.charge((count_parts(left.value) + 1) * sizeof(Expression));
     Expression first = in_form(left);
-    return predicate_call(meaning, list_of(std::move(first), in_form(right)));
+    return predicate_call(meaning, comparable(meaning, list_of(std::move(first), in_form(right)), query_));
 }
 
 Expression Typing::call_operator(std::string_view op, Operands operands, std::size_t position) {
@@ -240,7 +241,9 @@ Expression Typing::call(std::string_view name, Operands operands, std::size_t po
     }
     environment_.meter.charge(sizeof(Expression));
     Choice choice = choose(name, signatures, std::move(operands), position, is_operator);
-    return {choice.result, Call{functions[choice.index]}, std::move(choice.args)};
+    Expression result{choice.result, Call{functions[choice.index]}, std::move(choice.args)};
+    return std::cmp_less(choice.index, hosts) ? std::move(result)
+                                              : follow_collation(std::move(result), position, query_);
 }
 
 Typing::Choice Typing::choose(std::string_view name, std::span<const Signature> signatures, Operands operands,
@@ -269,10 +272,13 @@ Typing::Choice Typing::choose(std::string_view name, std::span<const Signature> 
                 position, signatures.empty() && !is_operator ? suggest_function(name) : kCastHint);
 }
 
+bool Typing::is_host_function(std::string_view name) const {
+    return std::ranges::any_of(environment_.functions,
+                               [&](const HostFunction& host) { return host.function->name == name; });
+}
+
 void Typing::refuse_missing_function(std::string_view name, std::size_t position) const {
-    const auto is_namesake = [&](const HostFunction& host) { return host.function->name == name; };
-    if (find_overloads(name).empty() && is_missing_function(name) &&
-        std::ranges::none_of(environment_.functions, is_namesake))
+    if (find_overloads(name).empty() && is_missing_function(name) && !is_host_function(name))
         fail_at(position, sqlstate::kFeatureNotSupported, "function {} is not supported", name);
 }
 

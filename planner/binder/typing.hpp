@@ -25,8 +25,8 @@ using Operands = std::vector<Operand>;
 
 class Typing {
 public:
-    Typing(const BindEnvironment& environment, std::vector<Type>& parameter_types)
-        : environment_(environment), parameter_types_(parameter_types) {}
+    Typing(const BindEnvironment& environment, std::vector<Type>& parameter_types, const Query& query)
+        : environment_(environment), parameter_types_(parameter_types), query_(query) {}
 
     Expression literal(const syntax::Literal& literal, std::size_t position) const;
     Expression parameter(std::size_t index) const { return {parameter_types_[index], Parameter{index}}; }
@@ -51,6 +51,7 @@ public:
     Expression call_operator(std::string_view op, Operands operands, std::size_t position);
     Expression call_function(std::string_view name, Operands operands, std::size_t position);
 
+    bool is_host_function(std::string_view name) const;
     /// Throws 0A000 for a function of PostgreSQL's that neither we nor the host have.
     void refuse_missing_function(std::string_view name, std::size_t position) const;
 
@@ -70,6 +71,7 @@ private:
 
     const BindEnvironment& environment_;
     std::vector<Type>& parameter_types_;
+    const Query& query_;
     bool has_guessed_ = false;
 };
 

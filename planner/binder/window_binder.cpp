@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "planner/binder/collating.hpp"
 #include "planner/binder/override.hpp"
 #include "planner/plan/rewriting.hpp"
 #include "types/failure.hpp"
@@ -57,47 +58,57 @@ Expression WindowBinder::bind_window_call(const syntax::Expr& expr, WindowKind k
                                           std::optional<AggregateKind> aggregate) {
     const auto& call = *expr.as<syntax::FunctionCall>();
     const syntax::CallClauses& clauses = *call.clauses;
-    const bool is_ordered_set = aggregate && properties_of(*aggregate).is_ordered_set;
-    const char* refused = is_ordered_set                 ? "an ordered-set aggregate"
-                          : clauses.distinct             ? "DISTINCT"
-                          : !clauses.order.empty()       ? "aggregate ORDER BY"
-                          : clauses.filter && !aggregate ? "FILTER without an aggregate"
-                                                         : nullptr;
+    const char* refused = clauses.ignores_nulls && !fetches_value(kind) ? "RESPECT NULLS or IGNORE NULLS here"
+                          : aggregate                                   ? nullptr
+                          : clauses.distinct                            ? "DISTINCT without an aggregate"
+                          : !clauses.order.empty()                      ? "ORDER BY without an aggregate"
+                          : clauses.filter                              ? "FILTER without an aggregate"
+                                                                        : nullptr;
     if (refused != nullptr)
         fail_at(expr.position, sqlstate::kFeatureNotSupported, "{} is not supported in a window function",
                 refused);
 
-    PendingWindow window{kind};
-    if (aggregate) {
+    PendingWindow window{.kind = kind, .ignores_nulls = clauses.ignores_nulls.value_or(false)};
+    if (const Override no_sets(block_->refuses_sets, "the arguments of a window function"); aggregate) {
         window.function = aggregates_.bind_aggregate_call(expr, *aggregate);
+        const std::optional<Expression>& fraction = window.function.call.fraction;
+        if (fraction &&
+            (block_->is_read_by(*fraction) || block_->has_aggregate_among(columns_read(*fraction))))
+            fail_at(expr.position, sqlstate::kInvalidColumnReference,
+                    "the fraction of a percentile over a window must not contain variables");
     } else {
         Typing::Choice choice =
             typing_.choose(call.name, signatures_of(kind), operands_.bind_each(expr.args), expr.position);
         window.function = {0, {AggregateKind::kCount, choice.result}, std::move(choice.args)};
+        window.function.collation = collation_among(window.function.args, query_);
     }
     const WindowParts parts = follow_window_names(*clauses.over, *block_->select);
     if (parts.partition->partition.size() > kMaxColumns)
         fail_at(expr.position, sqlstate::kTooManyColumns, "PARTITION BY has too many entries");
     for (const syntax::Expr& value : parts.partition->partition)
-        window.partition.push_back(typing_.settle(operands_.bind(value)));
-    window.function.order = aggregates_.bind_sort_values(parts.order->order);
+        window.partition.push_back(equality_key(typing_.settle(operands_.bind(value)), query_));
+    window.order = aggregates_.bind_sort_values(parts.order->order);
     bind_frame(*parts.frame, window);
+    for (SortValue& key : window.order) key.value = order_key(std::move(key.value), query_);
 
     for (const PendingWindow& other : block_->windows) {
         if (is_same_window_call(other, window) && block_->may_share(window.function))
-            return reference_to(other.function.id, query_);
+            return result_of(other.function, query_);
     }
-    window.function.id = query_.add_column("", window.function.call.result);
-    return reference_to(block_->windows.emplace_back(std::move(window)).function.id, query_);
+    add_result_column(window.function, query_);
+    return result_of(block_->windows.emplace_back(std::move(window)).function, query_);
 }
 
 void WindowBinder::bind_frame(const syntax::WindowSpec& spec, PendingWindow& window) {
     using enum FrameBound::Kind;
-    window.frame = {spec.range, {spec.start.kind}, {spec.end.kind}};
+    window.frame = {spec.unit, {spec.start.kind}, {spec.end.kind}, spec.exclusion};
+    const bool is_range = spec.unit == Frame::Unit::kRange;
+    if (spec.unit == Frame::Unit::kGroups && window.order.empty())
+        fail_at(spec.position, sqlstate::kWindowingError, "GROUPS mode requires an ORDER BY clause");
     if (!spec.start.offset && !spec.end.offset) return;
     Type offset_type = TypeId::kBigint;
-    std::vector<SortValue>& order = window.function.order;
-    if (spec.range) {
+    std::vector<SortValue>& order = window.order;
+    if (is_range) {
         if (order.size() != 1)
             fail_at(spec.position, sqlstate::kWindowingError,
                     "RANGE with offset PRECEDING/FOLLOWING requires exactly one ORDER BY column");
@@ -110,23 +121,25 @@ void WindowBinder::bind_frame(const syntax::WindowSpec& spec, PendingWindow& win
         window.key = query_.add_column("", key.type);
     }
     const Override no_aggregates(block_->refuses_aggregates, "a window frame");
+    const Override no_sets(block_->refuses_sets, "a window frame");
     for (const bool is_end : {false, true}) {
         const syntax::FrameEdge& edge = is_end ? spec.end : spec.start;
         if (!edge.offset) continue;
         const std::size_t position = edge.offset->position;
         Operand written = operands_.bind(*edge.offset);
-        if (spec.range && !can_cast(written.type(), offset_type, Coercion::kImplicit)) {
+        if (is_range && !can_cast(written.type(), offset_type, Coercion::kImplicit)) {
             fail_at(position, sqlstate::kFeatureNotSupported,
                     "RANGE with offset PRECEDING/FOLLOWING is not supported for column type {} and offset "
                     "type {}",
                     type_name(order[0].value.type), type_name(written.type()));
         }
-        Expression offset = typing_.argument_of("ROWS", std::move(written), offset_type);
+        Expression offset = typing_.argument_of(spec.unit == Frame::Unit::kGroups ? "GROUPS" : "ROWS",
+                                                std::move(written), offset_type);
         if (block_->is_read_by(offset))
             fail_at(position, sqlstate::kInvalidColumnReference,
                     "the offset of a frame must not contain variables");
         (is_end ? window.frame.end : window.frame.start).offset = offset;
-        if (!spec.range) continue;
+        if (!is_range) continue;
 
         const Expression key = reference_to(window.key, query_);
         const bool up = (edge.kind == kFollowing) != order[0].direction.descending;

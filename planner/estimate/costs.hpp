@@ -55,6 +55,15 @@ inline double hash_join_cost(double build_rows, double build_width, double probe
            std::min(pairs, probe_rows) * touch + pairs * kPairCost;
 }
 
+/// `pairs` agree on the keys, and lie within the bounds.
+inline double sweep_join_cost(double stored_rows, double stored_width, double probe_rows, double pairs) {
+    constexpr double kSearchCost = 4;
+    constexpr double kRowsNotWorthASort = 256;  // among so few, a search takes no longer from any side
+    return stored_rows * (2 * kSortCost + stored_width / 4) +
+           probe_rows * (kSearchCost + (stored_rows > kRowsNotWorthASort ? kSortCost : 0)) +
+           pairs * kPairCost;
+}
+
 inline double hash_aggregate_cost(double rows, double groups, double width) {
     const double touch = touch_cost(groups, width);
     return rows * (width / 16 + touch) + groups * (4 + 2 * touch);

@@ -12,6 +12,8 @@ namespace {
 
 constexpr double kUnknownLength = 32;
 constexpr double kUnknownSourceRows = 1000;
+constexpr double kUnknownValuesPerCall = 10;
+constexpr double kUnknownIterations = 10;
 constexpr double kUnknownLimitShare = 0.1;
 constexpr std::size_t kValuesSampled = 100;
 
@@ -50,6 +52,12 @@ double Estimator::estimate_rows(Plan& plan) {
     if (const auto* join = plan.as<Join>()) return join_rows(plan, *join);
     if (const auto* aggregate = plan.as<Aggregate>()) return aggregate_rows(plan, *aggregate);
     if (plan.as<Append>()) return append_rows(plan);
+    if (plan.as<RecursiveUnion>()) {
+        const double rows = append_rows(plan) + plan.inputs[1].estimate.rows * (kUnknownIterations - 1);
+        for (const ColumnId id : plan.output) facts_[id].distinct = 0;
+        return rows;
+    }
+    if (const auto* scan = plan.as<WorkTableScan>()) return work_table_rows(plan, *scan);
     if (const auto* scan = plan.as<SharedScan>()) return shared_rows(plan, *scan);
 
     const double rows = plan.inputs[0].estimate.rows;
@@ -57,6 +65,11 @@ double Estimator::estimate_rows(Plan& plan) {
     if (const auto* unique = plan.as<Unique>()) return count_groups(unique->keys, rows);
     if (const auto* limit = plan.as<Limit>()) {
         return std::min(rows - counted_rows(limit->offset, 0, rows), counted_rows(limit->count, rows, rows));
+    }
+    if (plan.as<ProjectSet>() || plan.as<Lateral>()) {
+        for (const ColumnId id : std::span(plan.output).last(count_added_columns(plan)))
+            describe(id, {}, kUnknownLength);
+        return plan.as<ProjectSet>() ? rows * kUnknownValuesPerCall : rows;
     }
     if (const auto* project = plan.as<Project>()) {
         for (std::size_t i = 0; i < plan.output.size(); ++i) {
@@ -131,6 +144,15 @@ double Estimator::shared_rows(const Plan& plan, const SharedScan& scan) {
     for (std::size_t i = 0; i < plan.output.size(); ++i)
         describe(plan.output[i], facts_of(scan.columns[i]), query_.columns[scan.columns[i]].length);
     return query_.shared[scan.index].estimate.rows;
+}
+
+double Estimator::work_table_rows(const Plan& plan, const WorkTableScan& scan) {
+    const double first = facts_of(scan.models[0]).rows_left;
+    const double rows = (first < HUGE_VAL ? first : 1) * kUnknownIterations;
+    for (std::size_t i = 0; i < plan.output.size(); ++i)
+        describe(plan.output[i], {rows}, query_.columns[scan.models[i]].length);
+    originate(plan, rows);
+    return rows;
 }
 
 double Estimator::values_rows(const Plan& plan, const Values& values) {

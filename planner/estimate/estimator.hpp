@@ -97,6 +97,7 @@ private:
     double filter_rows(const Plan& plan, const Filter& filter);
     double source_rows(const Plan& plan, const SourceScan& scan);
     double shared_rows(const Plan& plan, const SharedScan& scan);
+    double work_table_rows(const Plan& plan, const WorkTableScan& scan);
     double values_rows(const Plan& plan, const Values& values);
     double join_rows(const Plan& plan, const Join& join);
     double aggregate_rows(Plan& plan, const Aggregate& aggregate);

@@ -85,8 +85,8 @@ Matches Estimator::matches_of(const Join& join, const ColumnSet& left, const Pla
     const double passing = selectivity(others);
     const double values = std::min(count_combinations(std::move(right_keys), &ColumnFacts::rows_left, false),
                                    std::max(rows, 1.0));
-    return {rows * agreeing, rows * agreeing * passing,
-            std::min(values * agreeing, 1.0) * std::min(rows / values * passing, 1.0)};
+    const double chance = std::min(values * agreeing, 1.0) * std::min(rows / values * passing, 1.0);
+    return {rows * agreeing, join.nearest.empty() ? rows * agreeing * passing : chance, chance};
 }
 
 double Matches::joined(JoinKind kind, double left, double right) const {

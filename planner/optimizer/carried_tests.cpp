@@ -31,7 +31,7 @@ void add_tests(const Expression& condition, Conjuncts& tests) {
 }  // namespace
 
 void find_known_tests(const Plan& plan, Conjuncts& tests) {
-    if (plan.inputs.empty() || plan.as<Append>()) return;
+    if (plan.inputs.empty() || is_union(plan)) return;
     const auto* join = plan.as<Join>();
     const JoinKind kind = join ? join->kind : JoinKind::kLeft;
     if (plan.as<Filter>()) add_tests(plan.as<Filter>()->condition, tests);

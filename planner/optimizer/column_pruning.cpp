@@ -76,7 +76,7 @@ void drop_own_columns(Plan& plan, const ColumnSet& needed) {
     }
 }
 
-void prune_append(Plan& plan, const ColumnSet& needed, const Query& query) {
+void prune_union(Plan& plan, const ColumnSet& needed, const Query& query) {
     const std::vector<std::size_t> positions = positions_of(plan.output, needed_among(plan.output, needed));
     for (Plan& input : plan.inputs) {
         std::vector<ColumnId> columns;
@@ -94,6 +94,7 @@ bool is_unused_join(const Plan& plan, const ColumnSet& needed) {
     if (join->kind == JoinKind::kMark) return !needed.contains(plan.output.back());
     const ColumnSet right = set_of(plan.inputs[1].output);
     if (overlaps(needed, right) || is_volatile(plan)) return false;
+    if (!join->nearest.empty()) return true;
     ColumnSet keys;
     for (const Expression& conjunct :
          join->condition ? conjuncts_of(*join->condition) : std::span<const Expression>()) {
@@ -106,11 +107,10 @@ bool is_unused_join(const Plan& plan, const ColumnSet& needed) {
 // Afterwards the plan outputs the needed columns, and perhaps others.
 void prune(Plan& plan, ColumnSet needed, const Query& query) {
     while (is_unused_join(plan, needed)) remove_top(plan);
-    if (plan.as<Append>()) return prune_append(plan, needed, query);
+    if (is_union(plan)) return prune_union(plan, plan.as<Append>() ? needed : set_of(plan.output), query);
     drop_own_columns(plan, needed);
     if (plan.inputs.empty()) return;
-    const std::size_t window_calls = plan.as<Window>() ? plan.as<Window>()->calls.size() : 0;
-    if (plan.as<Window>() && window_calls == 0) {
+    if (plan.as<Window>() && plan.as<Window>()->calls.empty()) {
         remove_top(plan);
         return prune(plan, std::move(needed), query);
     }
@@ -128,9 +128,7 @@ void prune(Plan& plan, ColumnSet needed, const Query& query) {
     }
 
     if (plan.as<Project>()) return tidy_project(plan);
-    if (plan.as<Aggregate>() || plan.as<Join>()) return;
-    plan.output.erase(plan.output.begin(), plan.output.end() - static_cast<std::ptrdiff_t>(window_calls));
-    plan.output.insert(plan.output.begin(), plan.inputs[0].output.begin(), plan.inputs[0].output.end());
+    if (!plan.as<Aggregate>() && !plan.as<Join>()) follow_input(plan);
 }
 
 }  // namespace

@@ -73,9 +73,7 @@ private:
 
     /// For those that pass on their input's columns.
     void rewrite_plain_node(Plan& plan, const Keys& keys) {
-        const auto calls = plan.as<Window>() ? std::ssize(plan.as<Window>()->calls) : 0;
-        plan.output.erase(plan.output.begin(), plan.output.end() - calls);
-        prepend(plan.output, plan.inputs[0].output);
+        follow_input(plan);
         if (auto* filter = plan.as<Filter>()) filter->is_pinned = true;
         if (auto* sort = plan.as<Sort>()) prepend(sort->keys, ascending(keys));
         if (auto* unique = plan.as<Unique>()) prepend(unique->keys, keys);
@@ -116,7 +114,7 @@ private:
             const Type type = aggregate.calls[i].result;
             Expression result =
                 reference_to(plan.output[keys.size() + i] = query_.add_column("", type), query_);
-            if (aggregate.calls[i].kind == AggregateKind::kCount)
+            if (properties_of(aggregate.calls[i].kind).counts)
                 result = {type, Coalesce{}, {result, integer_constant(type, 0)}};
             results.expressions.push_back(std::move(result));
         }
@@ -188,6 +186,7 @@ bool can_run_for_all(const Plan& subquery, const ColumnSet& outer) {
         if (limit && !limit->ties.empty() &&
             (limit->offset || !node.inputs[0].as<Sort>() || overlaps(columns_read(node), outer)))
             return true;
+        if (node.as<RecursiveUnion>()) return overlaps(outer_columns(node), outer);
         return (node.inputs.empty() || node.as<Window>()) && overlaps(columns_read(node), outer);
     });
 }

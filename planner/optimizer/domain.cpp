@@ -20,7 +20,8 @@ void share(Plan& rows, Query& query, Estimator& estimator) {
 bool is_repeatable(const Plan& rows) {
     return !is_volatile(rows) && !any_node(rows, [](const Plan& node) {
         return has_own_subquery(node) ||
-               !(node.as<Scan>() || node.as<SharedScan>() || node.as<Filter>() || node.as<Project>());
+               !(node.as<Scan>() || node.as<SharedScan>() || node.as<WorkTableScan>() || node.as<Filter>() ||
+                 node.as<Project>());
     });
 }
 

@@ -2,22 +2,13 @@
 
 #include "planner/estimate/costs.hpp"
 #include "planner/optimizer/row_errors.hpp"
-#include "types/functions/casts.hpp"
+#include "planner/plan/split_aggregates.hpp"
 #include "types/positions.hpp"
 
 namespace sortie::engine {
 namespace {
 
 constexpr double kLeastShrinking = 4;  // so that it still does no harm if the estimates are some way off
-
-bool can_be_split(const AggregateCall& call) {
-    using enum AggregateKind;
-    const bool is_exact_sum =
-        call.kind == kSum && (call.result.form() == Form::kInt || call.result.form() == Form::kNumeric);
-    return !call.distinct && call.order.empty() &&
-           (is_exact_sum || call.kind == kCount || call.kind == kMin || call.kind == kMax ||
-            call.kind == kBoolAnd || call.kind == kBoolOr);
-}
 
 class EarlyAggregator {
 public:
@@ -109,7 +100,8 @@ private:
         const bool is_right = summed_.empty() ? plan.inputs[1].estimate.rows > plan.inputs[0].estimate.rows &&
                                                     join->kind == JoinKind::kInner
                                               : overlaps(summed_, set_of(plan.inputs[1].output));
-        if (is_right && join->kind == JoinKind::kLeft && !allows_padding_) return {};
+        if (is_right && (!join->nearest.empty() || (join->kind == JoinKind::kLeft && !allows_padding_)))
+            return {};
         return std::ranges::includes(set_of(plan.inputs[is_right].output), summed_)
                    ? std::optional<std::size_t>(is_right)
                    : std::nullopt;
@@ -129,26 +121,17 @@ private:
         std::vector<AggregateCall> calls;
         for (const AggregateCall& call : whole.calls) {
             inputs.expressions.push_back(errors.checked(reference_to(partial[calls.size()], query_)));
-            const bool adds = call.kind == AggregateKind::kCount || call.kind == AggregateKind::kSum;
-            calls.push_back({adds ? AggregateKind::kSum : call.kind,
-                             adds ? TypeId::kNumeric : call.result,
-                             {input_columns.emplace_back(query_.add_column("", call.result))}});
+            calls.push_back(
+                combining_call(call, input_columns.emplace_back(query_.add_column("", call.result))));
         }
         plan_ = Plan(std::move(*way_.front()));
         put_above(plan_, std::move(inputs));
         plan_.output = std::move(input_columns);
         aggregate_by(plan_, whole.groups, std::move(calls), query_);
 
-        for (const AggregateCall& call : whole.calls) {
-            Expression result = reference_to(plan_.output[results.expressions.size()], query_);
-            if (result.type != call.result)
-                result = {call.result,
-                          Call{&cast_function(result.type, call.result, Coercion::kAssignment)},
-                          {result}};
-            if (call.kind == AggregateKind::kCount)
-                result = {call.result, Coalesce{}, {result, integer_constant(call.result, 0)}};
-            results.expressions.push_back(std::move(result));
-        }
+        for (const AggregateCall& call : whole.calls)
+            results.expressions.push_back(
+                result_of_split(call, reference_to(plan_.output[results.expressions.size()], query_)));
         put_above(plan_, std::move(results));
         plan_.output = output;
         estimator_.estimate_tree(plan_);

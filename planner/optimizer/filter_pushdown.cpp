@@ -43,7 +43,9 @@ Conjuncts take_factored(std::optional<Expression>& condition) {
     return conjuncts;
 }
 
-bool is_inner_join(const Plan& plan) { return plan.as<Join>() && plan.as<Join>()->kind == JoinKind::kInner; }
+bool is_inner_join(const Plan& plan) {
+    return plan.as<Join>() && plan.as<Join>()->kind == JoinKind::kInner && plan.as<Join>()->nearest.empty();
+}
 
 class Pushdown {
 public:
@@ -60,6 +62,8 @@ public:
             push_into_outer_join(plan, conjuncts);
         } else if (plan.as<Append>()) {
             push_into_append(plan, conjuncts);
+        } else if (plan.as<RecursiveUnion>()) {
+            for (Plan& input : plan.inputs) push(input, {});
         } else if (!plan.inputs.empty()) {
             push(plan.inputs[0], take_passing(plan, conjuncts));
         } else {
@@ -86,6 +90,8 @@ private:
     static Conjuncts take_passing(const Plan& plan, Conjuncts& conjuncts) {
         if (conjuncts.empty() || plan.as<Limit>()) return {};
         if (plan.as<Sort>()) return std::exchange(conjuncts, {});
+        if (plan.as<ProjectSet>() || plan.as<Lateral>())
+            return take_within(conjuncts, plan.inputs[0].output, plan.output);
         if (const auto* window = plan.as<Window>())
             return take_within(conjuncts, window->partition, plan.output);
         if (const auto* unique = plan.as<Unique>()) return take_within(conjuncts, unique->keys, plan.output);

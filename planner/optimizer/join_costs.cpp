@@ -67,6 +67,10 @@ void JoinCosts::add_attachment(std::size_t index) {
         return key && plain_column(key->right);
     };
     own.has_only_keys = join->condition && std::ranges::all_of(conjuncts_of(*join->condition), is_key);
+    own.has_inequality = join->condition && can_be_swept(*join) &&
+                         std::ranges::any_of(conjuncts_of(*join->condition), [&](const Expression& conjunct) {
+                             return as_inequality(conjunct, left, right).has_value();
+                         });
     if (keeps_left_rows_only(join->kind)) own.leaf.width = 0;
     if (join->kind == JoinKind::kLeft) estimator_.pad(plan.output, 1 - own.matches.chance);
 }
@@ -76,7 +80,10 @@ void JoinCosts::add_predicate(std::size_t index) {
     Predicate& own = predicates_.emplace_back(Predicate{needs, 1});
     const std::span<const Expression> branches =
         condition.as<Or>() ? std::span(condition.args) : std::span(&condition, 1);
-    const auto first_key = std::ranges::find_if(conjuncts_of(branches[0]), may_be_join_key);
+    const auto first_key = std::ranges::find_if(conjuncts_of(branches[0]), [&](const Expression& part) {
+        return may_be_join_key(part) ||
+               (&part == &graph_.predicates[index].condition && part.as<Call>() && part.args.size() == 2);
+    });
     if (first_key != conjuncts_of(branches[0]).end()) {
         std::array<ColumnSet, 2> columns;
         for (const std::size_t side : {0U, 1U}) {
@@ -88,6 +95,7 @@ void JoinCosts::add_predicate(std::size_t index) {
         own.keys = as_join_key(condition, columns[0], columns[1])
                        ? 1
                        : alternative_keys(condition, columns[0], columns[1]).size();
+        own.is_inequality = as_inequality(condition, columns[0], columns[1]).has_value();
     }
 
     own.is_equality = may_be_join_key(condition);
@@ -193,12 +201,17 @@ void JoinCosts::price_inner(JoinTree& tree) const {
     // An OR of keys takes a copy of each row for each.
     std::size_t copies = std::ranges::any_of(classes_, is_key) ? 1 : SIZE_MAX;
     double pairs = tree.rows;
+    double bounded_pairs = tree.rows;
+    bool can_sweep = false;
     for (const Predicate& own : predicates_) {
         if (!is_new(own, left, right)) continue;
         const bool divides = (includes(left.set, own.sides[0]) && includes(right.set, own.sides[1])) ||
                              (includes(left.set, own.sides[1]) && includes(right.set, own.sides[0]));
         if (own.keys > 0 && divides) copies = std::min(copies, own.keys);
-        if (own.keys == 0 || !divides) pairs /= std::max(own.selectivity, 1 / kMostRows);
+        const double passing = std::max(own.selectivity, 1 / kMostRows);
+        if (own.keys == 0 || !divides) pairs /= passing;
+        if (!divides || (own.keys != 1 && !own.is_inequality)) bounded_pairs /= passing;
+        can_sweep |= divides && own.is_inequality;
     }
     const double times = copies == SIZE_MAX ? 1 : static_cast<double>(copies * copies);
     pairs = copies == SIZE_MAX
@@ -206,6 +219,13 @@ void JoinCosts::price_inner(JoinTree& tree) const {
                 : std::min(pairs, left.rows * right.rows);
     tree.cost =
         left.cost + right.cost + hash_join_cost(right.rows * times, right.width, left.rows * times, pairs);
+    if (!can_sweep) return;
+    const double swept =
+        left.cost + right.cost +
+        sweep_join_cost(right.rows, right.width, left.rows, std::min(bounded_pairs, left.rows * right.rows));
+    if (swept >= tree.cost && copies != SIZE_MAX) return;
+    tree.cost = swept;
+    tree.method = JoinMethod::kSweepRight;
 }
 
 void JoinCosts::price_attached(JoinTree& tree) {
@@ -228,6 +248,18 @@ void JoinCosts::price_attached(JoinTree& tree) {
         tree.method = JoinMethod::kHashLeft;
     }
 
+    if (own.has_inequality && !own.is_summed_up) {
+        const double found = keeps_left_rows_only(join->kind) ? own.matches.chance : own.matches.rows;
+        const double swept =
+            inputs + sweep_join_cost(right.rows, plan.estimate.width, left.rows, left.rows * found);
+        // With no key, comparing all pairs is a cliff if the estimates are low.
+        if (swept < tree.cost || !join->nearest.empty() ||
+            std::ranges::none_of(conjuncts_of(*join->condition), may_be_join_key)) {
+            tree.cost = swept;
+            tree.method = JoinMethod::kSweepRight;
+        }
+    }
+
     if (join->kind != JoinKind::kSemi || !own.has_only_keys || left.left ||
         right.cost + right.rows * kRunCost >= tree.cost)
         return;
@@ -243,7 +275,8 @@ void JoinCosts::price_attached(JoinTree& tree) {
 double JoinCosts::lookup_cost(const JoinTree& left, const JoinTree& right) {
     if (right.left || !relations_[right.relation].has_index) return HUGE_VAL;
     const std::optional<Join>& join = graph_.relations[right.relation].attachment;
-    if (join && (!join->condition || join->kind == JoinKind::kMark || join->kind == JoinKind::kFull))
+    if (join && (!join->condition || !join->nearest.empty() || join->kind == JoinKind::kMark ||
+                 join->kind == JoinKind::kFull))
         return HUGE_VAL;
     std::vector<bool> given;
     given.reserve(classes_.size() + predicates_.size());

@@ -51,16 +51,18 @@ private:
         bool is_summed_up = false;
         /// Its join's condition is nothing but keys.
         bool has_only_keys = false;
+        bool has_inequality = false;
         /// The cost of one lookup, by which of the graph's conditions it has.
         std::map<std::vector<bool>, double> lookups = {};
     };
     struct Predicate {
         RelationSet needs;
         double selectivity;
-        /// For a key, or an OR of keys: what each side reads, and how many keys there are.
+        /// For a key, an OR of keys or an inequality: what each side reads, and how many keys there are.
         std::array<RelationSet, 2> sides = {};
         std::size_t keys = 0;
         bool is_equality = false;
+        bool is_inequality = false;
     };
     struct Class {
         RelationSet members;

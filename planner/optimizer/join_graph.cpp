@@ -88,7 +88,7 @@ private:
         RelationSet below = add(std::move(plan.inputs[0]), may_lift);
         --open_joins_;
         Join& join = *plan.as<Join>();
-        if (join.kind != JoinKind::kInner) return below | attach(plan, below, false);
+        if (join.kind != JoinKind::kInner || !join.nearest.empty()) return below | attach(plan, below, false);
         below |= add(std::move(plan.inputs[1]), may_lift);
         if (join.condition) add_predicates(std::move(*join.condition), below, false);
         return below;

@@ -1,8 +1,8 @@
 // A tree of joins taken apart, so that it can be put together in any order that gives the same rows.
 //
 // The inputs of inner joins become *relations*, and their conditions *predicates*. The right input of a left,
-// semi, anti or mark join is a relation too, but an *attached* one: it keeps its join, and can be joined, as
-// the right side, to any set of relations that has those which the join reads.
+// semi, anti, mark or as-of join is a relation too, but an *attached* one: it keeps its join, and can be
+// joined, as the right side, to any set of relations that has those which the join reads.
 #pragma once
 
 #include <bitset>

@@ -139,7 +139,7 @@ private:
             how.kind = JoinKind::kInner;
             how.method = JoinMethod::kLookUpRight;
         }
-        const bool is_hashed = how.method != JoinMethod::kLookUpRight;
+        const bool is_hashed = how.method == JoinMethod::kHashRight || how.method == JoinMethod::kHashLeft;
         const bool is_inner = how.kind == JoinKind::kInner;
         join_with(plan, std::move(right), std::move(how));
         if (attached && attached->mark) plan.output.push_back(*attached->mark);

@@ -137,7 +137,7 @@ private:
 
     /// For the nodes that need all their rows whole.
     void complete_inputs(Plan& plan, const Need& need) {
-        if (plan.as<Append>()) {
+        if (is_union(plan)) {
             for (Plan& input : plan.inputs) {
                 const std::vector<ColumnId> columns = input.output;
                 delay_fallible_columns(input, columns, query_);
@@ -148,10 +148,7 @@ private:
         ColumnSet columns = columns_read(plan);
         if (!plan.as<Aggregate>()) columns.insert(need.for_some_rows.begin(), need.for_some_rows.end());
         delay(plan.inputs[0], {columns, columns});
-        if (plan.as<Aggregate>()) return;
-        const auto calls = plan.as<Window>() ? std::ssize(plan.as<Window>()->calls) : 0;
-        plan.output.erase(plan.output.begin(), plan.output.end() - calls);
-        plan.output.insert(plan.output.begin(), plan.inputs[0].output.begin(), plan.inputs[0].output.end());
+        if (!plan.as<Aggregate>()) follow_input(plan);
     }
 
     template <class Test>

@@ -123,7 +123,7 @@ private:
         subquery.is_simplified = true;
     }
 
-    bool is_cheaper_for_each_row(const Expression& expression, const Plan& rows) override {
+    bool is_cheaper_for_each_row(const Expression& expression, const Plan& rows, bool is_as_of) override {
         // If there are many more outer rows than expected, a join suffers much less.
         constexpr double kCaution = 4;
         constexpr double kFewestRowsAssumed = 16;
@@ -143,8 +143,12 @@ private:
             if (node.as<Filter>() && overlaps(columns_read(node), read)) rows_for_each += node.estimate.rows;
             return false;
         });
-        if (subquery.kind != Subquery::Kind::kScalar && !has_node<Limit>(*subquery.plan)) rows_for_each = 0;
+        const bool is_test =
+            subquery.kind == Subquery::Kind::kExists || subquery.kind == Subquery::Kind::kAny;
+        if (is_test && !has_node<Limit>(*subquery.plan)) rows_for_each = 0;
         const auto cautious = [](double count) { return count * kCaution + kFewestRowsAssumed; };
+        if (is_as_of)
+            return cautious(rows.estimate.rows) * each < sweep_join_cost(tables, 0, rows.estimate.rows, 0);
         return cautious(rows.estimate.rows) * each <
                2 * tables + cautious(values) * rows_for_each * kCostOfJoinedRow;
     }
@@ -161,7 +165,7 @@ private:
             prune_columns(plan, query_);
             avoid_repeated_rows(plan);
         }
-        PhysicalPlan chosen = choose_algorithms(plan, query_, settings_, estimator_);
+        PhysicalPlan chosen = choose_algorithms(plan, physical_.workspace, query_, settings_, estimator_);
         share_common_parts(chosen, query_);
         choose_subplans(chosen);
         return chosen;

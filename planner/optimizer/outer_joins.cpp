@@ -36,6 +36,8 @@ void narrow_outer_joins(Plan& plan, std::span<const Expression> conjuncts) {
                           : (keeps_right ? JoinKind::kRight : JoinKind::kInner);
     }
     if (kind != JoinKind::kRight && kind != JoinKind::kFull) narrow_outer_joins(plan.inputs[0], conjuncts);
+    // A right row that the conjuncts reject may be the nearest, and hide one that they would not.
+    if (!plan.as<Join>()->nearest.empty()) return;
     if (kind == JoinKind::kRight || kind == JoinKind::kInner) narrow_outer_joins(plan.inputs[1], conjuncts);
 }
 

@@ -8,7 +8,7 @@ namespace {
 bool ignores_repeats_of(const Plan& plan, std::size_t input, bool are_own_ignored) {
     bool draws = false;
     for_each_expression(plan, [&](const Expression& own) { draws = draws || is_volatile(own); });
-    if (draws || plan.as<Window>()) return false;
+    if (draws || plan.as<Window>() || plan.as<RecursiveUnion>()) return false;
     if (const auto* aggregate = plan.as<Aggregate>()) {
         return std::ranges::all_of(aggregate->calls, [](const AggregateCall& call) {
             return call.distinct || properties_of(call.kind).ignores_repeats;
@@ -25,7 +25,7 @@ void make_semi_join(Plan& plan) {
     const auto is_unread = [&](const Plan& side) {
         return !overlaps(set_of(plan.output), set_of(side.output));
     };
-    if (join.kind != JoinKind::kInner || is_volatile(plan)) return;
+    if (join.kind != JoinKind::kInner || !join.nearest.empty() || is_volatile(plan)) return;
     if (is_unread(plan.inputs[1])) {
         join.kind = JoinKind::kSemi;
     } else if (is_unread(plan.inputs[0]) && join.method == JoinMethod::kHashRight && join.keys.empty()) {

@@ -81,9 +81,9 @@ Expression join_row_membership(Plan& rows, Plan members, std::vector<JoinKey> fi
                       std::back_inserter(agree));
     Conjuncts is_whole;
     for (std::size_t i = 0; i < fields.size(); ++i) {
-        agree.push_back(
-            as_condition({reference_to(sought.values[i], query), reference_to(offered.values[i], query),
-                          i < count || fields[i].nulls_match}));
+        agree.push_back(as_condition(JoinKey{reference_to(sought.values[i], query),
+                                             reference_to(offered.values[i], query),
+                                             i < count || fields[i].nulls_match}));
         if (i < count)
             is_whole.push_back(predicate_call(Meaning::kIsNotNull, {reference_to(sought.values[i], query)}));
     }

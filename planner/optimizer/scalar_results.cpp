@@ -47,7 +47,7 @@ void count_missing_groups_as_zero(Expression& value, const Plan& plan, const Que
     const Aggregate& aggregate = *plan.as<Aggregate>();
     Substitutions counts;
     for (std::size_t i = 0; i < aggregate.calls.size(); ++i) {
-        if (aggregate.calls[i].kind != AggregateKind::kCount) continue;
+        if (!properties_of(aggregate.calls[i].kind).counts) continue;
         const ColumnId id = plan.output[aggregate.groups.size() + i];
         counts.emplace(id, Expression{TypeId::kBigint,
                                       Coalesce{},

@@ -107,18 +107,18 @@ bool SubqueryJoiner::can_use_domain(const Plan& subquery) const {
            planner_.can_read_again(rows_);
 }
 
-bool SubqueryJoiner::should_join(const Expression& subquery) {
+bool SubqueryJoiner::should_join(const Expression& subquery, bool is_as_of) {
     if (nodes_ >= kMostNodesAdded || subquery.as<Subquery>()->is_simplified || is_volatile(subquery) ||
         !overlaps(columns_read(subquery), set_of(rows_.output)))
         return false;
     estimator_.look_closer();
     estimator_.estimate_tree(rows_);
     return outer_columns_in(*subquery.as<Subquery>()->plan).empty() ||
-           !planner_.is_cheaper_for_each_row(subquery, rows_);
+           !planner_.is_cheaper_for_each_row(subquery, rows_, is_as_of);
 }
 
-std::optional<SubqueryJoiner::Detached> SubqueryJoiner::detach_by_lifting(Plan plan) {
-    const bool has_choice = can_use_domain(plan);
+std::optional<SubqueryJoiner::Detached> SubqueryJoiner::detach_by_lifting(Plan plan, bool may_decline) {
+    const bool has_choice = may_decline && can_use_domain(plan);
     std::optional<LiftedConditions> conditions = lift_correlation(plan, set_of(rows_.output), query_);
     if (!conditions) return {};
     // A subquery in the condition would run for each pair of rows, and an OR of keys needs an inner join.
@@ -198,7 +198,7 @@ void SubqueryJoiner::join(Plan right, Join how) {
 std::optional<Expression> SubqueryJoiner::join_mark(const Expression& test, bool is_condition) {
     std::optional<Detached> inner = detach_test(test);
     if (!inner) return {};
-    auto& [plan, conditions, each] = *inner;
+    auto& [plan, conditions, each, nearest] = *inner;
     std::vector<JoinKey> fields;
     for (const Expression& part :
          each && !conditions.errors.column() ? conjuncts_of(*each) : std::span<const Expression>()) {
@@ -230,6 +230,7 @@ std::optional<Expression> SubqueryJoiner::join_mark(const Expression& test, bool
 }
 
 std::optional<Expression> SubqueryJoiner::join_scalar(const Expression& subquery) {
+    if (auto nearest = join_rows_of(subquery, JoinKind::kLeft, true)) return std::move(nearest->front());
     if (!should_join(subquery)) return {};
     Plan plan = *subquery.as<Subquery>()->plan;
     renew_columns(plan, query_);

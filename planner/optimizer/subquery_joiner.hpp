@@ -16,6 +16,10 @@ public:
     /// Replaces what subqueries it can by columns. With `is_condition`, NULL is as good as false.
     void replace_subqueries(Expression& expression, bool is_condition);
 
+    /// Joins a subquery's rows, if it can, and returns its columns' values.
+    std::optional<std::vector<Expression>> join_rows_of(const Expression& subquery, JoinKind kind,
+                                                        bool only_if_nearest = false);
+
     bool has_joined() const { return nodes_ > 0; }
 
 private:
@@ -25,14 +29,18 @@ private:
         LiftedConditions conditions;
         /// For ANY.
         std::optional<Expression> test;
+        /// For an as-of join.
+        Ordering nearest = {};
     };
 
     void replace_in_arguments(Expression& expression, bool is_condition);
     void replace_in_let(Expression& let, bool is_condition);
     bool can_use_domain(const Plan& subquery) const;
-    bool should_join(const Expression& subquery);
+    bool should_join(const Expression& subquery, bool is_as_of = false);
     ColumnSet outer_columns_in(const Plan& subquery) const;
-    std::optional<Detached> detach_by_lifting(Plan plan);
+    /// If it `may_decline`, it does so where the outer values would keep the subquery's own joins small.
+    std::optional<Detached> detach_by_lifting(Plan plan, bool may_decline = true);
+    std::optional<Detached> detach_nearest(const Plan& limit);
     std::optional<Detached> detach_by_domain(Plan plan);
     std::optional<Detached> detach_test(const Expression& test);
     void guard(Expression& expression, const ColumnSet& inner) const;

@@ -8,7 +8,8 @@ namespace sortie::engine {
 namespace {
 
 bool is_sorted_on_request(const Plan& plan) {
-    if (plan.as<Project>() || plan.as<Filter>() || plan.as<Limit>() || plan.as<Unique>())
+    if (plan.as<Project>() || plan.as<Filter>() || plan.as<Limit>() || plan.as<Unique>() ||
+        plan.as<ProjectSet>())
         return is_sorted_on_request(plan.inputs[0]);
     return plan.as<Sort>() != nullptr;
 }
@@ -29,6 +30,7 @@ private:
         if (needs_partners_first(plan)) find_partners_first(plan, query_, estimator_);
         if (!has_own_subquery(plan)) return;
         if (plan.as<Project>() || plan.as<Filter>()) return join_own_subqueries(plan);
+        if (plan.as<Lateral>() && join_lateral(plan)) return;
         for_each_expression(plan, [&](Expression& expression) { simplify_subqueries(expression, planner_); });
     }
 
@@ -37,6 +39,22 @@ private:
         return join && join->kind != JoinKind::kInner && join->kind != JoinKind::kFull &&
                !either_keys_of(plan).empty() && !has_own_subquery(plan) && !is_volatile(plan) &&
                planner_.can_read_again(plan.inputs[join->kind == JoinKind::kRight]);
+    }
+
+    bool join_lateral(Plan& plan) {
+        const Lateral& lateral = *plan.as<Lateral>();
+        std::vector<ColumnId> columns = plan.inputs[0].output;
+        std::optional<std::vector<Expression>> values =
+            SubqueryJoiner(plan.inputs[0], planner_, query_, estimator_)
+                .join_rows_of(lateral.rows, lateral.kind);
+        if (!values) return false;
+        Project project;
+        for (const ColumnId id : columns) project.expressions.push_back(reference_to(id, query_));
+        std::ranges::move(*values, std::back_inserter(project.expressions));
+        std::ranges::copy(std::span(plan.output).last(values->size()), std::back_inserter(columns));
+        plan.node = std::move(project);
+        plan.output = std::move(columns);
+        return true;
     }
 
     void join_own_subqueries(Plan& plan) {

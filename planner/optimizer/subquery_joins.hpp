@@ -5,6 +5,7 @@
 //   WHERE EXISTS, WHERE IN     a semi join; an anti join for NOT EXISTS
 //   EXISTS and IN elsewhere    a mark join, which adds the answer as a column
 //   a scalar subquery          a left join to the subquery, grouped by what it is correlated on
+//   LATERAL                    an inner or left join
 //
 // Where only its conditions read the outer row, they become the join's (correlation.hpp). Any other subquery
 // is run for all the distinct outer values (dependent_join.hpp). One that is cheaper to run for each row, as
@@ -24,7 +25,7 @@ public:
     /// For one that stays a plan of its own.
     virtual void simplify(Subquery& subquery) = 0;
     /// Whether running it for each of these rows, which have been estimated, beats any join.
-    virtual bool is_cheaper_for_each_row(const Expression& subquery, const Plan& rows) = 0;
+    virtual bool is_cheaper_for_each_row(const Expression& subquery, const Plan& rows, bool is_as_of) = 0;
     /// Whether the plan can be computed once for several readers.
     virtual bool can_read_again(const Plan& plan) const = 0;
 };

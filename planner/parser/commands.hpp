@@ -9,7 +9,7 @@
 
 namespace sortie::engine::statement {
 
-enum class ObjectKind : std::uint8_t { kTable, kIndex, kView };
+enum class ObjectKind : std::uint8_t { kTable, kIndex, kView, kCollation };
 
 struct Drop {
     ObjectKind kind;

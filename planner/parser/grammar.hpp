@@ -3,6 +3,7 @@
 // A recursive descent parser: one function for each rule of the grammar, and operators by
 // precedence climbing. It never backs up, so its time is linear in the text.
 
+#include "planner/parser/parser.hpp"
 #include "planner/parser/token_cursor.hpp"
 
 namespace sortie::engine::syntax {
@@ -27,7 +28,8 @@ enum class Precedence : std::uint8_t {
 
 class Grammar : public TokenCursor {
 public:
-    using TokenCursor::TokenCursor;
+    Grammar(std::string_view sql, std::size_t offset, PlanningMeter& meter, BareAsof bare_asof)
+        : TokenCursor(sql, offset, meter), bare_asof_(bare_asof), select_start_(offset) {}
 
     Statement statement();
     std::size_t parameter_count() const { return parameter_count_; }
@@ -57,6 +59,8 @@ private:
     bool key_constraint(CreateTable& table, const Name* column);
     CreateIndex create_index();
     CreateView create_view(bool or_replace);
+    CreateCollation create_collation();
+    Name collation_name();
     statement::Drop drop();
 
     // parse_type.cpp
@@ -70,25 +74,37 @@ private:
     bool sees_more_of_query() const { return sees_any("union intersect except order limit offset fetch"); }
     /// `first` is its first operand, if that has been read already.
     std::unique_ptr<Query> query(std::unique_ptr<Query> first = {});
-    std::vector<CommonTable> with_clause();
-    void close_with_clause(std::vector<CommonTable>& tables);
     std::unique_ptr<Query> set_operations(std::unique_ptr<Query> first, bool only_intersect);
     std::unique_ptr<Query> simple_query();
     void values(Values& out);
     bool sees_bare_label() const;
+    bool sees_collate() const;
     void select(Select& out);
+    void group_by(Select& out);
+    Expr grouping_item();
     void limits(Query& out);
     std::vector<SortItem> sort_items();
     Direction direction();
 
+    // parse_with.cpp
+    std::vector<CommonTable> with_clause();
+    void close_with_clause(std::vector<CommonTable>& tables);
+    void note_table_name(const std::string& table);
+
     // parse_from.cpp
     std::vector<FromItem> from_list();
     FromItem joined_table();
-    void join_onto(FromItem& left, JoinKind kind, bool natural, bool cross);
+    void join_onto(FromItem& left, Join join, bool cross);
     FromItem table();
     void named_table(FromItem& out);
     bool sees_catalog_call() const;
+    TableFunction table_function();
     Alias alias();
+
+    // parse_new_words.cpp
+    bool sees_asof_join() const;
+    bool is_asof_an_alias();
+    bool sees_qualify_clause() const;
 
     // parse_window.cpp
     WindowSpec window();
@@ -123,11 +139,21 @@ private:
     Expr function_call(Name function);
     bool keyword_arguments(Expr& call);
     void arguments(Expr& call, CallClauses& clauses);
+    void null_treatment(CallClauses& clauses);
     void call_suffixes(CallClauses& clauses);
 
     /// The WITH queries in scope, and how often each has been named.
     std::vector<std::pair<std::string, std::size_t>> common_tables_;
+    /// The other tables that have been named since a WITH RECURSIVE began, while one is being read.
+    std::optional<std::vector<std::string>> tables_named_;
     std::size_t parameter_count_ = 0;
+
+    BareAsof bare_asof_;
+    bool has_bare_asof_join_ = false;
+    /// Of the innermost SELECT, or else the statement; and whether it has `asof.`, if that has been looked
+    /// for.
+    std::size_t select_start_;
+    std::optional<bool> qualifies_by_asof_;
 };
 
 /// Makes `operand` the first argument of a new node, which takes its place.

@@ -24,7 +24,7 @@ Expr Grammar::function_call(Name function) {
     }
     call_suffixes(*clauses);
     if (clauses->star || clauses->distinct || !clauses->order.empty() || clauses->filter || clauses->over ||
-        !clauses->argument_names.empty()) {
+        clauses->ignores_nulls || !clauses->argument_names.empty()) {
         meter().charge(sizeof(CallClauses));
         std::get<FunctionCall>(call.node).clauses = std::move(clauses);
     }
@@ -89,6 +89,13 @@ void Grammar::arguments(Expr& call, CallClauses& clauses) {
         call.args.push_back(expression());
     } while (accept(","));
     if (accept("order by")) clauses.order = sort_items();
+    null_treatment(clauses);
+}
+
+/// DuckDB has it inside the parentheses, and the standard after them.
+void Grammar::null_treatment(CallClauses& clauses) {
+    if (clauses.ignores_nulls || (!sees("ignore nulls") && !sees("respect nulls"))) return;
+    clauses.ignores_nulls = expect_either("ignore nulls", "respect nulls");
 }
 
 void Grammar::call_suffixes(CallClauses& clauses) {
@@ -107,6 +114,7 @@ void Grammar::call_suffixes(CallClauses& clauses) {
         clauses.filter = expression();
         expect(")");
     }
+    null_treatment(clauses);
     if (!accept("over")) return;
     clauses.over = sees("(") ? window() : WindowSpec{position(), name().text, true};
 }

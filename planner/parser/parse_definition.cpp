@@ -14,9 +14,11 @@ void Grammar::create(Statement& out) {
         out.node = create_table();
     } else if (!or_replace && sees_any("index unique")) {
         out.node = create_index();
+    } else if (!or_replace && accept("collation")) {
+        out.node = create_collation();
     } else if (sees_any("access constraint default event procedural text trusted unlogged")) {
         unsupported(to_upper("CREATE " + token().text + " " + next_token().text));
-    } else if (sees_any("conversion group language subscription transform aggregate cast collation database "
+    } else if (sees_any("conversion group language subscription transform aggregate cast database "
                         "domain extension foreign function materialized "
                         "operator policy procedure publication recursive role rule schema sequence server "
                         "statistics tablespace trigger type user")) {
@@ -70,9 +72,8 @@ void Grammar::column_definition(CreateTable& table) {
             const std::size_t start = position();
             column.default_value = expression(Precedence::kNot);
             column.default_sql = text_since(start);
-        } else if (sees("collate")) {
-            Expr unused;
-            suffix(unused);
+        } else if (accept("collate")) {
+            column.collation = collation_name();
         } else {
             return table.columns.push_back(std::move(column));
         }
@@ -129,16 +130,44 @@ CreateView Grammar::create_view(bool or_replace) {
     const std::size_t start = position();
     view.query = query();
     view.sql = text_since(start);
+    view.has_bare_asof_join = has_bare_asof_join_;
     if (sees("with")) unsupported("WITH CHECK OPTION");
     return view;
+}
+
+Name Grammar::collation_name() {
+    if (!accept("pg_catalog .")) accept("public .");
+    return sees("default") ? label() : name();
+}
+
+CreateCollation Grammar::create_collation() {
+    CreateCollation out{.if_not_exists = accept("if not exists")};
+    out.name = table_name();
+    if (accept("from")) {
+        out.model = collation_name();
+        return out;
+    }
+    expect("(");
+    do {
+        Option& option = out.options.emplace_back(Option{label()});
+        if (accept("="))
+            option.value = token().kind == Token::Kind::kString || token().kind == Token::Kind::kNumber
+                               ? take().text
+                               : label().text;
+    } while (accept(","));
+    expect(")");
+    return out;
 }
 
 statement::Drop Grammar::drop() {
     using enum statement::ObjectKind;
     if (token().kind != Token::Kind::kWord) syntax_error();
-    if (!sees_any("table index view")) unsupported("DROP " + to_upper(token().text));
+    if (!sees_any("table index view collation")) unsupported("DROP " + to_upper(token().text));
     const std::string kind = take().text;
-    statement::Drop out{kind == "table" ? kTable : kind == "index" ? kIndex : kView};
+    statement::Drop out{kind == "table"   ? kTable
+                        : kind == "index" ? kIndex
+                        : kind == "view"  ? kView
+                                          : kCollation};
     refuse("concurrently");
     out.if_exists = accept("if exists");
     for (Name& object : table_names()) out.names.push_back(std::move(object.text));

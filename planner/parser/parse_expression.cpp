@@ -36,6 +36,13 @@ std::vector<Expr> Grammar::expressions() {
     return list;
 }
 
+/// With no name after it, the word is a label.
+bool Grammar::sees_collate() const {
+    if (!sees("collate")) return false;
+    const Token next = next_token();
+    return next.kind == Token::Kind::kQuotedName || (next.kind == Token::Kind::kWord && next.text != "from");
+}
+
 Precedence Grammar::next_precedence() const {
     const std::string_view text = token().text;
     switch (token().kind) {
@@ -57,8 +64,8 @@ Precedence Grammar::next_precedence() const {
                 return Precedence::kMembership;
             }
             if (sees("operator (")) unsupported("the syntax OPERATOR(...)");
-            return text == "collate" || sees("at time") || sees("at local") ? Precedence::kTimeZone
-                                                                            : Precedence::kNone;
+            return sees_collate() || sees("at time") || sees("at local") ? Precedence::kTimeZone
+                                                                         : Precedence::kNone;
         default: return Precedence::kNone;
     }
 }
@@ -202,12 +209,7 @@ void Grammar::suffix(Expr& left) {
         if (sees("[")) unsupported("an array of several dimensions");
         return;
     }
-    if (accept("collate")) {
-        accept("pg_catalog .");
-        if (!is_among(token().text, "C POSIX default ucs_basic")) unsupported("a collation other than \"C\"");
-        take();
-        return;
-    }
+    if (accept("collate")) return wrap_in(left, Collate{collation_name().text}, at);
     refuse("at local");
     expect("at time zone");
     wrap_in(left, FunctionCall{"timezone"}, at);

@@ -1,6 +1,7 @@
 // FROM: tables, functions, subqueries and joins.
 
 #include "planner/parser/grammar.hpp"
+#include "planner/plan/expression_parts.hpp"
 #include "types/ascii.hpp"
 
 namespace sortie::engine::syntax {
@@ -16,7 +17,9 @@ std::vector<FromItem> Grammar::from_list() {
 FromItem Grammar::joined_table() {
     Level level(*this);
     FromItem left = table();
-    while (sees_any("cross natural join inner left right full")) {
+    while (sees_any("cross natural join inner left right full") || sees_asof_join()) {
+        const bool as_of = accept("asof");
+        if (as_of && sees_any("right full")) unsupported("ASOF " + to_upper(token().text) + " JOIN");
         const bool cross = accept("cross");
         const bool natural = !cross && accept("natural");
         const JoinKind kind = cross             ? JoinKind::kInner
@@ -25,19 +28,18 @@ FromItem Grammar::joined_table() {
                               : accept("full")  ? JoinKind::kFull
                                                 : JoinKind::kInner;
         accept(kind == JoinKind::kInner ? "inner" : "outer");
-        join_onto(left, kind, natural, cross);
+        join_onto(left, {.kind = kind, .natural = natural, .as_of = as_of}, cross);
         level.wrap();
     }
     return left;
 }
 
-void Grammar::join_onto(FromItem& left, JoinKind kind, bool natural, bool cross) {
+void Grammar::join_onto(FromItem& left, Join join, bool cross) {
     const std::size_t at = position();
     expect("join");
-    Join join{.kind = kind, .natural = natural};
     join.sides.push_back(std::move(left));
-    join.sides.push_back(natural || cross ? table() : joined_table());
-    if (!natural && !cross) {
+    join.sides.push_back(join.natural || cross ? table() : joined_table());
+    if (!join.natural && !cross) {
         if (sees("using (") && accept("using")) {
             join.using_columns = optional_names();
             if (sees("as")) unsupported("an alias for USING");
@@ -50,7 +52,7 @@ void Grammar::join_onto(FromItem& left, JoinKind kind, bool natural, bool cross)
 }
 
 FromItem Grammar::table() {
-    refuse("lateral, rows from");
+    const bool is_lateral = accept("lateral");
     meter().charge(sizeof(FromItem));
     FromItem item{position()};
     if (accept("(")) {
@@ -67,16 +69,10 @@ FromItem Grammar::table() {
     } else if (token().kind == Token::Kind::kString) {
         Expr path = primary();
         wrap_in(path, FunctionCall{"read_csv"}, item.position);
-        item.node = TableFunction{std::move(path)};
+        item.node = TableFunction{list_of(std::move(path))};
     } else if ((sees_name() && next_token().text == "(") || sees("left (") || sees("right (") ||
-               sees_catalog_call()) {
-        accept("pg_catalog .");
-        item.node = TableFunction{function_call(label()), accept("with ordinality")};
-        TokenCursor ahead = *this;
-        ahead.accept("as");
-        if (ahead.sees_name()) ahead.take();
-        if (ahead.accept("(") && ahead.next_token().kind == Token::Kind::kWord)
-            unsupported("a column definition list");
+               sees_catalog_call() || sees("rows from (")) {
+        item.node = table_function();
     } else {
         if (sees_any(
                 "cast current_date current_time current_timestamp localtime localtimestamp current_catalog "
@@ -84,17 +80,36 @@ FromItem Grammar::table() {
             unsupported(to_upper(token().text) + " in FROM");
         named_table(item);
     }
+    if (is_lateral && (std::holds_alternative<Name>(item.node) || std::holds_alternative<Join>(item.node)))
+        syntax_error();
+    item.lateral = is_lateral;
     item.alias = alias();
     refuse("tablesample");
     return item;
 }
 
+TableFunction Grammar::table_function() {
+    TableFunction function;
+    const bool has_several = accept("rows from (");
+    do {
+        accept("pg_catalog .");
+        function.calls.push_back(function_call(label()));
+        if (has_several && sees("as")) unsupported("a column definition list");
+    } while (has_several && accept(","));
+    if (has_several) expect(")");
+    function.ordinality = accept("with ordinality");
+    TokenCursor ahead = *this;
+    ahead.accept("as");
+    if (ahead.sees_name()) ahead.take();
+    if (!sees_qualify_clause() && ahead.accept("(") && ahead.next_token().kind == Token::Kind::kWord)
+        unsupported("a column definition list");
+    return function;
+}
+
 void Grammar::named_table(FromItem& out) {
     const Name& table = out.node.emplace<Name>(relation());
     out.position = table.position;
-    const auto common = std::find_if(common_tables_.rbegin(), common_tables_.rend(),
-                                     [&](const auto& entry) { return entry.first == table.text; });
-    if (common != common_tables_.rend()) ++common->second;
+    note_table_name(table.text);
 }
 
 bool Grammar::sees_catalog_call() const {
@@ -102,7 +117,8 @@ bool Grammar::sees_catalog_call() const {
 }
 
 Alias Grammar::alias() {
-    if (!accept("as") && !sees_name()) return {};
+    if (!accept("as") && (!sees_name() || sees_qualify_clause() || (sees_asof_join() && !is_asof_an_alias())))
+        return {};
     return {name().text, optional_names()};
 }
 

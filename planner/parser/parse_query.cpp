@@ -37,34 +37,6 @@ std::unique_ptr<Query> Grammar::query(std::unique_ptr<Query> first) {
     return result;
 }
 
-std::vector<CommonTable> Grammar::with_clause() {
-    constexpr std::size_t kMostInScope = 1000;  // each table name is looked for among them
-    std::vector<CommonTable> tables;
-    refuse("with recursive");
-    if (!accept("with")) return tables;
-    const Level level(*this);
-    do {
-        if (common_tables_.size() == kMostInScope)
-            fail_at(position(), sqlstate::kStatementTooComplex, "more than {} WITH queries", kMostInScope);
-        CommonTable& table = tables.emplace_back(CommonTable{position(), {name().text, optional_names()}});
-        expect("as");
-        if (accept("materialized")) table.materialized = true;
-        if (accept("not materialized")) table.materialized = false;
-        expect("(");
-        if (sees_any("insert update delete merge")) unsupported("changing data inside WITH");
-        table.query = query();
-        expect(")");
-        common_tables_.emplace_back(table.alias.name, 0);
-    } while (accept(","));
-    return tables;
-}
-
-void Grammar::close_with_clause(std::vector<CommonTable>& tables) {
-    for (auto table = tables.rbegin(); table != tables.rend(); ++table, common_tables_.pop_back()) {
-        table->uses = common_tables_.back().second;
-    }
-}
-
 std::unique_ptr<Query> Grammar::set_operations(std::unique_ptr<Query> first, bool only_intersect) {
     Level level(*this);
     if (!first) first = simple_query();
@@ -141,6 +113,8 @@ bool Grammar::sees_bare_label() const {
 }
 
 void Grammar::select(Select& out) {
+    const std::pair outer{std::exchange(select_start_, position()),
+                          std::exchange(qualifies_by_asof_, std::nullopt)};
     expect("select");
     if (accept("distinct on (")) {
         out.distinct_on = expressions();
@@ -160,22 +134,47 @@ void Grammar::select(Select& out) {
     if (sees("into")) unsupported("SELECT INTO");
     if (accept("from")) out.from = from_list();
     if (accept("where")) out.where = expression();
-    if (accept("group")) {
-        expect("by");
-        if (!accept("all")) accept("distinct");
-        do {
-            refuse("grouping sets");
-            if (sees("rollup (") || sees("cube (")) unsupported(sees("cube") ? "CUBE" : "ROLLUP");
-            out.group_by.push_back(accept("( )") ? Expr{position(), Construct::kRow} : expression());
-        } while (accept(","));
-    }
+    if (accept("group")) group_by(out);
     if (accept("having")) out.having = expression();
-    if (!accept("window")) return;
-    do {
+    if (accept("qualify")) out.qualify = expression();
+    for (bool has_more = accept("window"); has_more; has_more = accept(",")) {
         std::string window_name = name().text;
         expect("as");
         out.windows.emplace_back(std::move(window_name), window());
+    }
+    if (!out.qualify && accept("qualify")) out.qualify = expression();
+    std::tie(select_start_, qualifies_by_asof_) = outer;
+}
+
+void Grammar::group_by(Select& out) {
+    expect("by");
+    if (accept("all")) {
+        out.group_by_all =
+            at_statement_end() || sees_qualify_clause() ||
+            sees_any(") having window union intersect except order limit offset fetch for with");
+        if (out.group_by_all) return;
+    } else {
+        out.group_distinct = accept("distinct");
+    }
+    do {
+        out.group_by.push_back(grouping_item());
     } while (accept(","));
+}
+
+Expr Grammar::grouping_item() {
+    const std::size_t at = position();
+    if (accept("( )")) return {at, Construct::kRow};
+    if (!sees("rollup (") && !sees("cube (") && !sees("grouping sets")) return expression();
+    const Level level(*this);
+    Expr item{at, accept("rollup")                         ? Construct::kRollup
+                  : expect_either("cube", "grouping sets") ? Construct::kCube
+                                                           : Construct::kGroupingSets};
+    expect("(");
+    do {
+        item.args.push_back(item.is(Construct::kGroupingSets) ? grouping_item() : expression());
+    } while (accept(","));
+    expect(")");
+    return item;
 }
 
 void Grammar::limits(Query& out) {

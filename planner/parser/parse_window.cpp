@@ -12,11 +12,13 @@ WindowSpec Grammar::window() {
     if (sees_name() && !sees_any("partition rows range groups")) spec.base = name().text;
     if (accept("partition by")) spec.partition = expressions();
     if (accept("order by")) spec.order = sort_items();
-    if (sees("groups")) unsupported("a GROUPS frame");
-    if (sees_any("rows range")) {
+    if (sees_any("rows range groups")) {
         const std::size_t at = position();
         spec.has_frame = true;
-        spec.range = take().text == "range";
+        spec.unit = sees("rows")    ? Frame::Unit::kRows
+                    : sees("range") ? Frame::Unit::kRange
+                                    : Frame::Unit::kGroups;
+        take();
         const bool has_end = accept("between");
         spec.start = frame_edge();
         if (has_end) {
@@ -27,7 +29,11 @@ WindowSpec Grammar::window() {
             spec.start.kind > spec.end.kind) {
             fail_at(at, sqlstate::kWindowingError, "a frame cannot end before it starts");
         }
-        if (!accept("exclude no others")) refuse("exclude");
+        if (accept("exclude") && !accept("no others")) {
+            spec.exclusion = accept("current row")            ? Frame::Exclusion::kCurrentRow
+                             : expect_either("group", "ties") ? Frame::Exclusion::kGroup
+                                                              : Frame::Exclusion::kTies;
+        }
     }
     expect(")");
     return spec;

@@ -27,9 +27,9 @@ StatementClass classify(const syntax::Statement& tree) {
 }  // namespace
 
 std::optional<ParsedStatement> parse_next(std::string_view script, std::size_t& offset, Budget& budget,
-                                          const Interrupt& interrupt) {
+                                          const Interrupt& interrupt, BareAsof bare_asof) {
     PlanningMeter meter(budget, interrupt);
-    syntax::Grammar grammar(script, offset, meter);
+    syntax::Grammar grammar(script, offset, meter, bare_asof);
     while (grammar.accept(";")) continue;
     if (grammar.at_statement_end()) {
         offset = script.size();

@@ -39,11 +39,15 @@ struct ParsedStatement {
     std::shared_ptr<const Reservation> memory;
 };
 
+/// What `a ASOF JOIN b` is. The first release, whose views are stored as text, took the word for an alias.
+enum class BareAsof : std::uint8_t { kJoin, kAlias };
+
 /// Parses the statement at `offset`, and moves `offset` past it and its semicolon. Gives nothing if
 /// only blanks, comments and semicolons remain. Positions in errors, here and when binding, are
 /// offsets in `script`.
 std::optional<ParsedStatement> parse_next(std::string_view script, std::size_t& offset, Budget& budget,
-                                          const Interrupt& interrupt = {});
+                                          const Interrupt& interrupt = {},
+                                          BareAsof bare_asof = BareAsof::kJoin);
 
 /// The length of the text up to and with the semicolon that ends its first statement, if one does.
 std::optional<std::size_t> find_statement_end(std::string_view sql);

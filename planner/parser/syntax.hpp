@@ -65,6 +65,10 @@ enum class Construct : std::uint8_t {
     kRow,
     kArray,
     kSubscript,  // the array and an index, or the two ends of a slice
+    // Only in GROUP BY.
+    kRollup,
+    kCube,
+    kGroupingSets,
 };
 
 /// x op ANY (y) or x op ALL (y), where y is a subquery or an array.
@@ -75,6 +79,10 @@ struct Quantified {
 
 struct Cast {
     Type type;
+};
+
+struct Collate {
+    std::string name;
 };
 
 struct FunctionCall {
@@ -93,7 +101,7 @@ struct Subquery {
 
 struct Expr {
     std::size_t position = 0;
-    std::variant<Literal, Parameter, ColumnName, Default, Operation, Construct, Quantified, Cast,
+    std::variant<Literal, Parameter, ColumnName, Default, Operation, Construct, Quantified, Cast, Collate,
                  FunctionCall, Subquery>
         node;
     std::vector<Expr> args;
@@ -124,15 +132,18 @@ struct WindowSpec {
     std::vector<Expr> partition;
     std::vector<SortItem> order;
     bool has_frame = false;
-    bool range = true;
+    Frame::Unit unit = Frame::Unit::kRange;
     FrameEdge start{FrameBound::Kind::kUnboundedPreceding};
     FrameEdge end{FrameBound::Kind::kCurrentRow};
+    Frame::Exclusion exclusion = Frame::Exclusion::kNoOthers;
 };
 
 struct CallClauses {
     bool star = false;
     bool distinct = false;
     bool within_group = false;
+    /// IGNORE NULLS or RESPECT NULLS, if either was written.
+    std::optional<bool> ignores_nulls;
     std::vector<SortItem> order;
     std::optional<Expr> filter;
     std::optional<WindowSpec> over;
@@ -156,8 +167,8 @@ struct Alias {
 struct FromItem;
 
 struct TableFunction {
-    /// A FunctionCall. FROM 'file.csv' is read_csv('file.csv').
-    Expr call;
+    /// One FunctionCall, or with ROWS FROM several. FROM 'file.csv' is read_csv('file.csv').
+    std::vector<Expr> calls;
     bool ordinality = false;
 };
 
@@ -167,12 +178,14 @@ struct Join {
     std::optional<Expr> on;
     std::vector<Name> using_columns;
     bool natural = false;
+    bool as_of = false;
 };
 
 struct FromItem {
     std::size_t position = 0;
     std::variant<Name, std::unique_ptr<Query>, TableFunction, Join> node;
     Alias alias;
+    bool lateral = false;
 };
 
 struct Target {
@@ -188,7 +201,12 @@ struct Select {
     std::vector<FromItem> from;
     std::optional<Expr> where;
     std::vector<Expr> group_by;
+    /// GROUP BY DISTINCT, which drops repeated sets.
+    bool group_distinct = false;
+    /// GROUP BY ALL with no list: by each result column that has no aggregate.
+    bool group_by_all = false;
     std::optional<Expr> having;
+    std::optional<Expr> qualify;
     std::vector<std::pair<std::string, WindowSpec>> windows;
 };
 
@@ -230,8 +248,9 @@ struct CommonTable {
     Alias alias;
     std::unique_ptr<Query> query;
     std::optional<bool> materialized;
-    /// How often it is named.
+    /// How often it is named by others, and by itself.
     std::size_t uses = 0;
+    std::size_t own_uses = 0;
 };
 
 struct Query {
@@ -267,6 +286,7 @@ struct ColumnDefinition {
     bool not_null = false;
     std::optional<Expr> default_value;
     std::string default_sql;
+    std::optional<Name> collation;
 };
 
 struct IndexDefinition {
@@ -297,6 +317,8 @@ struct CreateView {
     bool or_replace = false;
     std::unique_ptr<Query> query;
     std::string sql;
+    /// See View.
+    bool has_bare_asof_join = false;
 };
 
 /// One of COPY's or EXPLAIN's.
@@ -304,6 +326,14 @@ struct Option {
     Name name;
     std::optional<std::string> value;
     std::vector<Name> columns;
+};
+
+struct CreateCollation {
+    Name name;
+    bool if_not_exists = false;
+    /// FROM another, or else with options.
+    std::optional<Name> model;
+    std::vector<Option> options;
 };
 
 struct Copy {
@@ -324,9 +354,9 @@ struct Analyze {
 };
 
 struct Statement {
-    std::variant<std::unique_ptr<Query>, Insert, Modify, Truncate, CreateTable, CreateIndex, CreateView, Copy,
-                 Analyze, statement::Drop, statement::Vacuum, statement::CheckDatabase, statement::Set,
-                 statement::Show, statement::Transaction>
+    std::variant<std::unique_ptr<Query>, Insert, Modify, Truncate, CreateTable, CreateIndex, CreateView,
+                 CreateCollation, Copy, Analyze, statement::Drop, statement::Vacuum, statement::CheckDatabase,
+                 statement::Set, statement::Show, statement::Transaction>
         node;
     /// The WITH before an INSERT, UPDATE or DELETE.
     std::vector<CommonTable> with;

@@ -27,6 +27,7 @@ public:
 
     Token take();
     Token next_token() const { return token_after(token_); }
+    Token token_from(std::size_t offset) const { return skim_token(sql_, offset); }
     Token token_after(const Token& token) const { return read_token(sql_, token.end); }
 
     /// Whether these keywords or symbols come next. Spaces separate them.

@@ -13,6 +13,7 @@ namespace sortie::engine {
 namespace {
 
 constexpr double kRowsPerFewGroups = 8;
+constexpr double kKeptPartOfWorkspace = 8;
 constexpr double kBytesWorthPartitioning = 4 * kMiB;  // less sorts in cache anyway
 
 /// Tells the sort right below a Limit, if there is one, that only its first rows are wanted.
@@ -30,8 +31,8 @@ void bound_sort_below(PhysicalPlan& plan) {
 
 class AlgorithmChooser {
 public:
-    AlgorithmChooser(Query& query, const QuerySettings& settings, Estimator& estimator)
-        : query_(query), settings_(settings), estimator_(estimator) {}
+    AlgorithmChooser(std::size_t workspace, Query& query, const QuerySettings& settings, Estimator& estimator)
+        : workspace_(workspace), query_(query), settings_(settings), estimator_(estimator) {}
 
     PhysicalPlan choose(Plan& plan, const Wish& wish) {
         if (plan.as<Filter>() && plan.inputs[0].as<Scan>()) return choose_for(Scan(), plan, wish);
@@ -59,7 +60,18 @@ private:
     }
 
     PhysicalPlan choose_for(const Join&, Plan& plan, const Wish& wish) {
-        return choose_join(plan, wish, std::bind_front(&AlgorithmChooser::choose, this), query_, estimator_);
+        return choose_join(plan, wish, step_, std::bind_front(&AlgorithmChooser::choose, this), query_,
+                           estimator_);
+    }
+
+    PhysicalPlan choose_for(const RecursiveUnion& recursion, Plan& plan, const Wish&) {
+        std::vector<PhysicalPlan> inputs;
+        const auto outer = std::exchange(step_, std::nullopt);
+        inputs.push_back(choose(plan.inputs[0], {}));
+        step_ = {recursion.id, static_cast<double>(workspace_) / kKeptPartOfWorkspace};
+        inputs.push_back(choose(plan.inputs[1], {}));
+        step_ = outer;
+        return carry_over<RecursiveUnion>(plan, std::move(inputs), estimator_);
     }
 
     PhysicalPlan choose_for(const Sort& sort, Plan& plan, const Wish& wish) {
@@ -141,8 +153,29 @@ private:
         };
         PhysicalPlan input = choose(plan.inputs[0], {order_like({})});
         ensure_order(input, order_like(input.order), false);
+        // Under a LIMIT, the first partitions may be enough.
+        if ((window.partition.empty() || !wish.rows) && has_partition_to_divide(window, input.estimate))
+            return carry_over<Window, physical::DividedWindow>(plan, list_of(std::move(input)), estimator_);
         if (shared_prefix(input.order, wish.order) == 0) free_group_order(input, window.partition);
         return carry_over<Window>(plan, list_of(std::move(input)), estimator_);
+    }
+
+    /// Whether the largest would be about all that one worker has to do, or more.
+    bool has_partition_to_divide(const Window& window, Estimate input) const {
+        constexpr double kNearlyAll = 0.8;
+        const auto workers = static_cast<double>(settings_.most_workers());
+        if (workers == 1) return false;
+        if (window.partition.empty()) return true;
+        double largest = 1;
+        for (const ColumnId id : window.partition) {
+            const ColumnFacts facts = estimator_.facts_of(id);
+            const bool has_common = facts.statistics != nullptr && !facts.statistics->common.empty();
+            largest *= std::max(facts.null_share, has_common ? facts.statistics->common[0].share : 0);
+        }
+        largest = std::max(largest, 1 / estimator_.count_groups(window.partition, input.rows));
+        const bool is_large = settings_.force_parallel ||
+                              input.rows * std::max(input.width, kLeastRowWork) >= kBytesWorthPartitioning;
+        return is_large && largest * workers >= kNearlyAll;
     }
 
     /// Puts above a chosen plan whatever sort it still needs to be in this order.
@@ -178,6 +211,8 @@ private:
         sort.estimate.groups = estimator_.count_groups(std::span(columns).first(keys), sort.estimate.rows);
     }
 
+    std::size_t workspace_;
+    std::optional<RecursiveStep> step_;
     Query& query_;
     const QuerySettings& settings_;
     Estimator& estimator_;
@@ -185,9 +220,9 @@ private:
 
 }  // namespace
 
-PhysicalPlan choose_algorithms(Plan& plan, Query& query, const QuerySettings& settings,
+PhysicalPlan choose_algorithms(Plan& plan, std::size_t workspace, Query& query, const QuerySettings& settings,
                                Estimator& estimator) {
-    return AlgorithmChooser(query, settings, estimator).choose(plan, {});
+    return AlgorithmChooser(workspace, query, settings, estimator).choose(plan, {});
 }
 
 }  // namespace sortie::engine

@@ -11,6 +11,7 @@ namespace sortie::engine {
 
 /// Sets each node's estimate and order. Of the logical plan, only its estimate and output are of use
 /// afterwards.
-PhysicalPlan choose_algorithms(Plan& plan, Query& query, const QuerySettings& settings, Estimator& estimator);
+PhysicalPlan choose_algorithms(Plan& plan, std::size_t workspace, Query& query, const QuerySettings& settings,
+                               Estimator& estimator);
 
 }  // namespace sortie::engine

@@ -2,6 +2,7 @@
 
 #include "planner/physical/access_path.hpp"
 #include "planner/physical/carry_over.hpp"
+#include "planner/physical/sweeps.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -79,21 +80,49 @@ void swap_sides(PhysicalPlan& plan) {
     join.kind = with_sides_swapped(join.kind);
 }
 
+/// Has the table made of a side that is the same in every iteration, if one will do. Returns whether it does.
+bool hash_steady_side(Plan& plan, RecursiveStep step) {
+    Join& join = *plan.as<Join>();
+    const auto is_steady = [&](const Plan& side) {
+        return !outer_columns(side).contains(step.id) && !is_volatile(side);
+    };
+    const auto can_keep = [&](const Plan& side) {
+        return is_steady(side) &&
+               side.estimate.rows * std::max(side.estimate.width, kLeastRowWork) <= step.bytes_to_keep;
+    };
+    if (join.kind == JoinKind::kRight || join.kind == JoinKind::kFull ||
+        (is_steady(plan.inputs[0]) && is_steady(plan.inputs[1])))
+        return false;
+    const bool keeps_left = join.kind == JoinKind::kInner && can_keep(plan.inputs[0]);
+    if (!keeps_left && !can_keep(plan.inputs[1])) return false;
+    join.method = keeps_left ? JoinMethod::kHashLeft : JoinMethod::kHashRight;
+    return true;
+}
+
 }  // namespace
 
-PhysicalPlan choose_join(Plan& plan, const Wish& wish, const InputChooser& choose_input, Query& query,
-                         Estimator& estimator) {
+PhysicalPlan choose_join(Plan& plan, const Wish& wish, std::optional<RecursiveStep> step,
+                         const InputChooser& choose_input, Query& query, Estimator& estimator) {
     Join& join = *plan.as<Join>();
-    const JoinMethod method = join.method;
-    if (method == JoinMethod::kLookUpRight) return choose_lookup_join(plan, wish, choose_input, estimator);
+    if (join.method == JoinMethod::kLookUpRight)
+        return choose_lookup_join(plan, wish, choose_input, estimator);
 
+    take_keys_from_condition(plan);
+    if (join.method == JoinMethod::kSweepRight) {
+        if (std::optional<PhysicalPlan> swept = choose_sweep_join(plan, choose_input, query, estimator))
+            return std::move(*swept);
+    }
+    assert(join.nearest.empty());
+    const bool is_kept = step && hash_steady_side(plan, *step);
+    const JoinMethod method = join.method;
     std::vector<PhysicalPlan> inputs = list_of(choose_input(plan.inputs[0], {}));
     inputs.push_back(choose_input(plan.inputs[1], {}));
-    take_keys_from_condition(plan);
     make_columns(join, &JoinKey::left, plan.inputs[0], inputs[0], query, estimator);
     make_columns(join, &JoinKey::right, plan.inputs[1], inputs[1], query, estimator);
     PhysicalPlan chosen = carry_over<Join, physical::HashJoin>(plan, std::move(inputs), estimator);
     if (method == JoinMethod::kHashLeft) swap_sides(chosen);
+    chosen.as<physical::HashJoin>()->is_kept = is_kept;
+    if (!is_kept) merge_if_ordered(chosen, wish);
     return chosen;
 }
 

@@ -10,8 +10,15 @@ namespace sortie::engine {
 
 using InputChooser = std::function<PhysicalPlan(Plan&, const Wish&)>;
 
-/// Makes the physical join that its method calls for.
-PhysicalPlan choose_join(Plan& plan, const Wish& wish, const InputChooser& choose_input, Query& query,
-                         Estimator& estimator);
+/// The step of a recursive query, which runs many times.
+struct RecursiveStep {
+    ColumnId id;
+    /// A table of no more is worth keeping between iterations, whatever is looked up in it.
+    double bytes_to_keep;
+};
+
+/// Makes the physical join that its method calls for. `step` is the innermost that it is part of.
+PhysicalPlan choose_join(Plan& plan, const Wish& wish, std::optional<RecursiveStep> step,
+                         const InputChooser& choose_input, Query& query, Estimator& estimator);
 
 }  // namespace sortie::engine

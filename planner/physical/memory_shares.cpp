@@ -14,6 +14,12 @@ struct Crowds {
     std::size_t ever = 0;
 };
 
+std::size_t count_kept_joins(const PhysicalPlan& plan) {
+    std::size_t count = plan.as<physical::HashJoin>() && plan.as<physical::HashJoin>()->is_kept;
+    for (const PhysicalPlan& input : plan.inputs) count += count_kept_joins(input);
+    return count;
+}
+
 class CrowdCounter {
 public:
     CrowdCounter(PhysicalQuery& query, const QuerySettings& settings) : query_(query), settings_(settings) {}
@@ -37,11 +43,17 @@ private:
 
         Crowds crowds{waiting + flowing + own, waiting + flowing + own};
         std::size_t crowd = crowds.ever;
-        if (plan.as<physical::HashJoin>()) {
+        if (plan.as<Join>()) {
             const Crowds build = count(plan.inputs[1], waiting, own);
             crowds = count(plan.inputs[0], waiting + own, flowing);
             crowd = std::max(build.delivering, crowds.ever);
             crowds.ever = std::max(crowds.ever, build.ever);
+        } else if (plan.as<RecursiveUnion>()) {
+            // Its step runs again while those above hold its earlier rows.
+            const std::size_t throughout = crowds.ever + count_kept_joins(plan.inputs[1]);
+            for (PhysicalPlan& input : plan.inputs)
+                crowds.ever = std::max(crowds.ever, count(input, throughout, 0).ever);
+            crowd = crowds.delivering = crowds.ever;
         } else if (traits.role == Role::kBreaker) {
             const Crowds input = count(plan.inputs[0], waiting, own);
             crowd = std::max(crowd, input.delivering);

@@ -18,13 +18,17 @@ struct TraitsOf {
     NodeTraits operator()(const Scan&) const { return {kSource}; }
     NodeTraits operator()(const SourceScan&) const { return {kSource}; }
     NodeTraits operator()(const SharedScan&) const { return {kSource}; }
+    NodeTraits operator()(const WorkTableScan&) const { return {kSource}; }
     NodeTraits operator()(const Values&) const { return {kSource}; }
     NodeTraits operator()(const Filter&) const { return {kStep}; }
     NodeTraits operator()(const Project&) const { return {kStep}; }
+    NodeTraits operator()(const ProjectSet&) const { return {kStep}; }
+    NodeTraits operator()(const Lateral&) const { return {kStep}; }
     NodeTraits operator()(const Limit&) const { return {kStep}; }
     NodeTraits operator()(const Unique&) const { return {kStep}; }
     NodeTraits operator()(const physical::LookupJoin&) const { return {kStep}; }
     NodeTraits operator()(const physical::HashJoin&) const { return {kStep, kPartitionBytes}; }
+    NodeTraits operator()(const physical::SweepJoin&) const { return {kStep, kPartitionBytes}; }
     NodeTraits operator()(const Window&) const { return {kStep, kGroupBytes}; }
     NodeTraits operator()(const physical::IncrementalSort&) const { return {kStep, kRunBytes}; }
     NodeTraits operator()(const physical::SortedAggregate& aggregate) const {
@@ -36,6 +40,8 @@ struct TraitsOf {
     NodeTraits operator()(const physical::HashAggregate&) const { return {kBreaker, kPartitionBytes}; }
     NodeTraits operator()(const physical::FullSort&) const { return {kBreaker, kRunBytes}; }
     NodeTraits operator()(const physical::GroupedSort&) const { return {kBreaker, kPartitionBytes}; }
+    NodeTraits operator()(const physical::DividedWindow&) const { return {kBreaker, kGroupBytes}; }
+    NodeTraits operator()(const RecursiveUnion&) const { return {kBreaker, kPartitionBytes}; }
     NodeTraits operator()(const physical::Gather&) const { return {kGather}; }
     NodeTraits operator()(const Append&) const { return {kAppend}; }
 };

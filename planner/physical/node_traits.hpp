@@ -11,7 +11,7 @@ namespace sortie::engine {
 enum class Role : std::uint8_t {
     kSource,   // begins a pipeline, and has no input
     kStep,     // works on each morsel of its first input as it passes
-    kBreaker,  // the sink of its input's pipeline, and then the source of its own
+    kBreaker,  // the sink of its inputs' pipelines, and then the source of its own
     kGather,   // the same, but both run at once
     kAppend,   // passes on the morsels of one input after another
 };

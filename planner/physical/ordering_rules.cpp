@@ -95,7 +95,7 @@ Ordering grouping_order(std::span<const ColumnId> columns, const Ordering& prefe
 Ordering delivered_order(const PhysicalPlan& plan) {
     if (const auto* source = plan.as<SourceScan>()) return order_of_source(plan, *source);
     if (plan.as<Project>()) return order_above_project(plan);
-    if (plan.inputs.empty() || plan.as<Append>() || plan.as<physical::HashJoin>() ||
+    if (plan.inputs.empty() || plan.as<Append>() || plan.as<RecursiveUnion>() || plan.as<Join>() ||
         plan.as<physical::HashAggregate>() || plan.inputs[0].as<physical::GroupedSort>())
         return {};
     const ColumnSet fixed = plan.as<Filter>() ? fixed_columns(plan) : fixed_columns(plan.inputs[0]);

@@ -93,6 +93,35 @@ struct IndexScan : Scan {
 struct HashJoin : Join {
     /// The right input is expected not to fit, and so is partitioned from the start.
     bool expects_to_spill = false;
+    /// It is in the step of a recursive query, and its table serves every iteration.
+    bool is_kept = false;
+};
+
+/// The right input is sorted by the keys and then by the swept column, and is searched for each left row. The
+/// keys are plain columns.
+struct SweepJoin : Join {
+    struct Bound {
+        ColumnId left;
+        bool inclusive;
+    };
+    /// A bound on another right column, such as an interval's end where its start is swept. The condition
+    /// tests it again.
+    struct Reach {
+        ColumnId right;
+        ColumnId left;
+        /// The right value must be at most the left, and not at least.
+        bool is_downward;
+    };
+
+    /// Of each key.
+    std::vector<Direction> directions;
+    /// It ascends. A merge join has none, and any other has a bound on it.
+    std::optional<ColumnId> swept;
+    std::optional<Bound> lower;
+    std::optional<Bound> upper;
+    std::optional<Reach> reach;
+    /// The left input is a sort that only makes the searches quicker.
+    bool may_skip_sort = false;
 };
 
 /// The right input reads an index by the left row's columns, and runs for each row.
@@ -114,6 +143,9 @@ struct SortedAggregate : GroupAggregate {};
 
 /// There is one group, and its rows may arrive in any order.
 struct PlainAggregate : GroupAggregate {};
+
+/// Its partitions are too large to be morsels, so it stores all its rows, and workers take stretches of them.
+struct DividedWindow : Window {};
 
 struct AnySort : Sort {
     std::optional<GroupLimit> group_limit;
@@ -143,10 +175,11 @@ struct Gather {
 }  // namespace physical
 
 struct PhysicalPlan {
-    std::variant<physical::HeapScan, physical::IndexScan, SourceScan, SharedScan, Values, Filter, Project,
-                 physical::HashJoin, physical::LookupJoin, physical::HashAggregate, physical::SortedAggregate,
-                 physical::PlainAggregate, Window, physical::FullSort, physical::IncrementalSort,
-                 physical::GroupedSort, Limit, Unique, Append, physical::Gather>
+    std::variant<physical::HeapScan, physical::IndexScan, SourceScan, SharedScan, WorkTableScan, Values,
+                 Filter, Project, ProjectSet, physical::HashJoin, physical::SweepJoin, physical::LookupJoin,
+                 Lateral, physical::HashAggregate, physical::SortedAggregate, physical::PlainAggregate,
+                 Window, physical::DividedWindow, physical::FullSort, physical::IncrementalSort,
+                 physical::GroupedSort, Limit, Unique, Append, RecursiveUnion, physical::Gather>
         node;
     std::vector<PhysicalPlan> inputs;
     std::vector<ColumnId> output;

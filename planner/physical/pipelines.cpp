@@ -133,7 +133,9 @@ private:
         switch (traits_of(plan).role) {
             case Role::kStep: flow = cut_step(plan); break;
             case Role::kAppend: flow = cut_append(plan); break;
-            case Role::kBreaker: cut_sink(plan, 0); [[fallthrough]];
+            case Role::kBreaker:
+                for (std::size_t i = 0; i < plan.inputs.size(); ++i) cut_sink(plan, i);
+                [[fallthrough]];
             default: flow = begin(plan);
         }
         plan.pipeline = flow.pipeline;
@@ -160,8 +162,8 @@ private:
         query_.pipelines.emplace_back();
         const bool is_hashed = source.as<physical::HashAggregate>() || source.as<physical::GroupedSort>();
         flow.has_order_to_keep = !is_hashed;
-        flow.is_sorted = source.as<physical::FullSort>() != nullptr;
-        flow.has_work = is_hashed || source.as<SourceScan>();
+        flow.is_sorted = source.as<physical::FullSort>() || (source.as<Window>() && !source.order.empty());
+        flow.has_work = is_hashed || source.as<SourceScan>() || source.as<Window>();
         flow.cuttable = cuttable_columns(source);
         const auto* scan = source.as<SourceScan>();
         if (flow.is_one_stream || (scan && !scan->source->divisible_bytes(known_values(scan->args))))
@@ -170,7 +172,7 @@ private:
     }
 
     Flow cut_step(PhysicalPlan& step) {
-        if (step.as<physical::HashJoin>()) cut_sink(step, 1);
+        if (step.as<Join>()) cut_sink(step, 1);
         Flow flow = cut(step.inputs[0]);
         if (step.as<physical::LookupJoin>()) {
             cut_nested(step.inputs[1], true);
@@ -187,8 +189,10 @@ private:
 
         flow.has_work |= !only_picks_columns(step);
         flow.cuttable = carried_through(step, flow.cuttable);
-        if (const auto* join = step.as<physical::HashJoin>()) {
-            if (join->keys.empty()) flow.weight *= step.inputs[1].estimate.rows;
+        if (step.as<ProjectSet>()) flow.weight *= step.estimate.rows / step.inputs[0].estimate.rows;
+        if (const auto* join = step.as<Join>()) {
+            if (join->keys.empty() && step.as<physical::HashJoin>())
+                flow.weight *= step.inputs[1].estimate.rows;
             flow.is_one_stream = false;
             flow.cuttable.clear();
         }

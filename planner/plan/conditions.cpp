@@ -21,6 +21,21 @@ Meaning mirrored(Meaning meaning) {
     }
 }
 
+/// Which argument of a comparison reads only `left`, if the other reads only `right`.
+std::optional<std::size_t> left_argument(const Expression& comparison, const ColumnSet& left,
+                                         const ColumnSet& right) {
+    const auto reads_only = [](const Expression& side, const ColumnSet& own, const ColumnSet& other) {
+        const ColumnSet read = columns_read(side);
+        return overlaps(read, own) && !overlaps(read, other);
+    };
+    for (const std::size_t side : {0U, 1U}) {
+        if (reads_only(comparison.args[side], left, right) &&
+            reads_only(comparison.args[1 - side], right, left))
+            return is_volatile(comparison) ? std::nullopt : std::optional(side);
+    }
+    return {};
+}
+
 }  // namespace
 
 Expression all_of(std::vector<Expression> conditions) { return *join_conjuncts(std::move(conditions)); }
@@ -72,20 +87,26 @@ std::optional<Comparison> as_comparison(const Expression& expression, const Colu
 std::optional<JoinKey> as_join_key(const Expression& expression, const ColumnSet& left,
                                    const ColumnSet& right) {
     const Meaning meaning = meaning_of(expression);
-    if ((meaning != Meaning::kEqual && meaning != Meaning::kNotDistinct) || is_volatile(expression))
+    if (meaning != Meaning::kEqual && meaning != Meaning::kNotDistinct) return {};
+    const std::optional<std::size_t> side = left_argument(expression, left, right);
+    if (!side) return {};
+    return JoinKey{expression.args[*side], expression.args[1 - *side], meaning == Meaning::kNotDistinct};
+}
+
+std::optional<Inequality> as_inequality(const Expression& expression, const ColumnSet& left,
+                                        const ColumnSet& right) {
+    const Meaning written = meaning_of(expression);
+    if (mirrored(written) == written || expression.args[0].type.is_array || has_subquery(expression))
         return {};
-    const auto reads_only = [](const Expression& side, const ColumnSet& own, const ColumnSet& other) {
-        const ColumnSet read = columns_read(side);
-        return overlaps(read, own) && !overlaps(read, other);
-    };
-    for (const std::size_t side : {0U, 1U}) {
-        if (reads_only(expression.args[side], left, right) &&
-            reads_only(expression.args[1 - side], right, left)) {
-            return JoinKey{expression.args[side], expression.args[1 - side],
-                           meaning == Meaning::kNotDistinct};
-        }
-    }
-    return {};
+    // A side that fails is given the least or the greatest value, which these forms lack.
+    const Form form = expression.args[0].type.form();
+    if ((form == Form::kBytes || form == Form::kInterval) && can_fail(expression)) return {};
+    const std::optional<std::size_t> side = left_argument(expression, left, right);
+    if (!side) return {};
+    const Meaning meaning = *side == 0 ? mirrored(written) : written;
+    return Inequality{expression.args[*side], expression.args[1 - *side],
+                      meaning == Meaning::kLess || meaning == Meaning::kLessOrEqual,
+                      meaning == Meaning::kLessOrEqual || meaning == Meaning::kGreaterOrEqual};
 }
 
 bool may_be_join_key(const Expression& conjunct) {
@@ -113,6 +134,11 @@ std::vector<JoinKey> alternative_keys(const Expression& conjunct, const ColumnSe
 
 Expression as_condition(const JoinKey& key) {
     return predicate_call(key.nulls_match ? Meaning::kNotDistinct : Meaning::kEqual, {key.left, key.right});
+}
+
+Expression as_condition(const Inequality& inequality) {
+    const Meaning less = inequality.inclusive ? Meaning::kLessOrEqual : Meaning::kLess;
+    return predicate_call(inequality.is_upper ? less : mirrored(less), {inequality.right, inequality.left});
 }
 
 }  // namespace sortie::engine

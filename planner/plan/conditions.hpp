@@ -40,7 +40,20 @@ bool may_be_join_key(const Expression& conjunct);
 std::vector<JoinKey> alternative_keys(const Expression& conjunct, const ColumnSet& left,
                                       const ColumnSet& right);
 
+/// A bound on something of a join's right rows, by something of the left row.
+struct Inequality {
+    Expression left;
+    Expression right;
+    /// `right < left`, as against `right > left`.
+    bool is_upper;
+    bool inclusive;
+};
+/// If it is one by which sorted rows can be searched.
+std::optional<Inequality> as_inequality(const Expression& expression, const ColumnSet& left,
+                                        const ColumnSet& right);
+
 /// The other way round.
 Expression as_condition(const JoinKey& key);
+Expression as_condition(const Inequality& inequality);
 
 }  // namespace sortie::engine

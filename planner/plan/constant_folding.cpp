@@ -3,6 +3,7 @@
 #include "planner/plan/expression_parts.hpp"
 #include "sortie/error.hpp"
 #include "types/array_value.hpp"
+#include "types/functions/collated.hpp"
 #include "types/functions/single_call.hpp"
 #include "types/positions.hpp"
 
@@ -13,8 +14,9 @@ namespace {
 constexpr std::size_t kFoldingMemory = 64 * kKiB;
 constexpr std::size_t kLongestFoldedText = kKiB;
 
-std::optional<Value> call_on_constants(const Expression& call, const Function& function,
-                                       const Interrupt& interrupt) {
+// Inlined, its kilobytes of locals would be on the stack at every level of the expression.
+[[gnu::noinline]] std::optional<Value> call_on_constants(const Expression& call, const Function& function,
+                                                         const Interrupt& interrupt) {
     interrupt.check();
     Budget budget(kFoldingMemory);
     BlockCache cache(budget, 0);
@@ -64,6 +66,10 @@ void fold_constants(Expression& expression, const Interrupt& interrupt) {
         has_constant_args = has_constant_args && arg.as<Constant>();
     }
     const auto* call = expression.as<Call>();
+    if (call && only_names_collation(call->function)) {
+        expression = Expression(std::move(expression.args[0]));
+        return;
+    }
     if (meaning_of(expression) == Meaning::kEqualsAny) return fold_array_test(expression);
     if (!call || !has_constant_args || call->function->volatility != Volatility::kImmutable) return;
     if (std::optional<Value> value = call_on_constants(expression, *call->function, interrupt)) {

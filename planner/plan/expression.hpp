@@ -66,6 +66,7 @@ struct Subquery {
         /// The three-valued OR of the one argument over the plan's rows. The argument reads the
         /// plan's columns beside the outer ones: `x IN (SELECT y ...)` has `x = y`. ALL is NOT ANY NOT.
         kAny,
+        kRows,  // only as a Lateral node's
     };
     Kind kind;
     /// Shared between copies of the expression; replaced, never changed.

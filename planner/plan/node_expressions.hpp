@@ -39,10 +39,13 @@ void visit_expressions(Node& node, const Visit& visit) {
             visit(key.left);
             visit(key.right);
         }
+    } else if constexpr (std::is_base_of_v<Lateral, Node>) {
+        visit(node.rows);
     } else if constexpr (std::is_base_of_v<Aggregate, Node>) {
         for (auto& call : node.calls) visit_optional(call.fraction);
     } else if constexpr (std::is_base_of_v<Window, Node>) {
         for (auto& call : node.calls) {
+            visit_optional(call.call.fraction);
             visit_optional(call.frame.start.offset);
             visit_optional(call.frame.end.offset);
         }

@@ -3,7 +3,7 @@
 // A query as a tree of nodes that say what to compute. The binder builds it and the optimizer rewrites it,
 // with the fields that are marked as its own. How to compute it is for the physical plan to say.
 //
-// Only Project, Filter, Join and the leaves evaluate expressions. Sorts, aggregates and windows
+// Only Project, Filter, the joins and the leaves evaluate expressions. Sorts, aggregates and windows
 // read plain columns, which a Project below them computes.
 
 #include <memory>
@@ -14,11 +14,13 @@
 
 #include "planner/plan/expression.hpp"
 #include "types/aggregate_signature.hpp"
+#include "types/collation.hpp"
 #include "types/ordering.hpp"
 #include "types/row_source.hpp"
 
 namespace sortie::engine {
 
+class TableFunction;
 struct Table;
 struct Index;
 
@@ -52,6 +54,14 @@ struct SharedScan {
     std::vector<ColumnId> columns;
 };
 
+/// The rows that the last iteration of a RecursiveUnion gave.
+struct WorkTableScan {
+    /// That node's. It counts as an outer column, so that nothing takes these rows to be the same each time.
+    ColumnId id;
+    /// The columns of that node's first input, from which these are estimated.
+    std::vector<ColumnId> models;
+};
+
 /// A SELECT without FROM reads one row of no columns.
 struct Values {
     /// Shared, because a long INSERT should not be copied.
@@ -69,6 +79,20 @@ struct Project {
     std::vector<Expression> expressions;
 };
 
+struct SetCall {
+    std::shared_ptr<const TableFunction> function;
+    std::vector<ColumnId> args;
+};
+
+/// Outputs each input row as often as the longest call has values: its columns, then one for each call.
+struct ProjectSet {
+    std::vector<SetCall> calls;
+    /// A last column counts each input row's values from 1.
+    bool with_ordinality = false;
+    /// A row for which there are none is given once, beside NULLs.
+    bool keeps_empty = false;
+};
+
 enum class JoinKind : std::uint8_t {
     kInner,
     kLeft,
@@ -82,7 +106,7 @@ enum class JoinKind : std::uint8_t {
     kRightAnti,
 };
 
-enum class JoinMethod : std::uint8_t { kHashRight, kHashLeft, kLookUpRight };
+enum class JoinMethod : std::uint8_t { kHashRight, kHashLeft, kLookUpRight, kSweepRight };
 
 inline bool keeps_left_rows_only(JoinKind kind) {
     return kind == JoinKind::kSemi || kind == JoinKind::kAnti || kind == JoinKind::kMark;
@@ -113,9 +137,25 @@ struct Join {
     std::optional<Expression> mark_test;
     /// For kMark with one key: the mark is that of `left IN (right)`, NULLs included.
     bool null_aware = false;
+    /// For an as-of join, inner or left: of a row's matches, only the first in this order counts.
+    Ordering nearest;
     JoinMethod method = JoinMethod::kHashRight;
     /// For lookups under a LIMIT: about how many left rows it will take to reach it.
     std::optional<double> left_rows_wanted;
+};
+
+/// Whether it never has to say which right rows went unmatched, or were NULL.
+inline bool can_be_swept(const Join& join) {
+    return (join.kind == JoinKind::kInner || join.kind == JoinKind::kLeft ||
+            keeps_left_rows_only(join.kind)) &&
+           !join.null_aware;
+}
+
+/// An inner or left join to a subquery that reads the input's row. Outputs the input's columns, then under
+/// ids of its own the subquery's. The optimizer makes it a Join unless running it for each row is cheaper.
+struct Lateral {
+    JoinKind kind;
+    Expression rows;
 };
 
 struct AggregateCall {
@@ -125,7 +165,7 @@ struct AggregateCall {
     /// A boolean column. The Project below computes the arguments only where it is true.
     std::optional<ColumnId> filter;
     bool distinct = false;
-    /// ORDER BY or WITHIN GROUP. With DISTINCT, the binder extends it to cover every argument.
+    /// ORDER BY or WITHIN GROUP. With DISTINCT, rows that tie in it count once, and it covers every argument.
     Ordering order;
     /// For percentiles: double precision or an array of it. May read the grouping columns.
     std::optional<Expression> fraction;
@@ -149,23 +189,28 @@ struct FrameBound {
         kUnboundedFollowing
     };
     Kind kind;
-    /// For kPreceding and kFollowing: the offset as written; a bigint for ROWS. Reads no column.
+    /// For kPreceding and kFollowing: the offset as written; a bigint for ROWS and GROUPS. Reads no column.
     std::optional<Expression> offset;
     /// For RANGE with an offset: a column that holds the sort key moved by it, in the key's form.
     std::optional<ColumnId> moved_key;
 };
 
 struct Frame {
-    bool range = true;
+    enum class Unit : std::uint8_t { kRows, kRange, kGroups };
+    enum class Exclusion : std::uint8_t { kNoOthers, kCurrentRow, kGroup, kTies };
+
+    Unit unit = Unit::kRange;
     FrameBound start{FrameBound::Kind::kUnboundedPreceding};
     FrameBound end{FrameBound::Kind::kCurrentRow};
+    Exclusion exclusion = Exclusion::kNoOthers;
 };
 
 struct WindowCall {
     WindowKind kind;
-    /// The arguments and result type of every kind; its own `kind` and `filter` count for kAggregate only.
+    /// The arguments and result type of every kind; the rest of it counts for kAggregate only.
     AggregateCall call;
     Frame frame;
+    bool ignores_nulls = false;
 };
 
 /// Outputs its input's columns, then a column for each call. The optimizer adds the sort.
@@ -197,6 +242,14 @@ struct Unique {
 /// UNION ALL. The inputs' columns match the output's by position and type.
 struct Append {};
 
+/// WITH RECURSIVE: the first input's rows, then the second's again and again, until it gives none. The second
+/// reads what was last given, through a WorkTableScan. Their columns match the output's as an Append's do.
+struct RecursiveUnion {
+    ColumnId id;
+    /// UNION, as against UNION ALL.
+    bool distinct;
+};
+
 struct Estimate {
     double rows = 0;
     /// The bytes of a packed row.
@@ -206,8 +259,8 @@ struct Estimate {
 };
 
 struct Plan {
-    std::variant<Scan, SourceScan, SharedScan, Values, Filter, Project, Join, Aggregate, Window, Sort, Limit,
-                 Unique, Append>
+    std::variant<Scan, SourceScan, SharedScan, WorkTableScan, Values, Filter, Project, ProjectSet, Join,
+                 Lateral, Aggregate, Window, Sort, Limit, Unique, Append, RecursiveUnion>
         node;
     std::vector<Plan> inputs;
     /// Filter, Sort, Limit and Unique output what their input does.
@@ -226,12 +279,23 @@ struct Plan {
     }
 };
 
+/// The binder's: which collation a text has.
+struct DerivedCollation {
+    /// Where two meet, the later of these prevails. Two that are implicit, as columns' are, make a conflict.
+    enum class Strength : std::uint8_t { kNone, kImplicit, kConflict, kExplicit };
+
+    /// In Query::collations.
+    std::uint32_t index = 0;
+    Strength strength = Strength::kNone;
+};
+
 struct ColumnInfo {
     /// For EXPLAIN. Empty for a computed column, which is shown as its expression.
     std::string name;
     Type type;
     /// The optimizer's estimate of the average length of a Bytes value.
     double length = 0;
+    DerivedCollation collation = {};
 };
 
 /// By ColumnId.
@@ -250,6 +314,12 @@ struct Query {
     /// WITH queries and other parts that are read more than once, and read no outer column.
     std::vector<Plan> shared;
     ColumnList columns;
+    std::vector<Collation> collations;
+
+    ColumnId add_column_like(ColumnId model) {
+        columns.push_back(ColumnInfo(columns[model]));
+        return static_cast<ColumnId>(columns.size() - 1);
+    }
 
     ColumnId add_column(std::string name, Type type) {
         columns.push_back({std::move(name), type});

@@ -29,6 +29,10 @@ struct NodeRenamer {
     void operator()(Sort& sort) const { each(sort.keys); }
     void operator()(Limit& limit) const { each(limit.ties); }
     void operator()(Unique& unique) const { each(unique.keys); }
+    void operator()(SetCall& call) const { each(call.args); }
+    void operator()(ProjectSet& set) const { each(set.calls); }
+    void operator()(Join& join) const { each(join.nearest); }
+    void operator()(WorkTableScan& scan) const { each(scan.models); }
     /// The other nodes name columns only in expressions.
     void operator()(auto& /*node*/) const {}
 };
@@ -63,8 +67,7 @@ Renaming renew_columns(Plan& plan, Query& query) {
     Renaming renaming;
     any_node(plan, [&](const Plan& node) {
         for (const ColumnId id : node.output) {
-            if (!renaming.contains(id))
-                renaming[id] = query.add_column(query.columns[id].name, query.columns[id].type);
+            if (!renaming.contains(id)) renaming[id] = query.add_column_like(id);
         }
         return false;
     });

@@ -83,6 +83,12 @@ void pass_through(Plan& project, const ColumnSet& columns, const Query& query) {
     }
 }
 
+void follow_input(Plan& plan) {
+    plan.output.erase(plan.output.begin(),
+                      plan.output.end() - static_cast<std::ptrdiff_t>(count_added_columns(plan)));
+    plan.output.insert(plan.output.begin(), plan.inputs[0].output.begin(), plan.inputs[0].output.end());
+}
+
 void join_with(Plan& plan, Plan right, Join join) {
     const bool has_right_columns = !keeps_left_rows_only(join.kind);
     put_above(plan, std::move(join));
@@ -98,7 +104,8 @@ void remove_top(Plan& plan) {
 Conjuncts same_values(std::span<const ColumnId> first, std::span<const ColumnId> second, const Query& query) {
     Conjuncts same;
     for (std::size_t i = 0; i < first.size(); ++i)
-        same.push_back(as_condition({reference_to(first[i], query), reference_to(second[i], query), true}));
+        same.push_back(
+            as_condition(JoinKey{reference_to(first[i], query), reference_to(second[i], query), true}));
     return same;
 }
 

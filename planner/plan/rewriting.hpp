@@ -32,6 +32,8 @@ ColumnId number_rows(Plan& plan, Query& query, std::vector<ColumnId> groups = {}
 void aggregate_by(Plan& plan, std::vector<ColumnId> groups, std::vector<AggregateCall> calls, Query& query);
 /// Makes a Project output those of `columns` that its input has.
 void pass_through(Plan& project, const ColumnSet& columns, const Query& query);
+/// Does so for a node that outputs its input's columns, once those have changed.
+void follow_input(Plan& plan);
 /// Makes `plan` the left input.
 void join_with(Plan& plan, Plan right, Join join);
 /// The opposite: replaces a node by its input.

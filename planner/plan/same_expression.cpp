@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "planner/plan/plan.hpp"
+#include "types/functions/collated.hpp"
 #include "types/positions.hpp"
 
 namespace sortie::engine {
@@ -24,10 +25,16 @@ bool is_same_constant(Type type, const Value& a, const Value& b) {
     });
 }
 
+bool changes_nothing(const Expression& expression) {
+    return expression.as<Call>() && expression.as<Call>()->function == &collated_functions().collate_alike;
+}
+
 /// Each Let and subquery has ids of its own, so those of the two sides are paired as they are met.
 class ExpressionMatcher {
 public:
     bool match(const Expression& a, const Expression& b) {
+        if (changes_nothing(a)) return match(a.args[0], b);
+        if (changes_nothing(b)) return match(a, b.args[0]);
         return a.type == b.type && a.node.index() == b.node.index() && match_node(a, b) &&
                std::ranges::equal(a.args, b.args, [&](const auto& x, const auto& y) { return match(x, y); });
     }

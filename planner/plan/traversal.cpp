@@ -105,6 +105,12 @@ bool any_node(const Plan& plan, const std::function<bool(const Plan&)>& test) {
            std::ranges::any_of(plan.inputs, [&](const Plan& input) { return any_node(input, test); });
 }
 
+std::size_t count_added_columns(const Plan& plan) {
+    if (const auto* window = plan.as<Window>()) return window->calls.size();
+    if (const auto* set = plan.as<ProjectSet>()) return set->calls.size() + set->with_ordinality;
+    return plan.as<Lateral>() ? plan.as<Lateral>()->rows.as<Subquery>()->plan->output.size() : 0;
+}
+
 bool has_own_subquery(const Plan& plan) {
     bool found = false;
     for_each_expression(plan,
@@ -170,6 +176,12 @@ ColumnSet columns_read(const Plan& plan) {
         columns.merge(set_of(limit->ties));
     } else if (const auto* unique = plan.as<Unique>()) {
         columns.merge(set_of(unique->keys));
+    } else if (const auto* join = plan.as<Join>()) {
+        add_keys(columns, join->nearest);
+    } else if (const auto* set = plan.as<ProjectSet>()) {
+        for (const SetCall& call : set->calls) columns.merge(set_of(call.args));
+    } else if (const auto* scan = plan.as<WorkTableScan>()) {
+        columns.insert(scan->id);
     }
     return columns;
 }
@@ -180,6 +192,7 @@ ColumnSet outer_columns(const Plan& plan) {
     for (const Plan& input : plan.inputs) {
         for (const ColumnId id : outer_columns(input)) columns.insert(id);
     }
+    if (const auto* recursion = plan.as<RecursiveUnion>()) columns.erase(recursion->id);
     return columns;
 }
 

@@ -38,6 +38,10 @@ template <class Node>
 bool has_node(const Plan& plan) {
     return any_node(plan, [](const Plan& node) { return node.as<Node>() != nullptr; });
 }
+/// Whether its inputs' columns match its own by position.
+inline bool is_union(const Plan& plan) { return plan.as<Append>() || plan.as<RecursiveUnion>(); }
+/// For a node that outputs its input's columns: how many of its own follow them.
+std::size_t count_added_columns(const Plan& plan);
 /// Whether one of the node's own expressions has a subquery.
 bool has_own_subquery(const Plan& plan);
 

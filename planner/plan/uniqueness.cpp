@@ -27,8 +27,10 @@ bool is_unique_on(const Plan& plan, const ColumnSet& columns) {
         }
         return is_unique_on(plan.inputs[0], below);
     }
-    const bool repeats_no_row = plan.as<Join>() ? keeps_left_rows_only(plan.as<Join>()->kind)
-                                                : !plan.inputs.empty() && !plan.as<Append>();
+    const bool repeats_no_row =
+        plan.as<Join>()
+            ? keeps_left_rows_only(plan.as<Join>()->kind) || !plan.as<Join>()->nearest.empty()
+            : !plan.inputs.empty() && !is_union(plan) && !plan.as<ProjectSet>() && !plan.as<Lateral>();
     return repeats_no_row && is_unique_on(plan.inputs[0], columns);
 }
 

@@ -106,4 +106,13 @@ void create_view(const statement::CreateView& statement, WriteTransaction& trans
     save_view(transaction, view);
 }
 
+void create_collation(const statement::CreateCollation& statement, WriteTransaction& transaction,
+                      StatementScope& scope) {
+    const std::string& name = statement.collation.name;
+    if (!Catalog(transaction.current()).find_collation(name) && !find_builtin_collation(name))
+        return save_collation(transaction, statement.collation);
+    if (!statement.if_not_exists) fail(sqlstate::kDuplicateObject, "collation \"{}\" already exists", name);
+    scope.handlers->notify("NOTICE", fmt::format("collation \"{}\" already exists, skipping", name));
+}
+
 }  // namespace sortie::engine

@@ -13,5 +13,7 @@ std::optional<std::uint64_t> create_table(const statement::CreateTable& statemen
 void create_index(const statement::CreateIndex& statement, WriteTransaction& transaction,
                   StatementScope& scope);
 void create_view(const statement::CreateView& statement, WriteTransaction& transaction);
+void create_collation(const statement::CreateCollation& statement, WriteTransaction& transaction,
+                      StatementScope& scope);
 
 }  // namespace sortie::engine

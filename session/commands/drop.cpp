@@ -15,17 +15,34 @@ std::optional<ObjectKind> kind_of_object(const Catalog& catalog, std::string_vie
     if (catalog.find_table(name)) return ObjectKind::kTable;
     if (catalog.find_view(name)) return ObjectKind::kView;
     if (catalog.find_table_of_index(name)) return ObjectKind::kIndex;
-    return {};
+    return catalog.has_name(name) ? std::optional(ObjectKind::kCollation) : std::nullopt;
+}
+
+void require_in_no_table(const std::string& collation, const Catalog& catalog) {
+    catalog.for_each_name(NameKind::kTable, [&](std::string_view name) {
+        for (const auto table = catalog.find_table(name); const TableColumn& column : table->columns) {
+            if (!column.collation || column.collation->name != collation) continue;
+            throw Error(sqlstate::kDependentObjectsStillExist,
+                        fmt::format("cannot drop collation {} because other objects depend on it",
+                                    quote_identifier(collation)),
+                        {},
+                        fmt::format("Column {} of table {} has it.", quote_identifier(column.name),
+                                    quote_identifier(name)));
+        }
+    });
 }
 
 std::set<std::string> existing_targets(const statement::Drop& drop, const Catalog& catalog,
                                        const Handlers& handlers) {
     const bool is_index = drop.kind == ObjectKind::kIndex;
+    const bool is_collation = drop.kind == ObjectKind::kCollation;
     std::set<std::string> targets;
     for (const std::string& name : drop.names) {
-        const std::optional<ObjectKind> kind = kind_of_object(catalog, name);
+        const std::string listed = is_collation ? catalog_name_of_collation(name) : name;
+        const std::optional<ObjectKind> kind = kind_of_object(catalog, listed);
         if (kind == drop.kind) {
-            targets.insert(name);
+            if (is_collation) require_in_no_table(name, catalog);
+            targets.insert(listed);
         } else if (kind) {
             fail(sqlstate::kWrongObjectType, "\"{}\" is not {} {}", name, is_index ? "an" : "a",
                  name_of(drop.kind));
@@ -33,7 +50,7 @@ std::set<std::string> existing_targets(const statement::Drop& drop, const Catalo
             handlers.notify("NOTICE",
                             fmt::format("{} \"{}\" does not exist, skipping", name_of(drop.kind), name));
         } else {
-            fail(is_index ? sqlstate::kUndefinedObject : sqlstate::kUndefinedTable,
+            fail(is_index || is_collation ? sqlstate::kUndefinedObject : sqlstate::kUndefinedTable,
                  "{} \"{}\" does not exist", name_of(drop.kind), name);
         }
     }
@@ -50,12 +67,13 @@ void add_dependent_views(std::set<std::string>& targets, const statement::Drop& 
             const std::shared_ptr<const View> view = catalog.find_view(name);
             if (std::ranges::count(view->dependencies, target) == 0 || !targets.emplace(name).second) return;
             if (!drop.cascade) {
-                throw Error(sqlstate::kDependentObjectsStillExist,
-                            fmt::format("cannot drop {} {} because other objects depend on it",
-                                        name_of(drop.kind), quote_identifier(target)),
-                            {},
-                            fmt::format("View {} reads it. Use DROP ... CASCADE to drop that too.",
-                                        quote_identifier(name)));
+                throw Error(
+                    sqlstate::kDependentObjectsStillExist,
+                    fmt::format("cannot drop {} {} because other objects depend on it", name_of(drop.kind),
+                                quote_identifier(target.substr(drop.kind == ObjectKind::kCollation ? 1 : 0))),
+                    {},
+                    fmt::format("View {} reads it. Use DROP ... CASCADE to drop that too.",
+                                quote_identifier(name)));
             }
             handlers.notify("NOTICE", "drop cascades to view " + quote_identifier(name));
             unvisited.emplace_back(name);
@@ -78,7 +96,10 @@ void drop_index(WriteTransaction& transaction, Table table, const std::string& n
 }  // namespace
 
 std::string_view name_of(ObjectKind kind) {
-    return kind == ObjectKind::kTable ? "table" : kind == ObjectKind::kIndex ? "index" : "view";
+    return kind == ObjectKind::kTable   ? "table"
+           : kind == ObjectKind::kIndex ? "index"
+           : kind == ObjectKind::kView  ? "view"
+                                        : "collation";
 }
 
 void drop_objects(const statement::Drop& statement, WriteTransaction& transaction, StatementScope& scope) {
@@ -90,6 +111,8 @@ void drop_objects(const statement::Drop& statement, WriteTransaction& transactio
             drop_table(transaction, *table);
         } else if (const auto view = catalog.find_view(name)) {
             drop_view(transaction, *view);
+        } else if (statement.kind == ObjectKind::kCollation) {
+            drop_collation(transaction, *catalog.find_collation(name.substr(1)));
         } else {
             drop_index(transaction, *catalog.find_table_of_index(name), name);
         }

@@ -112,6 +112,12 @@ struct NodeDescriber {
         add("CTE Number", scan.index + 1);
     }
     void operator()(const Values&) const { set_type(plan.output.empty() ? "Result" : "Values Scan"); }
+    void operator()(const WorkTableScan&) const { set_type("WorkTable Scan"); }
+    void operator()(const ProjectSet&) const { set_type("ProjectSet"); }
+    void operator()(const RecursiveUnion&) const {
+        set_type("Recursive Union");
+        add_memory();
+    }
     void operator()(const Filter&) const {}
     void operator()(const Project&) const {}
     void operator()(const physical::Gather&) const {}
@@ -119,28 +125,53 @@ struct NodeDescriber {
     void operator()(const Unique&) const { set_type("Unique"); }
     void operator()(const Append&) const { set_type("Append"); }
 
-    void set_join_type(JoinKind kind, bool has_keys) const {
+    /// `method` is null for a nested loop.
+    void set_join_type(JoinKind kind, const char* method) const {
         const std::string name = join_kind_name(kind);
-        set_type(has_keys ? "Hash Join" : "Nested Loop");
-        if (kind != JoinKind::kInner) node.heading = (has_keys ? "Hash " : "Nested Loop ") + name + " Join";
+        set_type(method != nullptr ? fmt::format("{} Join", method) : "Nested Loop");
+        if (kind != JoinKind::kInner)
+            node.heading = fmt::format("{} {} Join", method != nullptr ? method : "Nested Loop", name);
         add("Join Type", name, kInHeading);
     }
-
-    void operator()(const physical::LookupJoin& join) const { set_join_type(join.kind, false); }
-
-    void operator()(const physical::HashJoin& join) const {
-        set_join_type(join.kind, !join.keys.empty());
+    void add_condition(std::string name, Conjuncts parts) const {
+        if (!parts.empty()) add(std::move(name), printer.expression(all_of(std::move(parts))));
+    }
+    void describe_join(const Join& join, std::string name_of_keys, Conjuncts bounds) const {
         Conjuncts keys;
-        std::ranges::transform(join.keys, std::back_inserter(keys), as_condition);
-        if (!keys.empty()) add("Hash Cond", printer.expression(*join_conjuncts(keys)));
+        for (const JoinKey& key : join.keys) keys.push_back(as_condition(key));
+        add_condition(std::move(name_of_keys), std::move(keys));
+        add_condition("Range Cond", std::move(bounds));
+        add_keys("Nearest By", join.nearest);
         if (join.condition) add("Join Filter", printer.expression(*join.condition));
         if (join.mark_test) add("Mark", printer.expression(*join.mark_test));
         add_memory();
+    }
+
+    void operator()(const physical::LookupJoin& join) const { set_join_type(join.kind, nullptr); }
+    void operator()(const Lateral& join) const { set_join_type(join.kind, nullptr); }
+
+    void operator()(const physical::HashJoin& join) const {
+        set_join_type(join.kind, join.keys.empty() ? nullptr : "Hash");
+        describe_join(join, "Hash Cond", {});
+    }
+
+    void operator()(const physical::SweepJoin& join) const {
+        set_join_type(join.kind, !join.nearest.empty() ? "As-Of" : join.swept ? "Range" : "Merge");
+        Conjuncts bounds;
+        const auto add_bound = [&](ColumnId left, ColumnId right, bool is_upper, bool inclusive) {
+            bounds.push_back(
+                as_condition(Inequality{{{}, ColumnRef{left}}, {{}, ColumnRef{right}}, is_upper, inclusive}));
+        };
+        if (join.lower) add_bound(join.lower->left, *join.swept, false, join.lower->inclusive);
+        if (join.upper) add_bound(join.upper->left, *join.swept, true, join.upper->inclusive);
+        if (join.reach) add_bound(join.reach->left, join.reach->right, join.reach->is_downward, true);
+        describe_join(join, "Merge Cond", std::move(bounds));
     }
     void operator()(const Window& window) const {
         set_type("WindowAgg");
         add_columns("Partition Key", window.partition);
         add_keys("Order Key", window.order);
+        if (plan.as<physical::DividedWindow>()) add("Divided By", std::string("rows"));
         add_memory();
     }
     void operator()(const physical::AnySort& sort) const {

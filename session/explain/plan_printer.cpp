@@ -79,6 +79,9 @@ std::string PlanPrinter::expression(const Expression& shown) const {
     if (const auto* let = shown.as<Let>())
         return fmt::format("({} WHERE {} := {})", expression(args[1]), column(let->id), expression(args[0]));
     if (shown.as<And>() || shown.as<Or>()) return "(" + list(args, shown.as<And>() ? " AND " : " OR ") + ")";
+    // What follows an attempt only says what stands in for its error.
+    if (shown.as<Coalesce>() && meaning_of(args[0]) == Meaning::kAttempt && args[1].as<Case>())
+        return expression(args[0].args[0]);
     if (shown.as<Coalesce>()) return "COALESCE(" + list(args, ", ") + ")";
     if (shown.as<Subquery>())
         return args.empty() ? "(SubPlan)" : "(ANY " + expression(args[0]) + " OF SubPlan)";

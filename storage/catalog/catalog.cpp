@@ -58,6 +58,12 @@ std::shared_ptr<const View> Catalog::find_view(std::string_view name) const {
     return cache.add(read_view(*snapshot_, entry->description), entry->version);
 }
 
+std::optional<StoredCollation> Catalog::find_collation(std::string_view name) const {
+    const NameList::Entry* entry = find(catalog_name_of_collation(name));
+    if (entry == nullptr || entry->kind != NameKind::kCollation) return {};
+    return read_collation(*snapshot_, entry->description);
+}
+
 void Catalog::for_each_name(NameKind kind, const std::function<void(std::string_view)>& visit) const {
     if (snapshot_ == nullptr) return;
     const std::shared_ptr<const NameList> names = snapshot_->names;

@@ -22,6 +22,8 @@ public:
     std::shared_ptr<const Table> find_table(std::string_view name) const;
     std::shared_ptr<const View> find_view(std::string_view name) const;
     std::shared_ptr<const Table> find_table_of_index(std::string_view index) const;
+    /// Of those that CREATE COLLATION has made.
+    std::optional<StoredCollation> find_collation(std::string_view name) const;
     bool has_name(std::string_view name) const { return find(name) != nullptr; }
 
     /// In order. The names are those of now, and `visit` may change the catalog.
@@ -36,6 +38,11 @@ private:
 
     const Snapshot* snapshot_ = nullptr;
 };
+
+/// A collation may have a table's name, so the catalog lists it under one that no SQL can spell.
+inline std::string catalog_name_of_collation(std::string_view name) {
+    return std::string(1, '\0').append(name);
+}
 
 /// Of both forms together.
 struct RowCounts {

@@ -9,18 +9,27 @@ namespace {
 
 void add_names(NameList& names, const View& view) { names.add(view.name, NameKind::kView, view.description); }
 
+void add_names(NameList& names, const StoredCollation& collation) {
+    names.add(catalog_name_of_collation(collation.name), NameKind::kCollation, collation.description);
+}
+
 void add_names(NameList& names, const Table& table) {
     names.add(table.name, NameKind::kTable, table.description);
     for (const Index& index : table.indexes) names.add(index.name, NameKind::kIndex, table.description);
 }
 
-/// Makes the transaction's catalog show this table or view, in place of whatever its segment described.
-template <class Described>
-std::shared_ptr<const Described> publish(WriteTransaction& transaction, Described described) {
+/// Makes the transaction's catalog show this, in place of whatever its segment described.
+std::shared_ptr<const NameList> publish_names(WriteTransaction& transaction, const auto& described) {
     auto names = std::make_shared<NameList>(*transaction.current().names, described.description);
     add_names(*names, described);
     names->finish();
     transaction.set_names(names);
+    return names;
+}
+
+template <class Described>
+std::shared_ptr<const Described> publish(WriteTransaction& transaction, Described described) {
+    const std::shared_ptr<const NameList> names = publish_names(transaction, described);
     return names->cache().add(std::move(described), names->version());
 }
 
@@ -67,6 +76,8 @@ std::shared_ptr<const NameList> load_catalog(const Snapshot& snapshot) {
     for (SegmentId id = 0; id < snapshot.segments.size(); ++id) {
         if (snapshot.segments[id].kind == SegmentKind::kView) {
             add_names(*names, read_view(snapshot, id));
+        } else if (snapshot.segments[id].kind == SegmentKind::kCollation) {
+            add_names(*names, read_collation(snapshot, id));
         } else if (snapshot.segments[id].kind == SegmentKind::kTable) {
             const Table table = read_table(snapshot, id, 0);
             for_each_row_segment(table, claim);
@@ -104,6 +115,16 @@ void save_view(WriteTransaction& transaction, View view) {
     view.description = old ? old->description : transaction.create_segment(SegmentKind::kView);
     write_description(transaction, view);
     publish(transaction, std::move(view));
+}
+
+void save_collation(WriteTransaction& transaction, const Collation& collation) {
+    const StoredCollation stored{collation, transaction.create_segment(SegmentKind::kCollation)};
+    write_description(transaction, stored);
+    publish_names(transaction, stored);
+}
+
+void drop_collation(WriteTransaction& transaction, const StoredCollation& collation) {
+    withdraw(transaction, collation.description);
 }
 
 void empty_rows(WriteTransaction& transaction, const Table& table) {

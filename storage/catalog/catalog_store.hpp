@@ -25,6 +25,8 @@ void empty_rows(WriteTransaction& transaction, const Table& table);
 void empty_table(WriteTransaction& transaction, const Table& table);
 void drop_table(WriteTransaction& transaction, const Table& table);
 void drop_view(WriteTransaction& transaction, const View& view);
+void save_collation(WriteTransaction& transaction, const Collation& collation);
+void drop_collation(WriteTransaction& transaction, const StoredCollation& collation);
 
 /// Brings the catalog's counts of a table's rows and pages up to date, if they have drifted.
 void refresh_counts(WriteTransaction& transaction, const Table& table);

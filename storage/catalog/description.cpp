@@ -15,7 +15,12 @@ namespace {
 
 /// What format 2 added to a description follows the rest as tagged fields, each with its size. An older
 /// version passes over an unknown field whose tag is even, and refuses one whose tag is odd.
-enum class Tag : std::uint16_t { kSealedSegments = 1, kDeterminants = 2 };
+enum class Tag : std::uint16_t {
+    kSealedSegments = 1,
+    kDeterminants = 2,
+    kColumnCollation = 3,
+    kBareAsofJoin = 5
+};
 
 void require_sound(bool is_sound) {
     if (!is_sound) fail_damaged("the description of a table or view is malformed");
@@ -115,6 +120,7 @@ private:
              {column.average_length, column.null_share, column.distinct, std::abs(column.correlation)})
             require_sound(figure >= 0 && figure < kAboveAnyCount);
     }
+    void code(Collation& collation) { (*this)(collation.name, collation.locale, collation.is_deterministic); }
     void code(View& view) { (*this)(view.name, view.sql, view.columns, view.dependencies); }
 
     void code(Table& table) {
@@ -151,7 +157,18 @@ void write_field(Encoder& encoder, Tag tag, std::span<const std::byte> bytes) {
     encoder.raw(bytes.data(), size);
 }
 
+void write_collations(Encoder& encoder, std::span<const TableColumn> columns) {
+    for (std::uint32_t position = 0; position < columns.size(); ++position) {
+        if (!columns[position].collation) continue;
+        Collation collation = *columns[position].collation;
+        Encoder field{Array<std::byte>(encoder.bytes.context())};
+        Fields<Encoder>{field}(position, collation);
+        write_field(encoder, Tag::kColumnCollation, field.bytes.span());
+    }
+}
+
 void write_tagged(Encoder& encoder, const Table& table) {
+    write_collations(encoder, table.columns);
     if (table.sealed) write_field(encoder, Tag::kSealedSegments, std::as_bytes(std::span(&*table.sealed, 1)));
     if (!table.statistics) return;
     std::vector<std::uint64_t> determinants;
@@ -161,7 +178,10 @@ void write_tagged(Encoder& encoder, const Table& table) {
     if (!determinants.empty())
         write_field(encoder, Tag::kDeterminants, std::as_bytes(std::span(determinants)));
 }
-void write_tagged(Encoder&, const View&) {}
+void write_tagged(Encoder& encoder, const View& view) {
+    if (view.has_bare_asof_join) write_field(encoder, Tag::kBareAsofJoin, {});
+}
+void write_tagged(Encoder&, const Collation&) {}
 
 /// False for a tag that it does not know.
 bool read_tagged(Decoder& decoder, Tag tag, std::size_t size, Table& table) {
@@ -172,9 +192,20 @@ bool read_tagged(Decoder& decoder, Tag tag, std::size_t size, Table& table) {
             Fields<Decoder>{decoder}(decoder.statistics->columns[i].determinants);
     }
     if (tag == Tag::kSealedSegments) decoder.raw(&table.sealed.emplace(), sizeof(SealedSegments));
-    return tag == Tag::kSealedSegments || tag == Tag::kDeterminants;
+    if (tag == Tag::kColumnCollation) {
+        std::uint32_t position = 0;
+        const auto collation = std::make_shared<Collation>();
+        Fields<Decoder>{decoder}(position, *collation);
+        require_sound(position < table.columns.size());
+        table.columns[position].collation = collation;
+    }
+    return tag == Tag::kSealedSegments || tag == Tag::kDeterminants || tag == Tag::kColumnCollation;
 }
-bool read_tagged(Decoder&, Tag, std::size_t, View&) { return false; }
+bool read_tagged(Decoder&, Tag tag, std::size_t, View& view) {
+    view.has_bare_asof_join |= tag == Tag::kBareAsofJoin;
+    return tag == Tag::kBareAsofJoin;
+}
+bool read_tagged(Decoder&, Tag, std::size_t, Collation&) { return false; }
 
 template <class Described>
 void read_all_tagged(Decoder& decoder, Described& described) {
@@ -205,7 +236,7 @@ Described decode_description(const Snapshot& snapshot, SegmentId id, std::size_t
     described.description = id;
     Fields<Decoder>{decoder}(described);
     read_all_tagged(decoder, described);
-    require_sound(described.columns.size() <= kMaxColumns);
+    if constexpr (requires { described.columns; }) require_sound(described.columns.size() <= kMaxColumns);
     return described;
 }
 
@@ -213,6 +244,10 @@ Described decode_description(const Snapshot& snapshot, SegmentId id, std::size_t
 
 Array<std::byte> describe(const Table& table, Context& context) { return encode_description(table, context); }
 Array<std::byte> describe(const View& view, Context& context) { return encode_description(view, context); }
+
+Array<std::byte> describe(const StoredCollation& collation, Context& context) {
+    return encode_description(collation, context);
+}
 
 Table read_table(const Snapshot& snapshot, SegmentId description, std::size_t most_values) {
     auto table = decode_description<Table>(snapshot, description, most_values);
@@ -227,6 +262,10 @@ Table read_table(const Snapshot& snapshot, SegmentId description, std::size_t mo
 
 View read_view(const Snapshot& snapshot, SegmentId description) {
     return decode_description<View>(snapshot, description);
+}
+
+StoredCollation read_collation(const Snapshot& snapshot, SegmentId description) {
+    return decode_description<StoredCollation>(snapshot, description);
 }
 
 }  // namespace sortie::engine

@@ -30,7 +30,11 @@ struct HeapBytes {
         const auto* text = std::get_if<std::string>(&value);
         return text != nullptr ? of(*text) : 0;
     }
-    static std::size_t of(const TableColumn& column) { return of_all(column.name, column.default_sql); }
+    static std::size_t of(const TableColumn& column) {
+        const Collation* collation = column.collation.get();
+        return of_all(column.name, column.default_sql) +
+               (collation != nullptr ? sizeof(Collation) + of_all(collation->name, collation->locale) : 0);
+    }
     static std::size_t of(const Index& index) { return of_all(index.name, index.keys); }
     static std::size_t of(const ColumnStatistics::CommonValue& common) { return of(common.value); }
     static std::size_t of(const ColumnStatistics& column) { return of_all(column.common, column.histogram); }

@@ -14,9 +14,10 @@ namespace sortie::engine {
 
 class DescriptionCache;
 
-enum class NameKind : std::uint8_t { kTable, kView, kIndex };
+enum class NameKind : std::uint8_t { kTable, kView, kIndex, kCollation };
 
-/// The names of one snapshot's tables, views and indexes, which share one space. A writer makes a new list.
+/// The names of one snapshot's tables, views, indexes and collations, which share one space. A writer makes a
+/// new list.
 class NameList {
 public:
     struct Entry {

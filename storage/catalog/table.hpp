@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "storage/buffer/page.hpp"
+#include "types/collation.hpp"
 #include "types/ordering.hpp"
 #include "types/row_layout.hpp"
 
@@ -23,6 +24,8 @@ struct TableColumn {
     bool not_null = false;
     /// The DEFAULT expression as SQL; empty if there is none.
     std::string default_sql;
+    /// Null for the order of the bytes.
+    std::shared_ptr<const Collation> collation = nullptr;
 };
 
 struct IndexKey {
@@ -109,8 +112,15 @@ struct View {
     std::string sql;
     /// The names replace the query's own. The types are those it had when it was created.
     std::vector<TableColumn> columns;
-    /// The tables and views that the query names.
+    /// The tables, views and collations that the query names.
     std::vector<std::string> dependencies;
+    /// Its text has an ASOF JOIN right after a table's name. In a view without this flag, that word is an
+    /// alias.
+    bool has_bare_asof_join = false;
+    SegmentId description = 0;
+};
+
+struct StoredCollation : Collation {
     SegmentId description = 0;
 };
 

@@ -35,6 +35,7 @@ enum class SegmentKind : std::uint16_t {
     kIndex = 6,
     kGroups = 7,
     kColumns = 8,
+    kCollation = 9,
 };
 
 /// As it lies in the file's directory.

@@ -38,6 +38,11 @@ constexpr std::array kForcedStatements{
     "CREATE TABLE u AS SELECT id, rank() OVER (PARTITION BY kind ORDER BY id) FROM t WHERE id < 60",
     "CREATE TABLE u AS WITH w AS (SELECT id, kind FROM t WHERE id < 40) SELECT a.id, count(b.id) "
     "FROM w a FULL JOIN w b ON a.id = b.kind GROUP BY 1",
+    "CREATE TABLE u AS WITH w AS (SELECT id, kind FROM t WHERE id < 12) SELECT a.id, median(b.id) OVER "
+    "(ORDER BY a.id) "
+    "FROM w a ASOF JOIN w b ON a.kind = b.kind AND a.id >= b.id",
+    "CREATE TABLE u AS WITH RECURSIVE r(n) AS (SELECT 1 UNION SELECT generate_series(n, 6) FROM r) "
+    "SELECT n, count(*) FROM r GROUP BY ROLLUP (n)",
 };
 
 /// These run with force_seal. The first seals the table, and those after it work on groups.

@@ -38,6 +38,17 @@ class FirstRelease(unittest.TestCase):
         self.assertEqual(self.run_with(NEW, READ), self.rows)
         self.assertTrue(self.file.read_bytes() == before)
 
+    def test_views_keep_their_meaning(self) -> None:
+        self.run_with(
+            OLD,
+            """CREATE TABLE a AS SELECT 2 AS x; CREATE TABLE b AS SELECT generate_series(1, 2) AS y;
+            CREATE VIEW pairs AS SELECT count(*) FROM a ASOF JOIN b ON x >= y""",
+        )
+        self.assertEqual(self.run_with(OLD, "TABLE pairs"), "2\n")
+        self.assertEqual(self.run_with(NEW, "VACUUM; TABLE pairs"), "2\n")
+        self.run_with(NEW, "CREATE VIEW nearest AS SELECT count(*) FROM a ASOF JOIN b ON x >= y")
+        self.assertEqual(self.run_with(NEW, "TABLE nearest"), "1\n")
+
     def test_a_write_that_is_rolled_back_leaves_format_1(self) -> None:
         self.run_with(NEW, "BEGIN; INSERT INTO t SELECT -id FROM t; DELETE FROM t WHERE id % 2 = 0; ROLLBACK")
         self.assertEqual(self.run_with(OLD, READ), self.rows)

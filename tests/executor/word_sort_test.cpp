@@ -12,7 +12,7 @@ using namespace sortie::engine;
 
 namespace {
 
-constexpr int kWordShapes = 8;
+constexpr int kWordShapes = 10;
 
 std::vector<Word> words_shaped(int shape, std::size_t count, std::mt19937_64& random) {
     std::vector<Word> words(count);
@@ -23,6 +23,8 @@ std::vector<Word> words_shaped(int shape, std::size_t count, std::mt19937_64& ra
             any % 3,
             i,
             ~i,
+            i + any % 4,  // nearly in order
+            any % 300 == 0 ? any % count : i,
             any >> (any % 64),                            // bunched at every scale
             any % 50 == 0 ? any : any % 1000,             // outliers stretch the range
             any % 2 == 0 ? ~Word{0} - any % 4 : any % 4,  // the extremes

@@ -60,6 +60,12 @@ TEST_CASE("more rows take no more uncharged memory") {
         "SELECT g, count(DISTINCT s), median(i), string_agg(s, '' ORDER BY s) FROM t GROUP BY 1",
         "SELECT count(*) FROM t a JOIN t b USING (s)",
         "SELECT rank() OVER (PARTITION BY g ORDER BY s), sum(i) OVER (ORDER BY i ROWS 9 PRECEDING) FROM t",
+        "SELECT median(i) OVER (ORDER BY s), mode(g) OVER (ORDER BY s ROWS 999 PRECEDING) FROM t",
+        "SELECT count(*) FROM t a ASOF JOIN t b ON a.g = b.g AND a.s > b.s JOIN t c ON a.i BETWEEN c.i AND "
+        "c.i + 1",
+        "SELECT g, s COLLATE \"en-x-icu\", count(*), generate_series(1, 2) FROM t GROUP BY ROLLUP (1, 2) "
+        "ORDER BY 2",
+        "WITH RECURSIVE r(n) AS (SELECT i FROM t UNION SELECT n / 2 FROM r) SELECT count(*) FROM r",
         "WITH w AS MATERIALIZED (TABLE t) SELECT s FROM w WHERE i IN (SELECT i + 1 FROM w) EXCEPT SELECT s "
         "FROM t",
         "CREATE INDEX ON t (s); UPDATE t SET s = s || 'x' WHERE g < 200; DELETE FROM t WHERE g < 500",

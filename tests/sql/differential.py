@@ -14,8 +14,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from batch import DEFAULT_SHELL, Answer, run_batch
+from dialects import POSTGRES_SET_UP, for_postgres, for_sortie
 from postgres_server import postgres_server
-from random_queries import Generator, Query
+from random_queries import Query
+from random_series import SeriesGenerator
 
 QUERIES_PER_ROUND = 250
 PARALLEL = "SET force_parallel = on; "
@@ -36,7 +38,7 @@ SWITCHES = {
 
 
 def make_round(seed: int) -> tuple[list[str], list[Query]]:
-    generator = Generator(seed)
+    generator = SeriesGenerator(seed)
     sizes = [generator.pick([0, 1, 3]), 9, 40, generator.pick([25, 200]), generator.pick([120, 1500])]
     set_up = [sql for i, rows in enumerate(sizes) for sql in generator.create_table(f"t{i}", rows)]
     set_up += generator.some(0, 6, generator.change)
@@ -71,15 +73,17 @@ def difference(query: Query, ours: Answer, theirs: Answer) -> str | None:
 
 def run_round(seed: int, shell: Path, psql: list[str], counts: Counter[str]) -> None:
     set_up, queries = make_round(seed)
-    texts = [query.sql for query in queries]
     chooser = random.Random(seed)
-    expected = answers_of(psql, ["DROP SCHEMA public CASCADE; CREATE SCHEMA public", *set_up], texts)
+    fresh = ["DROP SCHEMA public CASCADE; CREATE SCHEMA public", *POSTGRES_SET_UP]
+    texts = [for_postgres(query.sql) for query in queries]
+    expected = answers_of(psql, [*fresh, *map(for_postgres, set_up)], texts)
     for text, answer in zip(texts, expected):
         # PostgreSQL 18 itself fails with 21000 on max(x) ... FETCH FIRST n ROWS WITH TIES in a subquery.
         if answer.error:
             print(f"seed {seed}: {text};\n  PostgreSQL: {answer.error}", flush=True)
         counts[f"refused by PostgreSQL with {answer.error}" if answer.error else "compared"] += 1
         counts["with rows"] += bool(answer.rows)
+    set_up, texts = [for_sortie(sql) for sql in set_up], [for_sortie(query.sql) for query in queries]
     runs = [*([forced] * len(texts) for forced in FORCED), [random_switches(chooser) for _ in texts]]
     for seals, switches in [*(("off", run) for run in runs), ("on", runs[0]), ("on", runs[-1])]:
         scripts = [switch + text for switch, text in zip(switches, texts)]
@@ -98,7 +102,7 @@ def main() -> int:
     parser.add_argument("--tables", action="store_true", help="only print the SQL that makes the seed's tables")
     options = parser.parse_args()
     if options.tables:
-        print(*make_round(options.seed)[0], sep=";\n", end=";\n")
+        print(*map(for_sortie, make_round(options.seed)[0]), sep=";\n", end=";\n")
         return 0
     counts = Counter({"compared": 0, "different": 0})
     with postgres_server({"fsync": "off", "jit": "off", "statement_timeout": "5s", "autovacuum": "off"}) as server:

@@ -4,6 +4,8 @@ Every one has a single right answer and no error. Values that compare equal also
 have one scale, and floats are small multiples of a quarter and never -0, so that their sums are exact.
 """
 
+from dialects import gathered
+
 SQL_TYPES = {
     "int": "int",
     "big": "bigint",
@@ -90,6 +92,7 @@ SCALARS = {
         "({txt} || {any})",
         "{any}::text",
         "upper({txt})",
+        '({txt} COLLATE "und-x-icu")',
         "substr({txt}, {int}, 3)",
         "left({txt}, {int})",
         "right({txt}, 2)",
@@ -140,11 +143,27 @@ SCALARS = {
 
 # {clauses} is where FILTER and OVER go.
 AGGREGATES = {
-    "int": ["count(*){clauses}::int", "count({any}){clauses}::int", "(sum({int}){clauses} % 1000)::int"],
+    "int": [
+        *["count(*){clauses}::int", "count({any}){clauses}::int", "(sum({int}){clauses} % 1000)::int"] * 3,
+        *(f"bit_{name}({{int}}){{clauses}}" for name in ("and", "or", "xor")),
+    ],
     "big": ["count(*){clauses}", "sum({int}){clauses}", "(sum({big}){clauses} % 9000000000)::bigint"],
-    "num": ["sum({num}){clauses}", "round(avg({int}){clauses}, 2)", "round(stddev({num} % 1000){clauses}, 2)"],
+    "num": [
+        *["sum({num}){clauses}", "round(avg({int}){clauses}, 2)", "round(stddev({num} % 1000){clauses}, 2)"] * 4,
+        # The nudge keeps a rounding error from deciding which way a half goes.
+        *(
+            f"round(({name}({{int}} % 100, {{int}} % 100){{clauses}} + 0.00001234)::numeric, 2)"
+            for name in ("corr", "covar_pop", "covar_samp", "regr_slope", "regr_intercept", "regr_r2", "regr_sxy")
+        ),
+    ],
     "flt": ["sum({flt}){clauses}"],
-    "txt": ["avg({int}){clauses}::text", "avg({num}){clauses}::text", "var_pop({int} % 1000){clauses}::text"],
+    "txt": [
+        "avg({int}){clauses}::text",
+        "avg({num}){clauses}::text",
+        "var_pop({int} % 1000){clauses}::text",
+        gathered("arg_min({value}::text, ", "{value}", "", "text_of_least"),
+        gathered("arg_max({value}::text, ", "{value}", "", "text_of_greatest"),
+    ],
     "day": [],
     "time": [],
     "bool": ["bool_and({bool}){clauses}", "bool_or({bool}){clauses}"],
@@ -156,12 +175,16 @@ ORDERED_AGGREGATES = {
         "count(DISTINCT {any}){clauses}",
         "count(DISTINCT ({any}, {int})){clauses}",
         "sum(DISTINCT {int}){clauses}",
+        "rank(2, 'ab') WITHIN GROUP (ORDER BY {int} {direction}, {txt}){clauses}",
+        "dense_rank(3) WITHIN GROUP (ORDER BY {int} {direction}){clauses}",
     ],
     "num": ["sum(DISTINCT {num}){clauses}"],
     "txt": [
         "md5(string_agg({value}::text, ',' ORDER BY {order} {value} {direction}){clauses})",
         "md5(array_agg({value} ORDER BY {order} {value} {direction}){clauses}::text)",
         "left(array_agg(DISTINCT {value} ORDER BY {value} {direction}){clauses}::text, 60)",
+        "cume_dist(1) WITHIN GROUP (ORDER BY {int} {direction}){clauses}::text",
+        "percent_rank(NULL::int) WITHIN GROUP (ORDER BY {int} {direction}){clauses}::text",
         "left(string_agg(DISTINCT {txt}, ';'){clauses}, 60)",
         "percentile_cont(0.25) WITHIN GROUP (ORDER BY {int} {direction}){clauses}::text",
         "percentile_cont(ARRAY[0, 0.5, NULL, 0.75]) WITHIN GROUP (ORDER BY {big}){clauses}::text",
@@ -171,6 +194,18 @@ ORDERED_AGGREGATES = {
 ORDERED_FOR_EVERY_TYPE = [
     "percentile_disc(0.5) WITHIN GROUP (ORDER BY {same} {direction}){clauses}",
     "mode() WITHIN GROUP (ORDER BY {same} {direction}){clauses}",
+]
+
+RANKED_FRAMES = {
+    "big": [
+        gathered("count(DISTINCT ", "{any}", "", "distinct_count_of"),
+        gathered("sum(DISTINCT ", "{int}", "", "distinct_sum_of"),
+    ],
+    "flt": [gathered("median(", "{int}", "", "median_of")],
+}
+RANKED_FRAMES_FOR_EVERY_TYPE = [
+    gathered("percentile_disc(0.25) WITHIN GROUP (ORDER BY ", "{same}", "", "quartile_of"),
+    gathered("mode() WITHIN GROUP (ORDER BY ", "{same}", "", "mode_of"),
 ]
 
 # These give the same answer however the rows that tie are ordered.
@@ -185,6 +220,9 @@ POSITIONAL_FOR_EVERY_TYPE = [
     "first_value({same}){clauses}",
     "last_value({same}){clauses}",
     "nth_value({same}, 3){clauses}",
+    gathered("first_value(", "{same}", " IGNORE NULLS", "first_of"),
+    gathered("last_value(", "{same}", " IGNORE NULLS", "last_of"),
+    gathered("nth_value(", "{same}", ", 2 IGNORE NULLS", "second_of"),
 ]
 RANGE_OFFSETS = {
     "int": ["0", "2"],

@@ -193,6 +193,8 @@ class Generator:
         choices = templates.AGGREGATES[kind] + ["min({same}){clauses}", "max({same}){clauses}"] * (kind != "bool")
         if not over and self.chance(0.5):
             choices = templates.ORDERED_AGGREGATES.get(kind, []) + templates.ORDERED_FOR_EVERY_TYPE
+        if over and self.chance(0.3):
+            choices = templates.RANKED_FRAMES.get(kind, []) + templates.RANKED_FRAMES_FOR_EVERY_TYPE
         only = f" FILTER (WHERE {self.fill('{any} < {any}', kind, columns, 0)})" if self.chance(0.2) else ""
         return self.fill(self.pick(choices), kind, columns, depth, only + over)
 
@@ -203,7 +205,8 @@ class Generator:
         edges = [edge for edge in edges if edge]
         start = self.random.randrange(len(edges) - 1)
         end = self.random.randrange(max(start, 1), len(edges))
-        return f"{unit} BETWEEN {self.pick(edges[start])} AND {self.pick(edges[end])}"
+        excluded = f" EXCLUDE {self.pick(['CURRENT ROW', 'GROUP', 'TIES'])}" * self.chance(0.3)
+        return f"{unit} BETWEEN {self.pick(edges[start])} AND {self.pick(edges[end])}{excluded}"
 
     def window(self, kind: str, source: Source) -> str:
         partition = ", ".join(self.some(0, 2, lambda: self.key(source.columns)[0]))
@@ -214,7 +217,8 @@ class Generator:
         # PostgreSQL is quadratic in most frames that slide.
         can_slide = source.rows <= 300
         if self.chance(0.35):
-            frame = self.frame("RANGE", templates.RANGE_OFFSETS.get(first_kind, [])) if can_slide else ""
+            units = [("RANGE", templates.RANGE_OFFSETS.get(first_kind, [])), ("GROUPS", ["0", "1", "3"])]
+            frame = self.frame(*self.pick(units)) if can_slide else ""
             return self.aggregate(kind, source.columns, 0, f"{over} {frame})")
         frame = self.frame("ROWS", ["0", "1", "4"]) if can_slide else "ROWS BETWEEN 5 PRECEDING AND 2 FOLLOWING"
         over += f", {', '.join(source.key)} {frame if self.chance(0.7) else ''})"
@@ -286,6 +290,10 @@ class Generator:
     def condition(self, columns: Columns) -> str:
         return self.expression("bool", columns, 2) if self.chance(0.5) else self.plain_test(columns)
 
+    def group_by(self, keys: Columns) -> str:
+        """May add to `keys` what else the groups can be asked."""
+        return ", ".join(name for name, _ in keys) or "()"
+
     def select(self, depth: int, types: list[str] | None) -> Query:
         source = self.source(depth)
         shape = self.pick(["plain", "grouped", "grouped", "windowed", "distinct", "distinct on"])
@@ -301,11 +309,11 @@ class Generator:
             rest += f" WHERE {' AND '.join(conditions)}"
         if shape == "grouped":
             keys = [self.key(columns) for _ in range(self.pick([0, 1, 1, 2, 3]))]
+            rest += f" GROUP BY {self.group_by(keys)}"
             values_list = [
                 self.expression(kind, keys, 1) if keys and self.chance(0.4) else self.aggregate(kind, columns)
                 for kind in types
             ]
-            rest += f" GROUP BY {', '.join(name for name, _ in keys) or '()'}"
             if self.chance(0.25):
                 rest += f" HAVING {self.condition([*keys, ('count(*)', 'big')])}"
         else:

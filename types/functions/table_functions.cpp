@@ -16,10 +16,6 @@ namespace {
 
 constexpr double kSeriesBytesPerRow = 32;  // a row that is all the work above it, and none of its own
 
-/// Makes up to `most` next values, and returns how many. With no vector to fill, it only passes over them.
-/// A copy goes on from the same place.
-using Generator = std::function<std::size_t(Vector* out, std::size_t most)>;
-
 class GeneratedStream final : public RowStream {
 public:
     /// What the streams of one pass have in common.
@@ -52,7 +48,7 @@ public:
         position_ = pass_->rows_taken;
         end_ = pass_->is_shared ? position_ + rows : SIZE_MAX;
         try {
-            pass_->has_ended = !pass_->is_shared || pass_->generate(nullptr, rows) < rows;
+            pass_->has_ended = !pass_->is_shared || pass_->generate(nullptr, 0, rows) < rows;
         } catch (const Error&) {
             // This morsel's own generator will meet it again.
         }
@@ -65,7 +61,7 @@ public:
         Vector& values = !wanted.empty() && wanted.front() == 0 ? columns.front() : unwanted_;
         const std::size_t most = std::min(end_ - position_, kBatchRows);
         values.reset(most);
-        const std::size_t count = generate_(&values, most);
+        const std::size_t count = generate_(&values, 0, most);
         if (!wanted.empty() && wanted.back() == 1) {
             columns.back().reset(count);
             std::iota(columns.back().data<Int>(), columns.back().data<Int>() + count,
@@ -88,38 +84,9 @@ private:
     Vector unwanted_;
 };
 
-class TableFunction : public RowSource {
-public:
-    TableFunction(Type type, bool ordinality) : type_(type), ordinality_(ordinality) {}
-
-    std::vector<Column> columns() const override {
-        std::vector<Column> all{{name(), type_}};
-        if (ordinality_) all.push_back({"ordinality", TypeId::kBigint});
-        return all;
-    }
-
-    std::unique_ptr<RowStream> open(std::span<const Value> args, std::span<const std::size_t> wanted,
-                                    Context& context) const override {
-        Generator generate =
-            has_null(args) ? [](Vector*, std::size_t) { return std::size_t{0}; } : generator(args);
-        return std::make_unique<GeneratedStream>(
-            std::shared_ptr<GeneratedStream::Pass>(new GeneratedStream::Pass{
-                std::move(generate), estimate_rows(args), type_, {wanted.begin(), wanted.end()}, context}));
-    }
-
-    bool may_call_host() const override { return false; }
-
-protected:
-    static bool has_null(std::span<const Value> args) {
-        return std::ranges::any_of(args, [](const Value& arg) { return is_null(arg); });
-    }
-    virtual Generator generator(std::span<const Value> args) const = 0;
-
-    Type type_;
-
-private:
-    bool ordinality_;
-};
+bool has_null(std::span<const Value> args) {
+    return std::ranges::any_of(args, [](const Value& arg) { return is_null(arg); });
+}
 
 class Series final : public TableFunction {
 public:
@@ -162,11 +129,11 @@ private:
     template <class T, class Advance>
     static Generator stepping(std::span<const Value> args, Advance advance) {
         return [next = std::get<T>(args[0]), last = std::get<T>(args[1]), rising = step_of(args) > 0,
-                more = true, advance](Vector* out, std::size_t most) mutable {
+                more = true, advance](Vector* out, std::size_t first_row, std::size_t most) mutable {
             std::size_t count = 0;
             for (; count < most && more && (rising ? compare(next, last) <= 0 : compare(next, last) >= 0);
                  more = advance(next)) {
-                if (out != nullptr) out->data<T>()[count] = next;
+                if (out != nullptr) out->data<T>()[first_row + count] = next;
                 ++count;
             }
             return count;
@@ -177,9 +144,9 @@ private:
         const Int128 steps = (Int128{last} - first) / step;
         const Int128 count = first != last && (last > first) != (step > 0) ? 0 : steps + 1;
         return [next = static_cast<std::uint64_t>(first), step = static_cast<std::uint64_t>(step),
-                left = count](Vector* out, std::size_t most) mutable {
+                left = count](Vector* out, std::size_t first_row, std::size_t most) mutable {
             const auto made = static_cast<std::size_t>(std::min<Int128>(left, most));
-            Int* values = out == nullptr ? nullptr : out->data<Int>();
+            Int* values = out == nullptr ? nullptr : out->data<Int>() + first_row;
             for (std::size_t i = 0; values != nullptr && i < made; ++i)
                 values[i] = static_cast<Int>(next + i * step);
             next += made * step;
@@ -225,15 +192,33 @@ public:
 private:
     Generator generator(std::span<const Value> args) const override {
         const auto array = std::make_shared<const std::string>(std::get<std::string>(args[0]));
-        return [array, reader = ArrayReader(type_.id, *array)](Vector* out, std::size_t most) mutable {
+        return [array, reader = ArrayReader(type_.id, *array)](Vector* out, std::size_t first_row,
+                                                               std::size_t most) mutable {
             std::size_t count = 0;
-            while (count < most && reader.next()) reader.copy_to(*out, count++);
+            while (count < most && reader.next()) reader.copy_to(*out, first_row + count++);
             return count;
         };
     }
 };
 
 }  // namespace
+
+std::vector<RowSource::Column> TableFunction::columns() const {
+    std::vector<Column> all{{name(), type_}};
+    if (ordinality_) all.push_back({"ordinality", TypeId::kBigint});
+    return all;
+}
+
+Generator TableFunction::call(std::span<const Value> args) const {
+    return has_null(args) ? [](Vector*, std::size_t, std::size_t) { return std::size_t{0}; }
+                          : generator(args);
+}
+
+std::unique_ptr<RowStream> TableFunction::open(std::span<const Value> args,
+                                               std::span<const std::size_t> wanted, Context& context) const {
+    return std::make_unique<GeneratedStream>(std::shared_ptr<GeneratedStream::Pass>(new GeneratedStream::Pass{
+        call(args), estimate_rows(args), type_, {wanted.begin(), wanted.end()}, context}));
+}
 
 std::span<const Signature> table_function_signatures(std::string_view name) {
     using enum TypeId;
@@ -252,7 +237,8 @@ std::span<const Signature> table_function_signatures(std::string_view name) {
     return {};
 }
 
-std::shared_ptr<const RowSource> make_table_function(std::string_view name, Type column, bool ordinality) {
+std::shared_ptr<const TableFunction> make_table_function(std::string_view name, Type column,
+                                                         bool ordinality) {
     if (name == "unnest") return std::make_shared<Unnest>(column, ordinality);
     return std::make_shared<Series>(column, ordinality);
 }

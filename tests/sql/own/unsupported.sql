@@ -2,7 +2,6 @@
 \set VERBOSITY verbose
 CREATE TABLE t (a int, b text, c int[]);
 CREATE VIEW v AS SELECT a FROM t;
-WITH RECURSIVE r AS (SELECT 1) SELECT * FROM r;
 INSERT INTO t VALUES (1) ON CONFLICT DO NOTHING;
 DELETE FROM t RETURNING a;
 ALTER TABLE t ADD d int;
@@ -11,14 +10,8 @@ CREATE TABLE u (a int REFERENCES t);
 CREATE TABLE u (a serial);
 SELECT * FROM pg_class;
 SELECT * FROM information_schema.tables;
-SELECT * FROM t, LATERAL (SELECT a) s;
-SELECT * FROM t, unnest(c);
-SELECT unnest(c) FROM t;
-SELECT a FROM t GROUP BY ROLLUP (a);
-SELECT sum(a) OVER (GROUPS 1 PRECEDING) FROM t;
 SELECT b ~ 'x' FROM t;
 SELECT regexp_replace(b, 'x', 'y') FROM t;
-SELECT corr(a, a) FROM t;
 SELECT to_char(a, '999') FROM t;
 SELECT substring(b FROM 'x+') FROM t;
 SELECT t FROM t;

@@ -1,0 +1,5 @@
+\set VERBOSITY terse
+SELECT w FROM word WHERE w = 'Äpfel';
+SELECT w FROM word ORDER BY w COLLATE "C";
+SELECT max(w) FROM word;
+CHECK DATABASE;
