@@ -4,6 +4,13 @@
 #include "planner/physical/memory_shares.hpp"
 
 namespace sortie::engine {
+namespace {
+
+struct NoRows final : Operator {
+    Batch* next() override { return nullptr; }
+};
+
+}  // namespace
 
 struct Builder::NodeBuilder {
     Builder& builder;
@@ -115,10 +122,11 @@ struct Builder::NodeBuilder {
 
     StagePtr operator()(const Limit& limit) const {
         const RowLimit rows = evaluate_limit(limit, site.environment);
-        const bool is_bounded = rows.count.value_or(0) > 0;
+        // The sinks below would run before the limit was asked for its first row.
+        if (rows.count == 0) return make_stream(std::make_unique<NoRows>());
         return make_limit(
             site, rows,
-            input(0, is_bounded ? SortBound{rows.offset + *rows.count, !limit.ties.empty()} : SortBound()));
+            input(0, rows.count ? SortBound{rows.offset + *rows.count, !limit.ties.empty()} : SortBound()));
     }
 
     StagePtr operator()(const Append&) const {

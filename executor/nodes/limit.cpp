@@ -12,7 +12,6 @@ public:
         : input_(std::move(input)),
           to_skip_(limit.offset),
           to_return_(limit.count.value_or(std::numeric_limits<std::size_t>::max())),
-          is_done_(to_return_ == 0),
           output_(environment.types_of(plan.output), environment.context) {
         const std::vector<ColumnId>& ties = plan.as<Limit>()->ties;
         if (!ties.empty()) ties_.emplace(positions_of(plan.output, ties));
@@ -51,7 +50,7 @@ private:
     OperatorPtr input_;
     std::size_t to_skip_;
     std::size_t to_return_;
-    bool is_done_;
+    bool is_done_ = false;
     std::optional<GroupBoundaries> ties_;
     Batch output_;
 };

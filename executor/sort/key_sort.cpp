@@ -9,7 +9,8 @@
 namespace sortie::engine {
 namespace {
 
-constexpr std::size_t kFewRows = 6;  // cheaper to compare than to narrow
+constexpr std::size_t kFewRows = 6;               // cheaper to compare than to narrow
+constexpr std::size_t kRowsWorthNoticing = 2048;  // to be in order already
 constexpr std::size_t kComparesPerCheck = 1 << 16;
 
 class KeySort {
@@ -171,10 +172,38 @@ private:
     Crew crew_;
 };
 
+/// Whether the rows already have the order of the last key, taken alone.
+bool follow_last_key(const TiedRows& tied, const RowOrder& order, const Crew& crew) {
+    constexpr std::size_t kPairsTried = 32;  // which rows in no order almost never pass
+    const std::size_t last = order.keys().size() - 1;
+    for (std::size_t i = 1; i < tied.count; i += tied.count / kPairsTried) {
+        if (order.compare_rows(tied.rows[i - 1], tied.rows[i], last) > 0) return false;
+    }
+    if (order.compare_rows(tied.rows[0], tied.rows[tied.count - 1], last) >= 0) return false;
+
+    const auto& [field, direction] = order.keys()[last];
+    KeyCursor at{last};
+    if (read_key_words(tied, field, at, crew).has_null || at.key == last) return false;
+    std::atomic<bool> follows = true;
+    crew.for_slices(
+        tied.count - 1, [&, descending = direction.descending](std::size_t begin, std::size_t end) {
+            const std::span<const Word> words(tied.words + begin, end + 1 - begin);
+            if (!(descending ? std::ranges::is_sorted(words, std::greater()) : std::ranges::is_sorted(words)))
+                follows = false;
+        });
+    return follows;
+}
+
 }  // namespace
 
 void sort_rows(std::span<RowPointer> rows, const RowOrder& order, std::span<Word> scratch, const Crew& crew) {
-    KeySort(order, crew).sort({rows.data(), scratch.data(), scratch.data() + rows.size(), rows.size(), {}});
+    const TiedRows all{rows.data(), scratch.data(), scratch.data() + rows.size(), rows.size(), {}};
+    if (rows.size() < kRowsWorthNoticing || order.keys().size() < 2 ||
+        !follow_last_key(all, order, crew.for_rows(rows.size())))
+        return KeySort(order, crew).sort(all);
+    RowOrder shorter = order;
+    shorter.drop_last_key();
+    KeySort(shorter, crew).sort(all);
 }
 
 }  // namespace sortie::engine

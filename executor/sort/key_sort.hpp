@@ -14,7 +14,8 @@
 // not fit, and narrowed afresh: fewer rows need fewer bits for their numbers, and share more of their
 // keys. A word that all rows share takes no bits at all, and a text's common prefix is skipped whole.
 //
-// The row number breaks the last tie, so the sort is stable.
+// The row number breaks the last tie, so the sort is stable. Rows that arrive in the order of their last
+// key, as events do in that of their time, are therefore sorted by the other keys alone.
 
 #include "executor/sort/row_order.hpp"
 #include "executor/sort/word_sort.hpp"

@@ -193,6 +193,9 @@ private:
         if (const auto* join = step.as<Join>()) {
             if (join->keys.empty() && step.as<physical::HashJoin>())
                 flow.weight *= step.inputs[1].estimate.rows;
+            // A sweep's sort is the planner's own.
+            if (const auto* sweep = step.as<physical::SweepJoin>(); sweep && sweep->swept)
+                flow.is_sorted = false;
             flow.is_one_stream = false;
             flow.cuttable.clear();
         }

@@ -218,3 +218,17 @@ TEST_CASE("ORDER BY agrees with a naive sort") {
 TEST_CASE("ORDER BY agrees with a naive sort when threads share the scan", "[concurrent]") {
     check_random_sorts(7, 70000, 6, {"8MB", "1GB"});
 }
+
+TEST_CASE("ORDER BY agrees with a naive sort of rows that arrive in some key's order") {
+    for (std::uint64_t seed = 0; seed < 2 * kSortedTypes.size(); ++seed) {
+        Random random(seed);
+        sortie::Connection connection = sortie::Database().connect();
+        const RandomTable table(
+            connection, {kSortedTypes[seed % 5], kSortedTypes[seed % kSortedTypes.size()]}, 2200, random);
+        connection.execute(
+            fmt::format("CREATE TABLE u AS TABLE t ORDER BY c1 {}; DROP TABLE t; CREATE VIEW t AS TABLE u",
+                        seed % 2 == 0 ? "ASC" : "DESC"));
+        CAPTURE(seed);
+        for (int query = 0; query < 12; ++query) check_random_order(connection, table, random);
+    }
+}

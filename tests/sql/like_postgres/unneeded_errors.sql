@@ -46,3 +46,4 @@ SELECT (SELECT sum(1 / (at - 2)) FROM raw r WHERE r.k = w.k) FROM (VALUES (1), (
 SELECT 9 IN (SELECT v::int FROM raw r WHERE r.k = w.k) FROM (VALUES (1), (2)) AS w(k);
 SELECT k FROM (VALUES (1), (2)) AS w(k) WHERE 9 IN (SELECT v::int FROM raw r WHERE r.k = w.k);
 SELECT k FROM (VALUES (1), (2)) AS w(k) WHERE NOT EXISTS (SELECT FROM raw r WHERE r.k = w.k AND v::int > 999);
+SELECT 1 / (i - 3) FROM generate_series(1, 5) i GROUP BY 1 ORDER BY 1 LIMIT 0;
