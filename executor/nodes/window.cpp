@@ -24,7 +24,8 @@ class WindowOperator final : public Operator {
 public:
     WindowOperator(const Site& site, OperatorPtr input, const Worker& worker)
         : fewest_rows_(static_cast<std::size_t>(
-              std::clamp(static_cast<double>(store_share(site) / worker.count) / 8 / site.plan.estimate.width,
+              std::clamp(static_cast<double>(store_share(site)) / static_cast<double>(8 * worker.count) /
+                             site.plan.estimate.width,
                          1.0, double{kBatchRows}))),
           chunker_(std::move(input),
                    positions_of(site.plan.inputs[0].output, site.plan.as<Window>()->partition)),

@@ -63,6 +63,7 @@ public:
         for (const std::size_t side : {0U, 1U}) {
             const auto own = side == 0 ? &JoinKey::left : &JoinKey::right;
             std::vector<Expression> values;
+            values.reserve(join_.keys.size());
             for (JoinKey& key : join_.keys) values.push_back(std::move(key.*own));
             for (const ColumnId id : add_computed_columns(plan_.inputs[side], std::move(values), query_)) {
                 join_.keys[orders[side].size()].*own = reference_to(id, query_);

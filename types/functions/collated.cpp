@@ -103,7 +103,11 @@ private:
         limits_.spend(text_.size());
         char earlier = false;
         for (std::size_t place = 0; place <= text_.size(); place = after(place)) {
-            earlier = takes_any_number ? reached_[place] |= earlier : std::exchange(reached_[place], earlier);
+            if (!takes_any_number) {
+                std::swap(earlier, reached_[place]);
+            } else if (earlier != 0 || reached_[place] != 0) {
+                reached_[place] = earlier = true;
+            }
         }
     }
 
