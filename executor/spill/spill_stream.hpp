@@ -4,6 +4,7 @@
 // a buffer for the kernel to work on, while they work on another.
 #pragma once
 
+#include <cassert>
 #include <optional>
 #include <vector>
 

@@ -5,6 +5,7 @@
 #include "planner/plan/split_aggregates.hpp"
 #include "types/failure.hpp"
 #include "types/functions/resolution.hpp"
+#include "types/positions.hpp"
 
 namespace sortie::engine {
 namespace {

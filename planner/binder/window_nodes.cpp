@@ -4,6 +4,7 @@
 #include "planner/binder/set_calls.hpp"
 #include "planner/plan/expression_parts.hpp"
 #include "planner/plan/rewriting.hpp"
+#include "types/positions.hpp"
 
 namespace sortie::engine {
 namespace {
