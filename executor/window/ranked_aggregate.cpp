@@ -103,6 +103,11 @@ protected:
         return tally;
     }
 
+    /// Equal values may look different, as 1.0 and 1.00 do. The first of them in the frame stands for all.
+    std::size_t first_member(std::size_t first_rank) const {
+        return frame_.members().next(first_rank, SIZE_MAX);
+    }
+
     CountedSet present_;
 };
 
@@ -155,7 +160,7 @@ private:
 
     void finish(Vector& out, std::size_t row, GenerationContext& arena) override {
         if (present_.count() == 0) return out.set_null(row);
-        set_copy(out, row, value_at(frame_.members().next(winners_[1].first_rank, 0)), arena);
+        set_copy(out, row, value_at(first_member(winners_[1].first_rank)), arena);
     }
 
     std::size_t ranks_ = 0;
@@ -171,6 +176,8 @@ public:
         : DistinctValues(rows, call, share),
           interrupt_(rows.environment.interrupt),
           is_distinct_(call.distinct),
+          are_equals_alike_(std::ranges::all_of(rows.environment.types_of(call.args),
+                                                [](Type type) { return type.form() == Form::kInt; })),
           accumulator_(make_accumulator(call, rows.environment.columns)),
           most_leaves_(properties_of(call.kind).can_combine
                            ? std::bit_floor(share / 32 / (sizeof(Node) + accumulator_->state_bytes()) + 1)
@@ -206,7 +213,8 @@ private:
     void change(std::size_t rank, bool has_entered) override {
         if (is_distinct_) {
             const Tally tally = note(rank, has_entered);
-            if (tally.count > (has_entered ? 1U : 0U)) return;
+            const bool has_equals = tally.count > (has_entered ? 1U : 0U);
+            if (has_equals && (are_equals_alike_ || first_member(tally.first_rank) < rank)) return;
             rank = tally.first_rank;
         }
         for (std::size_t node = leaves_ + rank / leaf_ranks_; node > 0 && !nodes_[node].is_stale; node /= 2)
@@ -236,17 +244,22 @@ private:
         for (std::size_t rank = chosen.next(ranks.begin, ranks.end); rank < ranks.end; interrupt_.check()) {
             std::array<RowPointer, kBatchRows> rows;
             std::size_t count = 0;
+            std::size_t member = member_for(rank);
             do {
-                rows[count++] = values_.row(rank);
+                rows[count++] = values_.row(member);
                 rank = chosen.next(rank + 1, ranks.end);
-            } while (rank < std::min(ranks.end, values_.rows().end));
+            } while (rank < ranks.end && (member = member_for(rank)) < values_.rows().end);
             frame_.sorted().packer().present({rows.data(), count}, batch_);
             state.add(batch_.columns_at(frame_.arguments()), all_rows(count));
         }
     }
 
+    std::size_t member_for(std::size_t rank) const { return is_distinct_ ? first_member(rank) : rank; }
+
     const Interrupt& interrupt_;
     bool is_distinct_;
+    /// Then it does not matter which of them is first.
+    bool are_equals_alike_;
     std::unique_ptr<Accumulator> accumulator_;
     std::size_t most_leaves_;
     FreeListContext memory_;

@@ -99,6 +99,21 @@ TEST_CASE("an aggregate over a moving frame is that of the frame's rows", "[conc
                                   call));
 }
 
+TEST_CASE("of equal values that look different, a moving frame shows its own first", "[concurrent]") {
+    Connection connection = connect_to_series();
+    connection.execute("CREATE TABLE price AS SELECT id, round(v % 23, id % 7) AS n FROM tick");
+    const std::string aggregate = GENERATE("array_agg", "sum");
+    require_same_rows(
+        connection,
+        fmt::format("SELECT id, {}(DISTINCT n) OVER (ORDER BY id ROWS BETWEEN 20 PRECEDING AND 3 FOLLOWING "
+                    "EXCLUDE CURRENT ROW) FROM price",
+                    aggregate),
+        fmt::format("SELECT id, {}(n ORDER BY n) FROM (SELECT DISTINCT ON (a.id, b.n) a.id, b.n FROM price a "
+                    "JOIN price b ON b.id BETWEEN a.id - 20 AND a.id + 3 AND b.id <> a.id "
+                    "ORDER BY a.id, b.n, b.id) firsts GROUP BY id",
+                    aggregate));
+}
+
 TEST_CASE("groups that are found by the numbers of their keys are those that sorting finds", "[concurrent]") {
     Connection connection = connect_to_series();
     // The range of each key keeps growing, until there are too many texts.

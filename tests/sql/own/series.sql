@@ -23,3 +23,12 @@ SELECT * FROM payment p ASOF JOIN rate r ON p.t > r.t AND p.t < r.value;
 SELECT * FROM payment p ASOF FULL JOIN rate r ON p.t > r.t;
 SELECT t FROM payment QUALIFY t > 0;
 SELECT sum(t IGNORE NULLS) OVER () FROM payment;
+-- Of values that are equal but look different, a frame shows the first of its own.
+CREATE COLLATION any_case (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+CREATE TABLE alike (i int, s text, span interval, n numeric, f float8);
+INSERT INTO alike VALUES (1, 'a', '1 month', 1.0, 0), (2, 'A', '30 days', 1.00, '-0'), (3, 'b', '720 hours', 2, 1), (4, 'B', '1 day', 1.000, '-0'), (5, 'a', '24 hours', 2.0, 0);
+SELECT i, array_agg(DISTINCT s COLLATE any_case) OVER w, array_agg(DISTINCT span) OVER w, sum(DISTINCT n) OVER w, array_agg(DISTINCT f) OVER w FROM alike WINDOW w AS (PARTITION BY i) ORDER BY 1;
+SELECT i, string_agg(DISTINCT s COLLATE any_case, '') OVER w, sum(DISTINCT span) OVER w, array_agg(DISTINCT n) OVER w FROM alike WINDOW w AS (ORDER BY i ROWS 1 PRECEDING) ORDER BY 1;
+SELECT i, array_agg(DISTINCT n) OVER w, sum(DISTINCT n) OVER w FROM alike WINDOW w AS (ORDER BY i ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING EXCLUDE CURRENT ROW) ORDER BY 1;
+SELECT i, mode(n) OVER w, mode(span) OVER w, quantile_disc(n, 0) OVER w, quantile_disc(s COLLATE any_case, 0) OVER w, median(span) OVER w FROM alike WINDOW w AS (PARTITION BY i) ORDER BY 1;
+SELECT i, mode(n) OVER w, mode(span) OVER w, quantile_disc(n, 0) OVER w, quantile_disc(s COLLATE any_case, 0) OVER w, median(span) OVER w FROM alike WINDOW w AS (ORDER BY i ROWS 1 PRECEDING) ORDER BY 1;
