@@ -42,16 +42,17 @@ public:
         const ColumnSet left = set_of(plan.inputs[0].output);
         const ColumnSet right = set_of(plan.inputs[1].output);
         for (Expression& conjunct : conjuncts_) {
-            if (std::optional<Inequality> test = as_inequality(conjunct, left, right))
-                tests_.push_back({std::move(*test), &conjunct});
+            if (const std::optional<Inequality> test = as_inequality(conjunct, left, right))
+                tests_.push_back({*test, &conjunct, columns_read(test->left), columns_read(test->right)});
         }
     }
 
     /// False if there is nothing to sweep. Either way, the join gets back what it must still test.
     bool choose_bounds() {
-        if (!tests_.empty())
-            take_bounds(
-                *std::ranges::max_element(tests_, {}, [&](const Test& test) { return merit_of(test); }));
+        if (!tests_.empty()) {
+            order_tests();
+            take_bounds();
+        }
         Conjuncts rest;
         for (Expression& conjunct : conjuncts_) split_conjuncts(std::move(conjunct), rest);
         join_.condition = join_conjuncts(std::move(rest));
@@ -87,22 +88,51 @@ public:
 private:
     struct Test : Inequality {
         Expression* conjunct;
+        ColumnSet left_columns;
+        ColumnSet right_columns;
     };
 
     static bool bound_the_same(const Test& a, const Test& b) {
         return &a == &b || (same_expression(a.right, b.right) && !can_fail(a.right));
     }
 
-    /// Best is a column with both its bounds; then the start of an interval, whose end can be the reach.
-    int merit_of(const Test& test) const {
-        if (!join_.nearest.empty()) return plain_column(test.right) == join_.nearest[0].column;
-        const auto is_other_end = [&](const Test& other) {
-            return other.is_upper != test.is_upper && bound_the_same(test, other);
-        };
-        return 2 * std::ranges::any_of(tests_, is_other_end) + test.is_upper;
+    /// How much two tests look like the ends of one range. Best is a column with both its bounds; then a
+    /// point in a span, whose tests read the same columns on some side; then two spans, of one type.
+    static auto kinship_of(const Test& a, const Test& b) {
+        return std::tuple(a.is_upper != b.is_upper, bound_the_same(a, b),
+                          (a.left_columns == b.left_columns) + (a.right_columns == b.right_columns),
+                          a.right.type.id == b.right.type.id);
     }
 
-    void take_bounds(const Test& best) {
+    /// Decides between tests of equal kinship, by what they read and not by where they were written. Spans
+    /// compare a start with an end, whereas `a.id < b.id` only keeps one of each two pairs.
+    auto tie_breaker_of(const Test& test) const {
+        const std::optional<ColumnId> left = plain_column(test.left);
+        const std::optional<ColumnId> right = plain_column(test.right);
+        const bool has_one_name = left && right && !query_.columns[*left].name.empty() &&
+                                  query_.columns[*left].name == query_.columns[*right].name;
+        return std::tuple(!has_one_name, test.right_columns, test.left_columns);
+    }
+
+    /// Of a span's two ends the start is swept, so that the end can be the reach.
+    auto merit_of(const Test& test) const {
+        auto kinship = kinship_of(test, test);
+        for (const Test& other : tests_) kinship = std::max(kinship, kinship_of(test, other));
+        const bool is_nearest = !join_.nearest.empty() && plain_column(test.right) == join_.nearest[0].column;
+        return std::tuple(is_nearest, kinship, test.is_upper, tie_breaker_of(test));
+    }
+
+    /// Puts first the test to sweep by, and next those most likely to be its other end.
+    void order_tests() {
+        std::iter_swap(tests_.begin(), std::ranges::max_element(
+                                           tests_, {}, [&](const Test& test) { return merit_of(test); }));
+        std::ranges::sort(std::span(tests_).subspan(1), std::greater(), [&](const Test& test) {
+            return std::tuple(kinship_of(tests_.front(), test), tie_breaker_of(test));
+        });
+    }
+
+    void take_bounds() {
+        const Test& best = tests_.front();
         sweep_.swept = right_column(best);
         for (const Test& test : tests_) {
             std::optional<physical::SweepJoin::Bound>& bound = test.is_upper ? sweep_.upper : sweep_.lower;

@@ -59,6 +59,28 @@ TEST_CASE("a sweep finds the pairs that a loop does", "[concurrent]") {
     require_same_rows(connection, join + condition, join + "CASE WHEN " + condition + " THEN true END");
 }
 
+TEST_CASE("a sweep takes the two ends of a range, however the tests are ordered", "[concurrent]") {
+    Connection connection = connect_to_series();
+    using Case = std::pair<std::vector<std::string>, std::string>;
+    auto [tests, bounds] =
+        GENERATE(Case{{"t >= lo", "t <= lo + 3", "tick.id > span.id"}, "((lo <= t) AND ((lo + 3) >= t))"},
+                 Case{{"t >= lo", "t < hi", "v < span.id"}, "((lo <= t) AND (hi >= t))"},
+                 Case{{"t >= lo", "t < hi", "v > span.k"}, "((lo <= t) AND (hi >= t))"},
+                 Case{{"v < hi", "lo < t", "tick.id < span.id"}, "((lo < t) AND (hi >= v))"},
+                 Case{{"v < hi", "lo < t", "tick.id > span.id"}, "((lo < t) AND (hi >= v))"},
+                 Case{{"lo <= t", "lo >= t - 3", "lo <= tick.id"}, "((lo >= (t - 3)) AND (lo <= t))"});
+    const std::string join = "SELECT tick.id, span.id FROM tick LEFT JOIN span ON ";
+    std::string condition;
+    std::ranges::sort(tests);
+    do {
+        condition = fmt::format("{} AND {} AND {}", tests[0], tests[1], tests[2]);
+        CAPTURE(condition);
+        CHECK_THAT(rows_of(connection, "EXPLAIN " + join + condition).at(1),
+                   Catch::Matchers::EndsWith("Range Cond: " + bounds));
+    } while (std::ranges::next_permutation(tests).found);
+    require_same_rows(connection, join + condition, join + "CASE WHEN " + condition + " THEN true END");
+}
+
 TEST_CASE("an as-of join finds the nearest row", "[concurrent]") {
     Connection connection = connect_to_series();
     const std::string keys = GENERATE("true", "tick.k = span.k", "tick.name = span.name AND tick.k = span.k");
