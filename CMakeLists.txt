@@ -8,15 +8,11 @@ find_package(Boost 1.74 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(PkgConfig REQUIRED)
 
-# Without an optional library, its features fail with 0A000 and every stored value still reads.
-pkg_check_modules(SORTIE_FOUND_ICU QUIET icu-i18n icu-uc)
-option(SORTIE_ICU "Collations other than the order of the bytes" ${SORTIE_FOUND_ICU_FOUND})
 set(sortie_modules liburing libhwy-contrib libhwy libxxhash libutf8proc)
-if(SORTIE_ICU)
-    list(APPEND sortie_modules icu-i18n icu-uc)
-    set_source_files_properties(types/collator.cpp PROPERTIES COMPILE_DEFINITIONS SORTIE_ICU SKIP_PRECOMPILE_HEADERS ON)
-endif()
+include(cmake/optional.cmake)
 pkg_check_modules(SORTIE_SYSTEM REQUIRED IMPORTED_TARGET ${sortie_modules})
+target_link_libraries(PkgConfig::SORTIE_SYSTEM INTERFACE ${sortie_plain_libraries})
+list(APPEND SORTIE_SYSTEM_LDFLAGS ${sortie_plain_libraries})
 
 if(SORTIE_DEVELOPER)
     add_compile_options(-Wall -Wextra -Wconversion -Werror -Wno-missing-field-initializers)

@@ -119,6 +119,13 @@ Transaction Connection::transaction() {
     return Access::wrap<Transaction>(session_);
 }
 
+Transaction Connection::immediate_transaction() {
+    Transaction begun = transaction();
+    as_statement(*session_,
+                 [&](const engine::Interrupt& interrupt) { session_->transaction.start_writing(interrupt); });
+    return begun;
+}
+
 bool Connection::in_transaction() const noexcept {
     return session_ && session_->transaction.in_block() && !session_->is_lent_to_appender;
 }
@@ -166,7 +173,14 @@ void Connection::drop_source(std::string_view name) {
 
 std::vector<TableInfo> Connection::tables() {
     engine::Session& session = *alive(session_);
-    return session.attempt([&] { return engine::list_tables(*session.transaction.peek()); }, false);
+    return session.attempt(
+        [&] {
+            const engine::Snapshot* temporary = session.transaction.peek_temporary();
+            return engine::list_tables(*session.transaction.peek(), temporary != nullptr
+                                                                        ? engine::list_tables(*temporary)
+                                                                        : std::vector<TableInfo>());
+        },
+        false);
 }
 
 std::vector<std::string> Connection::check_integrity() {

@@ -1,5 +1,6 @@
 #include "api/table_listing.hpp"
 
+#include "session/commands/definitions.hpp"
 #include "session/host/arguments.hpp"
 #include "storage/catalog/catalog.hpp"
 #include "types/identifier.hpp"
@@ -10,6 +11,7 @@ namespace {
 std::vector<Column> list_columns(std::span<const TableColumn> columns) {
     std::vector<Column> listed;
     for (const TableColumn& column : columns) {
+        if (!column.is_visible()) continue;
         listed.push_back(public_column(column.name, column.type));
         listed.back().not_null = column.not_null;
         listed.back().default_value = column.default_sql;
@@ -18,16 +20,13 @@ std::vector<Column> list_columns(std::span<const TableColumn> columns) {
 }
 
 IndexInfo list_index(const Index& index, const Table& table) {
-    IndexInfo listed{index.name, {}, index.unique, index.origin == IndexOrigin::kPrimaryKey};
-    for (const auto& [column, direction] : index.keys)
-        listed.keys.push_back(quote_identifier(table.columns[column].name).append(direction.suffix()));
-    return listed;
+    return {index.name, spell_keys(index, table), index.unique, index.origin == IndexOrigin::kPrimaryKey,
+            index.condition ? table.columns[*index.condition].default_sql : ""};
 }
 
 }  // namespace
 
-std::vector<TableInfo> list_tables(const Snapshot& snapshot) {
-    std::vector<TableInfo> listed;
+std::vector<TableInfo> list_tables(const Snapshot& snapshot, std::vector<TableInfo> listed) {
     const Catalog catalog(snapshot);
     catalog.for_each_name(NameKind::kTable, [&](std::string_view name) {
         const std::shared_ptr<const Table> table = catalog.find_table(name);

@@ -6,6 +6,7 @@
 namespace sortie::engine {
 
 /// Tables and views, by name.
-std::vector<TableInfo> list_tables(const Snapshot& snapshot);
+/// With those that are `listed` already.
+std::vector<TableInfo> list_tables(const Snapshot& snapshot, std::vector<TableInfo> listed = {});
 
 }  // namespace sortie::engine

@@ -39,7 +39,18 @@ void Budget::charge(std::size_t bytes) {
     }
 }
 
+void Budget::add_reclaimer(Reclaimer& reclaimer) {
+    const std::lock_guard lock(reclaimers_mutex_);
+    reclaimers_.push_back(&reclaimer);
+}
+
+void Budget::remove_reclaimer(Reclaimer& reclaimer) noexcept {
+    const std::lock_guard lock(reclaimers_mutex_);
+    std::erase(reclaimers_, &reclaimer);
+}
+
 bool Budget::reclaim(std::size_t bytes) noexcept {
+    const std::lock_guard lock(reclaimers_mutex_);
     std::size_t released = 0;
     for (Reclaimer* reclaimer : reclaimers_) {
         if (released < bytes) released += reclaimer->reclaim(bytes - released);

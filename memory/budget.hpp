@@ -41,9 +41,9 @@ public:
     bool charge_if_free(std::size_t bytes) noexcept;
     void release(std::size_t bytes) noexcept { used_.fetch_sub(bytes, std::memory_order_relaxed); }
 
-    /// Not thread-safe: for the construction and destruction of a database.
-    void add_reclaimer(Reclaimer& reclaimer) { reclaimers_.push_back(&reclaimer); }
-    void remove_reclaimer(Reclaimer& reclaimer) noexcept { std::erase(reclaimers_, &reclaimer); }
+    void add_reclaimer(Reclaimer& reclaimer);
+    /// Waits until it is not being called.
+    void remove_reclaimer(Reclaimer& reclaimer) noexcept;
 
     /// Throws 53200, and keeps the old limit, if more than `limit` is in use.
     void set_limit(std::size_t limit);
@@ -65,6 +65,7 @@ private:
     std::atomic<std::size_t> used_ = 0;
     std::atomic<std::size_t> peak_ = 0;
     std::atomic<std::size_t> workspace_taken_ = 0;
+    std::mutex reclaimers_mutex_;
     std::vector<Reclaimer*> reclaimers_;
 
     std::mutex admission_mutex_;

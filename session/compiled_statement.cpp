@@ -1,6 +1,7 @@
 #include "session/compiled_statement.hpp"
 
 #include "planner/optimizer/optimizer.hpp"
+#include "session/commands/written_rows.hpp"
 #include "session/host/arguments.hpp"
 #include "storage/catalog/catalog.hpp"
 
@@ -15,7 +16,7 @@ struct QueryFinder {
     Found operator()(statement::Insert& insert) const { return {&insert.query, Destination::kWriter}; }
     Found operator()(statement::Delete& erase) const { return {&erase.query, Destination::kWriter}; }
     Found operator()(statement::Update& update) const { return {&update.query, Destination::kWriter}; }
-    Found operator()(statement::CreateTable& create) const {
+    Found operator()(statement::SchemaChange& create) const {
         return {create.query ? &*create.query : nullptr, Destination::kWriter};
     }
     Found operator()(statement::CopyTo& copy) const { return {&copy.select.query, Destination::kWriter}; }
@@ -26,24 +27,35 @@ struct QueryFinder {
 }  // namespace
 
 CompiledStatement::CompiledStatement(const ParsedStatement& parsed, OpenPipes& pipes, const Catalog& catalog,
-                                     std::vector<Type> types, Session& session, const Interrupt& interrupt)
+                                     std::vector<Type> types, Session& session, const Interrupt& interrupt,
+                                     bool is_named)
     : memory(session.instance->budget),
       catalog_version(catalog.version()),
+      temporary_version(session.temporary_catalog().version()),
       host(session.host),
       settings(session.settings.query),
       hints(std::move(types)) {
     const auto start = Interrupt::Clock::now();
-    const auto notice = [handlers = session.handlers](const std::string& text) {
+    const auto notice = [handlers = session.audible_handlers()](const std::string& text) {
         handlers->notify("NOTICE", text);
     };
     PlanningMeter meter(session.instance->budget, interrupt);
     meter.charge(sizeof(CompiledStatement));
     bound = bind_statement(parsed, {catalog, session.instance->memory, meter, pipes, host->functions(),
-                                    host->sources(), hints, session.instance->file_access, notice});
+                                    host->sources(), hints, session.instance->file_access, notice,
+                                    session.temporary_catalog(), settings.zone, !is_named});
     if (const auto* select = std::get_if<statement::Select>(&bound.node)) columns = describe_columns(*select);
     if (const auto [query, destination] = std::visit(QueryFinder(), bound.node); query != nullptr)
         plan =
             optimize(std::move(*query), destination, session.instance->budget.workspace(), settings, meter);
+    std::visit(
+        [&]<class Node>(const Node& node) {
+            if constexpr (std::is_base_of_v<statement::Write, Node>) {
+                for (const Type type : returned_types(node, *plan))
+                    columns.push_back(public_column(node.returned[columns.size()], type));
+            }
+        },
+        bound.node);
     memory = meter.take_memory();
     planning_milliseconds =
         std::chrono::duration<double, std::milli>(Interrupt::Clock::now() - start).count();
@@ -53,6 +65,7 @@ bool CompiledStatement::is_current(const Catalog& now, std::span<const Argument>
                                    const Session& session) const {
     if (catalog_version != now.version() || host != session.host || settings != session.settings.query)
         return false;
+    if (temporary_version != session.temporary_catalog().version()) return false;
     if (plan && plan->workspace != session.instance->budget.workspace()) return false;
     for (std::size_t i = 0; i < values.size(); ++i) {
         if (!suits(values[i], hints[i])) return false;

@@ -9,9 +9,10 @@ namespace sortie::engine {
 
 /// A statement bound and optimized. Results that are still open share it with their Statement.
 struct CompiledStatement {
-    /// `hints` are the types that the caller's values give the parameters, or kUnknown.
+    /// `hints` are the types that the caller's values give the parameters, or kUnknown. It `is_named` if
+    /// PREPARE made it.
     CompiledStatement(const ParsedStatement& parsed, OpenPipes& pipes, const Catalog& catalog,
-                      std::vector<Type> hints, Session& session, const Interrupt& interrupt);
+                      std::vector<Type> hints, Session& session, const Interrupt& interrupt, bool is_named);
 
     /// Whether compiling again would make no difference.
     bool is_current(const Catalog& now, std::span<const Argument> values, const Session& session) const;
@@ -19,13 +20,14 @@ struct CompiledStatement {
     /// For the plan.
     Reservation memory;
     std::uint64_t catalog_version;
+    std::uint64_t temporary_version;
     std::shared_ptr<const HostObjects> host;
     QuerySettings settings;
     std::vector<Type> hints;
     /// Its query, if it has one, has moved on to `plan`.
     BoundStatement bound;
     std::optional<PhysicalQuery> plan;
-    /// For a SELECT.
+    /// For a SELECT or RETURNING.
     std::vector<Column> columns;
     double planning_milliseconds = 0;
 };

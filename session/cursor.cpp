@@ -6,7 +6,7 @@ Cursor::Cursor(std::shared_ptr<Session> session, const Interrupt& interrupt)
     : session_(std::move(session)),
       transaction_serial_(session_->transaction.serial()),
       scope_(session_->make_scope(interrupt)),
-      reader_(scope_.memory) {}
+      reader_(scope_.memory, scope_.environment.zone) {}
 
 Cursor::~Cursor() { close(); }
 
@@ -19,15 +19,28 @@ void Cursor::set_outcome(std::string_view tag, std::optional<std::uint64_t> coun
 std::string Cursor::command_tag() const { return tag_has_count_ ? fmt::format("{} {}", tag_, count_) : tag_; }
 
 std::vector<Type> Cursor::column_types() const {
-    return returns_rows() ? source_.query->result_types() : std::vector<Type>();
+    return returns_rows() && held_types_.empty() ? source_.query->result_types() : held_types_;
 }
 
 void Cursor::open(Source source) {
     source_ = std::move(source);
     reader_.name_columns(*source_.columns);
     session_->transaction.watch(*this);
-    execution_.emplace(*source_.query, scope_.resources(*source_.snapshot));
+    execution_.emplace(*source_.query, scope_.resources());
     ++session_->open_results;
+}
+
+void Cursor::open(Source source, std::unique_ptr<HeldRows> rows) {
+    source_ = std::move(source);
+    reader_.name_columns(*source_.columns);
+    held_types_ = rows->types();
+    held_ = std::move(rows);
+}
+
+void Cursor::end_statement() noexcept {
+    if (execution_) return;
+    scope_.snapshot.reset();
+    scope_.temporary.reset();
 }
 
 bool Cursor::next_row() {
@@ -52,7 +65,7 @@ bool Cursor::fetch() {
     if (was_abandoned_) {
         fail(sqlstate::kObjectNotInPrerequisiteState, "the result's transaction was rolled back");
     }
-    if (!execution_) return false;
+    if (!execution_ && !held_) return false;
     const bool in_transaction =
         transaction_serial_ != 0 && transaction_serial_ == session_->transaction.serial();
     return session_->attempt(
@@ -61,7 +74,7 @@ bool Cursor::fetch() {
                 scope_.interrupt.check();
                 if (batch_ != nullptr && next_in_batch_ < batch_->size()) return true;
                 reader_.move_to(nullptr, 0);
-                batch_ = execution_->next();
+                batch_ = held_ ? held_->next() : execution_->next();
             } catch (...) {
                 close();
                 failure_ = current_error();
@@ -85,7 +98,8 @@ void Cursor::close() noexcept {
     reader_.move_to(nullptr, 0);
     if (execution_) --session_->open_results;
     execution_.reset();
-    source_.snapshot.reset();
+    held_.reset();
+    end_statement();
 }
 
 }  // namespace sortie::engine

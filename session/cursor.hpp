@@ -1,6 +1,7 @@
 #pragma once
 
 #include "executor/nodes/execution.hpp"
+#include "session/commands/held_rows.hpp"
 #include "session/host/row_reader.hpp"
 #include "session/session.hpp"
 
@@ -13,7 +14,6 @@ public:
     struct Source {
         std::shared_ptr<const PhysicalQuery> query;
         const std::vector<Column>* columns = nullptr;
-        std::shared_ptr<const Snapshot> snapshot;
     };
 
     /// Returns no rows until it is opened.
@@ -25,7 +25,12 @@ public:
     StatementScope& scope() { return scope_; }
     /// `tag` is the command tag. A `count` follows it, and without one a result counts its rows.
     void set_outcome(std::string_view tag, std::optional<std::uint64_t> count = {});
+    /// The query reads the scope's snapshots.
     void open(Source source);
+    /// For rows that have all been made.
+    void open(Source source, std::unique_ptr<HeldRows> rows);
+    /// Lets go of the scope's snapshots, unless the rows need them.
+    void end_statement() noexcept;
 
     bool returns_rows() const { return source_.columns != nullptr; }
     const std::vector<Column>& columns() const { return returns_rows() ? *source_.columns : no_columns_; }
@@ -50,6 +55,9 @@ private:
     StatementScope scope_;
     Source source_;
     std::optional<Execution> execution_;
+    std::unique_ptr<HeldRows> held_;
+    /// Of the held rows.
+    std::vector<Type> held_types_;
     bool was_abandoned_ = false;
     std::exception_ptr failure_;
 

@@ -6,12 +6,15 @@
 #include "session/commands/copy_from.hpp"
 #include "session/commands/copy_to.hpp"
 #include "session/commands/creation.hpp"
+#include "session/commands/definitions.hpp"
 #include "session/commands/drop.hpp"
 #include "session/commands/explanation.hpp"
 #include "session/commands/modification.hpp"
+#include "session/commands/schema_change.hpp"
 #include "session/commands/statistics.hpp"
 #include "session/commands/storage_listing.hpp"
 #include "session/commands/vacuum.hpp"
+#include "session/named_statements.hpp"
 #include "storage/catalog/catalog.hpp"
 #include "storage/table/backup.hpp"
 #include "types/ascii.hpp"
@@ -44,49 +47,61 @@ struct TextResult {
 
 struct Dispatcher {
     const std::shared_ptr<const CompiledStatement>& compiled;
-    std::shared_ptr<const Snapshot>& snapshot;
+
     Session& session;
     Cursor& cursor;
     StatementScope& scope = cursor.scope();
     Instance& instance = *session.instance;
 
-    WriteTransaction& writer() const { return *session.transaction.writer(); }
+    WriteTransaction& writer(bool is_temporary = false) const {
+        return is_temporary ? session.transaction.start_writing_temporary(scope.interrupt)
+                            : *session.transaction.writer();
+    }
 
     void answer(std::string_view tag, const std::vector<std::string>& names,
                 std::vector<std::string> cells) const {
         const auto result = std::make_shared<const TextResult>(names, std::move(cells), instance.budget);
         scope.instrument = false;
         cursor.set_outcome(tag);
-        cursor.open({{result, &result->plan}, &result->columns, instance.store.snapshot()});
+        scope.snapshot = instance.store.snapshot();
+        scope.temporary.reset();
+        cursor.open({{result, &result->plan}, &result->columns});
     }
 
+    Cursor::Source source() const { return {{compiled, &*compiled->plan}, &compiled->columns}; }
+
     void modify(std::string_view tag, const auto& statement) const {
-        cursor.set_outcome(tag, Modification(*compiled->plan, writer(), scope).apply(statement));
+        Modification modification(*compiled->plan, writer(statement.table->is_temporary), scope);
+        const std::uint64_t count = modification.apply(statement);
+        std::unique_ptr<HeldRows> returned = modification.take_returned();
+        cursor.set_outcome(tag, returned ? 0 : count);
+        if (returned) cursor.open(source(), std::move(returned));
     }
 
     void operator()(const statement::Select&) const {
         cursor.set_outcome("SELECT", 0);
-        cursor.open({{compiled, &*compiled->plan}, &compiled->columns, std::move(snapshot)});
+        if (!compiled->bound.changes_sequences) return cursor.open(source());
+        auto rows = std::make_unique<HeldRows>(compiled->plan->result_types(), scope);
+        Execution(*compiled->plan, scope.resources()).for_each([&](Batch& batch) { rows->add(batch); });
+        rows->finish();
+        cursor.open(source(), std::move(rows));
     }
     void operator()(const statement::Insert& insert) const { modify("INSERT 0", insert); }
     void operator()(const statement::Update& update) const { modify("UPDATE", update); }
     void operator()(const statement::Delete& erase) const { modify("DELETE", erase); }
     void operator()(const statement::Truncate& statement) const {
-        truncate(statement, writer(), scope);
+        for (const auto& table : statement.tables)
+            truncate(*table, statement.restarts_identity, writer(table->is_temporary), scope);
         cursor.set_outcome("TRUNCATE TABLE");
     }
 
-    void operator()(const statement::CreateTable& create) const {
-        const std::optional<std::uint64_t> rows =
-            create_table(create, compiled->plan ? &*compiled->plan : nullptr, writer(), scope);
-        cursor.set_outcome(rows ? "SELECT" : "CREATE TABLE", rows);
-    }
-    void operator()(const statement::CreateIndex& create) const {
-        create_index(create, writer(), scope);
-        cursor.set_outcome("CREATE INDEX");
+    void operator()(const statement::SchemaChange& change) const {
+        const std::optional<std::uint64_t> rows = change_schema(
+            change, compiled->plan ? &*compiled->plan : nullptr, writer(change.is_temporary), scope);
+        cursor.set_outcome(rows ? "SELECT" : change.tag, rows);
     }
     void operator()(const statement::CreateView& create) const {
-        create_view(create, writer());
+        create_view(create, writer(create.view.is_temporary));
         cursor.set_outcome("CREATE VIEW");
     }
     void operator()(const statement::CreateCollation& create) const {
@@ -94,20 +109,24 @@ struct Dispatcher {
         cursor.set_outcome("CREATE COLLATION");
     }
     void operator()(const statement::Drop& drop) const {
-        drop_objects(drop, writer(), scope);
+        for (const syntax::Schema schema : {syntax::Schema::kTemporary, syntax::Schema::kPublic}) {
+            if (contains(drop.names, schema, &syntax::Name::schema))
+                drop_objects(drop, schema, writer(schema == syntax::Schema::kTemporary), scope);
+        }
         cursor.set_outcome("DROP " + to_upper(name_of(drop.kind)));
     }
 
     void operator()(const statement::CopyFrom& copy) const {
-        cursor.set_outcome("COPY", copy_rows_in(copy, writer(), scope));
+        cursor.set_outcome("COPY", copy_rows_in(copy, writer(copy.table->is_temporary), scope));
     }
     void operator()(const statement::CopyTo& copy) const {
         if (copy.path) instance.require_other_file(*copy.path);
-        cursor.set_outcome("COPY", copy_rows_out(copy, *compiled->plan, *snapshot, scope));
+        cursor.set_outcome("COPY", copy_rows_out(copy, *compiled->plan, scope));
     }
 
     void operator()(const statement::Analyze& analyze) const {
-        for (const auto& table : analyze.tables) update_statistics(*table, writer(), scope);
+        for (const auto& table : analyze.tables)
+            update_statistics(*table, writer(table->is_temporary), scope);
         if (analyze.tables.empty()) {
             const Catalog catalog(writer().current());
             catalog.for_each_name(NameKind::kTable, [&](std::string_view name) {
@@ -130,7 +149,7 @@ struct Dispatcher {
     void back_up(const std::string& path) const {
         if (std::error_code unreadable; std::filesystem::exists(path, unreadable))
             fail(sqlstate::kDuplicateFile, "cannot write the copy: \"{}\" already exists", path);
-        write_backup(*snapshot, instance.files, path, instance.budget, scope.interrupt);
+        write_backup(*scope.snapshot, instance.files, path, instance.budget, scope.interrupt);
     }
     void operator()(const statement::CheckDatabase&) const {
         const std::vector<std::string> faults = session.check_integrity(scope.interrupt);
@@ -140,11 +159,14 @@ struct Dispatcher {
     }
 
     void operator()(const statement::Set& set) const {
-        session.set(set.name, set.value);
+        session.set(set.name, set.value, set.is_local);
         cursor.set_outcome(set.is_reset ? "RESET" : "SET");
     }
     void operator()(const statement::Show& show) const {
         if (show.name == "storage") return show_storage(show.table);
+        if (show.name == "definitions")
+            return answer("SHOW", {"statement", "data"},
+                          describe_definitions(Catalog(*session.transaction.snapshot())));
         if (show.name != "all") return answer("SHOW", {show.name}, {session.show(show.name)});
         std::vector<std::string> cells;
         for (const std::string_view name : Settings::names()) {
@@ -154,7 +176,9 @@ struct Dispatcher {
     }
 
     void show_storage(const std::optional<std::string>& only) const {
-        const std::shared_ptr<const Snapshot> seen = session.transaction.snapshot();
+        const bool is_temporary = only && session.temporary_catalog().has_name(*only);
+        const std::shared_ptr<const Snapshot> seen =
+            is_temporary ? session.transaction.temporary_snapshot() : session.transaction.snapshot();
         answer("SHOW", {"table", "kind", "name", "rows", "bytes", "encodings"},
                describe_storage(*seen, only, scope));
     }
@@ -168,9 +192,11 @@ struct Dispatcher {
                 scope.handlers->notify("WARNING", "there is already a transaction in progress");
             } else {
                 transaction.begin(statement.read_only);
+                if (statement.is_immediate) take_lock_or_end();
             }
             return cursor.set_outcome("BEGIN");
         }
+        if (!statement.savepoint.empty()) return use_savepoint(statement);
         if (!transaction.in_block()) scope.handlers->notify("WARNING", "there is no transaction in progress");
         const bool commits = statement.action == kCommit && !transaction.has_failed();
         cursor.set_outcome(commits ? "COMMIT" : "ROLLBACK");
@@ -178,18 +204,51 @@ struct Dispatcher {
         transaction.roll_back();
     }
 
+    /// A BEGIN IMMEDIATE that fails begins nothing, so that it can just be tried again.
+    void take_lock_or_end() const {
+        try {
+            session.transaction.start_writing(scope.interrupt);
+        } catch (...) {
+            session.transaction.roll_back();
+            throw;
+        }
+    }
+
+    void use_savepoint(const statement::Transaction& statement) const {
+        using enum statement::Transaction::Action;
+        if (statement.action == kSavepoint) session.transaction.add_savepoint(statement.savepoint);
+        if (statement.action == kRelease) session.transaction.release_savepoint(statement.savepoint);
+        if (statement.action == kRollbackTo) session.transaction.roll_back_to_savepoint(statement.savepoint);
+        cursor.set_outcome(statement.action == kSavepoint ? "SAVEPOINT"
+                           : statement.action == kRelease ? "RELEASE"
+                                                          : "ROLLBACK");
+    }
+
+    void operator()(const statement::Prepare& prepare) const {
+        add_named_statement(prepare, session, scope.interrupt);
+        cursor.set_outcome("PREPARE");
+    }
+    void operator()(const statement::Execute& execute) const {
+        run_named_statement(execute, session, cursor);
+    }
+    void operator()(const statement::Deallocate& deallocate) const {
+        remove_named_statement(deallocate, session);
+        cursor.set_outcome(deallocate.name ? "DEALLOCATE" : "DEALLOCATE ALL");
+    }
+
     void operator()(const statement::Explain& explain) const {
-        answer("EXPLAIN", {"QUERY PLAN"},
-               explain_statement(explain, *compiled->plan, compiled->planning_milliseconds, snapshot.get(),
-                                 session.transaction.writer(), scope));
+        answer(
+            "EXPLAIN", {"QUERY PLAN"},
+            explain_statement(
+                explain, *compiled->plan, compiled->planning_milliseconds,
+                [&](const Table& table) -> WriteTransaction& { return writer(table.is_temporary); }, scope));
     }
 };
 
 }  // namespace
 
-void dispatch(const std::shared_ptr<const CompiledStatement>& compiled,
-              std::shared_ptr<const Snapshot> snapshot, Session& session, Cursor& cursor) {
-    std::visit(Dispatcher{compiled, snapshot, session, cursor}, compiled->bound.node);
+void dispatch(const std::shared_ptr<const CompiledStatement>& compiled, Session& session, Cursor& cursor) {
+    std::visit(Dispatcher{compiled, session, cursor}, compiled->bound.node);
 }
 
 }  // namespace sortie::engine

@@ -5,9 +5,8 @@
 
 namespace sortie::engine {
 
-/// Carries out a statement, and leaves its outcome in the cursor. One that only reads gets a `snapshot`;
-/// for one that writes, the session's transaction has started writing.
-void dispatch(const std::shared_ptr<const CompiledStatement>& compiled,
-              std::shared_ptr<const Snapshot> snapshot, Session& session, Cursor& cursor);
+/// Carries out a statement, and leaves its outcome in the cursor. If it writes to the database, the session's
+/// transaction has started writing. If it reads, the cursor's scope has its snapshots.
+void dispatch(const std::shared_ptr<const CompiledStatement>& compiled, Session& session, Cursor& cursor);
 
 }  // namespace sortie::engine

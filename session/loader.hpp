@@ -1,5 +1,6 @@
 #pragma once
 
+#include "planner/plan/row_rules.hpp"
 #include "session/commands/packed_rows.hpp"
 #include "session/host/column_writer.hpp"
 #include "session/session.hpp"
@@ -26,17 +27,22 @@ private:
     void attempt(const Work& work);
     void store_batch(bool is_last);
     std::shared_ptr<const Table> current_table() const;
+    void bind_rules();
     bool is_in_its_transaction() const;
     void leave() noexcept;
 
     std::shared_ptr<Session> session_;
     Interrupt interrupt_;
     std::shared_ptr<const Table> table_;
+    /// The visible ones.
     std::vector<Vector> columns_;
     GenerationContext arena_;
     ColumnWriter writer_;
     Batch batch_;
-    PackedRows rows_;
+    /// Null if the table has none.
+    std::shared_ptr<const RowRules> rules_;
+    /// Whose functions they may call.
+    std::shared_ptr<const HostObjects> host_;
     std::uint64_t count_ = 0;
     bool owns_transaction_ = false;
     /// 0 once the load has ended.

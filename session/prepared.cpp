@@ -2,6 +2,7 @@
 
 #include "session/dispatch.hpp"
 #include "session/host/arguments.hpp"
+#include "session/statement_start.hpp"
 #include "storage/catalog/catalog.hpp"
 #include "types/ascii.hpp"
 
@@ -62,7 +63,7 @@ void Prepared::compile_if_stale(const Snapshot& seen, std::span<const Argument> 
     }
     plan.reset();  // or both would have to fit
     plan = std::make_shared<const CompiledStatement>(*compilation_.parsed, pipes_, catalog, hints, *session_,
-                                                     interrupt);
+                                                     interrupt, false);
     hints_ = std::move(hints);
     plan_has_run_ = false;
     keep();
@@ -92,24 +93,21 @@ std::unique_ptr<Cursor> Prepared::run(std::span<const Argument> values, const In
 
     TransactionState& transaction = session_->transaction;
     StatementScope& scope = cursor->scope();
-    const StatementClass kind = compilation_.parsed->statement_class;
-    if (kind != StatementClass::kTransaction) {
-        transaction.require_not_failed();
-        scope.interrupt.check();
-    }
-    if (kind == StatementClass::kWrite) transaction.start_writing(scope.interrupt);
-    std::shared_ptr<const Snapshot> snapshot =
-        kind == StatementClass::kRead ? transaction.snapshot() : nullptr;
-
-    compile_if_stale(snapshot ? *snapshot : *transaction.peek(), values, scope.interrupt);
-    const std::shared_ptr<const CompiledStatement>& plan = compilation_.plan;
+    const auto plan_for = [&](const Snapshot& seen) -> const auto& {
+        compile_if_stale(seen, values, scope.interrupt);
+        return compilation_.plan;
+    };
+    const std::shared_ptr<const CompiledStatement> plan =
+        start_statement(compilation_.parsed->statement_class, std::cref(plan_for), *session_, scope);
     plan_has_run_ = true;
     scope.parameters.reserve(values.size());
     for (std::size_t i = 0; i < values.size(); ++i) {
-        scope.parameters.push_back(to_value(values[i], plan->bound.parameter_types[i], scope.memory));
+        scope.parameters.push_back(
+            to_value(values[i], plan->bound.parameter_types[i], scope.environment.zone, scope.memory));
     }
 
-    dispatch(plan, std::move(snapshot), *session_, *cursor);
+    dispatch(plan, *session_, *cursor);
+    cursor->end_statement();
     if (!transaction.in_block()) transaction.commit(scope.interrupt);
     return cursor;
 }

@@ -37,22 +37,48 @@ StatementScope Session::make_scope(const Interrupt& interrupt) {
     return {instance->memory,
             instance->files,
             instance->workers,
-            handlers,
+            audible_handlers(),
             interrupt,
             settings.query,
             SpillSpace(instance->files, instance->anchored(settings.spill)),
-            {transaction.start_time()},
+            {transaction.start_time(), settings.query.zone, &functions},
             open_results};
 }
 
-void Session::set(const std::string& name, const std::optional<std::string>& value) {
+Catalog Session::temporary_catalog() const {
+    const Snapshot* temporary = transaction.peek_temporary();
+    return temporary != nullptr ? Catalog(*temporary) : Catalog();
+}
+
+std::shared_ptr<const Handlers> Session::audible_handlers() const {
+    const Settings::Severity least = settings.client_min_messages;
+    if (least == Settings::Severity::kNotice) return handlers;
+    // The others are called through the originals, which may have state.
+    const auto quiet = std::make_shared<Handlers>();
+    if (handlers->progress) quiet->progress = std::cref(handlers->progress);
+    if (handlers->copy_input) quiet->copy_input = std::cref(handlers->copy_input);
+    if (handlers->copy_output) quiet->copy_output = std::cref(handlers->copy_output);
+    quiet->notice = [all = handlers, least](std::string_view severity, std::string_view message) {
+        if (least == Settings::Severity::kWarning && severity == "WARNING") all->notify(severity, message);
+    };
+    return quiet;
+}
+
+void Session::set(const std::string& name, const std::optional<std::string>& value, bool is_local) {
+    const auto with_change = [&](Settings own) {
+        if (name == "all" && !value) return instance->defaults;
+        own.set(name, value ? *value : instance->defaults.show(name));
+        return own;
+    };
     settings.memory = instance->memory_settings();
-    Settings changed = settings;
-    if (name == "all" && !value) {
-        changed = instance->defaults;
-    } else {
-        changed.set(name, value ? *value : instance->defaults.show(name));
-    }
+    Settings changed = with_change(settings);
+    if (is_local && changed.memory != settings.memory)
+        fail(sqlstate::kFeatureNotSupported,
+             "SET LOCAL is not supported for {}, which belongs to the database", name);
+    if (is_local && !transaction.in_block())
+        return audible_handlers()->notify("WARNING", "SET LOCAL can only be used in transaction blocks");
+    if (Settings* kept = transaction.settings_to_keep(is_local); kept != nullptr && !is_local)
+        *kept = with_change(*kept);
     if (changed.spill.directory != settings.spill.directory) {
         if (!instance->file_access) {
             fail(sqlstate::kInsufficientPrivilege,
@@ -72,6 +98,9 @@ std::string Session::show(std::string_view name) {
 std::vector<std::string> Session::check_integrity(const Interrupt& interrupt) {
     std::vector<std::string> faults =
         engine::check_integrity(*transaction.snapshot(), instance->memory, interrupt);
+    if (const std::shared_ptr<const Snapshot> temporary = transaction.temporary_snapshot())
+        std::ranges::move(engine::check_integrity(*temporary, instance->memory, interrupt),
+                          std::back_inserter(faults));
     if (!faults.empty() || !instance->store.has_had_writer()) return faults;
 
     // Free space is the writer's to look at, and a reader waits for no writer.

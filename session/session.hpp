@@ -4,9 +4,17 @@
 #include "session/host/handles.hpp"
 #include "session/host/host_objects.hpp"
 #include "session/plan_cache.hpp"
+#include "session/session_functions.hpp"
 #include "session/transaction_state.hpp"
 
 namespace sortie::engine {
+
+/// What PREPARE keeps.
+struct NamedStatement {
+    ParsedStatement parsed;
+    std::vector<Type> parameter_types;
+    std::shared_ptr<const CompiledStatement> plan = nullptr;
+};
 
 /// What stands behind a Connection. Everything made from it keeps it, and so the database, alive.
 class Session : public ProcessBound {
@@ -46,11 +54,19 @@ public:
     }
     /// When the Connection goes. What it made can still be used.
     void close() noexcept { is_inherited() ? close_inherited() : transaction.roll_back(); }
-    void close_inherited() noexcept { instance->close_inherited(); }
+    void close_inherited() noexcept {
+        instance->close_inherited();
+        transaction.close_inherited();
+    }
 
     /// No value means RESET.
-    void set(const std::string& name, const std::optional<std::string>& value);
+    void set(const std::string& name, const std::optional<std::string>& value, bool is_local = false);
     std::string show(std::string_view name);
+
+    /// Good until the next write.
+    Catalog temporary_catalog() const;
+    /// The host's, less the notices that it does not want.
+    std::shared_ptr<const Handlers> audible_handlers() const;
 
     std::vector<std::string> check_integrity(const Interrupt& interrupt);
 
@@ -59,6 +75,8 @@ public:
     Settings settings;
     TransactionState transaction;
     PlanCache plans;
+    std::map<std::string, NamedStatement> named_statements;
+    SessionFunctions functions{*this};
     /// These two are replaced, never changed, because running statements point into them.
     std::shared_ptr<const Handlers> handlers = std::make_shared<Handlers>();
     std::shared_ptr<const HostObjects> host = std::make_shared<HostObjects>();

@@ -9,6 +9,7 @@
 #include "planner/parser/missing_names.hpp"
 #include "session/quantity.hpp"
 #include "types/ascii.hpp"
+#include "types/calendar.hpp"
 #include "types/failure.hpp"
 
 namespace sortie::engine {
@@ -89,9 +90,24 @@ struct Exchange {
         return text ? value = *text : value;
     }
 
+    /// A name, or a number of hours to the east.
+    std::string zone(TimeZone& value) const {
+        constexpr double kMostHours = 168;
+        if (!text) return std::string(value.name());
+        const std::optional<double> hours = parse_whole<double>(*text);
+        const std::optional<TimeZone> found =
+            !hours ? TimeZone::find(*text)
+            : std::abs(*hours) < kMostHours
+                ? std::optional(TimeZone::of_offset(static_cast<std::int64_t>(*hours * kMicrosPerHour)))
+                : std::nullopt;
+        if (!found) reject("Name a zone, such as Europe/Berlin or UTC.");
+        value = *found;
+        return std::string(value.name());
+    }
+
     /// For scripts that say what is already so.
     std::string fixed(std::string_view shown, std::string_view spellings) const {
-        if (text && !is_among(to_lower(*text), spellings))
+        if (text && *text != shown && !is_among(to_lower(*text), spellings))
             fail(sqlstate::kFeatureNotSupported, "{} other than {} is not supported", name, shown);
         return std::string(shown);
     }
@@ -113,6 +129,10 @@ constexpr SettingRule kSettingRules[] = {
      }},
     {"busy_timeout", [](Settings& s, const Exchange& x) { return x.timeout(s.busy_timeout); }},
     {"client_encoding", [](Settings&, const Exchange& x) { return x.fixed("UTF8", "utf8 utf-8 unicode"); }},
+    {"client_min_messages",
+     [](Settings& s, const Exchange& x) {
+         return x.choice(s.client_min_messages, {"notice", "warning", "error"});
+     }},
     {"enable_hashagg", [](Settings& s, const Exchange& x) { return x.flag(s.query.enable_hashagg); }},
     {"enable_incremental_sort",
      [](Settings& s, const Exchange& x) { return x.flag(s.query.enable_incremental_sort); }},
@@ -143,12 +163,38 @@ constexpr SettingRule kSettingRules[] = {
      }},
     {"threads", [](Settings& s,
                    const Exchange& x) { return x.amount(s.query.threads, kPlainQuantity, 1, kMostThreads); }},
-    {"timezone", [](Settings&, const Exchange& x) { return x.fixed("UTC", "utc gmt etc/utc 0"); }},
+    {"timezone", [](Settings& s, const Exchange& x) { return x.zone(s.query.zone); }},
     {"work_mem",
      [](Settings& s, const Exchange& x) {
          return x.amount(s.query.work_mem, kByteQuantity, Allowance::kMinimum, kLargestSize, 0);
      }},
 };
+
+/// PostgreSQL's, which pg_dump sets to what is so here anyway, or which govern nothing that we have.
+struct FixedSetting {
+    std::string_view name;
+    std::string_view shown;
+    std::string_view spellings = {};
+};
+
+constexpr FixedSetting kFixedSettings[] = {{"check_function_bodies", "on", "true off false"},
+                                           {"default_table_access_method", "heap"},
+                                           {"default_tablespace", ""},
+                                           {"idle_in_transaction_session_timeout", "0"},
+                                           {"lock_timeout", "0"},
+                                           {"row_security", "on", "true off false"},
+                                           {"standard_conforming_strings", "on", "true"},
+                                           {"transaction_timeout", "0"},
+                                           {"xmloption", "content"}};
+
+/// Nothing if it is not one of those.
+std::optional<std::string> exchange_fixed(const Exchange& exchange) {
+    // pg_dump empties it, and then names the schema everywhere.
+    if (exchange.name == "search_path") return exchange.text == "" ? "" : exchange.fixed("public", "");
+    const auto* found = std::ranges::find(kFixedSettings, exchange.name, &FixedSetting::name);
+    return found != std::end(kFixedSettings) ? std::optional(exchange.fixed(found->shown, found->spellings))
+                                             : std::nullopt;
+}
 
 const SettingRule& find_setting(std::string_view name) {
     const auto* found = std::ranges::find(kSettingRules, name, &SettingRule::name);
@@ -162,10 +208,11 @@ const SettingRule& find_setting(std::string_view name) {
 }  // namespace
 
 void Settings::set(std::string_view name, std::string_view value) {
-    find_setting(name).exchange(*this, {name, value});
+    if (!exchange_fixed({name, value})) find_setting(name).exchange(*this, {name, value});
 }
 
 std::string Settings::show(std::string_view name) const {
+    if (std::optional<std::string> fixed = exchange_fixed({name, {}})) return std::move(*fixed);
     Settings copy = *this;
     return find_setting(name).exchange(copy, {name, {}});
 }

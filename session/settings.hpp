@@ -24,6 +24,9 @@ struct Settings {
     std::chrono::milliseconds statement_timeout{0};
     std::chrono::milliseconds busy_timeout{5000};
     bool synchronous_commit = true;
+    /// The least that the host is told of.
+    enum class Severity : std::uint8_t { kNotice, kWarning, kError };
+    Severity client_min_messages = Severity::kNotice;
 
     /// These throw 42704 for an unknown name, and 22023 for a bad value. Names are in lower case.
     void set(std::string_view name, std::string_view value);

@@ -5,9 +5,15 @@
 // A block reads one snapshot throughout, and takes the write lock at its first write. If another
 // commit came between the two, what it read may be stale, and it fails with 40001. So transactions
 // behave as if they ran one after another.
+//
+// Temporary tables are in a store of the session's own, which goes through the same steps but is never waited
+// for.
 
 #include "session/instance.hpp"
+#include "storage/pager/store.hpp"
 #include "storage/pager/write_transaction.hpp"
+
+#include <array>
 
 namespace sortie::engine {
 
@@ -38,8 +44,18 @@ public:
     /// Ends the block, or the writes of a lone statement. A failed block is rolled back instead.
     void commit(const Interrupt& interrupt);
     void roll_back() noexcept;
-    /// After an error: drops every change. A block then takes nothing but its end.
+    /// After an error: drops every change since the last savepoint. A block then takes nothing but a
+    /// rollback.
     void abort() noexcept;
+
+    // These throw 25P01 outside a block, and the last two 3B001 for an unknown name.
+    void add_savepoint(const std::string& name);
+    void release_savepoint(const std::string& name);
+    void roll_back_to_savepoint(const std::string& name);
+
+    /// What the settings will be after a commit. Null unless SET LOCAL has made them differ; `is_local` asks
+    /// for that now.
+    Settings* settings_to_keep(bool is_local);
 
     /// Throws 25P02.
     void require_not_failed() const;
@@ -55,14 +71,48 @@ public:
     /// Null until the first write.
     WriteTransaction* writer() { return writer_ ? &*writer_ : nullptr; }
 
+    // The same for temporary tables. Until there has been one, the first two give null.
+    const Snapshot* peek_temporary() const;
+    std::shared_ptr<const Snapshot> temporary_snapshot();
+    WriteTransaction& start_writing_temporary(const Interrupt& interrupt);
+    /// That of either store. It may be in the middle of a statement.
+    WriteTransaction& writer_of(bool is_temporary, const Interrupt& interrupt);
+    void close_inherited() noexcept;
+
     /// Has a reader of snapshot() abandoned if the changes that it may see are dropped.
     void watch(UncommittedReader& reader);
-    void unwatch(UncommittedReader& reader) noexcept { std::erase(readers_, &reader); }
+    void unwatch(UncommittedReader& reader) noexcept;
 
     /// The block cannot commit while an appender has stored only some of its rows.
     void count_appender(int change) noexcept { block_->unfinished_appenders += change; }
 
 private:
+    struct TemporaryStore {
+        TemporaryStore(Instance& instance, const Settings& settings);
+
+        PageFile file;
+        Store store;
+    };
+    struct Savepoint {
+        std::string name;
+        std::uint64_t number;
+        Settings settings;
+        std::optional<Settings> settings_to_keep;
+        /// For the database and the temporary store; absent where there was no writer.
+        std::array<std::optional<WriteTransaction::Savepoint>, 2> states = {};
+    };
+    struct Reader {
+        UncommittedReader* reader;
+        /// Of the last savepoint before it.
+        std::uint64_t savepoint;
+    };
+
+    /// Its place among the block's.
+    std::size_t find_savepoint(const std::string& name) const;
+    void require_block(std::string_view statement) const;
+    /// Null for the start of the transaction.
+    void undo_since(const Savepoint* savepoint) noexcept;
+
     struct OpenBlock {
         Settings settings_before;
         std::int64_t start_time = 0;
@@ -70,14 +120,19 @@ private:
         bool has_failed = false;
         int unfinished_appenders = 0;
         std::shared_ptr<const Snapshot> snapshot = {};
+        std::optional<Settings> settings_to_keep = {};
+        std::vector<Savepoint> savepoints = {};
     };
 
     Instance& instance_;
     Settings& settings_;
+    std::unique_ptr<TemporaryStore> temporary_;
     std::optional<OpenBlock> block_;
     std::uint64_t blocks_begun_ = 0;
     std::optional<WriteTransaction> writer_;
-    std::vector<UncommittedReader*> readers_;
+    std::optional<WriteTransaction> temporary_writer_;
+    std::uint64_t savepoints_made_ = 0;
+    std::vector<Reader> readers_;
 };
 
 }  // namespace sortie::engine

@@ -7,6 +7,7 @@
 #include <unicode/ucol.h>
 #include <unicode/uloc.h>
 #include <unicode/ustring.h>
+#include <unicode/uversion.h>
 
 #include <array>
 #endif
@@ -94,6 +95,12 @@ void CaseMapper::append(std::pmr::string& out, std::string_view text, Case wante
     });
 }
 
+std::string icu_version() {
+    UVersionInfo version;
+    u_getVersion(version);
+    return fmt::format("{}.{}", version[0], version[1]);
+}
+
 bool is_available_locale(std::string_view tag) {
     for (std::int32_t i = 0; i < uloc_countAvailable(); ++i) {
         std::array<char, kLocaleBytes> own{};
@@ -134,6 +141,7 @@ void Collator::append_key(std::pmr::string&, std::string_view) const { fail_with
 bool Collator::are_equal(std::string_view, std::string_view) const { fail_without_icu(); }
 CaseMapper::CaseMapper(const std::string&) : map_(nullptr, [](UCaseMap*) {}) { fail_without_icu(); }
 void CaseMapper::append(std::pmr::string&, std::string_view, Case) const { fail_without_icu(); }
+std::string icu_version() { return {}; }
 bool is_available_locale(std::string_view) { fail_without_icu(); }
 std::string language_tag_of(const std::string&) { fail_without_icu(); }
 

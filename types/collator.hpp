@@ -37,6 +37,8 @@ private:
     std::unique_ptr<UCaseMap, void (*)(UCaseMap*)> map_;
 };
 
+/// Empty without it.
+std::string icu_version();
 /// Whether ICU has data for this very tag, such as "de-AT".
 bool is_available_locale(std::string_view tag);
 /// A locale in either of ICU's spellings, as a BCP 47 tag. Throws 22023 if it is malformed, or of no known

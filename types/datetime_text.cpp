@@ -42,10 +42,13 @@ std::int64_t parse_special_time(std::string_view text, Type type) {
                     fmt::format("\"{}\" as a date or time is not supported", text), {},
                     "Use now() or current_date.");
     }
-    if (time.has_named_zone) {
+    if (time.unknown_zone.find('/') != std::string_view::npos)
+        fail(sqlstate::kInvalidParameterValue, "time zone \"{}\" not recognized",
+             to_lower(time.unknown_zone));
+    if (!time.unknown_zone.empty()) {
         throw Error(sqlstate::kFeatureNotSupported,
-                    fmt::format("named time zones other than UTC are not supported: \"{}\"", text), {},
-                    "Give the offset, as in +01:00.");
+                    fmt::format("the time zone abbreviation {} is not supported", time.unknown_zone), {},
+                    "Give the place, as in Europe/Berlin, or the offset, as in +01:00.");
     }
     if (time.has_zone_out_of_range)
         fail(sqlstate::kInvalidTimeZoneDisplacement, "time zone displacement out of range: \"{}\"", text);
@@ -91,22 +94,34 @@ std::optional<WrittenTime> read_time(std::string_view text, DateOrder order) {
     return read_any_time(text, order);
 }
 
-std::int64_t datetime_of(const WrittenTime& time, Type type) {
+std::int64_t datetime_of(const WrittenTime& time, Type type, const TimeZone& zone) {
     const std::int64_t days = to_days(time.date);
     if (type.id == TypeId::kDate) return checked_date(days);
-    const std::int64_t zone = type.id == TypeId::kTimestamptz ? time.zone.value_or(0) : 0;
-    return round_microseconds(checked_timestamp(Int128{days} * kMicrosPerDay + time.microseconds - zone),
-                              type.precision);
+    Int128 value = Int128{days} * kMicrosPerDay + time.microseconds;
+    if (type.id == TypeId::kTimestamptz)
+        value -= time.zone ? *time.zone : zone.offset_of_local(checked_timestamp(value));
+    return round_microseconds(checked_timestamp(value), type.precision);
 }
 
-std::int64_t parse_datetime(std::string_view text, Type type) {
+std::int64_t parse_time_of_day(std::string_view text, Type type) {
+    const std::string on_any_day = "2000-01-01 " + std::string(text);
+    std::optional<WrittenTime> time = read_time(text, DateOrder::kMonthFirst);
+    if (!time || (!time->has_time && !time->has_named_day))
+        time = read_time(on_any_day, DateOrder::kMonthFirst);
+    if (time && !time->is_valid) fail_invalid_time(*time, text);
+    if (!time || !time->has_time)
+        fail(sqlstate::kInvalidDatetimeFormat, "invalid input syntax for type time: \"{}\"", text);
+    return round_microseconds(time->microseconds, type.precision);
+}
+
+std::int64_t parse_datetime(std::string_view text, Type type, const TimeZone& zone) {
     const auto time = read_time(text, DateOrder::kMonthFirst);
     if (!time) {
         const std::int64_t special = parse_special_time(text, type);
         return type.id == TypeId::kDate ? timestamp_to_date(special) : special;
     }
     if (!time->is_valid) fail_invalid_time(*time, text);
-    return datetime_of(*time, type);
+    return datetime_of(*time, type, zone);
 }
 
 void append_clock(std::pmr::string& out, std::uint64_t microseconds) {
@@ -120,7 +135,10 @@ void append_clock(std::pmr::string& out, std::uint64_t microseconds) {
     while (out.back() == '0') out.pop_back();
 }
 
-void append_datetime(std::pmr::string& out, TypeId type, std::int64_t value) {
+void append_datetime(std::pmr::string& out, TypeId type, std::int64_t value, const TimeZone& zone) {
+    const std::int64_t offset = type == TypeId::kTimestamptz ? zone.offset_at(value) : 0;
+    if (__builtin_add_overflow(value, offset, &value))
+        fail(sqlstate::kDatetimeFieldOverflow, "timestamp out of range");
     const std::int64_t days = type == TypeId::kDate ? value : timestamp_to_date(value);
     if (!is_finite_date(days)) {
         out += value > 0 ? "infinity" : "-infinity";
@@ -136,7 +154,7 @@ void append_datetime(std::pmr::string& out, TypeId type, std::int64_t value) {
         out += ' ';
         append_clock(out, static_cast<std::uint64_t>(floor_modulo(value, kMicrosPerDay)));
     }
-    if (type == TypeId::kTimestamptz) out += "+00";
+    if (type == TypeId::kTimestamptz) out += offset == 0 ? "+00" : offset_text(offset);
     if (date.year <= 0) out += " BC";
 }
 

@@ -48,8 +48,8 @@ template <class T>
     if constexpr (std::is_integral_v<T>) {
         return a == b;
     } else if constexpr (std::is_same_v<T, std::string_view>) {
-        if (type.is_array) [[unlikely]]
-            return compare_arrays(type.id, a, b) == 0;
+        if (has_structure(type)) [[unlikely]]
+            return compare_structures(type, a, b) == 0;
         if (std::max(a.size(), b.size()) > ShortText::kLongest) return a == b;
         return (ShortText(a).difference(ShortText(b)) | (a.size() ^ b.size())) == 0;
     } else if constexpr (std::is_same_v<T, Numeric>) {

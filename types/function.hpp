@@ -1,20 +1,26 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string_view>
 
 #include "memory/generation_context.hpp"
+#include "types/time_zone.hpp"
 #include "types/vector.hpp"
 
 namespace sortie::engine {
 
 class CallLimits;
+class SessionCalls;
 struct Function;
 
 /// What a function may know about the statement that calls it.
 struct CallEnvironment {
     /// now(), as a timestamptz.
     std::int64_t transaction_start = 0;
+    TimeZone zone = {};
+    /// Null outside a session. Only volatile functions may use it, since they run on its thread.
+    SessionCalls* session = nullptr;
 };
 
 /// One call of a scalar function over a batch.
@@ -29,6 +35,9 @@ struct Invocation {
     GenerationContext& arena;
     const CallEnvironment& environment;
     CallLimits& limits;
+    /// Where a kernel may keep something, such as a compiled pattern, for its next call from the same place.
+    /// May be null.
+    std::shared_ptr<void>* memo = nullptr;
 };
 
 /// What the planner understands about a function. A comparison has two arguments of one form, and
@@ -73,6 +82,8 @@ struct Function {
     bool never_fails = false;
     /// It tells `limits` of its work, and so may be given any number of large values at once.
     bool paces_itself = false;
+    /// Where it takes or gives a timestamptz, its result depends on the session's time zone.
+    bool may_read_zone = false;
 };
 
 /// The function for a comparison, NOT or a test for NULL. It serves arguments of every type.

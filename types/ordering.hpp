@@ -56,13 +56,15 @@ inline int compare(std::string_view a, std::string_view b) {
 
 /// Element by element, NULLs last.
 int compare_arrays(TypeId element, std::string_view a, std::string_view b);
+/// For a type that has_structure().
+int compare_structures(Type type, std::string_view a, std::string_view b);
 
-/// Like compare(), but knows that some bytes are arrays.
+/// Like compare(), but knows that some bytes have a structure.
 template <class T>
 int compare_as([[maybe_unused]] Type type, T a, T b) {
     if constexpr (std::is_same_v<T, std::string_view>) {
-        if (type.is_array) [[unlikely]]
-            return compare_arrays(type.id, a, b);
+        if (has_structure(type)) [[unlikely]]
+            return compare_structures(type, a, b);
     }
     return compare(a, b);
 }
@@ -81,7 +83,7 @@ inline std::uint64_t order_prefix(double value) {
     return static_cast<std::uint64_t>(bits) ^ (static_cast<std::uint64_t>(bits >> 63) | kSignBit);
 }
 
-/// Never larger for a value that comes earlier. Not for arrays.
+/// Never larger for a value that comes earlier. Not for structures.
 template <class T>
 std::uint64_t leading_word(T value) {
     if constexpr (std::is_same_v<T, std::string_view>) {
@@ -93,7 +95,7 @@ std::uint64_t leading_word(T value) {
     }
 }
 
-/// Arrays that compare equal hash alike.
-std::uint64_t hash_array(TypeId element, std::string_view array);
+/// Those that compare equal hash alike.
+std::uint64_t hash_structure(Type type, std::string_view value);
 
 }  // namespace sortie::engine

@@ -5,11 +5,13 @@
 #include <cmath>
 
 #include "types/arena_copy.hpp"
+#include "types/array_text.hpp"
 #include "types/array_value.hpp"
 #include "types/ascii.hpp"
 #include "types/bytea_text.hpp"
 #include "types/datetime_text.hpp"
 #include "types/failure.hpp"
+#include "types/json_parser.hpp"
 #include "types/utf8.hpp"
 
 namespace sortie::engine {
@@ -102,39 +104,28 @@ void read_bytea(std::pmr::string& out, std::string_view text, Type /*type*/) {
     decode_escape(out, text);
 }
 
-void read_array(std::pmr::string& out, std::string_view text, Type type) {
-    const auto reject = [&] {
-        fail(sqlstate::kInvalidTextRepresentation, "malformed array literal: \"{}\"", text);
-    };
-    std::string_view rest = trim_spaces(text);
-    if (rest.starts_with('['))
-        fail(sqlstate::kFeatureNotSupported, "arrays with explicit bounds are not supported");
-    if (rest.size() < 2 || rest.front() != '{' || rest.back() != '}') reject();
-    rest = trim_spaces(rest.substr(1, rest.size() - 2));
-    if (rest.starts_with('{'))
-        fail(sqlstate::kFeatureNotSupported, "multidimensional arrays are not supported");
-    while (!rest.empty()) {
-        const bool quoted = rest.front() == '"';
-        const std::string_view stops = quoted ? "\"" : ",\"{}";
-        std::string item;
-        std::size_t kept = 0;  // up to the last character that is not a bare space
-        std::size_t at = quoted;
-        for (; at < rest.size() && stops.find(rest[at]) == std::string_view::npos; ++at) {
-            const bool escaped = rest[at] == '\\';
-            if (escaped && ++at == rest.size()) reject();
-            item += rest[at];
-            if (quoted || escaped || !is_space(rest[at])) kept = item.size();
-        }
-        if (quoted ? at == rest.size() : kept == 0) reject();
-        item.resize(kept);
-        const bool is_null = equal_ignoring_case(trim_spaces(rest.substr(0, at)), "null");
-        append_value_element(out, is_null ? Value{} : parse_value(item, element_of(type)));
-        rest = trim_spaces(rest.substr(at + quoted));
-        if (rest.empty()) break;
-        if (rest.front() != ',' || rest.size() == 1) reject();
-        rest = trim_spaces(rest.substr(1));
-    }
+std::string_view read_char(std::string_view text, Type type) {
+    return read_text(text.substr(0, text.find_last_not_of(' ') + 1), type);
 }
+
+void read_uuid(std::pmr::string& out, std::string_view text, Type type) {
+    std::string_view rest = text;
+    const bool has_braces = take_prefix(rest, "{");
+    for (std::size_t i = 0; i < kUuidBytes; ++i) {
+        if (i > 0 && i % 2 == 0) take_prefix(rest, "-");
+        if (rest.size() < 2 || hex_value(rest[0]) < 0 || hex_value(rest[1]) < 0) fail_syntax(text, type);
+        out += static_cast<char>(hex_value(rest[0]) * 16 + hex_value(rest[1]));
+        rest.remove_prefix(2);
+    }
+    if (rest != (has_braces ? "}" : "")) fail_syntax(text, type);
+}
+
+void read_json(std::pmr::string& out, std::string_view text, Type /*type*/) {
+    check_json(text, out.get_allocator().resource());
+    out += text;
+}
+
+void read_jsonb(std::pmr::string& out, std::string_view text, Type /*type*/) { append_jsonb(out, text); }
 
 void print_boolean(std::pmr::string& out, Type /*type*/, std::int64_t value) {
     out += value != 0 ? 't' : 'f';
@@ -161,8 +152,8 @@ void print_float(std::pmr::string& out, Type type, double value) {
 }
 
 void print_numeric(std::pmr::string& out, Type /*type*/, Numeric value) { append_numeric(out, value); }
-void print_datetime(std::pmr::string& out, Type type, std::int64_t value) {
-    append_datetime(out, type.id, value);
+void print_datetime(std::pmr::string& out, Type type, std::int64_t value, const TimeZone& zone) {
+    append_datetime(out, type.id, value, zone);
 }
 void print_interval(std::pmr::string& out, Type /*type*/, Interval value) { append_interval(out, value); }
 void print_text(std::pmr::string& out, Type /*type*/, std::string_view value) { out += value; }
@@ -170,28 +161,28 @@ void print_bytea(std::pmr::string& out, Type /*type*/, std::string_view value) {
     encode_hex(out += "\\x", value);
 }
 
-void print_array(std::pmr::string& out, Type type, std::string_view array) {
-    const Type element = element_of(type);
-    out += '{';
-    std::pmr::string item(out.get_allocator());
-    std::string_view separator;
-    for (ArrayReader reader(element.id, array); reader.next(); item.clear()) {
-        out += std::exchange(separator, ",");
-        if (reader.is_null()) {
-            out += "NULL";
-            continue;
-        }
-        with_form(element.form(), [&]<class T>(T) { append_text(item, element, reader.get<T>()); });
-        const bool quoted = item.empty() || item.find_first_of("\"\\{}, \t\n\r\v\f") != std::string::npos ||
-                            equal_ignoring_case(item, "null");
-        if (quoted) out += '"';
-        for (const char c : item) {
-            if (c == '"' || c == '\\') out += '\\';
-            out += c;
-        }
-        if (quoted) out += '"';
+void print_time(std::pmr::string& out, Type /*type*/, std::int64_t value) {
+    append_clock(out, static_cast<std::uint64_t>(value));
+}
+
+void print_char(std::pmr::string& out, Type type, std::string_view value) {
+    const auto width = static_cast<std::size_t>(std::max(type.precision, 0));
+    out.append(value).append(width - std::min(width, count_characters(value)), ' ');
+}
+
+void print_uuid(std::pmr::string& out, Type /*type*/, std::string_view value) {
+    for (std::size_t i = 0; i < value.size(); i += 2)
+        encode_hex(out += i >= 4 && i <= 10 ? "-" : "", value.substr(i, 2));
+}
+
+/// Passes the zone to those that take one.
+template <auto F, class... Args>
+auto call_in_zone(const TimeZone& zone, Args&&... args) {
+    if constexpr (std::is_invocable_v<decltype(F), Args...>) {
+        return F(std::forward<Args>(args)...);
+    } else {
+        return F(std::forward<Args>(args)..., zone);
     }
-    out += '}';
 }
 
 template <auto Read, auto Print>
@@ -199,9 +190,13 @@ struct TextForm {
     static constexpr auto read = Read;
     static constexpr auto print = Print;
     /// A reader returns its value, unless that is bytes other than those of the text: those it appends.
-    static constexpr bool kAppendsBytes = !std::is_invocable_v<decltype(Read), std::string_view, Type>;
+    static constexpr bool kAppendsBytes =
+        !std::is_invocable_v<decltype(Read), std::string_view, Type> &&
+        !std::is_invocable_v<decltype(Read), std::string_view, Type, TimeZone>;
     template <class Held>
-    static constexpr bool kPrints = std::is_same_v<decltype(Print), void (*)(std::pmr::string&, Type, Held)>;
+    static constexpr bool kPrints =
+        std::is_same_v<decltype(Print), void (*)(std::pmr::string&, Type, Held)> ||
+        std::is_same_v<decltype(Print), void (*)(std::pmr::string&, Type, Held, const TimeZone&)>;
 };
 
 /// The reader and the printer of each type.
@@ -221,6 +216,11 @@ auto with_text_form(Type type, Visit visit) {
         case TypeId::kTimestamp:
         case TypeId::kTimestamptz: return visit(TextForm<parse_datetime, print_datetime>{});
         case TypeId::kInterval: return visit(TextForm<read_interval, print_interval>{});
+        case TypeId::kTime: return visit(TextForm<parse_time_of_day, print_time>{});
+        case TypeId::kChar: return visit(TextForm<read_char, print_char>{});
+        case TypeId::kUuid: return visit(TextForm<read_uuid, print_uuid>{});
+        case TypeId::kJson: return visit(TextForm<read_json, print_text>{});
+        case TypeId::kJsonb: return visit(TextForm<read_jsonb, print_text>{});
         case TypeId::kUnknown:
         case TypeId::kText: break;
     }
@@ -229,38 +229,27 @@ auto with_text_form(Type type, Visit visit) {
 
 template <class Own>
 void parse_into(std::string_view text, Vector& out, std::size_t row,
-                [[maybe_unused]] GenerationContext& arena) {
+                [[maybe_unused]] GenerationContext& arena, const TimeZone& zone) {
     if constexpr (Own::kAppendsBytes) {
         std::pmr::string bytes(&arena);
-        Own::read(bytes, text, out.type());
+        call_in_zone<Own::read>(zone, bytes, text, out.type());
         out.data<std::string_view>()[row] = copy_to(arena, bytes);
     } else {
-        auto value = Own::read(text, out.type());
+        auto value = call_in_zone<Own::read>(zone, text, out.type());
         out.data<decltype(value)>()[row] = value;
     }
 }
 
-template <class Held>
-void print_held(std::pmr::string& out, Type type, Held value) {
-    with_text_form(type, [&]<class Own>(Own) {
-        if constexpr (Own::template kPrints<Held>) {
-            Own::print(out, type, value);
-        } else {
-            assert(false && "the value is not in the form of its type");
-        }
-    });
-}
-
 }  // namespace
 
-Value parse_value(std::string_view text, Type type) {
+Value parse_value(std::string_view text, Type type, const TimeZone& zone) {
     return with_text_form(type, [&]<class Own>(Own) -> Value {
         if constexpr (Own::kAppendsBytes) {
             std::pmr::string bytes;
-            Own::read(bytes, text, type);
+            call_in_zone<Own::read>(zone, bytes, text, type);
             return std::string(bytes);
         } else {
-            return value_of(Own::read(text, type));
+            return value_of(call_in_zone<Own::read>(zone, text, type));
         }
     });
 }
@@ -269,21 +258,32 @@ TextParser text_parser(Type type) {
     return with_text_form(type, []<class Own>(Own) -> TextParser { return parse_into<Own>; });
 }
 
-void append_text(std::pmr::string& out, const Vector& column, std::size_t row) {
-    with_form(column.type().form(),
-              [&]<class T>(T) { append_text(out, column.type(), column.data<T>()[row]); });
+template <class Held>
+void append_text(std::pmr::string& out, Type type, Held value, const TimeZone& zone) {
+    with_text_form(type, [&]<class Own>(Own) {
+        if constexpr (Own::template kPrints<Held>) {
+            call_in_zone<Own::print>(zone, out, type, value);
+        } else {
+            assert(false && "the value is not in the form of its type");
+        }
+    });
 }
 
-void append_text(std::pmr::string& out, Type type, std::int64_t value) { print_held(out, type, value); }
-void append_text(std::pmr::string& out, Type type, double value) { print_held(out, type, value); }
-void append_text(std::pmr::string& out, Type type, Numeric value) { print_held(out, type, value); }
-void append_text(std::pmr::string& out, Type type, Interval value) { print_held(out, type, value); }
-void append_text(std::pmr::string& out, Type type, std::string_view value) { print_held(out, type, value); }
+template void append_text(std::pmr::string&, Type, std::int64_t, const TimeZone&);
+template void append_text(std::pmr::string&, Type, double, const TimeZone&);
+template void append_text(std::pmr::string&, Type, Numeric, const TimeZone&);
+template void append_text(std::pmr::string&, Type, Interval, const TimeZone&);
+template void append_text(std::pmr::string&, Type, std::string_view, const TimeZone&);
 
-std::string to_text(const Value& value, Type type) {
+void append_text(std::pmr::string& out, const Vector& column, std::size_t row, const TimeZone& zone) {
+    with_form(column.type().form(),
+              [&]<class T>(T) { append_text(out, column.type(), column.data<T>()[row], zone); });
+}
+
+std::string to_text(const Value& value, Type type, const TimeZone& zone) {
     if (is_null(value)) return "NULL";
     std::pmr::string text;
-    with_form(type.form(), [&]<class T>(T) { append_text(text, type, value_as<T>(value)); });
+    with_form(type.form(), [&]<class T>(T) { append_text(text, type, value_as<T>(value), zone); });
     return std::string(text);
 }
 

@@ -7,28 +7,27 @@
 #include <string_view>
 
 #include "memory/generation_context.hpp"
+#include "types/time_zone.hpp"
 #include "types/vector.hpp"
 
 namespace sortie::engine {
 
-/// `text` must be valid UTF-8.
-Value parse_value(std::string_view text, Type type);
+/// `text` must be valid UTF-8. Here and below, only a timestamptz needs the zone.
+Value parse_value(std::string_view text, Type type, const TimeZone& zone = {});
 
-/// Sets out[row] from valid UTF-8. A text value points into `text`; bytea and arrays go to `arena`.
-using TextParser = void (*)(std::string_view text, Vector& out, std::size_t row, GenerationContext& arena);
+/// Sets out[row] from valid UTF-8. A value of Form::kBytes points into `text` or `arena`.
+using TextParser = void (*)(std::string_view text, Vector& out, std::size_t row, GenerationContext& arena,
+                            const TimeZone& zone);
 TextParser text_parser(Type type);
 
 /// Appends column[row], which is not NULL.
-void append_text(std::pmr::string& out, const Vector& column, std::size_t row);
+void append_text(std::pmr::string& out, const Vector& column, std::size_t row, const TimeZone& zone);
 
-/// Append a value that is not NULL, held in the form of `type`.
-void append_text(std::pmr::string& out, Type type, std::int64_t value);
-void append_text(std::pmr::string& out, Type type, double value);
-void append_text(std::pmr::string& out, Type type, Numeric value);
-void append_text(std::pmr::string& out, Type type, Interval value);
-void append_text(std::pmr::string& out, Type type, std::string_view value);
+/// Appends a value that is not NULL. `Held` is the C++ type of the form of `type`.
+template <class Held>
+void append_text(std::pmr::string& out, Type type, Held value, const TimeZone& zone);
 
 /// A NULL gives "NULL".
-std::string to_text(const Value& value, Type type);
+std::string to_text(const Value& value, Type type, const TimeZone& zone = {});
 
 }  // namespace sortie::engine

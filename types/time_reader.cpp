@@ -6,11 +6,13 @@
 #include <utility>
 
 #include "types/ascii.hpp"
+#include "types/time_zone.hpp"
 
 namespace sortie::engine {
 namespace {
 
 constexpr std::int64_t kJulianDayOfEpoch = 2'451'545;
+constexpr std::int64_t kYearPastTimestamps = 294'277;
 
 /// Whether `word` is the name, or its first three letters or more.
 bool abbreviates(std::string_view word, std::string_view name) {
@@ -18,12 +20,9 @@ bool abbreviates(std::string_view word, std::string_view name) {
            equal_ignoring_case(word, name.substr(0, word.size()));
 }
 
-/// Such as PST, CEST or Japan. Nearly all abbreviations end in the T of "time".
+/// Nearly all abbreviations of zones end in the T of "time".
 bool looks_like_zone(std::string_view word) {
-    return (word.size() >= 3 && word.size() <= 6 && word.ends_with('t')) ||
-           is_among(word,
-                    "msk msd mez mesz bra cuba eire gb hongkong iceland iran israel jamaica japan libya nz "
-                    "poland portugal prc roc rok singapore turkey");
+    return (word.size() >= 3 && word.size() <= 6 && word.ends_with('t')) || word == "msk";
 }
 
 /// Takes the parts in any order: up to three numbers and a month's name, or a Julian day, a time, a zone, AM
@@ -50,7 +49,9 @@ public:
             if (!understood) return {};
         }
         if (!assign_date(order)) return {};
-        time_.is_valid &= !time_.has_zone_out_of_range && !time_.has_named_zone && !time_.has_named_day;
+        if (place_ && time_.is_valid && time_.date.year < kYearPastTimestamps)
+            time_.zone = place_->offset_of_local(to_days(time_.date) * kMicrosPerDay + time_.microseconds);
+        time_.is_valid &= !time_.has_zone_out_of_range && time_.unknown_zone.empty() && !time_.has_named_day;
         return time_;
     }
 
@@ -157,7 +158,7 @@ private:
             return !std::exchange(whole_day_, 0);
         }
         if (word == "bc") return !std::exchange(before_christ_, true);
-        if (word == "etc" && skip("/")) return true;  // Etc/UTC is UTC
+        if (word == "etc" && equal_ignoring_case(rest_.substr(0, 4), "/utc")) return skip("/");
         if (is_among(word, "z ut utc uct gmt zulu")) {
             if (next != '+' && next != '-') return !std::exchange(time_.zone, 0);
             // JavaScript writes GMT+0200 and means east, so that is refused, as in PostgreSQL.
@@ -182,10 +183,23 @@ private:
         if (std::ranges::any_of(kWeekdayNames,
                                 [&](std::string_view name) { return abbreviates(word, name); }))
             return true;
-        if (!looks_like_zone(word) && !(next == '/' && rest_.size() > 1 && is_letter(rest_[1]))) return false;
-        rest_ = {std::ranges::find_if(rest_, is_space), rest_.end()};
-        time_.has_named_zone = true;
-        return !std::exchange(time_.zone, 0);
+        return read_named_zone(word);
+    }
+
+    /// After its first word.
+    bool read_named_zone(const std::string& word) {
+        const bool has_slash = rest_.size() > 1 && rest_[0] == '/' && is_letter(rest_[1]);
+        if (!has_slash && !has_date() && !time_.has_time) return false;
+        const std::string_view name(rest_.begin() - word.size(), std::ranges::find_if(rest_, is_space));
+        rest_ = {name.end(), rest_.end()};
+        time_.is_terse = true;
+        const std::optional<std::int64_t> offset = find_zone_abbreviation(to_lower(name));
+        if (!offset) place_ = TimeZone::find(name);
+        if (!offset && !place_) {
+            if (!has_slash && !looks_like_zone(word)) return false;
+            time_.unknown_zone = name;
+        }
+        return !std::exchange(time_.zone, offset.value_or(0));
     }
 
     bool assign_date(DateOrder order) {
@@ -228,6 +242,7 @@ private:
     /// The first character of the part before this one.
     char previous_ = ' ';
     bool before_christ_ = false;
+    std::optional<TimeZone> place_;
     WrittenTime time_;
 };
 

@@ -21,15 +21,15 @@ struct WrittenTime {
     std::optional<std::int64_t> zone;
     bool has_time = false;
     bool has_short_year = false;
-    /// Such as J2460387, 2024.077, GMT+2 or a time without colons, which in a file likely means something
-    /// else.
+    /// Such as J2460387, 2024.077, GMT+2, a named zone or a time without colons, which in a file likely means
+    /// something else.
     bool is_terse = false;
     /// The time's or zone's fields are in range, and there is such a day.
     bool is_valid = true;
     bool has_zone_out_of_range = false;
-    /// It names a zone whose offset we do not know, or a day such as "today". It is then not valid.
-    bool has_named_zone = false;
+    /// It names a day such as "today", or a zone that we do not know. It is then not valid.
     bool has_named_day = false;
+    std::string_view unknown_zone = {};
 };
 
 /// Nothing if the text does not have the shape of a date.

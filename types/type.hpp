@@ -15,7 +15,7 @@ struct Type {
     bool is_array = false;
     /// The s of numeric(p, s).
     std::int16_t scale = 0;
-    /// The p of numeric(p, s) or timestamp(p), or the n of varchar(n); -1 if not given.
+    /// The p of numeric(p, s) or timestamp(p), or the n of varchar(n) or char(n); -1 if not given.
     std::int32_t precision = -1;
 
     constexpr Type() = default;
@@ -29,9 +29,17 @@ struct Type {
     }
 };
 
+inline constexpr std::size_t kUuidBytes = 16;
+
 constexpr bool is_number(Type type) { return type.category() == TypeCategory::kNumber; }
 constexpr bool is_integer(Type type) { return is_number(type) && type.form() == Form::kInt; }
 constexpr bool is_datetime(Type type) { return type.category() == TypeCategory::kDatetime; }
+
+constexpr bool is_string(Type type) { return type.category() == TypeCategory::kString; }
+constexpr bool is_json(Type type) { return type.is(TypeId::kJson) || type.is(TypeId::kJsonb); }
+
+/// Whether its values are held as bytes which say nothing of their order, nor whether they are equal.
+constexpr bool has_structure(Type type) { return type.is_array || type.id == TypeId::kJsonb; }
 
 /// For two types of one category: whether the cast is implicit.
 constexpr bool ranks_below(Type from, Type to) {

@@ -25,7 +25,12 @@ enum class TypeId : std::uint8_t {
     kTimestamp = 11,    // microseconds since 2000-01-01; the extremes of 64 bits are the infinities
     kTimestamptz = 12,  // the same, in UTC
     kInterval = 13,
-    // 14 is SqlType::kArray, so the next type is 15.
+    // 14 is SqlType::kArray.
+    kUuid = 15,   // its 16 bytes
+    kTime = 16,   // microseconds since midnight
+    kChar = 17,   // without its trailing spaces, which count for nothing and are added in print
+    kJson = 18,   // as it was written
+    kJsonb = 19,  // as it is printed
 };
 
 /// How a value is held while it is worked on. Many types share few forms, which keeps the
@@ -35,11 +40,11 @@ enum class Form : std::uint8_t {
     kFloat,     // double: real too
     kNumeric,   // Numeric
     kInterval,  // Interval
-    kBytes,     // std::string_view: text, bytea, arrays
+    kBytes,     // std::string_view: text, bytea, uuid, JSON, arrays
 };
 
 /// The types of a category can be assigned to each other. One that is kAlone has no such kin.
-enum class TypeCategory : std::uint8_t { kAlone, kNumber, kDatetime };
+enum class TypeCategory : std::uint8_t { kAlone, kNumber, kDatetime, kString };
 
 struct TypeTraits {
     TypeId id;
@@ -70,12 +75,17 @@ inline constexpr auto kTypeTable = [] {
         {kNumeric,     Form::kNumeric,  17, kNumber,   4, "numeric", "numeric decimal dec"},
         {kReal,        Form::kFloat,     4, kNumber,   5, "real", "float4 real"},
         {kDouble,      Form::kFloat,     8, kNumber,   6, "double precision", "float8 float"},
-        {kText,        Form::kBytes,     4, kAlone,    0, "text", "text varchar"},
+        {kChar,        Form::kBytes,     4, kString,   1, "character", "bpchar"},
+        {kText,        Form::kBytes,     4, kString,   2, "text", "text varchar"},
         {kBytea,       Form::kBytes,     4, kAlone,    0, "bytea", "bytea"},
         {kDate,        Form::kInt,       4, kDatetime, 1, "date", "date"},
         {kTimestamp,   Form::kInt,       8, kDatetime, 2, "timestamp without time zone", "timestamp", true},
         {kTimestamptz, Form::kInt,       8, kDatetime, 3, "timestamp with time zone", "timestamptz", true},
         {kInterval,    Form::kInterval, 16, kAlone,    0, "interval", "interval", true},
+        {kTime,        Form::kInt,       8, kAlone,    0, "time without time zone", "time", true},
+        {kUuid,        Form::kBytes,     4, kAlone,    0, "uuid", "uuid"},
+        {kJson,        Form::kBytes,     4, kAlone,    0, "json", "json"},
+        {kJsonb,       Form::kBytes,     4, kAlone,    0, "jsonb", "jsonb"},
     });
     // clang-format on
 }();

@@ -3,6 +3,7 @@
 #include "types/array_value.hpp"
 #include "types/calendar.hpp"
 #include "types/failure.hpp"
+#include "types/text_form.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -62,6 +63,11 @@ std::string arrow_format(Type type) {
         case TypeId::kTimestamp: return "tsu:";
         case TypeId::kTimestamptz: return "tsu:UTC";
         case TypeId::kInterval: return "tin";
+        case TypeId::kTime: return "ttu";
+        case TypeId::kUuid:
+        case TypeId::kChar:
+        case TypeId::kJson:
+        case TypeId::kJsonb:
         case TypeId::kUnknown:
         case TypeId::kNumeric:
         case TypeId::kText: break;
@@ -116,6 +122,7 @@ void ArrowColumnBuilder::add(std::int64_t value) {
         case TypeId::kBoolean: return append_bit(data_, length_, value != 0);
         case TypeId::kSmallint: return add_fixed(static_cast<std::int16_t>(value));
         case TypeId::kInteger: return add_fixed(static_cast<std::int32_t>(value));
+        case TypeId::kTime:
         case TypeId::kBigint: return add_fixed(value);
         case TypeId::kDate:
             return add_fixed(
@@ -147,6 +154,7 @@ void ArrowColumnBuilder::add(Interval value) {
 }
 
 void ArrowColumnBuilder::add(std::string_view value) {
+    if (type_.is(TypeId::kUuid) || type_.is(TypeId::kChar)) return append_text(data_, type_, value, {});
     if (!elements_) {
         data_ += value;
         return;

@@ -80,6 +80,15 @@ std::optional<Decoder> time_decoder(std::string_view format) {
             return checked_timestamp(to_microseconds(count, unit) + kUnixEpochDay * kMicrosPerDay);
         });
     }
+    if (format.starts_with("tt")) {
+        return decoder(TypeId::kTime, [unit](const ArrowArray& array, std::int64_t index) {
+            const Int128 time = to_microseconds(unit == 's' || unit == 'm' ? item<std::int32_t>(array, index)
+                                                                           : item<std::int64_t>(array, index),
+                                                unit);
+            if (time < 0 || time > kMicrosPerDay) fail(sqlstate::kDatetimeFieldOverflow, "time out of range");
+            return static_cast<std::int64_t>(time);
+        });
+    }
     if (format.starts_with("tD")) {
         return decoder(TypeId::kInterval, [unit](const ArrowArray& array, std::int64_t index) {
             const Int128 length = to_microseconds(item<std::int64_t>(array, index), unit);
@@ -112,6 +121,29 @@ std::optional<Decoder> decimal_decoder(std::string_view format) {
     });
 }
 
+/// Metadata is a count of pairs, and then each key and value after its length.
+std::string_view extension_of(const ArrowSchema& schema) {
+    const char* next = schema.metadata;
+    const auto take_count = [&] {
+        return load<std::uint32_t>(
+            reinterpret_cast<const std::byte*>(std::exchange(next, next + sizeof(std::uint32_t))));
+    };
+    const auto take_text = [&] {
+        const std::size_t size = take_count();
+        return std::string_view(std::exchange(next, next + size), size);
+    };
+    for (std::uint32_t pairs = next != nullptr ? take_count() : 0; pairs > 0; --pairs) {
+        const bool names_extension = take_text() == "ARROW:extension:name";
+        if (const std::string_view value = take_text(); names_extension) return value;
+    }
+    return {};
+}
+
+std::string_view uuid_at(const ArrowArray& array, std::int64_t index) {
+    return {static_cast<const char*>(array.buffers[1]) + static_cast<std::size_t>(index) * kUuidBytes,
+            kUuidBytes};
+}
+
 template <class Key>
 Decoder dictionary_decoder(const Decoder& values) {
     return {values.type, [values](const ArrowArray& array, std::int64_t index, Vector& out, std::size_t row) {
@@ -140,6 +172,7 @@ std::optional<Decoder> ArrowColumnDecoder::of(const ArrowSchema& schema) {
     const std::string_view format = schema.format;
     if (format.size() >= 3 && format[0] == 't') return time_decoder(format);
     if (format.starts_with("d:")) return decimal_decoder(format);
+    if (format == "w:16" && extension_of(schema) == "arrow.uuid") return decoder(kUuid, uuid_at);
     if (format == "vu") return decoder(kText, checked_text<bytes_by_view>);
     if (format == "vz") return decoder(kBytea, bytes_by_view);
     switch (format.size() == 1 ? format[0] : '\0') {

@@ -61,6 +61,7 @@ std::span<const Shell::Command> Shell::commands() {
         {"copy", "...", "COPY, on one line; the file's name needs no quotes", &Shell::copy, true},
         {"explain", "FILE QUERY", "run the query, and draw its plan in an HTML file", &Shell::explain_to_page,
          true},
+        {"dump", "[FILE]", "write SQL that restores the database, here or in PostgreSQL", &Shell::dump},
         {"i", "FILE", "run a script", &Shell::include_file},
         {"ir", "FILE", "run a script whose path is relative to the current one", &Shell::include_file},
         {"o", "[FILE]", "send results to a file, or back to standard output",

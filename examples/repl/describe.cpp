@@ -27,11 +27,12 @@ bool matches_pattern(const std::string* pattern, const std::string& name) {
 }
 
 std::string definition_of(const sortie::IndexInfo& index) {
-    return fmt::format("{}btree ({})",
+    return fmt::format("{}btree ({}){}",
                        index.primary  ? "PRIMARY KEY, "
                        : index.unique ? "UNIQUE, "
                                       : "",
-                       fmt::join(index.keys, ", "));
+                       fmt::join(index.keys, ", "),
+                       index.condition.empty() ? "" : " WHERE " + index.condition);
 }
 
 Listing describe_table(const sortie::TableInfo& table) {

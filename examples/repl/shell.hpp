@@ -105,6 +105,7 @@ private:
     void copy(const Call& call);
     void describe_relations(const Call& call);
     void explain_to_page(const Call& call);
+    void dump(const Call& call);
     void print_help(const Call& call);
 
     // script_commands.cpp

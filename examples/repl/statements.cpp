@@ -28,6 +28,10 @@ void Shell::run_statement(std::string sql, LineSource* copy_source,
         sortie::Result result = connection_.query(sql_);
         if (result.returns_rows()) {
             take_rows ? take_rows(result) : print_result(result);
+            const std::string tag = result.command_tag();
+            const bool has_written =
+                tag.starts_with("INSERT") || tag.starts_with("UPDATE") || tag.starts_with("DELETE");
+            if (has_written && !preferences_.quiet && !take_rows) results() << tag << '\n';
         } else if (const std::string tag = result.command_tag();
                    !preferences_.quiet && !tag.empty() && copy_.state != Copy::State::kWriting) {
             results() << tag << '\n';

@@ -89,7 +89,7 @@ void find_in_list(const Vector& operand, const InList& list, Selection rows, std
     if (type.form() == Form::kInt && find_in_bitmap(operand.data<std::int64_t>(), *list.values, rows, found))
         return;
     if (operand.is_narrow() && find_among_coefficients(operand, *list.values, rows, found)) return;
-    if (type.form() == Form::kBytes && !type.is_array &&
+    if (type.form() == Form::kBytes && !has_structure(type) &&
         find_among_texts(operand.data<std::string_view>(), *list.values, rows, found))
         return;
     with_form(type.form(), [&]<class T>(T) {

@@ -32,6 +32,8 @@ struct Step {
     /// For `= ANY` of an array that is the same for all rows: its values, once they have been sorted.
     bool has_fixed_array = false;
     std::unique_ptr<InList> list = {};
+    /// See Invocation.
+    std::shared_ptr<void> memo = {};
     /// For a subquery, the columns that it reads from here.
     std::vector<Step> args;
 };

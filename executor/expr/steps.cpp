@@ -146,7 +146,8 @@ void Evaluator::run_call(Step& step, const Function& function, Selection rows) {
                               : std::max(text_bytes(values, rows.front()), text_bytes(values, rows.back()));
     while (!rows.empty()) {
         const Selection part = rows.first(std::min(rows.size(), kBytesPerCall / (row_bytes + 1) + 1));
-        function.kernel({function, values, part, result, *step.arena, environment_.call, limits_});
+        function.kernel(
+            {function, values, part, result, *step.arena, environment_.call, limits_, &step.memo});
         limits_.spend(part.size() * row_bytes);
         rows = rows.subspan(part.size());
     }

@@ -28,8 +28,8 @@ std::uint64_t hash_of(Type, Numeric value) {
 }
 
 [[gnu::always_inline]] inline std::uint64_t hash_of(Type type, std::string_view value) {
-    if (type.is_array) [[unlikely]]
-        return hash_array(type.id, value);
+    if (has_structure(type)) [[unlikely]]
+        return hash_structure(type, value);
     if (value.size() > ShortText::kLongest) return XXH3_64bits(value.data(), value.size());
     const ShortText words(value);
     return fold(words.first ^ kGoldenRatio) + words.second * (2 * value.size() + 1) + value.size();

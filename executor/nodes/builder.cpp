@@ -32,11 +32,11 @@ struct Builder::NodeBuilder {
         return trace_to_sources(site.plan.inputs[0], column, may_pass_groups);
     }
 
-    StagePtr operator()(const physical::HeapScan&) const {
-        return make_seq_scan(site, builder.snapshot_, hints, builder.progress_);
+    StagePtr operator()(const physical::HeapScan& scan) const {
+        return make_seq_scan(site, builder.snapshot_of(scan), hints, builder.progress_);
     }
-    StagePtr operator()(const physical::IndexScan&) const {
-        return make_index_scan(site, builder.snapshot_, builder.progress_);
+    StagePtr operator()(const physical::IndexScan& scan) const {
+        return make_index_scan(site, builder.snapshot_of(scan), builder.progress_);
     }
     StagePtr operator()(const SourceScan&) const { return make_source_scan(site, builder.progress_); }
     StagePtr operator()(const Values&) const { return make_values(site); }
@@ -148,6 +148,7 @@ Builder::Builder(const PhysicalQuery& query, const Resources& resources, const W
                  std::size_t room, Measurements* measurements)
     : query_(query),
       snapshot_(resources.snapshot),
+      temporary_(resources.temporary),
       workspace_(workspace),
       room_(std::min(room, query.workspace)),
       measurements_(measurements),

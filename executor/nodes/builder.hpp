@@ -5,6 +5,7 @@
 #include "executor/pipeline/gather.hpp"
 #include "executor/runtime/measurements.hpp"
 #include "executor/runtime/resources.hpp"
+#include "storage/catalog/table.hpp"
 
 namespace sortie::engine {
 
@@ -28,11 +29,15 @@ public:
 private:
     struct NodeBuilder;
 
+    const Snapshot& snapshot_of(const Scan& scan) const {
+        return scan.table->is_temporary ? temporary_ : snapshot_;
+    }
     Site site_of(const PhysicalPlan& plan, Environment& environment) const;
     const PartitionedRows& shared_rows(std::size_t index, const Environment& reader);
 
     const PhysicalQuery& query_;
     const Snapshot& snapshot_;
+    const Snapshot& temporary_;
     const Workspace& workspace_;
     std::size_t room_;
     Measurements* measurements_;

@@ -44,6 +44,7 @@ public:
                              workspace_.workers);
     }
 
+    Environment environment() const { return environment_.outermost(); }
     bool was_divided() const { return was_divided_; }
 
     const Measurements& end() {
@@ -119,6 +120,8 @@ void Execution::for_each(const std::function<void(Batch&)>& consume) {
         });
     });
 }
+
+Environment Execution::environment() const { return state_->attempt->environment(); }
 
 const Measurements& Execution::end() { return state_->attempt->end(); }
 

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "executor/expr/environment.hpp"
 #include "executor/runtime/measurements.hpp"
 #include "executor/runtime/resources.hpp"
 #include "planner/physical/physical_plan.hpp"
@@ -26,6 +27,9 @@ public:
     Batch* next();
     /// Passes all the remaining rows to `consume`, on this thread, while the workers make the next ones.
     void for_each(const std::function<void(Batch&)>& consume);
+
+    /// For PhysicalQuery::afterwards, once the first rows have come.
+    Environment environment() const;
 
     /// Ends the run, after which it may only be destroyed. There are measurements only if the resources asked
     /// for them.

@@ -18,6 +18,8 @@ struct Resources {
     /// The parent of the query's memory.
     Context& memory;
     const Snapshot& snapshot;
+    /// For the temporary tables.
+    const Snapshot& temporary;
     SpillSpace& spill;
     WorkerPool& workers;
     const Interrupt& interrupt;

@@ -98,9 +98,9 @@ WordRange read_key_words(const TiedRows& tied, const Field& field, KeyCursor& at
     const KeyCursor next_key{at.key + 1};
     const auto* present =
         std::find_if(tied.rows, tied.rows + tied.count, [&](RowPointer row) { return !field.is_null(row); });
-    if (present == tied.rows + tied.count || field.type.is_array) {
+    if (present == tied.rows + tied.count || has_structure(field.type)) {
         at.needs_comparison = true;
-        if (!field.type.is_array) at = next_key;
+        if (!has_structure(field.type)) at = next_key;
         return {0, 0};
     }
     // A NULL borrows another row's word, so that it does not widen the range.

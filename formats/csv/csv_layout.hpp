@@ -28,6 +28,8 @@ struct CsvOptions {
     /// By column name, in lower case.
     std::map<std::string, Type> types;
     bool all_text = false;
+    /// Of a timestamptz that has no offset.
+    TimeZone zone;
     bool null_padding = false;
 };
 

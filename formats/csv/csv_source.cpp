@@ -36,6 +36,7 @@ public:
           layout(find_csv_layout(*input, options, context)),
           notice_(std::move(notice)) {
         choose_csv_types(layout, *input, options, context);
+        for (CsvColumn& column : layout.columns) column.zone = options.zone;
     }
 
     std::string name() const override { return "read_csv"; }
@@ -219,7 +220,7 @@ private:
             if (read_csv_value(text, column, out, row)) return;
             if (!is_text && is_missing_marker(text)) return out.set_null(row);
             if (!column.is_declared) fail_misfit(text, column);
-            text_parser(column.type)(text, out, row, arena_);
+            text_parser(column.type)(text, out, row, arena_, column.zone);
         } catch (const Error& error) {
             throw Error(error.sqlstate(),
                         fmt::format("line {}, column \"{}\": {}", parser_.line(), column.name, error.what()),

@@ -89,7 +89,7 @@ std::optional<std::int64_t> read_column_time(std::string_view text, const CsvCol
     }
     if (!time || (time->zone && column.type.id != TypeId::kTimestamptz)) return {};
     if (column.type.id == TypeId::kDate && time->microseconds != 0) return {};
-    return datetime_of(*time, column.type);
+    return datetime_of(*time, column.type, column.zone);
 }
 
 template <class Stored, class T>

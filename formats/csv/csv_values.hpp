@@ -22,6 +22,7 @@ struct CsvColumn {
     std::optional<char> decimal_mark;
     std::optional<DateOrder> date_order;
     double average_length = 0;
+    TimeZone zone;
 };
 
 /// Without the spaces around it, unless they are inside quotes.

@@ -16,6 +16,8 @@ struct IndexInfo {
     std::vector<std::string> keys;
     bool unique = false;
     bool primary = false;
+    /// The WHERE of a partial index; empty for any other.
+    std::string condition = {};
 };
 
 struct TableInfo {
@@ -116,6 +118,8 @@ public:
     Statement prepare(std::string_view sql);
 
     [[nodiscard]] Transaction transaction();
+    /// BEGIN IMMEDIATE: waits for the write lock now, so that reading before writing cannot fail with 40001.
+    [[nodiscard]] Transaction immediate_transaction();
     bool in_transaction() const noexcept;
     /// `table` is the name as tables() gives it.
     [[nodiscard]] Appender appender(std::string_view table);
@@ -144,7 +148,7 @@ public:
     void create_source(std::string_view name, TableSource source);
     void drop_source(std::string_view name);
 
-    /// Tables and views, by name.
+    /// Tables and views, temporary ones too, by name.
     std::vector<TableInfo> tables();
     /// Reads every page, row and index entry. Returns what is wrong: nothing, for a sound database.
     std::vector<std::string> check_integrity();

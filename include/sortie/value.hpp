@@ -34,6 +34,11 @@ enum class SqlType : std::uint8_t {
     kTimestamptz,
     kInterval,
     kArray,  ///< read and written in its text form
+    kUuid,   ///< the same; it can also be read as its 16 Bytes
+    kTime,   ///< as text, or as a duration since midnight
+    kChar,   ///< char(n), as text with its padding
+    kJson,   ///< these two as text
+    kJsonb,
 };
 
 /// The infinities of these two are their min() and max().

@@ -4,6 +4,7 @@
 
 #include "planner/binder/collating.hpp"
 #include "planner/binder/hypothetical_ranks.hpp"
+#include "planner/binder/json_calls.hpp"
 #include "planner/binder/override.hpp"
 #include "planner/binder/projection.hpp"
 #include "planner/plan/conditions.hpp"
@@ -62,6 +63,7 @@ void make_keys(PendingCall& pending, std::size_t position, const Query& query) {
     }
 
     if (call.kind != kMin && call.kind != kMax && !properties_of(call.kind).is_ordered_set) return;
+    equality_key({pending.args[0].type}, nullptr);  // which refuses json
     const Collation* collation = settled(pending.collation, query);
     if (collation == nullptr) return;
     if (call.kind == kMode && !collation->is_deterministic)
@@ -187,7 +189,9 @@ void AggregateBinder::bind_arguments(const syntax::Expr& expr, PendingCall& pend
             pending.order.push_back({typing_.settle(std::move(field))});
         return;
     }
-    Operands args = operands_.bind_each(expr.args);
+    Operands args = is_json_aggregate(name)
+                        ? list_of(bind_gathered_json(expr, {operands_, typing_, *block_, query_}))
+                        : operands_.bind_each(expr.args);
     for (const SortValue& key : pending.order) {
         if (clauses.distinct && std::ranges::none_of(args, [&](const Operand& arg) {
                 return same_expression(arg.value, key.value);

@@ -6,6 +6,7 @@
 #include "planner/binder/projection.hpp"
 #include "planner/binder/set_calls.hpp"
 #include "planner/binder/statement_binder.hpp"
+#include "planner/binder/stored_text.hpp"
 #include "planner/binder/table_scans.hpp"
 #include "planner/plan/rewriting.hpp"
 #include "storage/catalog/catalog.hpp"
@@ -27,22 +28,31 @@ void fit_columns_to_values(std::vector<std::size_t>& columns, std::size_t values
     columns.resize(values);
 }
 
+/// Whether the INSERT gives its column i anything but DEFAULT.
+bool gives_value(const syntax::Values* values, std::size_t i) {
+    syntax::Expr space;
+    for (std::size_t row = 0; values != nullptr && row < values->row_count(); ++row) {
+        if (!values->cell(row, i, space).as<syntax::Default>()) return true;
+    }
+    return values == nullptr;
+}
+
 }  // namespace
 
 std::vector<std::size_t> find_table_columns(const Table& table, std::span<const syntax::Name> names) {
-    std::vector<std::string_view> known;
+    if (names.empty()) return table.visible_columns();
     std::vector<std::size_t> positions;
-    for (const TableColumn& column : table.columns) {
-        if (names.empty()) positions.push_back(known.size());
-        known.push_back(column.name);
-    }
     for (const syntax::Name& name : names) {
-        const std::size_t position = position_of(known, name.text);
-        if (position == known.size()) {
+        const std::optional<std::size_t> found = table.find_column(name.text);
+        if (!found) {
+            std::vector<std::string_view> known;
+            for (const std::size_t column : table.visible_columns())
+                known.push_back(table.columns[column].name);
             throw Error(sqlstate::kUndefinedColumn,
                         fmt::format("column \"{}\" of relation \"{}\" does not exist", name.text, table.name),
                         name.position, suggest_name("column", name.text, known));
         }
+        const std::size_t position = *found;
         if (contains(positions, position))
             fail_at(name.position, sqlstate::kDuplicateColumn, "column \"{}\" specified more than once",
                     name.text);
@@ -51,19 +61,23 @@ std::vector<std::size_t> find_table_columns(const Table& table, std::span<const 
     return positions;
 }
 
-std::shared_ptr<const Table> StatementBinder::find_written_table(const syntax::Name& name) const {
-    if (environment_.catalog.find_view(name.text))
+statement::Write StatementBinder::start_write(const syntax::Name& name) {
+    if (name.schema == syntax::Schema::kInformation ||
+        environment_.catalog_of(environment_.finds_temporary(name)).find_view(name.text))
         fail_at(name.position, sqlstate::kFeatureNotSupported, "writing to the view \"{}\" is not supported",
                 name.text);
-    return find_table(name, environment_);
+    statement::Write write{find_table(name, environment_)};
+    bound_.writes_database = !write.table->is_temporary;
+    return write;
 }
 
 const Expression& StatementBinder::default_of(const Table& table, std::size_t column) {
     if (const auto known = defaults_.find(column); known != defaults_.end()) return known->second;
     const TableColumn& definition = table.columns[column];
     Operand value{{TypeId::kUnknown, Constant{}}};
-    if (!definition.default_sql.empty()) {
-        Relation row = queries_.named().bind_stored("SELECT " + definition.default_sql, 0);
+    if (definition.is_visible() && !definition.default_sql.empty()) {
+        Relation row =
+            queries_.named().bind_stored("SELECT " + definition.default_sql, 0, table.is_temporary);
         const auto* project = row.plan.as<Project>();
         if (project == nullptr || row.values.size() != 1)
             fail(sqlstate::kDataCorrupted, "a stored DEFAULT is damaged");
@@ -107,17 +121,16 @@ Plan StatementBinder::bind_inserted_values(const syntax::Values& values, const T
     return plan;
 }
 
-StatementBinder::Node StatementBinder::bind_node(const syntax::Insert& insert) {
-    const std::shared_ptr<const Table> table = find_written_table(insert.table);
-    std::vector<std::size_t> columns = find_table_columns(*table, insert.columns);
-    std::vector<std::optional<Expression>> given(table->columns.size());
+Plan StatementBinder::bind_inserted_rows(const syntax::Insert& insert, const Table& table) {
+    std::vector<std::size_t> columns = find_table_columns(table, insert.columns);
+    std::vector<std::optional<Expression>> given(table.columns.size());
     Plan plan = one_empty_row();
     const auto* values = insert.source && !insert.source->has_clauses()
                              ? std::get_if<syntax::Values>(&insert.source->body)
                              : nullptr;
     if (values != nullptr) {
         fit_columns_to_values(columns, values->width, insert);
-        plan = bind_inserted_values(*values, *table, columns);
+        plan = bind_inserted_values(*values, table, columns);
         for (std::size_t i = 0; i < columns.size(); ++i)
             given[columns[i]] = reference_to(plan.output[i], query_);
     } else if (insert.source) {
@@ -125,51 +138,104 @@ StatementBinder::Node StatementBinder::bind_node(const syntax::Insert& insert) {
         fit_columns_to_values(columns, rows.values.size(), insert);
         plan = std::move(rows.plan);
         for (std::size_t i = 0; i < columns.size(); ++i) {
-            const TableColumn& column = table->columns[columns[i]];
+            const TableColumn& column = table.columns[columns[i]];
             given[columns[i]] = typing_.for_column(std::move(rows.values[i]), column.name, column.type);
+        }
+    }
+    for (std::size_t i = 0; insert.source && i < columns.size(); ++i) {
+        const TableColumn& column = table.columns[columns[i]];
+        if (column.identity == Identity::kNone || !gives_value(values, i)) continue;
+        if (insert.overriding == syntax::Insert::Overriding::kUserValue) given[columns[i]].reset();
+        if (insert.overriding == syntax::Insert::Overriding::kNothing &&
+            column.identity == Identity::kAlways) {
+            throw Error(sqlstate::kGeneratedAlways,
+                        fmt::format("cannot insert a non-DEFAULT value into column \"{}\"", column.name), {},
+                        "Use OVERRIDING SYSTEM VALUE to override.");
         }
     }
     std::vector<Expression> row;
     row.reserve(given.size());
     for (std::optional<Expression>& value : given)
-        row.push_back(value ? std::move(*value) : Expression(default_of(*table, row.size())));
+        row.push_back(value ? std::move(*value) : Expression(default_of(table, row.size())));
     project_values(plan, std::move(row), query_);
-    return statement::Insert{table, finish(std::move(plan))};
+    return plan;
+}
+
+StatementBinder::Node StatementBinder::bind_node(const syntax::Insert& insert) {
+    statement::Insert bound{start_write(insert.table)};
+    const Table& table = *bound.table;
+    bound.rules = bind_row_rules(table, environment_);
+    Plan plan = bind_inserted_rows(insert, table);
+    if (insert.on_conflict || !insert.returning.empty()) {
+        const RowVersions rows = row_versions(table, insert.alias);
+        block_.scope = scope_of(table, rows.alias, rows.new_row);
+        bind_returning(insert.returning, rows, bound);
+        if (insert.on_conflict) bound.on_conflict = bind_on_conflict(*insert.on_conflict, rows, table);
+        list_inputs(rows, bound, nullptr);
+    }
+    bound.query = finish(std::move(plan));
+    return bound;
+}
+
+std::map<std::size_t, Expression> StatementBinder::bind_assignments(const syntax::Assignments& assignments,
+                                                                    const Table& table) {
+    block_.start_clause("UPDATE");
+    std::map<std::size_t, Expression> values;
+    for (const auto& [name, value] : assignments) {
+        const std::size_t column = find_table_columns(table, {&name, 1}).front();
+        if (table.columns[column].identity == Identity::kAlways && !value.as<syntax::Default>())
+            fail(sqlstate::kGeneratedAlways, "column \"{}\" can only be updated to DEFAULT", name.text);
+        if (!values.emplace(column, bind_assigned(value, table, column)).second)
+            fail_at(name.position, sqlstate::kSyntaxError, "multiple assignments to same column \"{}\"",
+                    name.text);
+    }
+    // These are computed again from the rest.
+    for (std::size_t i = 0; i < table.columns.size() && !assignments.empty(); ++i) {
+        if (table.columns[i].role == ColumnRole::kComputed) values.emplace(i, default_of(table, i));
+    }
+    return values;
 }
 
 StatementBinder::Node StatementBinder::bind_node(const syntax::Modify& modify) {
-    const std::shared_ptr<const Table> table = find_written_table(std::get<syntax::Name>(modify.table.node));
-    FromTable target = scan_table(table, modify.table.alias, query_, true);
-    std::vector<Expression> row;
-    row.reserve(target.plan.output.size());
-    for (const ColumnId id : target.plan.output) row.push_back(reference_to(id, query_));
+    statement::Write write = start_write(std::get<syntax::Name>(modify.table.node));
+    const Table& table = *write.table;
+    const bool is_update = !modify.assignments.empty();
+    FromTable target = scan_table(write.table, modify.table.alias, environment_, query_, true);
+    std::vector<ColumnId> old_row = target.plan.output;
+    const ColumnId row_id = old_row.back();
+    old_row.pop_back();
     auto [plan, scope] = queries_.from().bind_from(modify.from, std::move(target));
     block_.scope = std::move(scope);
     queries_.from().bind_filter(plan, modify.where);
 
-    if (modify.assignments.empty()) {
-        project_values(plan, {row.back()}, query_);
-        if (!modify.from.empty()) put_above(plan, Aggregate{plan.output});
-        return statement::Delete{table, finish(std::move(plan))};
-    }
-    block_.start_clause("UPDATE");
+    std::vector<Expression> row;
+    for (const ColumnId id : std::span(old_row).first(is_update ? old_row.size() : 0))
+        row.push_back(reference_to(id, query_));
     std::vector<std::size_t> assigned;
-    for (const auto& [name, value] : modify.assignments) {
-        const std::size_t column = find_table_columns(*table, {&name, 1}).front();
-        if (contains(assigned, column))
-            fail_at(name.position, sqlstate::kSyntaxError, "multiple assignments to same column \"{}\"",
-                    name.text);
-        assigned.push_back(column);
-        row[column] = bind_assigned(value, *table, column);
+    for (auto& [column, value] : bind_assignments(modify.assignments, table))
+        row[assigned.emplace_back(column)] = std::move(value);
+    if (!modify.returning.empty()) {
+        const RowVersions rows = row_versions(table, modify.table.alias, old_row);
+        for (ScopeColumn& column : block_.scope.columns) {
+            if (is_update && contains(old_row, column.id))
+                column.id = rows.new_row[position_of(old_row, column.id)];
+        }
+        bind_returning(modify.returning, rows, write);
+        list_inputs(rows, write, &row);
     }
+    row.push_back(reference_to(row_id, query_));
     project_values(plan, std::move(row), query_);
-    if (!modify.from.empty()) {
-        // A join may give a row several times, and only one counts.
-        const ColumnId row_id = plan.output.back();
+    // A join may give a row several times, and only one counts.
+    if (!modify.from.empty() && plan.output.size() == 1) {
+        put_above(plan, Aggregate{plan.output});
+    } else if (!modify.from.empty()) {
         put_above(plan, Sort{{{row_id, {}}}});
         put_above(plan, Unique{{row_id}});
     }
-    return statement::Update{table, finish(std::move(plan)), std::move(assigned)};
+    write.query = finish(std::move(plan));
+    if (!is_update) return statement::Delete{std::move(write)};
+    write.rules = bind_row_rules(table, environment_);
+    return statement::Update{std::move(write), std::move(assigned)};
 }
 
 }  // namespace sortie::engine

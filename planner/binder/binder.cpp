@@ -4,6 +4,7 @@
 
 #include "planner/binder/options.hpp"
 #include "planner/binder/statement_binder.hpp"
+#include "planner/binder/stored_text.hpp"
 #include "planner/binder/table_scans.hpp"
 #include "storage/catalog/catalog.hpp"
 #include "types/failure.hpp"
@@ -17,9 +18,10 @@ void BindEnvironment::require_file_access(std::string_view path) const {
 }
 
 void StatementBinder::bind(const syntax::Statement& tree) {
+    query_.zone = environment_.zone;
     queries_.named().bind_with(tree.with);
     bound_.node = std::visit([&](const auto& node) { return bind_node(node); }, tree.node);
-    bound_.reads_file = queries_.from().reads_file();
+    bound_.reads_file |= queries_.from().reads_file();
     if (!tree.explain) return;
     statement::Explain explain = bind_explain_options(*tree.explain);
     std::visit(
@@ -33,6 +35,7 @@ void StatementBinder::bind(const syntax::Statement& tree) {
 
 Query StatementBinder::finish(Plan root) {
     query_.root = std::move(root);
+    bound_.changes_sequences = query_.changes_sequences;
     return std::move(query_);
 }
 
@@ -42,8 +45,9 @@ statement::Select StatementBinder::bind_select(const syntax::Query& query) {
 }
 
 StatementBinder::Node StatementBinder::bind_node(const syntax::Truncate& truncate) {
-    statement::Truncate bound;
+    statement::Truncate bound{.restarts_identity = truncate.restarts_identity};
     for (const syntax::Name& name : truncate.tables) add_once(bound.tables, find_table(name, environment_));
+    bound_.writes_database = contains(bound.tables, false, &Table::is_temporary);
     return bound;
 }
 
@@ -53,12 +57,35 @@ StatementBinder::Node StatementBinder::bind_node(const syntax::Analyze& analyze)
         if (environment_.catalog.find_view(name.text)) fail_unsupported(name.position, "ANALYZE of a view");
         bound.tables.push_back(find_table(name, environment_));
     }
+    bound_.writes_database = bound.tables.empty() || contains(bound.tables, false, &Table::is_temporary);
     return bound;
 }
 
 StatementBinder::Node StatementBinder::bind_node(const statement::Vacuum& vacuum) {
     if (vacuum.into) environment_.require_file_access(*vacuum.into);
     return vacuum;
+}
+
+StatementBinder::Node StatementBinder::bind_node(const statement::Drop& drop) {
+    statement::Drop bound = drop;
+    for (syntax::Name& name : bound.names)
+        name.schema = environment_.finds_temporary(name) && drop.kind != statement::ObjectKind::kCollation
+                          ? syntax::Schema::kTemporary
+                          : syntax::Schema::kPublic;
+    bound_.writes_database = contains(bound.names, syntax::Schema::kPublic, &syntax::Name::schema);
+    return bound;
+}
+
+StatementBinder::Node StatementBinder::bind_node(const syntax::Execute& execute) {
+    block_.start_clause("EXECUTE parameters");
+    statement::Execute bound{execute.name};
+    for (Operand& arg : queries_.expressions().bind_each(execute.args)) {
+        if (has_subquery(arg.value)) fail_unsupported(arg.position, "a subquery in an EXECUTE parameter");
+        bound.args.push_back(arg.value.as<Parameter>() ? typing_.settle(std::move(arg))
+                                                       : std::move(arg.value));
+    }
+    bound.columns = std::move(query_.columns);
+    return bound;
 }
 
 StatementBinder::Node StatementBinder::bind_node(const syntax::Copy& copy) {
@@ -75,7 +102,11 @@ StatementBinder::Node StatementBinder::bind_node(const syntax::Copy& copy) {
     for (const std::size_t column : bound.columns) names.push_back(bound.table->columns[column].name);
     bound.options = bind_copy_options(copy.options, names, true);
     for (std::size_t column = 0; column < bound.table->columns.size(); ++column)
-        bound.defaults.push_back(default_of(*bound.table, column));
+        bound.defaults.push_back(contains(bound.columns, column)
+                                     ? Expression{bound.table->columns[column].type, Constant{}}
+                                     : default_of(*bound.table, column));
+    bound.rules = bind_row_rules(*bound.table, environment_);
+    bound_.writes_database = !bound.table->is_temporary;
     return bound;
 }
 

@@ -10,10 +10,10 @@
 #include "planner/binder/statement.hpp"
 #include "planner/parser/parser.hpp"
 #include "planner/plan/planning_meter.hpp"
+#include "storage/catalog/catalog.hpp"
 
 namespace sortie::engine {
 
-class Catalog;
 class CsvInput;
 
 /// By path.
@@ -33,6 +33,12 @@ struct HostSource {
     std::shared_ptr<const RowSource> source;
 };
 
+/// A temporary object hides a lasting one.
+inline bool means_temporary(const syntax::Name& name, const Catalog& temporary) {
+    return name.schema == syntax::Schema::kTemporary ||
+           (name.schema == syntax::Schema::kUnsaid && temporary.has_name(name.text));
+}
+
 struct BindEnvironment {
     const Catalog& catalog;
     /// For the samples of CSV files, and through it the budget.
@@ -50,6 +56,14 @@ struct BindEnvironment {
     bool file_access = true;
     /// May be empty. A CSV source keeps a copy, and calls it from the thread that reads its rows.
     std::function<void(const std::string&)> notice;
+    /// The session's temporary tables.
+    Catalog temporary = {};
+    TimeZone zone = {};
+    /// If not, they are EXECUTE's.
+    bool has_hosts_parameters = true;
+
+    bool finds_temporary(const syntax::Name& name) const { return means_temporary(name, temporary); }
+    const Catalog& catalog_of(bool is_temporary) const { return is_temporary ? temporary : catalog; }
 
     void require_file_access(std::string_view path) const;
 };

@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "planner/binder/function_names.hpp"
+#include "planner/binder/json_calls.hpp"
 #include "planner/binder/override.hpp"
 #include "planner/binder/set_calls.hpp"
+#include "planner/parser/parser.hpp"
 #include "planner/plan/rewriting.hpp"
 #include "planner/plan/same_expression.hpp"
 #include "types/ascii.hpp"
@@ -31,12 +33,16 @@ Operands interval_arguments(Operands given, const std::vector<std::string>& name
     return all;
 }
 
-/// PostgreSQL reads an untyped literal as a pattern here, where our overloads would make it a position.
-bool is_substring_by_pattern(std::string_view name, const Operands& args) {
-    const auto is_untyped = [](const Operand& arg) {
-        return arg.type().is(TypeId::kUnknown) && arg.value.as<Constant>();
-    };
-    return name == "substring" && args.size() >= 2 && std::all_of(args.begin() + 1, args.end(), is_untyped);
+std::optional<AggregateKind> aggregate_behind(std::string_view name) {
+    return is_json_aggregate(name) ? AggregateKind::kArrayAgg : find_aggregate(name);
+}
+
+/// The type that pg_input_is_valid() is asked about.
+Type type_named_by(const Operand& name) {
+    const auto* constant = name.value.as<Constant>();
+    if (constant == nullptr || !std::holds_alternative<std::string>(constant->value))
+        fail_unsupported(name.position, "a type's name that is not a constant");
+    return parse_type_name(std::get<std::string>(constant->value));
 }
 
 }  // namespace
@@ -58,8 +64,8 @@ Expression CallBinder::bind_call(const syntax::Expr& expr, const syntax::Functio
     if (clauses.over) return bind_call_with_over(expr, call);
     if (!call.clauses && typing_.is_host_function(call.name) && !hides_host_function(call.name))
         return bind_scalar_call(expr, call);
-    if (const std::optional<AggregateKind> kind = find_aggregate(call.name))
-        return aggregates_.bind_aggregate(expr, *kind);
+    if (const std::optional<AggregateKind> kind = aggregate_behind(call.name))
+        return finish_json_aggregate(expr, aggregates_.bind_aggregate(expr, *kind), json_scope());
     if (call.name == "grouping" && !call.clauses) return aggregates_.bind_grouping(expr);
     if (const std::optional<WindowKind> kind = find_window_function(call.name)) {
         if (clauses.within_group && is_among(call.name, "rank dense_rank percent_rank cume_dist"))
@@ -67,7 +73,7 @@ Expression CallBinder::bind_call(const syntax::Expr& expr, const syntax::Functio
         fail_at(expr.position, sqlstate::kWrongObjectType, "window function {} requires an OVER clause",
                 call.name);
     }
-    if (!table_function_signatures(call.name).empty()) return bind_set_returning_call(expr);
+    if (returns_set(call.name)) return bind_set_returning_call(expr);
     Expression result = bind_scalar_call(expr, call);
     if (clauses.star || clauses.distinct || clauses.filter || !clauses.order.empty())
         fail_at(expr.position, sqlstate::kWrongObjectType, "{} is not an aggregate function", call.name);
@@ -78,7 +84,9 @@ Expression CallBinder::bind_set_returning_call(const syntax::Expr& expr) {
     if (!block_->refuses_sets.empty())
         fail_at(expr.position, sqlstate::kFeatureNotSupported,
                 "set-returning functions are not allowed in {}", block_->refuses_sets);
-    PendingSetCall call = bind_set_call(expr, expr.args, operands_, typing_, query_);
+    std::vector<PendingSetCall> columns = bind_set_calls(expr, expr.args, operands_, typing_, query_);
+    if (columns.size() > 1) fail_unsupported(expr.position, "a function that returns rows, outside FROM,");
+    PendingSetCall& call = columns[0];
     for (const PendingSetCall& other : block_->set_calls) {
         const bool may_share =
             block_->may_repeat_calls ||
@@ -97,7 +105,7 @@ Expression CallBinder::bind_call_with_over(const syntax::Expr& expr, const synta
                                                                     : sqlstate::kWindowingError,
                 "window functions are not allowed in {}", block_->refuses_windows);
     const Override no_windows(block_->refuses_windows, "another window function");
-    const std::optional<AggregateKind> aggregate = find_aggregate(call.name);
+    const std::optional<AggregateKind> aggregate = aggregate_behind(call.name);
     const std::optional<WindowKind> kind =
         aggregate ? WindowKind::kAggregate : find_window_function(call.name);
     if (!kind) {
@@ -105,11 +113,14 @@ Expression CallBinder::bind_call_with_over(const syntax::Expr& expr, const synta
         fail_at(expr.position, sqlstate::kWrongObjectType,
                 "OVER specified, but {} is not a window function nor an aggregate function", call.name);
     }
-    return windows_.bind_window_call(expr, *kind, aggregate);
+    return finish_json_aggregate(expr, windows_.bind_window_call(expr, *kind, aggregate), json_scope());
 }
 
 Expression CallBinder::bind_scalar_call(const syntax::Expr& expr, const syntax::FunctionCall& call) {
-    if (call.name != "pg_typeof") typing_.refuse_missing_function(call.name, expr.position);
+    if (makes_json(call.name) && !typing_.is_host_function(call.name))
+        return bind_json_call(expr, json_scope());
+    if (!is_among(call.name, "pg_typeof pg_input_is_valid"))
+        typing_.refuse_missing_function(call.name, expr.position);
     Operands args = operands_.bind_each(expr.args);
     if (call.name == "coalesce" && !args.empty()) {
         std::vector<Expression> values = typing_.unify(std::move(args), "COALESCE");
@@ -131,13 +142,28 @@ Expression CallBinder::bind_scalar_call(const syntax::Expr& expr, const syntax::
     }
     if (call.name == "pg_typeof" && args.size() == 1)
         return {TypeId::kText, Constant{type_name(without_modifiers(args[0].type()))}};
-    if (call.name == "quote_literal" && args.size() == 1)
+    if (is_among(call.name, "quote_literal quote_nullable") && args.size() == 1)
         args[0].value = typing_.cast(std::move(args[0]), TypeId::kText, Coercion::kExplicit);
     if (call.name == "make_interval")
         args = interval_arguments(std::move(args), clauses_of(expr).argument_names);
-    if (is_substring_by_pattern(call.name, args))
-        fail_unsupported(expr.position, "substring with a regular expression");
-    if (const std::optional<TypeId> type = args.size() == 1 ? find_type(call.name) : std::nullopt)
+    if (call.name == "pg_input_is_valid" && args.size() == 2) {
+        args[1].value = {type_named_by(args[1]), Constant{}};
+        return typing_.call_function("IS VALID", std::move(args), expr.position);
+    }
+    if (is_among(call.name, "nextval currval setval") && !args.empty() &&
+        !typing_.is_host_function(call.name)) {
+        query_.changes_sequences |= call.name != "currval";
+        auto* name = std::get_if<Constant>(&args[0].value.node);
+        auto* text =
+            name != nullptr && !typing_.sees_temporary ? std::get_if<std::string>(&name->value) : nullptr;
+        if (text != nullptr && parse_object_name(*text).schema == syntax::Schema::kUnsaid)
+            text->insert(0, "public.");
+    }
+    if (const std::optional<TypeId> type =
+            args.size() == 1 && !(typing_.is_host_function(call.name) &&
+                                  is_among(call.name, "time uuid bpchar json jsonb"))
+                ? find_type(call.name)
+                : std::nullopt)
         return typing_.cast(std::move(args[0]), *type, Coercion::kExplicit);
     return typing_.call_function(call.name, std::move(args), expr.position);
 }

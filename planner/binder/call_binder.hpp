@@ -1,6 +1,7 @@
 #pragma once
 
 #include "planner/binder/aggregate_binder.hpp"
+#include "planner/binder/json_calls.hpp"
 #include "planner/binder/window_binder.hpp"
 
 namespace sortie::engine {
@@ -18,6 +19,8 @@ private:
     Expression bind_set_returning_call(const syntax::Expr& expr);
     Expression bind_call_with_over(const syntax::Expr& expr, const syntax::FunctionCall& call);
     Expression bind_scalar_call(const syntax::Expr& expr, const syntax::FunctionCall& call);
+
+    JsonCallScope json_scope() const { return {operands_, typing_, *block_, query_}; }
 
     OperandBinder& operands_;
     Typing& typing_;

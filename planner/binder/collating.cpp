@@ -6,11 +6,19 @@
 #include "types/ascii.hpp"
 #include "types/failure.hpp"
 #include "types/functions/collated.hpp"
+#include "types/positions.hpp"
 
 namespace sortie::engine {
 namespace {
 
 using Strength = DerivedCollation::Strength;
+
+void require_comparable(Type type) {
+    if (type.id == TypeId::kJson)
+        throw Error(sqlstate::kUndefinedFunction,
+                    "could not identify an equality operator for type " + type_name(type), {},
+                    "Cast it to jsonb.");
+}
 
 bool is_collatable(Type type) { return type.id == TypeId::kText; }
 
@@ -116,6 +124,7 @@ Expression order_key(Expression value, const Query& query) {
 }
 
 Expression equality_key(Expression value, const Collation* collation) {
+    require_comparable(value.type);
     if (collation == nullptr || collation->is_deterministic) return value;
     return with_locale(collated_functions().sort_key, TypeId::kBytea, list_of(std::move(value)), *collation);
 }
@@ -136,6 +145,7 @@ std::vector<Expression> comparable(Meaning comparison, std::vector<Expression> s
 }
 
 std::vector<ColumnId> add_equality_keys(Plan& plan, std::span<const ColumnId> columns, Query& query) {
+    for (const ColumnId id : columns) require_comparable(query.columns[id].type);
     if (query.collations.empty()) return {columns.begin(), columns.end()};
     std::vector<Expression> keys;
     for (const ColumnId id : columns) keys.push_back(equality_key(reference_to(id, query), query));
@@ -153,17 +163,26 @@ Expression text_of_key(Expression keyed, DerivedCollation collation) {
 }
 
 Expression follow_collation(Expression call, std::size_t position, const Query& query) {
+    const std::string_view name = call.as<Call>()->function->name;
+    const bool orders = !call.args.empty() && is_among(name, "greatest least array_sort width_bucket");
+    if (orders) require_comparable(call.args[0].type);
     if (query.collations.empty()) return call;
     const CollatedFunctions& functions = collated_functions();
-    const std::string_view name = call.as<Call>()->function->name;
+    const bool is_regex = is_among(name, "~ !~ ~* !~*") || to_lower(name).starts_with("regexp_") ||
+                          (name == "substring" && call.args[1].type.is(TypeId::kText));
+    if ((is_regex || is_among(name, "array_sort width_bucket")) &&
+        settled(collation_among(call.args, query), query) != nullptr)
+        throw Error(sqlstate::kFeatureNotSupported,
+                    fmt::format("{} under an ICU collation is not supported",
+                                is_regex ? "a regular expression" : name),
+                    position, "Add COLLATE \"C\".");
     const bool changes_case = is_among(name, "lower upper initcap");
     const bool ignores_case = is_among(name, "~~* !~~* ilike");
     const bool is_like = is_among(name, "~~ !~~ like");
     const bool searches = is_among(name,
                                    "position strpos replace split_part starts_with ^@ string_to_array "
-                                   "array_position array_remove @> <@ &&");
-    if (!(changes_case || ignores_case || is_like || searches || is_among(name, "greatest least")))
-        return call;
+                                   "array_position array_positions array_remove array_replace @> <@ &&");
+    if (!(changes_case || ignores_case || is_like || searches || orders)) return call;
     const DerivedCollation derived = collation_among(call.args, query);
     const Collation* collation = settled(derived, query);
     if (collation == nullptr || ((is_like || searches) && collation->is_deterministic)) return call;

@@ -38,7 +38,8 @@ Collation define_collation(const syntax::CreateCollation& create, const BindEnvi
     std::string provider = "libc";
     std::optional<std::string> locale;
     for (const syntax::Option& option : create.options) {
-        const auto& [name, position] = option.name;
+        const std::string& name = option.name.text;
+        const std::size_t position = option.name.position;
         if (name == "provider") {
             provider = to_lower(text_option(option));
         } else if (name == "locale") {
@@ -66,6 +67,7 @@ Collation define_collation(const syntax::CreateCollation& create, const BindEnvi
 
 void require_collatable(Type type, const Collation& collation, std::size_t position) {
     if (type.id == TypeId::kText || type.id == TypeId::kUnknown || collation.locale.empty()) return;
+    if (type.id == TypeId::kChar) fail_unsupported(position, "a collation for char(n)");
     fail_at(position, sqlstate::kDatatypeMismatch, "collations are not supported by type {}",
             type_name(without_modifiers(type)));
 }

@@ -51,7 +51,8 @@ std::map<std::string, Type> declared_types(const syntax::Option& option, Budget&
         bool is_plain = offset == sql.size() && !table.query && table.constraints.empty();
         for (const syntax::ColumnDefinition& column : table.columns)
             is_plain = types.emplace(to_lower(column.name.text), column.type).second && is_plain &&
-                       !column.not_null && !column.default_value;
+                       column.constraints.empty() && !column.default_value && !column.is_serial &&
+                       column.identity == Identity::kNone;
         if (!is_plain) fail(sqlstate::kSyntaxError, "each column needs a type, once, and nothing else");
         return types;
     } catch (const Error& error) {
@@ -127,6 +128,7 @@ FromTable scan_csv(const syntax::TableFunction& function, const syntax::Alias& a
                            ? known->second
                            : std::make_shared<CsvInput>(path, environment.memory);
     if (input->size() == 0) environment.pipes.emplace(path, input);
+    options.zone = query.zone;
     FromTable table = scan_source(
         open_csv_source(input, std::move(options), environment.notice, environment.memory), query);
     for (ScopeColumn& column : table.scope.columns) column.ignores_case = true;

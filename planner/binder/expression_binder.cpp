@@ -109,6 +109,10 @@ Expression ExpressionBinder::bind_column(const syntax::ColumnName& name, std::si
     for (QueryBlock* block = block_; block != nullptr; block = block->outer) {
         if (const ScopeColumn* column = block->scope.find(name, position)) {
             if (block->refuses_aggregates.empty()) block->first_use.try_emplace(column->id, position);
+            if (typing_.mentions != nullptr) {
+                typing_.mentions->columns.emplace_back(position, column->id);
+                typing_.mentions->used.insert(column->id);
+            }
             return reference_to(column->id, query_);
         }
         if (block->scope.has_table(name.table)) break;
@@ -204,6 +208,13 @@ Expression ExpressionBinder::bind_construct(const syntax::Expr& expr, syntax::Co
         case kRow: fail_unsupported(expr.position, "a row as a value");
     }
     Operands operands = bind_each(expr.args);
+    if (operands[0].type().is(TypeId::kJsonb) && operands.size() == 2) {
+        if (is_integer(operands[1].type()))
+            operands[1].value = typing_.cast(operands[1], TypeId::kText, Coercion::kExplicit);
+        return typing_.call_function("jsonb_extract_path", std::move(operands), expr.position);
+    }
+    if (expr.args[0].is(kSubscript) && !operands[0].type().is_array)
+        fail_unsupported(expr.position, "an array of several dimensions");
     if (!operands[0].type().is_array) {
         fail_at(expr.position, sqlstate::kDatatypeMismatch,
                 "cannot subscript type {} because it does not support subscripting",
@@ -253,7 +264,8 @@ Expression ExpressionBinder::bind_array(const syntax::Expr& expr, std::optional<
         std::pmr::string array(&environment_.memory);
         for (const Operand& element : elements)
             append_value_element(array, element.value.as<Constant>()->value);
-        return {array_of(without_modifiers(element_type)), Constant{std::string(array)}};
+        return {array_of(element_type.id == TypeId::kChar ? element_type : without_modifiers(element_type)),
+                Constant{std::string(array)}};
     }
     return typing_.call_function("ARRAY", std::move(elements), expr.position);
 }

@@ -5,6 +5,9 @@
 #include "planner/binder/as_of.hpp"
 #include "planner/binder/collating.hpp"
 #include "planner/binder/csv_scan.hpp"
+#include "planner/binder/function_names.hpp"
+#include "planner/binder/information_schema.hpp"
+#include "planner/binder/json_calls.hpp"
 #include "planner/binder/projection.hpp"
 #include "planner/binder/set_calls.hpp"
 #include "planner/binder/table_scans.hpp"
@@ -12,8 +15,10 @@
 #include "planner/plan/rewriting.hpp"
 #include "planner/plan/traversal.hpp"
 #include "storage/catalog/catalog.hpp"
+#include "types/ascii.hpp"
 #include "types/failure.hpp"
 #include "types/functions/table_functions.hpp"
+#include "types/identifier.hpp"
 #include "types/positions.hpp"
 
 namespace sortie::engine {
@@ -77,11 +82,12 @@ void FromBinder::bind_filter(Plan& plan, const std::optional<syntax::Expr>& wher
 FromTable FromBinder::bind_from_item(const syntax::FromItem& item) {
     FromTable table;
     if (const auto* name = std::get_if<syntax::Name>(&item.node)) {
-        table = bind_named_table(*name, alias_or(item.alias, name->text));
+        table = bind_named_table(*name, item);
     } else if (const auto* function = std::get_if<syntax::TableFunction>(&item.node)) {
         table = bind_table_function(*function, item.alias);
     } else if (const auto* join = std::get_if<syntax::Join>(&item.node)) {
         table = bind_join(*join, item.position);
+        if (typing_.mentions != nullptr && !item.alias.name.empty()) typing_.mentions->counts_columns = true;
         table.scope.rename(item.alias);
         return table;
     } else {
@@ -96,31 +102,52 @@ FromTable FromBinder::bind_from_item(const syntax::FromItem& item) {
     return table;
 }
 
-FromTable FromBinder::bind_named_table(const syntax::Name& name, const syntax::Alias& alias) {
-    const NamedQueries::CommonTable* common = named_.find_common_table(name.text);
+FromTable FromBinder::bind_view(const View& view, std::size_t position) {
+    Relation rows = named_.bind_stored(view.sql, position, view.is_temporary,
+                                       view.has_bare_asof_join ? BareAsof::kJoin : BareAsof::kAlias);
+    if (rows.names.size() < view.columns.size())
+        fail_at(position, sqlstate::kInvalidTableDefinition, "the query of view \"{}\" has lost columns",
+                view.name);
+    rows.names.clear();
+    for (const TableColumn& column : view.columns) rows.names.push_back(column.name);
+    return as_table(std::move(rows), query_);
+}
+
+FromTable FromBinder::bind_named_table(syntax::Name name, const syntax::FromItem& item) {
+    const syntax::Alias alias = alias_or(item.alias, name.text);
+    const NamedQueries::CommonTable* common =
+        name.schema == syntax::Schema::kUnsaid ? named_.find_common_table(name.text) : nullptr;
+    if (name.schema == syntax::Schema::kUnsaid && !typing_.sees_temporary)
+        name.schema = syntax::Schema::kPublic;
+    const bool is_temporary = environment_.finds_temporary(name);
+    const Catalog& catalog = environment_.catalog_of(is_temporary);
     const auto source = std::ranges::find(environment_.sources, name.text, &HostSource::name);
-    const bool is_in_catalog = common == nullptr && environment_.catalog.has_name(name.text);
+    const bool is_in_catalog =
+        common == nullptr && name.schema != syntax::Schema::kInformation && catalog.has_name(name.text);
     if (is_in_catalog && !named_.is_in_stored_query()) add_once(dependencies_, name.text);
 
     FromTable table;
     if (common != nullptr) {
         table = as_table(named_.read_common_table(*common, name.position), query_);
         table.scope.rename(common->definition->alias);
-    } else if (const auto view = environment_.catalog.find_view(name.text)) {
-        Relation rows = named_.bind_stored(view->sql, name.position,
-                                           view->has_bare_asof_join ? BareAsof::kJoin : BareAsof::kAlias);
-        if (rows.names.size() < view->columns.size())
-            fail_at(name.position, sqlstate::kInvalidTableDefinition,
-                    "the query of view \"{}\" has lost columns", name.text);
-        rows.names.clear();
-        for (const TableColumn& column : view->columns) rows.names.push_back(column.name);
-        table = as_table(std::move(rows), query_);
+    } else if (name.schema == syntax::Schema::kInformation) {
+        table = scan_source(list_information(name, environment_), query_);
+    } else if (const auto view = catalog.find_view(name.text)) {
+        table = bind_view(*view, name.position);
     } else if (!is_in_catalog && source != environment_.sources.end()) {
         table = scan_source(source->source, query_);
     } else {
-        return scan_table(find_table(name, environment_), alias, query_);
+        table = scan_table(find_table(name, environment_), alias, environment_, query_);
     }
     table.scope.rename(alias);
+    if (is_in_catalog && typing_.mentions != nullptr) {
+        Mentions::Relation& mention = typing_.mentions->relations.emplace_back(
+            Mentions::Relation{item.start, item.end, name.text, alias.name, is_temporary});
+        for (const ScopeColumn& column : table.scope.columns) {
+            mention.column_names.push_back(column.name);
+            mention.columns.push_back(column.id);
+        }
+    }
     return table;
 }
 
@@ -133,9 +160,14 @@ FromTable FromBinder::bind_table_function(const syntax::TableFunction& function,
     }
     const Override earlier_items(block_->scope, items_beside());
     block_->start_clause("functions in FROM");
+    if (function.has_column_types) return bind_json_records(function, alias);
     std::vector<PendingSetCall> calls;
+    const auto add_calls = [&](const syntax::Expr& call, std::span<const syntax::Expr> args) {
+        std::ranges::move(bind_set_calls(call, args, operands_, typing_, query_), std::back_inserter(calls));
+    };
     for (const syntax::Expr& call : function.calls) {
-        if (table_function_signatures(name_of(call)).empty()) {
+        if (!returns_set(name_of(call)) ||
+            (typing_.is_host_function(name_of(call)) && !hides_host_function(name_of(call)))) {
             if (function.calls.size() > 1)
                 fail_unsupported(call.position, "a function that returns one value in ROWS FROM");
             continue;
@@ -143,8 +175,8 @@ FromTable FromBinder::bind_table_function(const syntax::TableFunction& function,
         // unnest(a, b) is ROWS FROM (unnest(a), unnest(b)).
         const bool is_for_each = name_of(call) == "unnest" && call.args.size() > 1;
         for (const syntax::Expr& arg : is_for_each ? std::span(call.args) : std::span<const syntax::Expr>())
-            calls.push_back(bind_set_call(call, {&arg, 1}, operands_, typing_, query_));
-        if (!is_for_each) calls.push_back(bind_set_call(call, call.args, operands_, typing_, query_));
+            add_calls(call, {&arg, 1});
+        if (!is_for_each) add_calls(call, call.args);
     }
 
     FromTable table{one_empty_row()};
@@ -161,10 +193,39 @@ FromTable FromBinder::bind_table_function(const syntax::TableFunction& function,
     }
     for (const ColumnId id : std::span(table.plan.output).last(width))
         table.scope.columns.push_back({"", query_.columns[id].name, id});
-    // The one column of a function takes the table's name.
-    if (!alias.name.empty() && width == 1U + function.ordinality) table.scope.columns[0].name = alias.name;
+    // The one column of a function takes the table's name, unless it has one of its own.
+    ScopeColumn& first = table.scope.columns[0];
+    if (!alias.name.empty() && width == 1U + function.ordinality && first.name == name)
+        first.name = alias.name;
+    first.is_whole_row = width == 1 && first.name == "value" && alias.columns.empty();
     table.scope.rename(alias_or(alias, name));
     for (const ScopeColumn& column : table.scope.columns) query_.columns[column.id].name = column.name;
+    return table;
+}
+
+FromTable FromBinder::bind_json_records(const syntax::TableFunction& function, const syntax::Alias& alias) {
+    const syntax::Expr& call = function.calls[0];
+    const std::string& name = call.as<syntax::FunctionCall>()->name;
+    if (!is_among(name, "json_to_record jsonb_to_record json_to_recordset jsonb_to_recordset") ||
+        call.args.size() != 1 || function.calls.size() > 1 || function.ordinality)
+        fail_unsupported(call.position, "a column definition list for this function");
+    const std::string type = to_upper(name.substr(0, name.find('_')));
+    Operand json{typing_.argument_of(name, operands_.bind(call.args[0]),
+                                     type == "JSON" ? TypeId::kJson : TypeId::kJsonb)};
+    FromTable table{one_empty_row()};
+    if (name.ends_with("set")) {
+        const ColumnId element = query_.add_column("", json.type());
+        expand_rows(
+            table.plan,
+            {{element, "unnest", {typing_.call_function(type + "_ARRAY_ELEMENTS", {json}, call.position)}}},
+            false, query_, environment_.meter.interrupt());
+        json.value = reference_to(element, query_);
+    }
+    const Expression object =
+        typing_.call_function(type + "_TO_RECORD", list_of(std::move(json)), call.position);
+    project_values(table.plan, record_fields(object, alias, function.column_types, typing_), query_);
+    for (const ColumnId id : table.plan.output) table.scope.columns.push_back({"", "", id});
+    table.scope.rename(alias_or(alias, name));
     return table;
 }
 
@@ -196,6 +257,10 @@ FromTable FromBinder::bind_join(const syntax::Join& join, std::size_t position) 
     block_->beside.push_back(&left.scope);
     FromTable right = bind_from_item(join.sides[1]);
     block_->beside.pop_back();
+    for (ScopeColumn& column : left.scope.columns)
+        column.may_be_padded |= join.kind == JoinKind::kRight || join.kind == JoinKind::kFull;
+    for (ScopeColumn& column : right.scope.columns)
+        column.may_be_padded |= join.kind == JoinKind::kLeft || join.kind == JoinKind::kFull;
     if (join.natural || !join.using_columns.empty()) {
         join_using(left, std::move(right), join, position);
         return left;
@@ -215,11 +280,21 @@ void FromBinder::join_using(FromTable& left, FromTable right, const syntax::Join
                             std::size_t position) {
     const std::vector<syntax::Name> names =
         join.natural ? common_column_names(left.scope, right.scope, position) : join.using_columns;
+    if (join.natural && typing_.mentions != nullptr) {
+        std::string list;
+        for (const syntax::Name& name : names)
+            list += (list.empty() ? "" : ", ") + quote_identifier(name.text);
+        typing_.mentions->natural_joins.push_back(
+            {join.natural_position, {join.end, list.empty() ? " ON true" : " USING (" + list + ")"}});
+    }
     Conjuncts equalities;
     std::vector<Expression> merged_values;
     for (const syntax::Name& name : names) {
         const Operands sides{{reference_to(merge_away(left.scope, name, "left"), query_), name.position},
                              {reference_to(merge_away(right.scope, name, "right"), query_), name.position}};
+        for (const Operand& side :
+             typing_.mentions != nullptr ? std::span(sides) : std::span<const Operand>())
+            typing_.mentions->used.insert(side.value.as<ColumnRef>()->id);
         std::vector<Expression> values = typing_.unify(sides, "JOIN/USING");
         const bool is_moment = join.as_of && &name == &names.back();
         equalities.push_back(typing_.compare(is_moment ? Meaning::kGreaterOrEqual : Meaning::kEqual, sides[0],

@@ -34,8 +34,10 @@ public:
 
 private:
     FromTable bind_from_item(const syntax::FromItem& item);
-    FromTable bind_named_table(const syntax::Name& name, const syntax::Alias& alias);
+    FromTable bind_named_table(syntax::Name name, const syntax::FromItem& item);
+    FromTable bind_view(const View& view, std::size_t position);
     FromTable bind_table_function(const syntax::TableFunction& function, const syntax::Alias& alias);
+    FromTable bind_json_records(const syntax::TableFunction& function, const syntax::Alias& alias);
     FromTable bind_join(const syntax::Join& join, std::size_t position);
     /// What a LATERAL item sees.
     Scope items_beside() const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "planner/binder/set_calls.hpp"
 #include "types/aggregate_signature.hpp"
 #include "types/ascii.hpp"
 #include "types/functions/resolution.hpp"
@@ -13,6 +14,7 @@ std::vector<std::string_view> all_function_names() {
     std::vector<std::string_view> names{"coalesce", "nullif",   "pg_typeof", "generate_series",
                                         "unnest",   "read_csv", "grouping"};
     std::ranges::copy(aggregate_and_window_names(), std::back_inserter(names));
+    std::ranges::copy(unnested_function_names(), std::back_inserter(names));
     std::ranges::copy(builtin_function_names(), std::back_inserter(names));
     return names;
 }
@@ -32,23 +34,16 @@ const char* unsupported_overload(std::string_view name, std::span<const Type> ty
     const bool takes_fractions =
         std::ranges::all_of(types, is_number) && !std::ranges::all_of(types, is_integer);
     const std::size_t count = types.size();
-    if (name == "to_timestamp" && count == 2) return "with a format";
-    if (name == "to_char" && count == 2 && (is_number(types[0]) || types[0].is(TypeId::kInterval)))
-        return "of a number or an interval";
-    if (name == "substring" && count >= 2 && types[1].is(TypeId::kText)) return "with a regular expression";
-    if ((name == "date_trunc" && count == 3) || (name == "generate_series" && count == 4) ||
-        (name == "make_timestamptz" && count == 7))
-        return "with a time zone";
-    if (name == "timezone" && count == 1) return "without a zone";
-    if (is_among(name, "timestamp timestamptz numeric varchar interval") && count > 1)
+    if (is_among(name, "time bpchar timestamp timestamptz numeric varchar interval") && count > 1)
         return "with several arguments";
-    if (name == "timezone" && types[0].is(TypeId::kInterval)) return "with an interval";
+    if (name == "timezone" && takes(TypeId::kTime)) return "of a time of day";
+    if (name == "array_fill" && count == 3) return "with lower bounds";
+    if (name == "substring" && count == 3 && types[1].is(TypeId::kText)) return "with a pattern and FOR";
     if (is_among(name, "random gcd lcm") && count == 2 && takes_fractions)
         return "of numbers that are not integers";
     if ((is_among(name, "overlay reverse") || (name == "length" && count == 2)) && takes(TypeId::kBytea))
         return "of bytea in this form";
-    if (name == "array_position" && count == 3) return "with a start";
-    return name == "width_bucket" && count == 2 ? "with an array" : nullptr;
+    return nullptr;
 }
 
 }  // namespace sortie::engine

@@ -7,6 +7,7 @@
 #include "planner/plan/rewriting.hpp"
 #include "planner/plan/same_expression.hpp"
 #include "types/functions/collated.hpp"
+#include "types/positions.hpp"
 
 namespace sortie::engine {
 namespace {

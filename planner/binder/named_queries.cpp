@@ -94,13 +94,17 @@ Relation NamedQueries::read_common_table(const CommonTable& table, std::size_t p
     return bind_definition(*table.definition);
 }
 
-Relation NamedQueries::bind_stored(const std::string& sql, std::size_t position, BareAsof bare_asof) {
+Relation NamedQueries::bind_stored(const std::string& sql, std::size_t position, bool is_temporary,
+                                   BareAsof bare_asof) {
     const auto level = limits_.descend(position, 2);
     limits_.count_expansion(position);
     QueryBlock nothing_outside;
     const Override block(block_, &nothing_outside);
     const Override visible(latest_common_table_, nullptr);
     const Override stored(is_in_stored_query_, true);
+    const Override in_utc(typing_.is_in_stored_text, true);
+    const Override unnoted(typing_.mentions, nullptr);
+    const Override lasting(typing_.sees_temporary, is_temporary);
     try {
         std::size_t offset = 0;
         const std::optional<ParsedStatement> parsed =

@@ -52,7 +52,8 @@ public:
     Relation read_common_table(const CommonTable& table, std::size_t position);
 
     /// Binds a query that is kept as text. Its errors are reported at `position`.
-    Relation bind_stored(const std::string& sql, std::size_t position, BareAsof bare_asof = BareAsof::kAlias);
+    Relation bind_stored(const std::string& sql, std::size_t position, bool is_temporary,
+                         BareAsof bare_asof = BareAsof::kAlias);
     bool is_in_stored_query() const { return is_in_stored_query_; }
 
     /// Has the rows computed only once, as if they were those of a materialized WITH query.

@@ -21,7 +21,8 @@ const ScopeColumn* Scope::find(const syntax::ColumnName& name, std::size_t posit
     for (const ScopeColumn& column : columns) {
         const bool matches =
             column.ignores_case ? equal_ignoring_case(column.name, name.column) : column.name == name.column;
-        if (!matches || !is_reached_through(column, name.table)) continue;
+        const bool is_alias = column.is_whole_row && name.table.empty() && column.table == name.column;
+        if (!(matches || is_alias) || !is_reached_through(column, name.table)) continue;
         if (found != nullptr)
             fail_at(position, sqlstate::kAmbiguousColumn, "column reference \"{}\" is ambiguous",
                     name.column);

@@ -16,6 +16,10 @@ struct ScopeColumn {
     bool needs_table = false;
     /// It comes from a file's header, and is found in any letter case.
     bool ignores_case = false;
+    /// It is all that a function gives, and is also found by the function's alias.
+    bool is_whole_row = false;
+    /// By an outer join.
+    bool may_be_padded = false;
 };
 
 /// The names that one FROM clause, or a part of it, offers.

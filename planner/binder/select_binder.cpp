@@ -6,6 +6,7 @@
 #include "planner/binder/column_label.hpp"
 #include "planner/binder/from_binder.hpp"
 #include "planner/binder/grouping.hpp"
+#include "planner/binder/mentions.hpp"
 #include "planner/binder/override.hpp"
 #include "planner/binder/projection.hpp"
 #include "planner/binder/set_calls.hpp"
@@ -15,6 +16,7 @@
 #include "planner/plan/traversal.hpp"
 #include "types/ascii.hpp"
 #include "types/failure.hpp"
+#include "types/identifier.hpp"
 #include "types/positions.hpp"
 
 namespace sortie::engine {
@@ -125,6 +127,8 @@ void SelectBinder::bind_targets(const syntax::Select& select, SelectList& list) 
             if (owner == nullptr)
                 fail_at(position, sqlstate::kUndefinedTable, "missing FROM-clause entry for table \"{}\"",
                         star->table);
+            if (typing_.mentions != nullptr)
+                note_star(*typing_.mentions, owner->scope, star->table, position);
             for (ScopeColumn& column : owner->scope.expand_star(star->table)) {
                 owner->first_use.try_emplace(column.id, position);
                 list.targets.push_back({reference_to(column.id, query_), position});

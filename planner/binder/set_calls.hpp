@@ -10,8 +10,13 @@
 
 namespace sortie::engine {
 
-PendingSetCall bind_set_call(const syntax::Expr& call, std::span<const syntax::Expr> args,
-                             OperandBinder& operands, Typing& typing, Query& query);
+bool returns_set(std::string_view function);
+/// Those that are unnest() of a function that gives an array.
+std::vector<std::string_view> unnested_function_names();
+
+/// One for each column.
+std::vector<PendingSetCall> bind_set_calls(const syntax::Expr& call, std::span<const syntax::Expr> args,
+                                           OperandBinder& operands, Typing& typing, Query& query);
 
 /// Gives each of the plan's rows once for each value of the calls.
 void expand_rows(Plan& plan, std::vector<PendingSetCall> calls, bool with_ordinality, Query& query,

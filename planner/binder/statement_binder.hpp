@@ -25,6 +25,8 @@ private:
     Node bind_node(const syntax::Analyze& analyze);
     Node bind_node(const syntax::Copy& copy);
     Node bind_node(const statement::Vacuum& vacuum);
+    Node bind_node(const statement::Drop& drop);
+    Node bind_node(const syntax::Execute& execute);
     /// For those that need no binding.
     template <class Command>
     Node bind_node(const Command& command) {
@@ -34,19 +36,44 @@ private:
     // bind_write.cpp
     Node bind_node(const syntax::Insert& insert);
     Node bind_node(const syntax::Modify& modify);
+    Plan bind_inserted_rows(const syntax::Insert& insert, const Table& table);
     Plan bind_inserted_values(const syntax::Values& values, const Table& table,
                               std::span<const std::size_t> columns);
     /// The value for a column, which may be the word DEFAULT.
     Expression bind_assigned(const syntax::Expr& expr, const Table& table, std::size_t column);
+    /// Each assigned column's position and value.
+    std::map<std::size_t, Expression> bind_assignments(const syntax::Assignments& assignments,
+                                                       const Table& table);
     const Expression& default_of(const Table& table, std::size_t column);
-    std::shared_ptr<const Table> find_written_table(const syntax::Name& name) const;
+    statement::Write start_write(const syntax::Name& table);
+
+    // bind_returning.cpp
+    /// The ids by which RETURNING and ON CONFLICT know a table's columns.
+    struct RowVersions {
+        std::string alias;
+        std::vector<ColumnId> old_row;
+        std::vector<ColumnId> new_row;
+    };
+    RowVersions row_versions(const Table& table, const syntax::Alias& alias,
+                             std::vector<ColumnId> old_row = {});
+    /// The block's scope has the table, with the ids of the row that its plain name means.
+    void bind_returning(const std::vector<syntax::Target>& targets, const RowVersions& rows,
+                        statement::Write& write);
+    statement::OnConflict bind_on_conflict(const syntax::OnConflict& conflict, const RowVersions& rows,
+                                           const Table& table);
+    /// Lists what Query::afterwards reads. `carried`, if it is not null, is the query's row, and gets what
+    /// that must give.
+    void list_inputs(const RowVersions& rows, statement::Write& write,
+                     std::vector<Expression>* carried) const;
 
     // bind_definition.cpp
     Node bind_node(const syntax::CreateTable& create);
     Node bind_node(const syntax::CreateIndex& create);
+    Node bind_node(const syntax::CreateSequence& create);
     Node bind_node(const syntax::CreateView& create);
     Node bind_node(const syntax::CreateCollation& create);
-    void check_default(const syntax::ColumnDefinition& column);
+    Node bind_node(const syntax::Alter& alter);
+    Node as_node(statement::SchemaChange change);
 
     const BindEnvironment& environment_;
     BoundStatement& bound_;

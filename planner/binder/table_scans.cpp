@@ -2,6 +2,7 @@
 
 #include "planner/binder/collating.hpp"
 #include "planner/binder/nearest_name.hpp"
+#include "planner/binder/stored_text.hpp"
 #include "storage/catalog/catalog.hpp"
 #include "types/failure.hpp"
 #include "types/functions/table_functions.hpp"
@@ -10,7 +11,9 @@
 namespace sortie::engine {
 
 std::shared_ptr<const Table> find_table(const syntax::Name& name, const BindEnvironment& environment) {
-    const Catalog& catalog = environment.catalog;
+    if (name.schema == syntax::Schema::kInformation)
+        fail_unsupported(name.position, "this use of the system catalog");
+    const Catalog& catalog = environment.catalog_of(environment.finds_temporary(name));
     if (auto table = catalog.find_table(name.text)) return table;
     if (catalog.has_name(name.text))
         fail_at(name.position, sqlstate::kWrongObjectType, "\"{}\" is not a table", name.text);
@@ -27,15 +30,29 @@ syntax::Alias alias_or(const syntax::Alias& alias, const std::string& name) {
     return {alias.name.empty() ? name : alias.name, alias.columns};
 }
 
-FromTable scan_table(std::shared_ptr<const Table> table, const syntax::Alias& alias, Query& query,
-                     bool with_row_id) {
-    FromTable result;
-    std::vector<ColumnId>& output = result.plan.output;
-    for (const TableColumn& column : table->columns) {
-        output.push_back(query.add_column(column.name, column.type));
+std::vector<ColumnId> add_columns_of(const Table& table, Query& query) {
+    std::vector<ColumnId> ids;
+    ids.reserve(table.columns.size() + 1);
+    for (const TableColumn& column : table.columns) {
+        ids.push_back(query.add_column(
+            column.role == ColumnRole::kComputed ? column.default_sql : column.name, column.type));
         if (column.collation) query.columns.back().collation = use_collation(*column.collation, query);
-        result.scope.columns.push_back({"", column.name, output.back()});
     }
+    return ids;
+}
+
+Scope scope_of(const Table& table, const std::string& alias, std::span<const ColumnId> columns) {
+    Scope scope{.tables = {alias}};
+    for (const std::size_t i : table.visible_columns())
+        scope.columns.push_back({alias, table.columns[i].name, columns[i]});
+    return scope;
+}
+
+FromTable scan_table(std::shared_ptr<const Table> table, const syntax::Alias& alias,
+                     const BindEnvironment& environment, Query& query, bool with_row_id) {
+    FromTable result;
+    std::vector<ColumnId>& output = result.plan.output = add_columns_of(*table, query);
+    result.scope = scope_of(*table, "", output);
     for (const Index& index : table->indexes) {
         if (index.origin != IndexOrigin::kPrimaryKey) continue;
         Scope::PrimaryKey& primary = result.scope.primary_keys.emplace_back(Scope::PrimaryKey{{}, output});
@@ -43,7 +60,9 @@ FromTable scan_table(std::shared_ptr<const Table> table, const syntax::Alias& al
     }
     const syntax::Alias name = alias_or(alias, table->name);
     result.scope.rename(name);
-    result.plan.node = Scan{std::move(table), name.name, first_positions(output.size()), with_row_id};
+    std::shared_ptr<const RowRules> rules = rules_for_reading(*table, environment);
+    result.plan.node =
+        Scan{std::move(table), name.name, first_positions(output.size()), with_row_id, std::move(rules)};
     if (with_row_id) output.push_back(query.add_column("ctid", TypeId::kBigint));
     return result;
 }

@@ -17,8 +17,12 @@ std::shared_ptr<const Table> find_table(const syntax::Name& name, const BindEnvi
 /// The alias, or `name` where there is none.
 syntax::Alias alias_or(const syntax::Alias& alias, const std::string& name);
 
-FromTable scan_table(std::shared_ptr<const Table> table, const syntax::Alias& alias, Query& query,
-                     bool with_row_id = false);
+/// An id for each, whether it is visible or not.
+std::vector<ColumnId> add_columns_of(const Table& table, Query& query);
+Scope scope_of(const Table& table, const std::string& alias, std::span<const ColumnId> columns);
+
+FromTable scan_table(std::shared_ptr<const Table> table, const syntax::Alias& alias,
+                     const BindEnvironment& environment, Query& query, bool with_row_id = false);
 FromTable scan_source(std::shared_ptr<const RowSource> source, Query& query,
                       std::vector<Expression> args = {});
 

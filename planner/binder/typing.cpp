@@ -11,17 +11,19 @@
 #include "planner/binder/nearest_name.hpp"
 #include "planner/parser/missing_names.hpp"
 #include "planner/plan/rewriting.hpp"
+#include "types/ascii.hpp"
 #include "types/failure.hpp"
 #include "types/functions/held_errors.hpp"
 #include "types/functions/single_call.hpp"
+#include "types/positions.hpp"
 #include "types/text_form.hpp"
 
 namespace sortie::engine {
 namespace {
 
-Value parse_literal(std::string_view text, Type type, std::size_t position) {
+Value parse_literal(std::string_view text, Type type, std::size_t position, const TimeZone& zone = {}) {
     try {
-        return parse_value(text, type);
+        return parse_value(text, type, zone);
     } catch (const Error& error) {
         throw Error(error.sqlstate(), error.what(), position, error.hint());
     }
@@ -56,6 +58,17 @@ std::string describe_call(std::string_view name, std::span<const Type> types, bo
     for (const Type type : types) names.push_back(plain_type_name(type));
     if (!is_operator) return fmt::format("{}({})", name, fmt::join(names, ", "));
     return fmt::format("{}{} {}", names.size() == 2 ? names[0] + " " : "", name, names.back());
+}
+
+/// A char(n) that passes through a function is still printed as wide.
+Type with_padding_of(std::span<const Expression> args, Type result) {
+    std::optional<std::int32_t> width;
+    for (const Expression& arg : args) {
+        if (arg.type.id == TypeId::kChar)
+            width = width.value_or(arg.type.precision) == arg.type.precision ? arg.type.precision : -1;
+    }
+    if (result.id == TypeId::kChar) result.precision = width.value_or(-1);
+    return result;
 }
 
 constexpr const char* kCastHint = "You might need to add explicit type casts.";
@@ -94,7 +107,10 @@ void Typing::give_type(Operand& operand, Type type) {
         type = known;
     } else if (Value& value = std::get<Constant>(operand.value.node).value; !is_null(value)) {
         if (!type.is(TypeId::kText))
-            value = parse_literal(std::get<std::string>(value), type, operand.position);
+            value = parse_literal(std::get<std::string>(value), type, operand.position,
+                                  is_in_stored_text ? TimeZone() : query_.zone);
+        if (type.id == TypeId::kTimestamptz && mentions != nullptr)
+            mentions->instants.push_back({operand.position, to_text(value, type)});
     }
     operand.value.type = type;
 }
@@ -109,13 +125,17 @@ Expression Typing::cast(Operand operand, Type to, Coercion coercion) {
         fail_at(operand.position, sqlstate::kCannotCoerce, "cannot cast type {} to {}", plain_type_name(from),
                 plain_type_name(to));
     }
-    const Function& function = cast_function(from, to, coercion);
+    // The host's times are UTC's.
+    const bool is_hosts =
+        operand.value.as<Parameter>() && from.is(TypeId::kTimestamp) && environment_.has_hosts_parameters;
+    const Function& function = cast_function(from, to, coercion, is_hosts ? TimeZone() : query_.zone);
+    has_read_zone |= (from.id == TypeId::kTimestamptz) != (to.id == TypeId::kTimestamptz);
     // Literals are cast here, so that a long IN list or INSERT holds plain constants.
     if (const auto* constant = operand.value.as<Constant>()) {
         if (is_null(constant->value) || function.meaning == Meaning::kRelabel) return {to, *constant};
         try {
             return {to, Constant{call_once(function, {{{from, constant->value}}}, to, environment_.memory,
-                                           environment_.meter.interrupt())}};
+                                           environment_.meter.interrupt(), query_.zone)}};
         } catch (const Error& error) {
             // A value that does not fit is an error only if the cast is ever reached.
             if (!can_be_held(error)) throw;
@@ -154,6 +174,8 @@ Expression Typing::for_column(Operand operand, std::string_view column, Type typ
 Type Typing::common(std::span<const Operand> operands, std::string_view construct) {
     Type type = operands.front().type();
     for (const Operand& operand : operands) {
+        if (type.is(TypeId::kChar) && operand.type().is(TypeId::kUnknown) && is_null_constant(operand.value))
+            continue;
         const std::optional<Type> wider = common_type(type, operand.type());
         if (!wider) {
             fail_at(operand.position, sqlstate::kDatatypeMismatch, "{} types {} and {} cannot be matched",
@@ -174,7 +196,7 @@ std::vector<Expression> Typing::unify(Operands operands, std::string_view constr
 
 Type Typing::comparison_type(Type left, Type right, std::string_view op, std::size_t position) {
     const std::optional<Type> type = common_type(left, right);
-    if (!type) {
+    if (!type || type->id == TypeId::kJson) {
         throw Error(sqlstate::kUndefinedFunction,
                     "operator does not exist: " + describe_call(op, std::array{left, right}, true), position,
                     kCastHint);
@@ -207,12 +229,13 @@ Expression Typing::call_operator(std::string_view op, Operands operands, std::si
         for (const std::size_t side : {0U, 1U}) {
             const Type own = operands[side].type();
             const Type other = operands[1 - side].type();
-            if (is_text(own) || own.is_array || !is_text(other)) continue;
-            if (own.id == TypeId::kBytea && other.id == TypeId::kUnknown) continue;
+            if (is_text(own) || own.is_array || !(is_text(other) || other.is(TypeId::kChar))) continue;
+            if ((own.id == TypeId::kBytea || own.id == TypeId::kJsonb) && other.id == TypeId::kUnknown)
+                continue;
             operands[side].value = cast(std::move(operands[side]), TypeId::kText, Coercion::kExplicit);
         }
     }
-    if (is_text(operands[0].type()) && is_missing_operator(op))
+    if ((is_text(operands[0].type()) || is_json(operands[0].type())) && is_missing_operator(op))
         fail_at(position, sqlstate::kFeatureNotSupported, "the text operator {} is not supported", op);
     return call(op, std::move(operands), position, true);
 }
@@ -221,29 +244,47 @@ Expression Typing::call_function(std::string_view name, Operands operands, std::
     return call(name, std::move(operands), position, false);
 }
 
-Expression Typing::call(std::string_view name, Operands operands, std::size_t position, bool is_operator) {
-    std::vector<const Function*> functions;
-    std::vector<Signature> signatures;
+Typing::Candidates Typing::candidates_for(std::string_view name, Releases releases) const {
+    Candidates candidates;
     for (const HostFunction& host : environment_.functions) {
         if (host.function->name != name) continue;
-        functions.push_back(host.function);
-        signatures.push_back({host.arguments, host.result});
+        candidates.functions.push_back(host.function);
+        candidates.signatures.push_back({host.arguments, host.result});
     }
-    const auto hosts = static_cast<std::ptrdiff_t>(signatures.size());
-    for (const Overload* builtin : find_overloads(name)) {
+    candidates.hosts = candidates.signatures.size();
+    for (const Overload* builtin : find_overloads(name, releases)) {
         const Signature signature = builtin->signature();
         const auto hides = [&](const Signature& host) {
             return std::ranges::equal(host.parameters, signature.parameters);
         };
-        if (std::any_of(signatures.begin(), signatures.begin() + hosts, hides)) continue;
-        functions.push_back(&builtin->function);
-        signatures.push_back(signature);
+        if (std::ranges::any_of(std::span(candidates.signatures).first(candidates.hosts), hides)) continue;
+        candidates.functions.push_back(&builtin->function);
+        candidates.signatures.push_back(signature);
+    }
+    return candidates;
+}
+
+Expression Typing::call(std::string_view name, Operands operands, std::size_t position, bool is_operator) {
+    // These see the spaces that pad a char(n).
+    if (!operands.empty() && operands[0].type().is(TypeId::kChar) &&
+        is_among(name, "~~ !~~ ~~* !~~* like ilike ~ !~ ~* !~* octet_length"))
+        operands[0].value = call("PADDED", list_of(std::move(operands[0])), position, false);
+
+    // A later overload never takes a call away from the host's function, nor makes an old call ambiguous.
+    std::vector<Type> types;
+    for (const Operand& operand : operands) types.push_back(operand.type());
+    Candidates candidates = candidates_for(name, Releases::kAll);
+    if (candidates.hosts > 0 ||
+        (contains(types, Type()) && resolve(candidates.signatures, types, is_operator).matches > 1)) {
+        Candidates first = candidates_for(name, Releases::kFirst);
+        if (resolve(first.signatures, types, is_operator).matches == 1) candidates = std::move(first);
     }
     environment_.meter.charge(sizeof(Expression));
-    Choice choice = choose(name, signatures, std::move(operands), position, is_operator);
-    Expression result{choice.result, Call{functions[choice.index]}, std::move(choice.args)};
-    return std::cmp_less(choice.index, hosts) ? std::move(result)
-                                              : follow_collation(std::move(result), position, query_);
+    Choice choice = choose(name, candidates.signatures, std::move(operands), position, is_operator);
+    Expression result{choice.result, Call{candidates.functions[choice.index]}, std::move(choice.args)};
+    has_read_zone |= reads_zone(result);
+    return choice.index < candidates.hosts ? std::move(result)
+                                           : follow_collation(std::move(result), position, query_);
 }
 
 Typing::Choice Typing::choose(std::string_view name, std::span<const Signature> signatures, Operands operands,
@@ -260,6 +301,7 @@ Typing::Choice Typing::choose(std::string_view name, std::span<const Signature> 
                                       ? std::move(operands[i].value)
                                       : cast(std::move(operands[i]), wanted));
         }
+        choice.result = with_padding_of(choice.args, choice.result);
         return choice;
     }
     if (const char* form = unsupported_overload(name, types))

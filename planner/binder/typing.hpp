@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "planner/binder/binder.hpp"
+#include "planner/binder/mentions.hpp"
 #include "planner/parser/syntax.hpp"
 #include "types/functions/casts.hpp"
 #include "types/functions/resolution.hpp"
@@ -64,7 +65,25 @@ public:
     Choice choose(std::string_view name, std::span<const Signature> signatures, Operands operands,
                   std::size_t position, bool is_operator = false);
 
+    /// Where to note what a text that is to be stored names. Null otherwise, and inside the views that it
+    /// reads.
+    Mentions* mentions = nullptr;
+    /// Its literals are in UTC.
+    bool is_in_stored_text = false;
+    /// The text of a lasting object never means a temporary one.
+    bool sees_temporary = true;
+    /// Set by each cast and call that depends on the time zone.
+    bool has_read_zone = false;
+
 private:
+    struct Candidates {
+        std::vector<const Function*> functions;
+        std::vector<Signature> signatures;
+        /// These come first.
+        std::size_t hosts = 0;
+    };
+
+    Candidates candidates_for(std::string_view name, Releases releases) const;
     void give_type(Operand& operand, Type type);
     Expression call(std::string_view name, Operands operands, std::size_t position, bool is_operator);
     std::string suggest_function(std::string_view name) const;

@@ -98,7 +98,8 @@ double Estimator::scan_rows(const Plan& plan, const Scan& scan) {
             facts = {column.distinct * growth, column.null_share, &column};
         }
         for (const Index& index : table.indexes) {
-            if (index.unique && index.keys.size() == 1 && index.keys[0].column == scan.fields[i])
+            if (index.is_unique_for_all_rows() && index.keys.size() == 1 &&
+                index.keys[0].column == scan.fields[i])
                 facts.distinct = rows;
         }
         facts.field = scan.fields[i];

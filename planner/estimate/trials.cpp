@@ -25,7 +25,7 @@ const Estimator::Trial* Estimator::try_out(const Expression& expression) const {
     const auto try_on = [&](const Value& value, double share) {
         Expression result = expression;
         substitute(result, {{*read.begin(), {query_.columns[*read.begin()].type, Constant{value}}}});
-        fold_constants(result, interrupt_);
+        fold_constants(result, interrupt_, &query_.zone);
         if (const auto* constant = result.as<Constant>()) trial.results.emplace_back(constant->value, share);
     };
     const ColumnStatistics& column = *facts.statistics;

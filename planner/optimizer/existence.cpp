@@ -26,7 +26,7 @@ std::optional<Tested> find_tested(const Join& join, const ColumnSet& left, const
     };
     const auto add_inequality = [&](const Expression& test) {
         const std::optional<Comparison> found = as_comparison(test, right);
-        if (!found || tested.inequality || has_subquery(test) || found->value->type.is_array ||
+        if (!found || tested.inequality || has_subquery(test) || has_structure(found->value->type) ||
             found->meaning == Meaning::kEqual || found->meaning == Meaning::kNotDistinct)
             return false;
         tested.inequality = &test;

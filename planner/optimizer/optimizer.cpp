@@ -12,6 +12,7 @@
 #include "planner/optimizer/domain.hpp"
 #include "planner/optimizer/filter_pushdown.hpp"
 #include "planner/optimizer/index_extremes.hpp"
+#include "planner/optimizer/indexed_expressions.hpp"
 #include "planner/optimizer/join_order.hpp"
 #include "planner/optimizer/late_columns.hpp"
 #include "planner/optimizer/repeated_rows.hpp"
@@ -42,6 +43,8 @@ public:
         if (written > 0) estimator_.look_closer();
         for (Plan& shared : query_.shared) estimator_.estimate_tree(shared);
         simplify_whole(query_.root);
+        Plan afterwards{Project{std::move(query_.afterwards)}};
+        simplify_loose_expressions(afterwards);
         // Its readers' filters are estimated against all the rows that it would have had.
         std::map<std::size_t, Estimate> unfiltered;
         for (std::size_t index = written; index-- > 0;) {
@@ -61,6 +64,8 @@ public:
                 unfiltered.try_emplace(*index, physical_.shared[*index].estimate).first->second;
         }
         physical_.root = choose(query_.root);
+        physical_.afterwards.node = std::move(*afterwards.as<Project>());
+        choose_subplans(physical_.afterwards);
     }
 
 private:
@@ -76,6 +81,16 @@ private:
             readers_.note_readers_in(query_.shared[index]);
             simplified_.push_back(index);
         }
+    }
+
+    /// They have no rows to be joined with, so their subqueries run for each.
+    void simplify_loose_expressions(Plan& project) {
+        if (project.as<Project>()->expressions.empty()) return;
+        fold_constants(project, meter_.interrupt(), query_.zone);
+        may_share_ = false;
+        simplify_all_subqueries(project);
+        may_share_ = true;
+        readers_.note_readers_in(project);
     }
 
     void finish(Plan& plan) {
@@ -98,12 +113,13 @@ private:
     }
 
     void rewrite_without_subqueries(Plan& plan) {
-        fold_constants(plan, meter_.interrupt());
+        fold_constants(plan, meter_.interrupt(), query_.zone);
         const std::vector<ColumnId> output = plan.output;
         delay_fallible_columns(plan, output, query_);
         project_to(plan, output, query_);
         push_filters_down(plan, query_, estimator_, meter_);
         if (!settings_.enable_indexscan) return;
+        use_indexed_expressions(plan, query_);
         limit_union_arms(plan);
         read_extremes_by_index(plan, query_, estimator_);
     }

@@ -7,13 +7,16 @@
 #include <string>
 #include <vector>
 
+#include "planner/parser/name.hpp"
+#include "types/type.hpp"
+
 namespace sortie::engine::statement {
 
-enum class ObjectKind : std::uint8_t { kTable, kIndex, kView, kCollation };
+enum class ObjectKind : std::uint8_t { kTable, kIndex, kView, kCollation, kSequence };
 
 struct Drop {
     ObjectKind kind;
-    std::vector<std::string> names;
+    std::vector<syntax::Name> names;
     bool if_exists = false;
     bool cascade = false;
 };
@@ -33,6 +36,7 @@ struct Set {
     std::string name;
     std::optional<std::string> value;
     bool is_reset = false;
+    bool is_local = false;
 };
 
 struct Show {
@@ -42,9 +46,24 @@ struct Show {
 };
 
 struct Transaction {
-    enum class Action : std::uint8_t { kBegin, kCommit, kRollback };
+    enum class Action : std::uint8_t { kBegin, kCommit, kRollback, kSavepoint, kRelease, kRollbackTo };
     Action action;
     bool read_only = false;
+    /// It takes the write lock at once.
+    bool is_immediate = false;
+    std::string savepoint = {};
+};
+
+struct Prepare {
+    std::string name;
+    /// Of the first parameters.
+    std::vector<Type> types;
+    std::string sql;
+};
+
+/// No name is ALL.
+struct Deallocate {
+    std::optional<std::string> name;
 };
 
 }  // namespace sortie::engine::statement

@@ -32,36 +32,62 @@ public:
         : TokenCursor(sql, offset, meter), bare_asof_(bare_asof), select_start_(offset) {}
 
     Statement statement();
+    Expr lone_expression() { return expression(); }
+    Type lone_type() { return type(); }
     std::size_t parameter_count() const { return parameter_count_; }
 
 private:
     // parse_statement.cpp
     void data_statement(Statement& out);
-    Insert insert();
-    Modify modify();
-    void assignment(Modify& update);
     Copy copy();
     std::vector<Option> options();
     std::vector<Option> old_copy_options();
     std::vector<Name> table_names();
     void maintenance(Statement& out);
 
+    // parse_write.cpp
+    Insert insert();
+    OnConflict on_conflict();
+    Modify modify();
+    Assignments assignments();
+    std::vector<Target> returning();
+
     // parse_session.cpp
     std::string setting_name();
     statement::Set set();
     statement::Transaction transaction();
+    void prepared_statement(Statement& out);
 
     // parse_definition.cpp
     void create(Statement& out);
-    CreateTable create_table();
+    Name new_name(bool is_temporary);
+    bool temporary();
+    CreateTable create_table(bool is_temporary);
     void table_options();
-    void column_definition(CreateTable& table);
-    bool key_constraint(CreateTable& table, const Name* column);
     CreateIndex create_index();
-    CreateView create_view(bool or_replace);
+    void index_keys(IndexDefinition& index);
+    CreateView create_view(bool or_replace, bool is_temporary);
     CreateCollation create_collation();
+    statement::ObjectKind object_kind(std::string_view verb);
     Name collation_name();
     statement::Drop drop();
+
+    // parse_column.cpp
+    WrittenText written_expression(Precedence above = Precedence::kNone);
+    ColumnDefinition column_definition();
+    std::optional<Constraint> constraint(const Name* column);
+    Identity identity_kind();
+    SequenceOptions identity_options();
+    bool sequence_option(SequenceOptions& out);
+    std::int64_t big_integer();
+    std::pair<Name, Name> column_of_table();
+
+    // parse_alter.cpp
+    Alter alter();
+    void table_alteration(Alter& out);
+    Alter::Action column_alteration();
+    alteration::Rename rename();
+    Alter comment();
 
     // parse_type.cpp
     Type type();
@@ -80,6 +106,7 @@ private:
     bool sees_bare_label() const;
     bool sees_collate() const;
     void select(Select& out);
+    std::vector<Target> targets();
     void group_by(Select& out);
     Expr grouping_item();
     void limits(Query& out);
@@ -99,6 +126,7 @@ private:
     void named_table(FromItem& out);
     bool sees_catalog_call() const;
     TableFunction table_function();
+    void record_definition(FromItem& item);
     Alias alias();
 
     // parse_new_words.cpp
@@ -122,6 +150,8 @@ private:
     void operator_chain(Expr& left, Precedence precedence);
     void is_test(Expr& left);
     void membership(Expr& left);
+    void overlaps(Expr& left, std::size_t at);
+    Expr similar_pattern();
     void quantified(Expr& left, std::string op, std::size_t at);
     void suffix(Expr& left);
 
@@ -147,6 +177,8 @@ private:
     /// The other tables that have been named since a WITH RECURSIVE began, while one is being read.
     std::optional<std::vector<std::string>> tables_named_;
     std::size_t parameter_count_ = 0;
+    /// Where the next SELECT may put the table of its INTO.
+    std::optional<Name>* into_ = nullptr;
 
     BareAsof bare_asof_;
     bool has_bare_asof_join_ = false;

@@ -33,7 +33,7 @@ bool is_listed(std::string_view name, std::string_view list) {
 bool names_an_operator(std::string_view name) {
     return any_word(
         "array bool bytea date float4 float48 float8 float84 int2 int24 int28 int4 int42 int48 int8 int82 "
-        "int84 interval numeric text timestamp timestamptz",
+        "int84 interval numeric text time timestamp timestamptz",
         [&](std::string_view type) {
             std::string_view action = name;
             if (!take_prefix(action, type)) return false;
@@ -51,51 +51,50 @@ bool is_missing_type(std::string_view name) {
     if (take_prefix(name, "_") && find_type(name)) return true;  // the internal name of an array type
     return is_listed(
         name,
-        "aclitem bigserial bit box bpchar char character cid cidr circle cstring datemultirange daterange "
-        "gtsvector inet int2vector int4multirange int4range int8multirange int8range json jsonb jsonpath "
-        "line lseg macaddr macaddr8 money name national nchar nummultirange numrange oid oidvector path "
+        "aclitem bigserial bit box cid cidr circle cstring datemultirange daterange "
+        "gtsvector inet int2vector int4multirange int4range int8multirange int8range jsonpath "
+        "line lseg macaddr macaddr8 money name nummultirange numrange oid oidvector path "
         "pg_* point polygon record refcursor regclass regcollation regconfig regdictionary regnamespace "
         "regoper regoperator regproc regprocedure regrole regtype serial serial2 serial4 serial8 "
-        "smallserial tid time timetz tsmultirange tsquery tsrange tstzmultirange tstzrange tsvector "
-        "txid_snapshot unknown uuid varbit void xid xid8 xml");
+        "smallserial tid timetz tsmultirange tsquery tsrange tstzmultirange tstzrange tsvector "
+        "txid_snapshot unknown varbit void xid xid8 xml");
 }
 
 bool is_missing_function(std::string_view name) {
     return is_missing_type(name) || names_an_operator(name) || is_listed(name, kServerFunctions) ||
            name.ends_with("_privilege") ||
-           is_listed(
-               name,
-               "abbrev acl* acosd acosh area array_dims array_fill array_ndims array_positions array_replace "
-               "array_reverse array_sample array_shuffle array_sort array_to_json array_to_tsvector asind "
-               "asinh "
-               "atan2d atand atanh bit_count bound_box brin_* broadcast casefold "
-               "cash_words center clock_timestamp col_description convert cosd cot cotd "
-               "crc32 crc32c current_database current_query current_schema* current_setting "
-               "current_user currval cursor_to_xml* database_to_xml* date_add date_subtract dexp diagonal "
-               "diameter dlog1 dlog10 dround dtrunc enum_* erf erfc factorial family format_type gamma "
-               "gen_random_uuid generate_subscripts get_bit get_current_ts_config getdatabaseencoding gin_* "
-               "height host hostmask icu_unicode_version inet_* is_normalized isclosed isempty "
-               "ishorizontal isopen isparallel isperp isvertical json* lastval lgamma like_escape lo_* "
-               "loread "
-               "lower_inc lower_inf lowrite macaddr8_set7bit make_time makeaclitem masklen merge_action "
-               "min_scale multirange mxid_age netmask network nextval normalize notlike npoints numnode "
-               "obj_description overlaps parse_ident pclose pg_* phraseto_tsquery plainto_tsquery popen "
-               "query_to_xml* querytree quote_nullable radius random_normal range_agg range_intersect_agg "
-               "range_merge regexp_* row_security_active row_to_json schema_to_xml* session_user "
-               "set_bit "
-               "set_config set_masklen setseed setval setweight sha224 sha256 sha384 sha512 "
-               "shobj_description "
-               "similar_escape similar_to_escape sind slope statement_timestamp string_to_table strip "
-               "system_user table_to_xml* tand timeofday to_ascii to_bin to_date to_json* to_number to_oct "
-               "to_reg* to_ts* treat trim_array ts_* tsquery_phrase tsvector_to_array txid_* unicode_* "
-               "unistr "
-               "upper_inc upper_inf uuid* version websearch_to_tsquery width xml* xpath*");
+           is_listed(name,
+                     "abbrev bpchar* char acl* acosd area "
+                     "array_sample array_shuffle array_to_tsvector asind "
+                     ""
+                     "atan2d atand bound_box brin_* broadcast casefold "
+                     "cash_words center col_description convert cosd cotd "
+                     "crc32 crc32c current_database current_query current_schema* "
+                     "current_user cursor_to_xml* database_to_xml* dexp diagonal "
+                     "diameter dlog1 dlog10 dround dtrunc enum_* family format_type gamma "
+                     "get_current_ts_config getdatabaseencoding gin_* "
+                     "height host hostmask icu_unicode_version inet_* is_normalized isclosed isempty "
+                     "ishorizontal isopen isparallel isperp isvertical json* lgamma like_escape lo_* "
+                     "loread "
+                     "lower_inc lower_inf lowrite macaddr8_set7bit makeaclitem masklen merge_action "
+                     "multirange mxid_age netmask network normalize notlike npoints numnode "
+                     "obj_description parse_ident pclose pg_* phraseto_tsquery plainto_tsquery popen "
+                     "query_to_xml* querytree radius random_normal range_agg range_intersect_agg "
+                     "range_merge row_security_active schema_to_xml* session_user "
+                     ""
+                     "set_masklen setseed setweight sha224 sha256 sha384 sha512 "
+                     "shobj_description "
+                     "similar_escape sind slope statement_timestamp strip "
+                     "system_user table_to_xml* tand timeofday to_ascii "
+                     "to_reg* to_ts* treat ts_* tsquery_phrase tsvector_to_array txid_* unicode_* "
+                     "unistr "
+                     "upper_inc upper_inf uuid* version websearch_to_tsquery width xml* xpath*");
 }
 
 bool is_missing_operator(std::string_view symbol) {
     return is_among(symbol,
-                    "*< *<= *<> *= *> *>= ~ ~* !~ !~* ~<~ ~<=~ ~>~ ~>=~ ~= @@ @@@ @? @-@ !! -> ->> #> #>> #- "
-                    "## ? ?& ?| ?|| ?- "
+                    "*< *<= *<> *= *> *>= ~<~ ~<=~ ~>~ ~>=~ ~= @@ @@@ @? @-@ !! "
+                    "## ?|| ?- "
                     "?-| ?# <-> <<= >>= <<| |>> &< &> &<| |&> <^ >^ -|-");
 }
 

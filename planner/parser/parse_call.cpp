@@ -55,6 +55,7 @@ bool Grammar::keyword_arguments(Expr& call) {
         }
     } else if (function == "substring" || function == "overlay") {
         args = expressions();
+        if (accept("similar")) args.push_back(similar_pattern());
         if (accept("placing")) args.push_back(expression());
         const bool has_start = accept("from");
         if (has_start) args.push_back(expression());
@@ -65,6 +66,11 @@ bool Grammar::keyword_arguments(Expr& call) {
                                                 ? expression()
                                                 : Expr{position(), Literal{Literal::Kind::kNumber, "1"}});
         }
+    } else if (is_among(function, "nextval currval setval") && token().kind == Token::Kind::kString &&
+               next_token().text == "::" && token_after(next_token()).text == "regclass") {
+        args.push_back(primary());
+        expect(":: regclass");
+        while (accept(",")) args.push_back(expression());
     } else {
         return false;
     }

@@ -7,20 +7,26 @@ namespace sortie::engine::syntax {
 
 void Grammar::create(Statement& out) {
     const bool or_replace = accept("or replace");
-    if (sees_any("temp temporary local global")) unsupported("CREATE TEMPORARY");
+    const bool is_temporary = temporary();
+    const bool is_plain = !or_replace && !is_temporary;
     if (accept("view")) {
-        out.node = create_view(or_replace);
-    } else if (!or_replace && (accept("table") || accept("unlogged table"))) {
-        out.node = create_table();
-    } else if (!or_replace && sees_any("index unique")) {
+        out.node = create_view(or_replace, is_temporary);
+    } else if (!or_replace && accept("table")) {
+        out.node = create_table(is_temporary);
+    } else if (!or_replace && accept("sequence")) {
+        const bool if_not_exists = accept("if not exists");
+        CreateSequence& sequence =
+            out.node.emplace<CreateSequence>(CreateSequence{new_name(is_temporary), if_not_exists});
+        while (sequence_option(sequence.options)) continue;
+    } else if (is_plain && sees_any("index unique")) {
         out.node = create_index();
-    } else if (!or_replace && accept("collation")) {
+    } else if (is_plain && accept("collation")) {
         out.node = create_collation();
-    } else if (sees_any("access constraint default event procedural text trusted unlogged")) {
+    } else if (sees_any("access constraint default event procedural text trusted")) {
         unsupported(to_upper("CREATE " + token().text + " " + next_token().text));
     } else if (sees_any("conversion group language subscription transform aggregate cast database "
                         "domain extension foreign function materialized "
-                        "operator policy procedure publication recursive role rule schema sequence server "
+                        "operator policy procedure publication recursive role rule schema server "
                         "statistics tablespace trigger type user")) {
         unsupported("CREATE " + to_upper(token().text) + (sees_any("materialized recursive") ? " VIEW" : ""));
     } else {
@@ -28,15 +34,31 @@ void Grammar::create(Statement& out) {
     }
 }
 
-CreateTable Grammar::create_table() {
+bool Grammar::temporary() {
+    if (accept("unlogged")) return false;
+    if (sees_any("local global") && is_among(next_token().text, "temp temporary")) take();
+    return accept("temp") || accept("temporary");
+}
+
+Name Grammar::new_name(bool is_temporary) {
+    Name made = table_name();
+    if (made.schema == Schema::kInformation) fail_unsupported(made.position, "changing the system catalog");
+    if (is_temporary && made.schema == Schema::kPublic)
+        fail_at(made.position, sqlstate::kInvalidTableDefinition,
+                "cannot create temporary relation in non-temporary schema");
+    if (is_temporary) made.schema = Schema::kTemporary;
+    return made;
+}
+
+CreateTable Grammar::create_table(bool is_temporary) {
     CreateTable table{.if_not_exists = accept("if not exists")};
-    table.name.name = table_name().text;
+    table.name = new_name(is_temporary);
     refuse("partition of, of");
     TokenCursor ahead = *this;
     const bool has_only_names =
         ahead.accept("(") && !ahead.sees(")") && is_among(ahead.next_token().text, ", )");
     if (has_only_names || !sees("(")) {
-        table.name.columns = optional_names();
+        table.column_names = optional_names();
         table_options();
         expect("as");
         refuse("execute");
@@ -49,7 +71,11 @@ CreateTable Grammar::create_table() {
     do {
         refuse("like");
         if (sees("exclude (")) unsupported("EXCLUDE");
-        if (!key_constraint(table, nullptr)) column_definition(table);
+        if (std::optional<Constraint> own = constraint(nullptr)) {
+            table.constraints.push_back(std::move(*own));
+        } else {
+            table.columns.push_back(column_definition());
+        }
     } while (accept(","));
     expect(")");
     table_options();
@@ -58,45 +84,8 @@ CreateTable Grammar::create_table() {
 
 void Grammar::table_options() {
     accept("without oids");
+    accept("on commit preserve rows");
     refuse("inherits, partition by, using, with, on commit, tablespace");
-}
-
-void Grammar::column_definition(CreateTable& table) {
-    ColumnDefinition column{name(), type()};
-    for (;;) {
-        refuse("generated, storage, compression, no inherit, enforced, not enforced");
-        if (key_constraint(table, &column.name) || accept("null")) continue;
-        if (accept("not null")) {
-            column.not_null = true;
-        } else if (!column.default_value && accept("default")) {
-            const std::size_t start = position();
-            column.default_value = expression(Precedence::kNot);
-            column.default_sql = text_since(start);
-        } else if (accept("collate")) {
-            column.collation = collation_name();
-        } else {
-            return table.columns.push_back(std::move(column));
-        }
-    }
-}
-
-/// `column` is null for a constraint that stands by itself.
-bool Grammar::key_constraint(CreateTable& table, const Name* column) {
-    IndexDefinition key{.name = {"", position()}, .unique = true};
-    if (accept("constraint")) key.name = name();
-    refuse("check, references, foreign key, exclude using");
-    if (column == nullptr && sees("not null")) unsupported("NOT NULL as a constraint of the table");
-    key.primary = accept("primary key");
-    if (!key.primary && !accept("unique")) return false;
-    accept("nulls distinct");
-    refuse("nulls not distinct");
-    if (column == nullptr && !sees("(")) syntax_error();
-    for (Name& name : column != nullptr ? std::vector{*column} : optional_names())
-        key.columns.emplace_back(std::move(name), Direction{});
-    accept("not deferrable");
-    refuse("include, with, using index, deferrable, initially");
-    table.constraints.push_back(std::move(key));
-    return true;
 }
 
 CreateIndex Grammar::create_index() {
@@ -109,27 +98,43 @@ CreateIndex Grammar::create_index() {
     expect("on");
     out.table = relation();
     if (accept("using") && !accept("btree")) unsupported("an index method other than btree");
-    expect("(");
-    do {
-        if (sees("(") || is_among(next_token().text, "( .")) unsupported("an index on an expression");
-        Name column = name();
-        out.index.columns.emplace_back(std::move(column), direction());
-        if (sees_name() || sees("collate")) unsupported("an operator class or collation in an index");
-    } while (accept(","));
-    expect(")");
+    index_keys(out.index);
     accept("nulls distinct");
-    if (sees("where")) unsupported("a partial index");
     refuse("include, nulls not distinct, with, tablespace");
+    if (accept("where")) out.index.where = written_expression();
     return out;
 }
 
-CreateView Grammar::create_view(bool or_replace) {
-    CreateView view{{table_name().text, optional_names()}, or_replace};
+void Grammar::index_keys(IndexDefinition& index) {
+    expect("(");
+    do {
+        IndexDefinition::Key key{{"expr", position()}};
+        if (!sees("(") && !is_among(next_token().text, "( .")) {
+            key.name = name();
+        } else {
+            Expr value = primary();
+            const Expr* named = &value;
+            while (named->as<Cast>()) named = named->args.data();
+            if (const auto* call = named->as<FunctionCall>()) key.name.text = call->name;
+            if (const auto* column = named->as<ColumnName>()) key.name.text = column->column;
+            if (!value.as<ColumnName>())
+                key.expression = WrittenText{text_since(key.name.position), key.name.position};
+        }
+        if ((sees_name() && !sees("nulls")) || sees("collate"))
+            unsupported("an operator class or collation in an index");
+        key.direction = direction();
+        index.keys.push_back(std::move(key));
+    } while (accept(","));
+    expect(")");
+}
+
+CreateView Grammar::create_view(bool or_replace, bool is_temporary) {
+    CreateView view{new_name(is_temporary), optional_names(), or_replace};
     if (sees("with")) unsupported("a view with options");
     expect("as");
-    const std::size_t start = position();
-    view.query = query();
-    view.sql = text_since(start);
+    view.query.start = position();
+    query();
+    view.query.sql = text_since(view.query.start);
     view.has_bare_asof_join = has_bare_asof_join_;
     if (sees("with")) unsupported("WITH CHECK OPTION");
     return view;
@@ -159,18 +164,24 @@ CreateCollation Grammar::create_collation() {
     return out;
 }
 
-statement::Drop Grammar::drop() {
+statement::ObjectKind Grammar::object_kind(std::string_view verb) {
     using enum statement::ObjectKind;
     if (token().kind != Token::Kind::kWord) syntax_error();
-    if (!sees_any("table index view collation")) unsupported("DROP " + to_upper(token().text));
+    if (!sees_any("table index view sequence") && !(verb == "DROP" && sees("collation")))
+        unsupported(fmt::format("{} {}", verb, to_upper(token().text)));
     const std::string kind = take().text;
-    statement::Drop out{kind == "table"   ? kTable
-                        : kind == "index" ? kIndex
-                        : kind == "view"  ? kView
-                                          : kCollation};
+    return kind == "table"      ? kTable
+           : kind == "index"    ? kIndex
+           : kind == "view"     ? kView
+           : kind == "sequence" ? kSequence
+                                : kCollation;
+}
+
+statement::Drop Grammar::drop() {
+    statement::Drop out{object_kind("DROP")};
     refuse("concurrently");
     out.if_exists = accept("if exists");
-    for (Name& object : table_names()) out.names.push_back(std::move(object.text));
+    out.names = table_names();
     out.cascade = !accept("restrict") && accept("cascade");
     return out;
 }

@@ -59,8 +59,8 @@ Precedence Grammar::next_precedence() const {
             if (text == "or") return Precedence::kOr;
             if (text == "and") return Precedence::kAnd;
             if (is_among(text, "is isnull notnull")) return Precedence::kIs;
-            if (is_among(text == "not" ? next_token().text : text,
-                         "between in like ilike similar overlaps")) {
+            if (is_among(text == "not" ? next_token().text : text, "between in like ilike overlaps") ||
+                sees("similar to") || sees("not similar")) {
                 return Precedence::kMembership;
             }
             if (sees("operator (")) unsupported("the syntax OPERATOR(...)");
@@ -138,8 +138,15 @@ void Grammar::is_test(Expr& left) {
     if (accept("notnull") || accept("is not null")) return wrap_in(left, Construct::kIsNotNull, at);
     expect("is");
     bool negated = accept("not");
-    refuse("json, normalized, document, nfc, nfd, nfkc, nfkd");
-    if (accept("distinct from")) {
+    refuse("normalized, document, nfc, nfd, nfkc, nfkd");
+    if (accept("json")) {
+        wrap_in(left, Cast{TypeId::kText}, at);
+        wrap_in(left, FunctionCall{"IS JSON"}, at);
+        left.args.push_back({at, Literal{Literal::Kind::kString,
+                                         sees_any("value scalar array object") ? take().text : "value"}});
+        refuse("with unique");
+        if (accept("without unique")) accept("keys");
+    } else if (accept("distinct from")) {
         wrap_in(left, Construct::kNotDistinct, at);
         left.args.push_back(expression(Precedence::kIs));
         negated = !negated;
@@ -157,9 +164,11 @@ void Grammar::is_test(Expr& left) {
 void Grammar::membership(Expr& left) {
     const std::size_t at = position();
     const bool negated = accept("not");
-    if (sees("similar")) unsupported("SIMILAR TO");
-    refuse("overlaps");
-    if (accept("between")) {
+    if (!negated && accept("overlaps")) return overlaps(left, at);
+    if (accept("similar to")) {
+        wrap_in(left, Operation{{{"~", at}}}, at);
+        left.args.push_back(similar_pattern());
+    } else if (accept("between")) {
         accept("asymmetric");
         wrap_in(left, accept("symmetric") ? Construct::kBetweenSymmetric : Construct::kBetween, at);
         left.args.push_back(expression(Precedence::kNot));
@@ -195,6 +204,22 @@ void Grammar::membership(Expr& left) {
     if (negated) wrap_in(left, Construct::kNot, at);
 }
 
+void Grammar::overlaps(Expr& left, std::size_t at) {
+    Expr right = primary();
+    if (!left.is(Construct::kRow) || !right.is(Construct::kRow) || left.args.size() != 2 ||
+        right.args.size() != 2)
+        fail_at(at, sqlstate::kSyntaxError, "each side of OVERLAPS must be a row of two values");
+    left.node = FunctionCall{"overlaps"};
+    std::ranges::move(right.args, std::back_inserter(left.args));
+}
+
+Expr Grammar::similar_pattern() {
+    Expr pattern = expression(Precedence::kMembership);
+    wrap_in(pattern, FunctionCall{"similar_to_escape"}, pattern.position);
+    if (accept("escape")) pattern.args.push_back(expression(Precedence::kMembership));
+    return pattern;
+}
+
 void Grammar::suffix(Expr& left) {
     const std::size_t at = position();
     const auto end_of_slice = [&](bool is_open, const char* limit) {
@@ -206,11 +231,12 @@ void Grammar::suffix(Expr& left) {
         left.args.push_back(end_of_slice(sees(":"), "1"));
         if (accept(":")) left.args.push_back(end_of_slice(sees("]"), "2147483647"));
         expect("]");
-        if (sees("[")) unsupported("an array of several dimensions");
+        if (left.args.size() == 3 && sees("[")) unsupported("an array of several dimensions");
+
         return;
     }
     if (accept("collate")) return wrap_in(left, Collate{collation_name().text}, at);
-    refuse("at local");
+    if (accept("at local")) return wrap_in(left, FunctionCall{"timezone"}, at);
     expect("at time zone");
     wrap_in(left, FunctionCall{"timezone"}, at);
     left.args.insert(left.args.begin(), expression(Precedence::kTimeZone));

@@ -3,6 +3,7 @@
 #include "planner/parser/grammar.hpp"
 #include "planner/plan/expression_parts.hpp"
 #include "types/ascii.hpp"
+#include "types/row_layout.hpp"
 
 namespace sortie::engine::syntax {
 
@@ -21,6 +22,7 @@ FromItem Grammar::joined_table() {
         const bool as_of = accept("asof");
         if (as_of && sees_any("right full")) unsupported("ASOF " + to_upper(token().text) + " JOIN");
         const bool cross = accept("cross");
+        const std::size_t at = position();
         const bool natural = !cross && accept("natural");
         const JoinKind kind = cross             ? JoinKind::kInner
                               : accept("left")  ? JoinKind::kLeft
@@ -28,7 +30,7 @@ FromItem Grammar::joined_table() {
                               : accept("full")  ? JoinKind::kFull
                                                 : JoinKind::kInner;
         accept(kind == JoinKind::kInner ? "inner" : "outer");
-        join_onto(left, {.kind = kind, .natural = natural, .as_of = as_of}, cross);
+        join_onto(left, {.kind = kind, .natural = natural, .as_of = as_of, .natural_position = at}, cross);
         level.wrap();
     }
     return left;
@@ -39,6 +41,7 @@ void Grammar::join_onto(FromItem& left, Join join, bool cross) {
     expect("join");
     join.sides.push_back(std::move(left));
     join.sides.push_back(join.natural || cross ? table() : joined_table());
+    join.end = previous_end();
     if (!join.natural && !cross) {
         if (sees("using (") && accept("using")) {
             join.using_columns = optional_names();
@@ -54,7 +57,7 @@ void Grammar::join_onto(FromItem& left, Join join, bool cross) {
 FromItem Grammar::table() {
     const bool is_lateral = accept("lateral");
     meter().charge(sizeof(FromItem));
-    FromItem item{position()};
+    FromItem item{.position = position(), .start = position()};
     if (accept("(")) {
         if (sees_query()) {
             item.node = query();
@@ -83,7 +86,10 @@ FromItem Grammar::table() {
     if (is_lateral && (std::holds_alternative<Name>(item.node) || std::holds_alternative<Join>(item.node)))
         syntax_error();
     item.lateral = is_lateral;
-    item.alias = alias();
+    const auto* function = std::get_if<TableFunction>(&item.node);
+    function != nullptr && function->has_column_types ? record_definition(item)
+                                                      : static_cast<void>(item.alias = alias());
+    item.end = previous_end();
     refuse("tablesample");
     return item;
 }
@@ -101,15 +107,28 @@ TableFunction Grammar::table_function() {
     TokenCursor ahead = *this;
     ahead.accept("as");
     if (ahead.sees_name()) ahead.take();
-    if (!sees_qualify_clause() && ahead.accept("(") && ahead.next_token().kind == Token::Kind::kWord)
-        unsupported("a column definition list");
+    function.has_column_types =
+        !sees_qualify_clause() && ahead.accept("(") && ahead.next_token().kind == Token::Kind::kWord;
     return function;
+}
+
+void Grammar::record_definition(FromItem& item) {
+    accept("as");
+    if (!sees("(")) item.alias.name = name().text;
+    expect("(");
+    do {
+        if (item.alias.columns.size() == kMaxColumns)
+            fail_at(position(), sqlstate::kTooManyColumns, "a list can name at most {} columns", kMaxColumns);
+        item.alias.columns.push_back(name());
+        std::get<TableFunction>(item.node).column_types.push_back(type());
+    } while (accept(","));
+    expect(")");
 }
 
 void Grammar::named_table(FromItem& out) {
     const Name& table = out.node.emplace<Name>(relation());
     out.position = table.position;
-    note_table_name(table.text);
+    if (table.schema == Schema::kUnsaid) note_table_name(table.text);
 }
 
 bool Grammar::sees_catalog_call() const {

@@ -70,7 +70,7 @@ Expr Grammar::keyword_expression() {
     if (sees("array (")) return subquery(Subquery::Kind::kArray);
     if (sees("left (") || sees("right (")) return function_call(label());
     refuse(
-        "current_time, localtime, current_user, current_role, current_schema, current_catalog, session_user, "
+        "current_time, current_user, current_role, current_schema, current_catalog, session_user, "
         "system_user, user, variadic, collation for, overlaps");
     Expr result{position()};
     if (accept("null")) {
@@ -79,9 +79,14 @@ Expr Grammar::keyword_expression() {
         result.node = Default{};
     } else if (sees_any("true false")) {
         result.node = Literal{Literal::Kind::kBoolean, take().text};
-    } else if (sees_any("current_date current_timestamp localtimestamp")) {
+    } else if (sees_any("current_date current_timestamp localtime localtimestamp")) {
         result.node = FunctionCall{take().text};
-        if (sees("(")) unsupported("a precision for the current time");
+        const std::string& function = result.as<FunctionCall>()->name;
+        Type type = function == "localtime"        ? TypeId::kTime
+                    : function == "localtimestamp" ? TypeId::kTimestamp
+                                                   : TypeId::kTimestamptz;
+        if (function != "current_date") type.precision = seconds_precision();
+        if (type.precision >= 0) wrap_in(result, Cast{type}, result.position);
     } else if (accept("array [")) {
         if (sees("[")) unsupported("an array of several dimensions");
         result.node = Construct::kArray;
@@ -145,7 +150,9 @@ bool Grammar::sees_typed_literal() const {
 
 Expr Grammar::typed_literal() {
     const std::size_t at = position();
-    const Type literal_type = base_type();
+    const bool has_size = next_token().text == "(";
+    Type literal_type = base_type();
+    if (literal_type.is(TypeId::kChar) && !has_size) literal_type.precision = -1;
     Expr result{position()};
     std::string text = string();
     if (literal_type.is(TypeId::kInterval) && sees_any("year month day hour minute second")) {

@@ -69,10 +69,14 @@ std::unique_ptr<Query> Grammar::simple_query() {
         return inner;
     }
     meter().charge(sizeof(Query));
-    if (accept("table")) {
-        FromItem item;
+    if (sees("table")) {
+        const std::size_t at = take().start;
+        FromItem item{.start = position()};
         named_table(item);
-        return query_of_table(std::get<Name>(item.node), {});
+        item.end = previous_end();
+        std::unique_ptr<Query> whole = query_of_table({"", at}, {});
+        std::get<Select>(whole->body).from[0] = std::move(item);
+        return whole;
     }
     auto result = std::make_unique<Query>();
     result->position = position();
@@ -112,9 +116,20 @@ bool Grammar::sees_bare_label() const {
         "notnull offset on order overlaps returning to union where window with");
 }
 
+std::vector<Target> Grammar::targets() {
+    std::vector<Target> list;
+    do {
+        Target& target =
+            list.emplace_back(Target{sees("*") ? Expr{take().start, ColumnName{}} : expression()});
+        if (accept("as") || sees_bare_label()) target.alias = label().text;
+    } while (accept(","));
+    return list;
+}
+
 void Grammar::select(Select& out) {
     const std::pair outer{std::exchange(select_start_, position()),
                           std::exchange(qualifies_by_asof_, std::nullopt)};
+    std::optional<Name>* const into = std::exchange(into_, nullptr);
     expect("select");
     if (accept("distinct on (")) {
         out.distinct_on = expressions();
@@ -125,13 +140,13 @@ void Grammar::select(Select& out) {
     if (!at_statement_end() &&
         !sees_any(
             "from where ) group having window union intersect except order limit offset fetch for into")) {
-        do {
-            Target& target =
-                out.targets.emplace_back(Target{sees("*") ? Expr{take().start, ColumnName{}} : expression()});
-            if (accept("as") || sees_bare_label()) target.alias = label().text;
-        } while (accept(","));
+        out.targets = targets();
     }
-    if (sees("into")) unsupported("SELECT INTO");
+    if (into != nullptr && accept("into")) {
+        const bool is_temporary = temporary();
+        accept("table");
+        *into = new_name(is_temporary);
+    }
     if (accept("from")) out.from = from_list();
     if (accept("where")) out.where = expression();
     if (accept("group")) group_by(out);

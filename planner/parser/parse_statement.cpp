@@ -1,4 +1,4 @@
-// Which statement it is, and those that read, change or maintain tables.
+// Which statement it is, and those that copy or maintain tables.
 
 #include "planner/parser/grammar.hpp"
 #include "types/ascii.hpp"
@@ -8,12 +8,13 @@ namespace sortie::engine::syntax {
 
 Statement Grammar::statement() {
     Statement out;
-    if (sees_any("alter")) unsupported("ALTER " + to_upper(next_token().text));
+
     refuse(
-        "call, checkpoint, close, cluster, comment, deallocate, declare, discard, do, execute, fetch, "
-        "grant, import, listen, load, lock, move, notify, prepare, reassign, refresh, reindex, release, "
-        "revoke, savepoint, security label, unlisten, set transaction, set session characteristics, "
-        "set session transaction, set local, set constraints, set role, set session role");
+        "call, checkpoint, close, cluster, declare, discard, do, fetch, grant, import, listen, load, lock, "
+        "move, notify, prepare transaction, "
+        "reassign, refresh, revoke, security label, unlisten, set transaction, set session characteristics, "
+        "set session transaction, set local transaction, set constraints, set role, set session role, set "
+        "local role");
     if (accept("explain")) {
         out.explain = sees("(") && !is_among(next_token().text, "select with values table (")
                           ? options()
@@ -27,6 +28,12 @@ Statement Grammar::statement() {
         data_statement(out);
     } else if (accept("create")) {
         create(out);
+    } else if (sees_any("alter reindex")) {
+        out.node = alter();
+    } else if (accept("comment on")) {
+        out.node = comment();
+    } else if (sees_any("prepare execute deallocate")) {
+        prepared_statement(out);
     } else if (accept("drop")) {
         out.node = drop();
     } else if (accept("copy")) {
@@ -39,7 +46,7 @@ Statement Grammar::statement() {
         statement::Show show{setting_name()};
         if (show.name == "storage" && !at_statement_end()) show.table = table_name().text;
         out.node = std::move(show);
-    } else if (sees_any("begin start commit end rollback abort")) {
+    } else if (sees_any("begin start commit end rollback abort savepoint release")) {
         out.node = transaction();
     } else if (sees_any("truncate analyze analyse vacuum check")) {
         maintenance(out);
@@ -57,60 +64,16 @@ void Grammar::data_statement(Statement& out) {
     } else if (sees_any("update delete")) {
         out.node = modify();
     } else {
-        out.node = query();
+        std::optional<Name> into;
+        into_ = sees("select") && !out.explain ? &into : nullptr;
+        std::unique_ptr<Query> rows = query();
+        if (into) {
+            out.node = CreateTable{.name = std::move(*into), .query = std::move(rows)};
+        } else {
+            out.node = std::move(rows);
+        }
     }
-    refuse("on conflict, returning");
     close_with_clause(out.with);
-}
-
-Insert Grammar::insert() {
-    Insert out{table_name()};
-    if (accept("as")) name();
-    if (sees("(") && !is_among(next_token().text, "select with table (") && !sees("( values ("))
-        out.columns = optional_names();
-    refuse("overriding");
-    if (!out.columns.empty() || !accept("default values")) out.source = query();
-    return out;
-}
-
-Modify Grammar::modify() {
-    Modify out;
-    const bool is_update = expect_either("update", "delete from");
-    out.table = {position(), relation()};
-    if (accept("as") || (sees_name() && !sees("set"))) out.table.alias.name = name().text;
-    if (is_update) {
-        expect("set");
-        do {
-            assignment(out);
-        } while (accept(","));
-    }
-    if (accept(is_update ? "from" : "using")) out.from = from_list();
-    refuse("where current of");
-    if (accept("where")) out.where = expression();
-    return out;
-}
-
-void Grammar::assignment(Modify& update) {
-    std::vector<Name> columns = optional_names();
-    if (columns.empty()) {
-        Name column = name();
-        if (sees("[")) unsupported("assigning to an element of an array");
-        expect("=");
-        update.assignments.emplace_back(std::move(column), expression());
-        return;
-    }
-    expect("=");
-    Expr row = expression();
-    if (row.as<Subquery>() != nullptr) unsupported("assigning several columns from a subquery");
-    for (const Expr& field : row.args) {
-        if (field.as<ColumnName>() && field.as<ColumnName>()->column.empty())
-            unsupported("a whole row as a value");
-    }
-    if (!row.is(Construct::kRow) || row.args.size() != columns.size()) {
-        fail_at(row.position, sqlstate::kSyntaxError, "number of columns does not match number of values");
-    }
-    for (std::size_t i = 0; i < columns.size(); ++i)
-        update.assignments.emplace_back(std::move(columns[i]), std::move(row.args[i]));
 }
 
 Copy Grammar::copy() {
@@ -192,8 +155,8 @@ void Grammar::maintenance(Statement& out) {
         out.node = statement::CheckDatabase{};
     } else if (accept("truncate")) {
         accept("table");
-        out.node = Truncate{table_names()};
-        if (!accept("restart identity")) accept("continue identity");
+        out.node = Truncate{table_names(), accept("restart identity")};
+        accept("continue identity");
         if (!accept("cascade")) accept("restrict");
     } else if (take().text != "vacuum") {
         if (sees_any("verbose (")) unsupported("ANALYZE with options");

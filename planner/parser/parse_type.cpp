@@ -2,6 +2,7 @@
 
 #include "planner/parser/grammar.hpp"
 #include "planner/parser/missing_names.hpp"
+#include "types/ascii.hpp"
 #include "types/failure.hpp"
 
 namespace sortie::engine::syntax {
@@ -24,9 +25,10 @@ Type Grammar::base_type() {
     const std::size_t at = position();
     accept("pg_catalog .");
     if (sees("information_schema .")) unsupported("the system catalog");
-    const std::string written = accept("double precision")                              ? "float8"
-                                : accept("character varying") || accept("char varying") ? "varchar"
-                                                                                        : name().text;
+    const bool is_character =
+        (accept("national") && sees_any("character char")) || sees_any("character char nchar");
+    std::string written = accept("double precision") ? "float8" : name().text;
+    if (is_character) written = accept("varying") ? "varchar" : "bpchar";
     const std::optional<TypeId> id = find_type(written);
     if (!id) {
         if (is_missing_type(written))
@@ -38,13 +40,16 @@ Type Grammar::base_type() {
     if (traits_of(*id).has_seconds) result.precision = seconds_precision();
     if (written == "timestamp" && !accept("without time zone") && accept("with time zone"))
         result.id = TypeId::kTimestamptz;
-    if ((written == "varchar" || written == "float") && accept("(")) {
+    if (written == "time" && !accept("without time zone") && sees("with time zone"))
+        unsupported("time with time zone");
+    if (is_character && id == TypeId::kChar) result.precision = 1;
+    if (is_among(written, "varchar bpchar float") && accept("(")) {
         const int size = integer();
         const int most = written == "float" ? 53 : kLongestVarchar;
         if (size < 1 || size > most)
             fail_at(at, sqlstate::kInvalidParameterValue, "size of type {} must be between 1 and {}", written,
                     most);
-        if (written == "varchar") result.precision = size;
+        if (written != "float") result.precision = size;
         if (written == "float" && size <= 24) result.id = TypeId::kReal;
         expect(")");
     }

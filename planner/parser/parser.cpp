@@ -13,7 +13,10 @@ StatementClass classify(const syntax::Statement& tree) {
     }
     if (std::holds_alternative<statement::Transaction>(tree.node)) return StatementClass::kTransaction;
     if (std::holds_alternative<statement::Set>(tree.node) ||
-        std::holds_alternative<statement::Show>(tree.node)) {
+        std::holds_alternative<statement::Show>(tree.node) ||
+        std::holds_alternative<statement::Prepare>(tree.node) ||
+        std::holds_alternative<statement::Deallocate>(tree.node) ||
+        std::holds_alternative<syntax::Execute>(tree.node)) {
         return StatementClass::kSetting;
     }
     const auto* copy = std::get_if<syntax::Copy>(&tree.node);
@@ -22,6 +25,21 @@ StatementClass classify(const syntax::Statement& tree) {
                             std::holds_alternative<statement::CheckDatabase>(tree.node) ||
                             (copy != nullptr && copy->query) || (vacuum != nullptr && vacuum->into);
     return only_reads ? StatementClass::kRead : StatementClass::kWrite;
+}
+
+/// For a text that is one thing, of a length that has been paid for already.
+template <class Rule>
+auto parse_all_of(std::string_view text, Rule rule) {
+    Budget unlimited(SIZE_MAX / 2);
+    PlanningMeter meter(unlimited, {});
+    try {
+        syntax::Grammar grammar(text, 0, meter, BareAsof::kJoin);
+        auto result = (grammar.*rule)();
+        if (grammar.token().kind != Token::Kind::kEnd) grammar.syntax_error();
+        return result;
+    } catch (const Error& error) {
+        throw Error(error.sqlstate(), error.what(), {}, error.hint());
+    }
 }
 
 }  // namespace
@@ -49,6 +67,17 @@ std::optional<std::size_t> find_statement_end(std::string_view sql) {
         if (token.kind == Token::Kind::kPunctuation && token.text == ";") return token.end;
     }
     return {};
+}
+
+syntax::Expr parse_expression(std::string_view sql) {
+    return parse_all_of(sql, &syntax::Grammar::lone_expression);
+}
+Type parse_type_name(std::string_view name) { return parse_all_of(name, &syntax::Grammar::lone_type); }
+
+syntax::Name parse_object_name(std::string_view name) {
+    syntax::Name parsed = parse_all_of(name, &syntax::Grammar::table_name);
+    parsed.position = 0;
+    return parsed;
 }
 
 }  // namespace sortie::engine

@@ -8,13 +8,16 @@
 #include <vector>
 
 #include "memory/budget.hpp"
+#include "planner/parser/name.hpp"
 #include "types/interrupt.hpp"
+#include "types/type.hpp"
 
 namespace sortie::engine {
 
 namespace syntax {
+struct Expr;
 struct Statement;
-}
+}  // namespace syntax
 
 inline constexpr std::size_t kMaxStatementBytes = 256 * kMiB;
 /// Of expressions and subqueries. Every later pass recurses over the tree, on a stack of 512 kB or more.
@@ -23,8 +26,8 @@ inline constexpr std::size_t kMaxParameters = 65535;
 
 /// What a statement needs before it can be bound.
 enum class StatementClass : std::uint8_t {
-    kTransaction,  // BEGIN, COMMIT, ROLLBACK
-    kSetting,      // SET, SHOW, RESET
+    kTransaction,  // BEGIN, COMMIT, ROLLBACK, and savepoints
+    kSetting,      // SET, SHOW, RESET, PREPARE, and EXECUTE until it is known of what
     kRead,
     kWrite,  // ANALYZE and VACUUM too, but not VACUUM INTO
 };
@@ -48,6 +51,11 @@ enum class BareAsof : std::uint8_t { kJoin, kAlias };
 std::optional<ParsedStatement> parse_next(std::string_view script, std::size_t& offset, Budget& budget,
                                           const Interrupt& interrupt = {},
                                           BareAsof bare_asof = BareAsof::kJoin);
+
+// Each of these takes a text that is nothing else. Their errors have no position.
+syntax::Expr parse_expression(std::string_view sql);
+Type parse_type_name(std::string_view name);
+syntax::Name parse_object_name(std::string_view name);
 
 /// The length of the text up to and with the semicolon that ends its first statement, if one does.
 std::optional<std::size_t> find_statement_end(std::string_view sql);

@@ -10,17 +10,13 @@
 #include <vector>
 
 #include "planner/parser/commands.hpp"
+#include "planner/parser/definitions.hpp"
 #include "planner/plan/plan.hpp"
 
 namespace sortie::engine::syntax {
 
 struct Query;
 struct CallClauses;
-
-struct Name {
-    std::string text;
-    std::size_t position = 0;
-};
 
 struct Literal {
     enum class Kind : std::uint8_t { kNull, kBoolean, kNumber, kString };
@@ -170,6 +166,9 @@ struct TableFunction {
     /// One FunctionCall, or with ROWS FROM several. FROM 'file.csv' is read_csv('file.csv').
     std::vector<Expr> calls;
     bool ordinality = false;
+    /// The alias gives each column a type.
+    bool has_column_types = false;
+    std::vector<Type> column_types = {};
 };
 
 struct Join {
@@ -179,6 +178,9 @@ struct Join {
     std::vector<Name> using_columns;
     bool natural = false;
     bool as_of = false;
+    /// Where the word NATURAL is, and where the right side ends.
+    std::size_t natural_position = 0;
+    std::size_t end = 0;
 };
 
 struct FromItem {
@@ -186,6 +188,9 @@ struct FromItem {
     std::variant<Name, std::unique_ptr<Query>, TableFunction, Join> node;
     Alias alias;
     bool lateral = false;
+    /// For a table: the text of its name and its alias.
+    std::size_t start = 0;
+    std::size_t end = 0;
 };
 
 struct Target {
@@ -265,60 +270,53 @@ struct Query {
     bool has_clauses() const { return !with.empty() || !order.empty() || limit || offset; }
 };
 
+using Assignments = std::vector<std::pair<Name, Expr>>;
+
+struct OnConflict {
+    std::size_t position = 0;
+    /// It has a constraint's name, or keys, or neither.
+    IndexDefinition target;
+    /// None for DO NOTHING.
+    Assignments assignments;
+    std::optional<Expr> where;
+};
+
 struct Insert {
+    enum class Overriding : std::uint8_t { kNothing, kSystemValue, kUserValue };
+
     Name table;
+    Alias alias;
     std::vector<Name> columns;
+    Overriding overriding = Overriding::kNothing;
     /// Null for DEFAULT VALUES.
     std::unique_ptr<Query> source;
+    std::optional<OnConflict> on_conflict;
+    std::vector<Target> returning;
 };
 
 /// UPDATE, or without assignments DELETE.
 struct Modify {
     FromItem table;
-    std::vector<std::pair<Name, Expr>> assignments;
+    Assignments assignments;
     std::vector<FromItem> from;
     std::optional<Expr> where;
-};
-
-struct ColumnDefinition {
-    Name name;
-    Type type;
-    bool not_null = false;
-    std::optional<Expr> default_value;
-    std::string default_sql;
-    std::optional<Name> collation;
-};
-
-struct IndexDefinition {
-    Name name;
-    std::vector<std::pair<Name, Direction>> columns;
-    bool unique = false;
-    bool primary = false;
+    std::vector<Target> returning;
 };
 
 struct CreateTable {
-    /// The columns are those of CREATE TABLE AS.
-    Alias name;
+    Name name;
     bool if_not_exists = false;
     std::vector<ColumnDefinition> columns;
-    std::vector<IndexDefinition> constraints;
+    std::vector<Constraint> constraints;
+    /// For CREATE TABLE AS and SELECT INTO.
     std::unique_ptr<Query> query;
+    std::vector<Name> column_names;
     bool with_data = true;
 };
 
-struct CreateIndex {
-    Name table;
-    IndexDefinition index;
-    bool if_not_exists = false;
-};
-
-struct CreateView {
-    Alias name;
-    bool or_replace = false;
-    std::unique_ptr<Query> query;
-    std::string sql;
-    /// See View.
-    bool has_bare_asof_join = false;
+struct Execute {
+    std::string name;
+    std::vector<Expr> args;
 };
 
 /// One of COPY's or EXPLAIN's.
@@ -347,6 +345,7 @@ struct Copy {
 
 struct Truncate {
     std::vector<Name> tables;
+    bool restarts_identity = false;
 };
 
 struct Analyze {
@@ -355,7 +354,8 @@ struct Analyze {
 
 struct Statement {
     std::variant<std::unique_ptr<Query>, Insert, Modify, Truncate, CreateTable, CreateIndex, CreateView,
-                 CreateCollation, Copy, Analyze, statement::Drop, statement::Vacuum, statement::CheckDatabase,
+                 CreateCollation, CreateSequence, Alter, Copy, Analyze, Execute, statement::Prepare,
+                 statement::Deallocate, statement::Drop, statement::Vacuum, statement::CheckDatabase,
                  statement::Set, statement::Show, statement::Transaction>
         node;
     /// The WITH before an INSERT, UPDATE or DELETE.

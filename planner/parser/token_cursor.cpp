@@ -81,12 +81,16 @@ syntax::Name TokenCursor::label() {
 syntax::Name TokenCursor::table_name() {
     syntax::Name first = name();
     if (!accept(".")) return first;
-    if (is_among(first.text, "pg_catalog information_schema")) unsupported("the system catalog");
-    if (first.text == "pg_temp") unsupported("a temporary table");
-    if (next_token().text == ".") unsupported("a name qualified by its database");
-    if (first.text != "public")
+    if (first.text == "pg_catalog") unsupported("the system catalog");
+    if (!is_among(first.text, "public pg_temp information_schema")) {
+        if (next_token().text == ".") unsupported("a name qualified by its database");
         fail_at(first.position, sqlstate::kInvalidSchemaName, "schema \"{}\" does not exist", first.text);
-    return {label().text, first.position};
+    }
+    using enum syntax::Schema;
+    return {label().text, first.position,
+            first.text == "public"    ? kPublic
+            : first.text == "pg_temp" ? kTemporary
+                                      : kInformation};
 }
 
 syntax::Name TokenCursor::relation() {

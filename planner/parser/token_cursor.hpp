@@ -17,6 +17,7 @@ public:
     std::string text_since(std::size_t start) const {
         return std::string(sql_.substr(start, previous_end_ - start));
     }
+    std::size_t previous_end() const { return previous_end_; }
     std::size_t hash_since(std::size_t start) const {
         return std::hash<std::string_view>()(sql_.substr(start, previous_end_ - start));
     }
@@ -44,7 +45,7 @@ public:
     syntax::Name name();
     /// As name(), but takes reserved words too.
     syntax::Name label();
-    /// A table's name, which may be in the schema "public".
+    /// A table's name, which may have a schema.
     syntax::Name table_name();
     /// The same with ONLY before it or * after it, which change nothing where no table inherits.
     syntax::Name relation();

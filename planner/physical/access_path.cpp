@@ -46,7 +46,10 @@ public:
             if (path.cost < best.cost) best = std::move(path);
         };
         for (const Index& index : scan_.table->indexes) {
+            const Expression* membership = index.condition ? test_of(*index.condition) : nullptr;
+            if (index.condition && membership == nullptr) continue;
             IndexMatch match = match_index(plan_, index, conjuncts_);
+            if (membership != nullptr) match.used.push_back(*membership);
             if (use == IndexUse::kToLookUp && !reads_other_row(match.used)) continue;
             if (!wish_.order.empty()) consider(index_path(match, true));
             const bool ties = best.match && best.match->access.index == &index;
@@ -60,6 +63,15 @@ public:
     }
 
 private:
+    /// The conjunct that is just this boolean column of the table, if there is one.
+    const Expression* test_of(std::size_t field) const {
+        const std::optional<ColumnId> column = column_of_field(plan_.output, scan_.fields, field);
+        for (const Expression& conjunct : conjuncts_) {
+            if (column && plain_column(conjunct) == column) return &conjunct;
+        }
+        return nullptr;
+    }
+
     bool reads_other_row(const Conjuncts& conjuncts) const {
         const ColumnSet own = set_of(plan_.output);
         return std::ranges::any_of(conjuncts, [&](const Expression& conjunct) {

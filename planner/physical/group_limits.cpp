@@ -14,7 +14,7 @@ void limit_groups(PhysicalPlan& input, std::span<const ColumnId> groups, std::in
     auto* sort = input.as<physical::AnySort>();
     if (!sort || input.as<physical::IncrementalSort>() || rows < 1 || rows > kLargestGroupLimit) return;
     const std::size_t keys = leading_keys_among(sort->keys, groups);
-    if (keys == sort->keys.size() || query.columns[sort->keys[keys].column].type.is_array) return;
+    if (keys == sort->keys.size() || has_structure(query.columns[sort->keys[keys].column].type)) return;
     const double kept = estimator.count_groups(groups, input.estimate.rows) * static_cast<double>(rows);
     if (kept * kRowsDroppedToPay <= input.estimate.rows)
         sort->group_limit = {keys, static_cast<std::size_t>(rows)};

@@ -28,7 +28,10 @@ public:
         // A WITH query's rows are kept to the end, and it runs whenever they are first wanted.
         std::size_t throughout = 0;
         for (PhysicalPlan& shared : query_.shared) throughout += 1 + count(shared, 0, 0).ever;
+        for_each_subplan(query_.afterwards,
+                         [&](PhysicalPlan& subplan) { throughout += count(subplan, 0, 0).ever; });
         query_.crowd = count(query_.root, throughout, 0).ever;
+        join_crowd(query_.afterwards, query_.crowd);
         for (PhysicalPlan& shared : query_.shared) join_crowd(shared, query_.crowd);
     }
 

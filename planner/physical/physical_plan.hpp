@@ -238,6 +238,8 @@ struct PhysicalQuery {
     std::vector<PhysicalPlan> shared;
     /// A Gather for each subquery that is left in an expression, by its logical plan.
     std::map<const Plan*, PhysicalPlan> subplans;
+    /// A Project that is never run as such, with the expressions of Query::afterwards.
+    PhysicalPlan afterwards{Project{}};
     std::vector<Pipeline> pipelines;
     ColumnList columns;
 

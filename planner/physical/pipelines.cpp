@@ -124,6 +124,9 @@ public:
         Flow flow = cut(query_.root);
         flow.has_work |= destination == Destination::kWriter;
         gather(query_.root, flow);
+        for_each_subquery(query_.afterwards, [&](const Expression& subquery) {
+            if (!subplan_of(subquery).as<physical::Gather>()) cut_nested(subplan_of(subquery), true);
+        });
         query_.can_start_again = !calls_host_;
     }
 

@@ -96,7 +96,7 @@ std::optional<JoinKey> as_join_key(const Expression& expression, const ColumnSet
 std::optional<Inequality> as_inequality(const Expression& expression, const ColumnSet& left,
                                         const ColumnSet& right) {
     const Meaning written = meaning_of(expression);
-    if (mirrored(written) == written || expression.args[0].type.is_array || has_subquery(expression))
+    if (mirrored(written) == written || has_structure(expression.args[0].type) || has_subquery(expression))
         return {};
     // A side that fails is given the least or the greatest value, which these forms lack.
     const Form form = expression.args[0].type.form();

@@ -16,7 +16,7 @@ constexpr std::size_t kLongestFoldedText = kKiB;
 
 // Inlined, its kilobytes of locals would be on the stack at every level of the expression.
 [[gnu::noinline]] std::optional<Value> call_on_constants(const Expression& call, const Function& function,
-                                                         const Interrupt& interrupt) {
+                                                         const Interrupt& interrupt, const TimeZone& zone) {
     interrupt.check();
     Budget budget(kFoldingMemory);
     BlockCache cache(budget, 0);
@@ -25,7 +25,7 @@ constexpr std::size_t kLongestFoldedText = kKiB;
     args.reserve(call.args.size());
     for (const Expression& arg : call.args) args.push_back({arg.type, arg.as<Constant>()->value});
     try {
-        Value result = call_once(function, args, call.type, context, interrupt);
+        Value result = call_once(function, args, call.type, context, interrupt, zone);
         const auto* text = std::get_if<std::string>(&result);
         if (text != nullptr && text->size() > kLongestFoldedText) return {};
         return result;
@@ -59,10 +59,10 @@ void fold_array_test(Expression& test) {
 
 }  // namespace
 
-void fold_constants(Expression& expression, const Interrupt& interrupt) {
+void fold_constants(Expression& expression, const Interrupt& interrupt, const TimeZone* zone) {
     bool has_constant_args = true;
     for (Expression& arg : expression.args) {
-        fold_constants(arg, interrupt);
+        fold_constants(arg, interrupt, zone);
         has_constant_args = has_constant_args && arg.as<Constant>();
     }
     const auto* call = expression.as<Call>();
@@ -72,14 +72,16 @@ void fold_constants(Expression& expression, const Interrupt& interrupt) {
     }
     if (meaning_of(expression) == Meaning::kEqualsAny) return fold_array_test(expression);
     if (!call || !has_constant_args || call->function->volatility != Volatility::kImmutable) return;
-    if (std::optional<Value> value = call_on_constants(expression, *call->function, interrupt)) {
+    if (zone == nullptr && reads_zone(expression)) return;
+    if (std::optional<Value> value =
+            call_on_constants(expression, *call->function, interrupt, zone != nullptr ? *zone : TimeZone())) {
         expression = {expression.type, Constant{std::move(*value)}};
     }
 }
 
-void fold_constants(Plan& plan, const Interrupt& interrupt) {
-    for_each_expression(plan, [&](Expression& expression) { fold_constants(expression, interrupt); });
-    for (Plan& input : plan.inputs) fold_constants(input, interrupt);
+void fold_constants(Plan& plan, const Interrupt& interrupt, const TimeZone& zone) {
+    for_each_expression(plan, [&](Expression& expression) { fold_constants(expression, interrupt, &zone); });
+    for (Plan& input : plan.inputs) fold_constants(input, interrupt, zone);
     if (plan.as<Aggregate>() && plan.inputs[0].as<Project>())
         fold_separators(*plan.as<Aggregate>(), plan.inputs[0]);
 }

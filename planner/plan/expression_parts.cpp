@@ -127,7 +127,8 @@ bool is_null_constant(const Expression& expression) {
 
 bool has_equal_values_that_differ(Type type) {
     const Form form = Type(type.id).form();
-    return form == Form::kFloat || form == Form::kInterval || (form == Form::kNumeric && type.precision < 0);
+    return form == Form::kFloat || form == Form::kInterval || type.id == TypeId::kJsonb ||
+           (form == Form::kNumeric && type.precision < 0);
 }
 
 Meaning meaning_of(const Expression& expression) {
@@ -203,6 +204,13 @@ Substitutions definitions_of(const Plan& project) {
         definitions.emplace(project.output[i], project.as<Project>()->expressions[i]);
     }
     return definitions;
+}
+
+bool reads_zone(const Expression& expression) {
+    const auto is_instant = [](const Expression& value) { return value.type.id == TypeId::kTimestamptz; };
+    const auto* call = expression.as<Call>();
+    return call && call->function->may_read_zone &&
+           (is_instant(expression) || std::ranges::any_of(expression.args, is_instant));
 }
 
 }  // namespace sortie::engine

@@ -31,6 +31,8 @@ struct SortKey {
 };
 using Ordering = std::vector<SortKey>;
 
+struct RowRules;
+
 struct Scan {
     std::shared_ptr<const Table> table;
     std::string alias;
@@ -38,6 +40,8 @@ struct Scan {
     std::vector<std::size_t> fields;
     /// For UPDATE and DELETE: one more output column, the last, is the row's place as a bigint.
     bool with_row_id = false;
+    /// Null unless the table has computed columns, which can be relied on.
+    std::shared_ptr<const RowRules> rules = nullptr;
 };
 
 struct SourceScan {
@@ -315,6 +319,12 @@ struct Query {
     std::vector<Plan> shared;
     ColumnList columns;
     std::vector<Collation> collations;
+    TimeZone zone;
+    /// It calls nextval() or setval().
+    bool changes_sequences = false;
+    /// What a statement evaluates by itself, for each row that it writes. They read no column of the plan's
+    /// but its output.
+    std::vector<Expression> afterwards;
 
     ColumnId add_column_like(ColumnId model) {
         columns.push_back(ColumnInfo(columns[model]));

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "types/time_zone.hpp"
+
 namespace sortie::engine {
 
 enum class SortAllocator : std::uint8_t { kGeneration, kFreeList };
@@ -16,6 +18,7 @@ struct QuerySettings {
     double row_estimate_scale = 1;
     SortAllocator sort_allocator = SortAllocator::kGeneration;
     BlockSizing block_sizing = BlockSizing::kPlanner;
+    TimeZone zone;
     bool enable_incremental_sort = true;
     bool enable_hashagg = true;
     bool enable_indexscan = true;

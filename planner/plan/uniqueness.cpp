@@ -13,7 +13,7 @@ bool is_unique_on(const Plan& plan, const ColumnSet& columns) {
             return column && is_given(*column);
         };
         return std::ranges::any_of(scan->table->indexes, [&](const Index& index) {
-            return index.unique && std::ranges::all_of(index.keys, has_key);
+            return index.is_unique_for_all_rows() && std::ranges::all_of(index.keys, has_key);
         });
     }
     if (const auto* aggregate = plan.as<Aggregate>()) return std::ranges::all_of(aggregate->groups, is_given);

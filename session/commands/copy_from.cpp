@@ -8,6 +8,7 @@
 #include "memory/admission.hpp"
 #include "planner/plan/traversal.hpp"
 #include "session/commands/record_decoder.hpp"
+#include "session/commands/row_checker.hpp"
 #include "session/commands/statistics.hpp"
 #include "storage/table/table_writer.hpp"
 
@@ -108,24 +109,56 @@ std::size_t workers_for_load(const statement::CopyFrom& statement, std::uint64_t
     return std::clamp<std::size_t>(useful, 1, scope.settings.most_workers());
 }
 
-/// Returns how many.
-std::size_t insert_decoded(Batch& decoded, std::size_t which, const statement::CopyFrom& statement,
-                           TableWriter& writer, Environment& environment) {
-    const auto bytes_of = [&](DecodedColumn column) {
-        return std::as_bytes(std::span(decoded.column(column).data<std::string_view>()[which]));
-    };
-    const std::span<const std::byte> rows = bytes_of(kRows);
-    const RowLayout& layout = statement.table->layout;
-    std::size_t count = 0;
-    try {
-        for (std::size_t at = 0; at < rows.size(); at += layout.size_of(&rows[at]), ++count)
-            writer.insert(&rows[at]);
-    } catch (const Error& error) {
-        const auto line = load<std::uint64_t>(&bytes_of(kLines)[count * sizeof(std::uint64_t)]);
-        RecordDecoder(statement, environment).fail_on_line(error, line);
+/// Inserts the packed rows that the workers have made.
+class DecodedInserter {
+public:
+    DecodedInserter(const statement::CopyFrom& statement, WriteTransaction& transaction,
+                    StatementScope& scope)
+        : writer(transaction, *statement.table, scope.sealing()),
+          statement_(statement),
+          packer_(statement.table->types()),
+          checker_(*statement.table, statement.rules.get(), scope),
+          batch_(packer_.types(), scope.memory) {}
+
+    /// Returns how many.
+    std::size_t insert(Batch& decoded, std::size_t which, Environment& environment) {
+        const auto bytes_of = [&](DecodedColumn column) {
+            return std::as_bytes(std::span(decoded.column(column).data<std::string_view>()[which]));
+        };
+        count_ = 0;
+        try {
+            for (std::span<const std::byte> rows = bytes_of(kRows); !rows.empty();) rows = insert_some(rows);
+        } catch (const Error& error) {
+            const auto line = load<std::uint64_t>(&bytes_of(kLines)[count_ * sizeof(std::uint64_t)]);
+            RecordDecoder(statement_, environment).fail_on_line(error, line);
+        }
+        return count_;
     }
-    return count;
-}
+
+    TableWriter writer;
+
+private:
+    /// Returns the rest.
+    std::span<const std::byte> insert_some(std::span<const std::byte> rows) {
+        std::array<RowPointer, kBatchRows> pointers;
+        std::size_t size = 0;
+        for (; size < pointers.size() && !rows.empty();
+             rows = rows.subspan(packer_.layout().size_of(rows.data())))
+            pointers[size++] = rows.data();
+        packer_.present({pointers.data(), size}, batch_);
+        checker_.for_each(batch_, [&](RowPointer row, std::size_t) {
+            writer.insert(row);
+            ++count_;
+        });
+        return rows;
+    }
+
+    const statement::CopyFrom& statement_;
+    RowPacker packer_;
+    RowChecker checker_;
+    Batch batch_;
+    std::size_t count_ = 0;
+};
 
 }  // namespace
 
@@ -146,8 +179,8 @@ std::uint64_t copy_rows_in(const statement::CopyFrom& statement, WriteTransactio
     const Admission admission(scope.memory.budget(), kLimitPerLoadWorker / 4, scope.open_results,
                               [&] { scope.interrupt.check(); });
     const ColumnList no_columns;
-    Environment environment{no_columns, scope.parameters, scope.environment, scope.memory, scope.interrupt};
-    TableWriter writer(transaction, *statement.table, scope.sealing());
+    Environment environment = scope.environment_of(no_columns);
+    DecodedInserter inserter(statement, transaction, scope);
     SharedChunks chunks(decoded_to_utf8(read, statement.options.encoding), dialect_of(statement.options),
                         scope.memory, kLoadChunkBytes);
 
@@ -157,7 +190,7 @@ std::uint64_t copy_rows_in(const statement::CopyFrom& statement, WriteTransactio
     Gather(std::move(load), kDecodedTypes, true, environment, scope.workers).for_each([&](Batch& decoded) {
         for (std::size_t i = 0; i < decoded.size(); ++i) {
             scope.interrupt.check();
-            rows += insert_decoded(decoded, i, statement, writer, environment);
+            rows += inserter.insert(decoded, i, environment);
             if (decoded.column(kMetEndMarker).is_true(i)) return false;
         }
         const double done =
@@ -165,7 +198,7 @@ std::uint64_t copy_rows_in(const statement::CopyFrom& statement, WriteTransactio
         if (scope.handlers->progress) scope.handlers->progress(std::min(done, 1.0));
         return true;
     });
-    writer.finish();
+    inserter.writer.finish();
     refresh_statistics(statement.table->name, transaction, scope);
     return rows;
 }

@@ -17,10 +17,10 @@ constexpr std::array<Type, 2> kPrintedTypes{TypeId::kBytea, TypeId::kBigint};
 class Printer final : public Operator {
 public:
     Printer(OperatorPtr input, const statement::CopyOptions& options, std::span<const Type> types,
-            Context& context)
+            const TimeZone& zone, Context& context)
         : input_(std::move(input)),
           packer_(types),
-          records_(options, types, context),
+          records_(options, types, zone, context),
           slice_(types, context),
           output_(kPrintedTypes, context) {}
 
@@ -92,20 +92,21 @@ std::uint64_t write_records(Execution& execution, std::pmr::string& pending,
 }  // namespace
 
 std::uint64_t copy_rows_out(const statement::CopyTo& statement, const PhysicalQuery& query,
-                            const Snapshot& snapshot, StatementScope& scope) {
+                            StatementScope& scope) {
     if (!statement.path && !scope.handlers->copy_output) {
         fail(sqlstate::kObjectNotInPrerequisiteState, "COPY TO STDOUT needs a handler: see on_copy_output");
     }
     const std::vector<Type> types = query.result_types();
     const Execution::LastStep printing{kPrintedTypes, [&](OperatorPtr rows, Context& context) {
-                                           return std::make_unique<Printer>(
-                                               std::move(rows), statement.options, types, context);
+                                           return std::make_unique<Printer>(std::move(rows),
+                                                                            statement.options, types,
+                                                                            scope.environment.zone, context);
                                        }};
-    Execution execution(query, scope.resources(snapshot), &printing);
+    Execution execution(query, scope.resources(), &printing);
     const std::unique_ptr<File> file =
         statement.path ? scope.files.open(*statement.path, OpenMode::kReplace) : nullptr;
 
-    RecordFormatter header(statement.options, types, scope.memory);
+    RecordFormatter header(statement.options, types, scope.environment.zone, scope.memory);
     if (statement.options.header != statement::CopyOptions::Header::kNone)
         header.add_header(statement.select.names);
     const std::uint64_t rows = write_records(execution, header.out, [&](std::string_view text) {

@@ -8,6 +8,6 @@ namespace sortie::engine {
 
 /// Returns the number of rows. A file takes the place of an older one only once it is whole.
 std::uint64_t copy_rows_out(const statement::CopyTo& statement, const PhysicalQuery& query,
-                            const Snapshot& snapshot, StatementScope& scope);
+                            StatementScope& scope);
 
 }  // namespace sortie::engine

@@ -9,6 +9,10 @@ namespace sortie::engine {
 /// "table", "index" or "view".
 std::string_view name_of(statement::ObjectKind kind);
 
-void drop_objects(const statement::Drop& statement, WriteTransaction& transaction, StatementScope& scope);
+/// Those of the statement's objects that are in the transaction's store.
+void drop_objects(const statement::Drop& statement, syntax::Schema schema, WriteTransaction& transaction,
+                  StatementScope& scope);
+void drop_named(statement::ObjectKind kind, std::span<const std::string> names, bool cascade,
+                WriteTransaction& transaction, StatementScope& scope);
 
 }  // namespace sortie::engine

@@ -52,8 +52,9 @@ std::vector<std::string> lines_of_plan(std::string_view text) {
 }  // namespace
 
 std::vector<std::string> explain_statement(const statement::Explain& statement, const PhysicalQuery& query,
-                                           double planning_milliseconds, const Snapshot* snapshot,
-                                           WriteTransaction* transaction, StatementScope& scope) {
+                                           double planning_milliseconds,
+                                           const std::function<WriteTransaction&(const Table&)>& writer_of,
+                                           StatementScope& scope) {
     const ExplainedTarget target = std::visit(ToExplainedTarget(), statement.target);
     const ExplainDetail detail{statement.costs, statement.timing};
     const auto start = Interrupt::Clock::now();
@@ -67,11 +68,11 @@ std::vector<std::string> explain_statement(const statement::Explain& statement, 
     if (!statement.analyze) {
         root = describe_query(query, nullptr, detail);
     } else if (target.table != nullptr) {
-        Modification modification(query, *transaction, scope);
+        Modification modification(query, writer_of(*target.table), scope);
         target.apply(modification);
         root = describe_run(modification.execution());
     } else {
-        Execution execution(query, scope.resources(snapshot ? *snapshot : transaction->current()));
+        Execution execution(query, scope.resources());
         while (execution.next() != nullptr) continue;
         root = describe_run(execution);
     }

@@ -10,7 +10,8 @@ namespace sortie::engine {
 /// The rows of an EXPLAIN: a line each, or all of the JSON as one.
 /// `transaction` is needed to ANALYZE a statement that writes, and `snapshot` otherwise.
 std::vector<std::string> explain_statement(const statement::Explain& statement, const PhysicalQuery& query,
-                                           double planning_milliseconds, const Snapshot* snapshot,
-                                           WriteTransaction* transaction, StatementScope& scope);
+                                           double planning_milliseconds,
+                                           const std::function<WriteTransaction&(const Table&)>& writer_of,
+                                           StatementScope& scope);
 
 }  // namespace sortie::engine

@@ -2,6 +2,7 @@
 
 #include "executor/nodes/execution.hpp"
 #include "planner/optimizer/optimizer.hpp"
+#include "planner/plan/expression_parts.hpp"
 #include "planner/plan/rewriting.hpp"
 #include "session/commands/packed_rows.hpp"
 #include "storage/btree/index_key.hpp"
@@ -21,8 +22,15 @@ PhysicalQuery entries_in_order(const std::shared_ptr<const Table>& table, const 
         scan.fields.push_back(key.column);
         sort.keys.push_back({query.add_column(column.name, column.type), key.direction});
     }
-    sort.keys.push_back({query.add_column("row id", TypeId::kBigint), {}});
-    query.root = {std::move(scan), {}, columns_of(sort.keys)};
+    std::vector<ColumnId> scanned = columns_of(sort.keys);
+    if (index.condition) {
+        scan.fields.push_back(*index.condition);
+        scanned.push_back(query.add_column("condition", TypeId::kBoolean));
+    }
+    sort.keys.push_back({scanned.emplace_back(query.add_column("row id", TypeId::kBigint)), {}});
+    query.root = {std::move(scan), {}, scanned};
+    if (index.condition) filter_by(query.root, {reference_to(scanned[index.keys.size()], query)});
+    project_to(query.root, columns_of(sort.keys), query);
     put_above(query.root, std::move(sort));
 
     QuerySettings settings = scope.settings;
@@ -38,7 +46,7 @@ void build_index(const std::shared_ptr<const Table>& table, const Index& index, 
                  StatementScope& scope) {
     const PhysicalQuery query = entries_in_order(table, index, scope);
     const std::shared_ptr<const Snapshot> snapshot = transaction.freeze();
-    Execution execution(query, scope.resources(*snapshot));
+    Execution execution(query, scope.resources_in(*snapshot, *snapshot));
 
     std::vector<Type> types;
     types.reserve(index.keys.size());

@@ -5,36 +5,49 @@
 
 #include "executor/nodes/execution.hpp"
 #include "planner/binder/statement.hpp"
+#include "session/commands/held_rows.hpp"
 #include "session/commands/statement_scope.hpp"
 #include "storage/pager/write_transaction.hpp"
 
 namespace sortie::engine {
 
+class TableWriter;
+class WrittenRows;
+
 class Modification {
 public:
-    /// The query gives what statement::Insert, Update or Delete promises.
-    Modification(const PhysicalQuery& query, WriteTransaction& transaction, StatementScope& scope);
+    /// The query gives what statement::Insert, Update or Delete promises. The transaction is that of the
+    /// table's store.
+    Modification(const PhysicalQuery& query, WriteTransaction& transaction, StatementScope& scope)
+        : query_(query), transaction_(transaction), scope_(scope), execution_(query, scope.resources()) {}
 
     /// These return the number of rows.
-    std::uint64_t insert_into(const Table& table) { return apply(Change::kInsert, table, {}); }
-    std::uint64_t apply(const statement::Insert& insert) { return insert_into(*insert.table); }
-    std::uint64_t apply(const statement::Update& update) {
-        return apply(Change::kUpdate, *update.table, update.assigned);
-    }
-    std::uint64_t apply(const statement::Delete& erase) { return apply(Change::kDelete, *erase.table, {}); }
+    std::uint64_t apply(const statement::Insert& insert);
+    std::uint64_t apply(const statement::Update& update);
+    std::uint64_t apply(const statement::Delete& erase);
+    /// For a table whose indexes will be built afterwards, by sorting.
+    std::uint64_t apply_without_indexes(const statement::Insert& insert);
+    /// The rows of RETURNING; null if there is none.
+    std::unique_ptr<HeldRows> take_returned() { return std::move(returned_); }
     Execution& execution() { return execution_; }
 
 private:
-    enum class Change : std::uint8_t { kInsert, kUpdate, kDelete };
+    /// Calls write(batch, writer, written) for each batch, and adds up what it returns.
+    template <class Write>
+    std::uint64_t for_each_batch(const statement::Write& statement, bool reads_rows, const Write& write);
+    void add_returned(WrittenRows* written, Batch* new_rows, Batch& query_rows);
 
-    std::uint64_t apply(Change change, const Table& table, std::span<const std::size_t> assigned);
-
+    const PhysicalQuery& query_;
     WriteTransaction& transaction_;
     StatementScope& scope_;
-    std::shared_ptr<const Snapshot> snapshot_;
     Execution execution_;
+    std::unique_ptr<HeldRows> returned_;
 };
 
-void truncate(const statement::Truncate& statement, WriteTransaction& transaction, StatementScope& scope);
+/// A snapshot makes the next write to each page copy it, which a plain INSERT can do without.
+bool may_read_a_table(const PhysicalQuery& query);
+
+void truncate(const Table& table, bool restarts_identity, WriteTransaction& transaction,
+              StatementScope& scope);
 
 }  // namespace sortie::engine

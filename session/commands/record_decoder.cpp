@@ -11,6 +11,7 @@ CsvDialect dialect_of(const statement::CopyOptions& options) {
 
 RecordDecoder::RecordDecoder(const statement::CopyFrom& statement, Environment& environment)
     : statement_(statement),
+      zone_(environment.call.zone),
       parser_(dialect_of(statement.options), environment.context),
       arena_(&environment.context, kArenaBlocks),
       batch_(statement.table->types(), environment.context),
@@ -98,7 +99,7 @@ void RecordDecoder::decode_record(std::span<const CsvField> record, std::size_t 
             }
             // The text format's escapes can spell any byte.
             if (!is_valid_utf8_ || (field.quoted && !statement_.options.csv)) require_utf8(field.text);
-            decoder.parse(field.text, *decoder.values, row, arena_);
+            decoder.parse(field.text, *decoder.values, row, arena_, zone_);
         }
     } catch (const Error& error) {
         fail_on_line(error, parser_.line(), columns[fields_[i].column].name);

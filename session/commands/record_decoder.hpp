@@ -40,6 +40,7 @@ private:
     void decode_record(std::span<const CsvField> record, std::size_t row);
 
     const statement::CopyFrom& statement_;
+    const TimeZone& zone_;
     CsvParser parser_;
     GenerationContext arena_;
     Batch batch_;

@@ -16,8 +16,8 @@ bool may_be_in_scalar(char c) {
 }  // namespace
 
 RecordFormatter::RecordFormatter(const statement::CopyOptions& options, std::span<const Type> types,
-                                 Context& context)
-    : out(&context), options_(options), raw_(&context) {
+                                 const TimeZone& zone, Context& context)
+    : out(&context), options_(options), zone_(zone), raw_(&context) {
     const std::string specials =
         (options.csv ? std::string{'\n', '\r', options.quote} : std::string(kEscapedControls) + '\\') +
         options.delimiter;
@@ -51,9 +51,8 @@ void RecordFormatter::add_rows(Batch& batch) {
                 continue;
             }
             const std::size_t start = out.size();
-            append_text(out, *columns[i], row);
-            if (needs_looking_at_[i])
-                protect(start, columns[i]->type().is(TypeId::kText), options_.force_quote[i]);
+            append_text(out, *columns[i], row, zone_);
+            if (needs_looking_at_[i]) protect(start, is_string(columns[i]->type()), options_.force_quote[i]);
         }
         out += '\n';
     }

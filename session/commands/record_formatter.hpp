@@ -9,7 +9,8 @@ namespace sortie::engine {
 /// and moved only if it turns out to need quotes or escapes.
 class RecordFormatter {
 public:
-    RecordFormatter(const statement::CopyOptions& options, std::span<const Type> types, Context& context);
+    RecordFormatter(const statement::CopyOptions& options, std::span<const Type> types, const TimeZone& zone,
+                    Context& context);
 
     void add_header(std::span<const std::string> names);
     void add_rows(Batch& batch);
@@ -23,6 +24,7 @@ private:
     void add_escaped();
 
     const statement::CopyOptions& options_;
+    const TimeZone& zone_;
     /// The characters that a value cannot hold as they are.
     std::array<bool, 256> is_special_{};
     /// For each column, whether it can have a value that needs protecting.

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "executor/expr/environment.hpp"
 #include "executor/runtime/resources.hpp"
 #include "storage/spill/spill_file.hpp"
 
@@ -39,12 +40,23 @@ struct StatementScope {
     /// For EXPLAIN ANALYZE.
     bool instrument = false;
 
+    /// What its query reads: the database, and any temporary tables.
+    std::shared_ptr<const Snapshot> snapshot = nullptr;
+    std::shared_ptr<const Snapshot> temporary = nullptr;
+
     SealingMeans sealing();
-    Resources resources(const Snapshot& snapshot) {
-        return {memory,     snapshot,    spill,
-                workers,    interrupt,   settings,
-                parameters, environment, handlers->progress ? &handlers->progress : nullptr,
-                instrument, open_results};
+    Resources resources() { return resources_in(*snapshot, temporary ? *temporary : *snapshot); }
+    Resources resources_in(const Snapshot& lasting, const Snapshot& of_session) {
+        return {memory,      lasting,
+                of_session,  spill,
+                workers,     interrupt,
+                settings,    parameters,
+                environment, handlers->progress ? &handlers->progress : nullptr,
+                instrument,  open_results};
+    }
+    /// For expressions that have no subquery.
+    Environment environment_of(const ColumnList& columns) {
+        return {columns, parameters, environment, memory, interrupt};
     }
 };
 

@@ -11,6 +11,7 @@ namespace sortie::engine {
 namespace {
 
 static_assert(static_cast<int>(SqlType::kInterval) == static_cast<int>(TypeId::kInterval));
+static_assert(static_cast<int>(SqlType::kJsonb) == static_cast<int>(TypeId::kJsonb));
 static_assert(!is_type_id(static_cast<TypeId>(SqlType::kArray)),
               "no type may take the public number of arrays");
 
@@ -69,13 +70,17 @@ bool suits(const Argument& value, Type literal) {
            (own.is(TypeId::kInteger) && literal.is(TypeId::kBigint));
 }
 
-Value to_value(const Argument& value, Type type, Context& context) {
+Value to_value(const Argument& value, Type type, const TimeZone& zone, Context& context) {
     if (const auto* text = std::get_if<std::string_view>(&value.held())) {
         require_utf8(*text);
-        return parse_value(*text, type);
+        return parse_value(*text, type, zone);
     }
     Value held = std::visit(HeldValue(), value.held());
     if (suits(value, type)) return held;
+
+    if (const auto* bytes = std::get_if<Bytes>(&value.held());
+        bytes && bytes->size() == kUuidBytes && type.is(TypeId::kUuid))
+        return held;
 
     const Type from = literal_type(value);
     if (!can_cast(from, type, Coercion::kAssignment)) {

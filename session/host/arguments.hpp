@@ -3,6 +3,7 @@
 // Between the public types and values and the engine's.
 
 #include "sortie/value.hpp"
+#include "types/time_zone.hpp"
 #include "types/vector.hpp"
 
 namespace sortie::engine {
@@ -16,7 +17,8 @@ Type literal_type(const Argument& value);
 /// Whether a plan made for a parameter of this literal type serves the value too.
 bool suits(const Argument& value, Type literal);
 
-/// As assigning it to a column of that type would make it.
-Value to_value(const Argument& value, Type type, Context& context);
+/// As assigning it to a column of that type would make it. Only a text is read in the zone: the host's times
+/// are UTC's.
+Value to_value(const Argument& value, Type type, const TimeZone& zone, Context& context);
 
 }  // namespace sortie::engine

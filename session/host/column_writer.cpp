@@ -48,9 +48,9 @@ void ColumnWriter::set(Vector& column, const Argument& value) {
         column.data<double>()[row_] = *real;
     } else if (const auto* text = std::get_if<std::string_view>(&value.held())) {
         require_utf8(*text);
-        text_parser(type)(type.is(TypeId::kText) ? copy_to(arena_, *text) : *text, column, row_, arena_);
+        text_parser(type)(is_string(type) ? copy_to(arena_, *text) : *text, column, row_, arena_, zone_);
     } else {
-        set_copy(column, row_, to_value(value, type, arena_), arena_);
+        set_copy(column, row_, to_value(value, type, zone_, arena_), arena_);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "memory/generation_context.hpp"
 #include "sortie/host.hpp"
+#include "types/time_zone.hpp"
 #include "types/vector.hpp"
 
 namespace sortie::engine {
@@ -10,7 +11,8 @@ namespace sortie::engine {
 class ColumnWriter final : public RowWriter {
 public:
     /// The arena takes the bytes of values.
-    ColumnWriter(std::span<Vector> columns, GenerationContext& arena) : columns_(columns), arena_(arena) {}
+    ColumnWriter(std::span<Vector> columns, GenerationContext& arena, TimeZone zone = {})
+        : columns_(columns), arena_(arena), zone_(std::move(zone)) {}
 
     /// Empties the vectors and the arena, and makes room for a batch.
     void start_batch();
@@ -29,6 +31,7 @@ private:
 
     std::span<Vector> columns_;
     GenerationContext& arena_;
+    TimeZone zone_;
     std::size_t row_ = 0;
     std::size_t last_row_ = 0;
     std::size_t capacity_ = 0;

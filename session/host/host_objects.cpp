@@ -23,8 +23,8 @@ struct HostObjects::Callable {
         Batch arguments(types, call.arena);
         for (std::size_t i = 0; i < types.size(); ++i) arguments.lend(i, *call.args[i]);
 
-        RowReader reader(call.arena);
-        ColumnWriter result({&call.result, 1}, call.arena);
+        RowReader reader(call.arena, call.environment.zone);
+        ColumnWriter result({&call.result, 1}, call.arena, call.environment.zone);
         for (const RowIndex row : call.rows) {
             reader.move_to(&arguments, row);
             result.aim_at(row);

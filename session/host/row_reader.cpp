@@ -81,16 +81,19 @@ double RowReader::get_double(std::size_t column) const {
 
 std::string_view RowReader::get_text(std::size_t column) {
     const Vector& values = present(column);
-    if (values.type().is(TypeId::kText)) return values.data<std::string_view>()[row_];
+    if (values.type().is(TypeId::kText) || is_json(values.type()))
+        return values.data<std::string_view>()[row_];
     while (texts_.size() < size()) texts_.emplace_back(&context_);
     texts_[column].clear();
-    append_text(texts_[column], values, row_);
+    append_text(texts_[column], values, row_, zone_);
     return texts_[column];
 }
 
 Bytes RowReader::get_bytes(std::size_t column) const {
     const Vector& values = present(column);
-    if (!values.type().is(TypeId::kBytea) && !values.type().is(TypeId::kText)) fail_type(column, "bytes");
+    if (!values.type().is(TypeId::kBytea) && !values.type().is(TypeId::kText) &&
+        !values.type().is(TypeId::kUuid))
+        fail_type(column, "bytes");
     return std::as_bytes(std::span(values.data<std::string_view>()[row_]));
 }
 
@@ -114,6 +117,7 @@ Timestamp RowReader::get_timestamp(std::size_t column) const {
 
 std::chrono::microseconds RowReader::get_interval(std::size_t column) const {
     const Vector& values = present(column);
+    if (values.type().is(TypeId::kTime)) return std::chrono::microseconds(values.data<std::int64_t>()[row_]);
     if (!values.type().is(TypeId::kInterval)) fail_type(column, "a duration");
     const Int128 total = total_microseconds(values.data<Interval>()[row_]);
     if (!fits_64_bits(total)) fail_range(column);

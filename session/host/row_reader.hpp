@@ -3,13 +3,14 @@
 #include "sortie/result.hpp"
 #include "storage/io/process_bound.hpp"
 #include "types/batch.hpp"
+#include "types/time_zone.hpp"
 
 namespace sortie::engine {
 
 /// What stands behind a Row: one position in a batch, read as C++ values.
 class RowReader : public ProcessBound {
 public:
-    explicit RowReader(Context& context) : context_(context) {}
+    RowReader(Context& context, const TimeZone& zone) : context_(context), zone_(zone) {}
 
     void name_columns(std::span<const Column> columns) { columns_ = columns; }
     /// Null makes reading fail.
@@ -41,6 +42,7 @@ private:
     [[noreturn]] void fail_range(std::size_t column) const;
 
     Context& context_;
+    const TimeZone& zone_;
     std::span<const Column> columns_;
     Batch* batch_ = nullptr;
     std::size_t row_ = 0;

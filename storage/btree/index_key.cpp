@@ -2,6 +2,7 @@
 
 #include "types/array_value.hpp"
 #include "types/failure.hpp"
+#include "types/json_order.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -60,6 +61,7 @@ void append_ordered(std::string& out, Type type, std::string_view value) {
         out += '\0';
         return;
     }
+    if (type.id == TypeId::kJsonb) return append_jsonb_key(out, value, kMaxIndexEntryBytes);
     // A zero byte becomes 00 FF, and 00 00 is the end.
     value = value.substr(0, kMaxIndexEntryBytes);
     for (std::size_t zero = 0; (zero = value.find('\0')) != std::string_view::npos;

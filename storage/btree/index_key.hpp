@@ -30,6 +30,11 @@ void append_key(std::string& out, Type type, Direction direction, const Value& v
 
 void append_row_id(std::string& out, RowId id);
 
+/// False if the index is partial, and the row not among its own.
+inline bool has_entry(const Table& table, const Index& index, RowPointer row) {
+    return !index.condition || row[table.layout.fields()[*index.condition].offset] != std::byte{0};
+}
+
 /// Makes `out` a row's entry, and returns whether a key is NULL. Throws 54000 if it is too long.
 bool make_index_entry(std::string& out, const Table& table, const Index& index, RowPointer row, RowId id);
 /// The same from any layout. Key i is fields[i].

@@ -53,6 +53,15 @@ bool TreeWriter::insert(std::string_view entry, bool unique) {
     return true;
 }
 
+std::optional<RowId> TreeWriter::find(std::string_view entry) const {
+    TreeCursor cursor(pages_.reader(), pages_.id());
+    if (!cursor.seek(entry)) return {};
+    const TreeNode leaf = cursor.leaf();
+    const std::size_t position = leaf.lower_bound(keys_of(entry));
+    if (position == leaf.size() || keys_of(leaf.entry(position)) != keys_of(entry)) return {};
+    return row_id_of(leaf.entry(position));
+}
+
 void TreeWriter::split_upwards(Pin pin, std::size_t position, std::string_view entry) {
     const bool is_append =
         position == TreeNode(pin.data()).size() && std::ranges::all_of(path_, &TreeCursor::Step::is_last);

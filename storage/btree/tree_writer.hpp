@@ -8,7 +8,10 @@
 // merged; VACUUM packs the tree again.
 
 #include "storage/btree/tree_cursor.hpp"
+#include "storage/heap/heap_page.hpp"
 #include "storage/pager/segment_writer.hpp"
+
+#include <optional>
 
 namespace sortie::engine {
 
@@ -19,6 +22,8 @@ public:
     /// With `unique`, returns false and changes nothing if another entry has the same keys.
     bool insert(std::string_view entry, bool unique);
     void erase(std::string_view entry);
+    /// The row of an entry that has the same keys. For a unique index.
+    std::optional<RowId> find(std::string_view entry) const;
 
 private:
     /// Finds where an entry belongs, and pins that leaf for changing.

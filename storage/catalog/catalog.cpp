@@ -1,5 +1,6 @@
 #include "storage/catalog/catalog.hpp"
 
+#include "storage/buffer/page.hpp"
 #include "storage/catalog/description.hpp"
 #include "storage/catalog/description_cache.hpp"
 #include "storage/catalog/statistics_builder.hpp"
@@ -12,6 +13,27 @@ std::vector<Type> Table::types() const {
     types.reserve(columns.size());
     for (const TableColumn& column : columns) types.push_back(column.type);
     return types;
+}
+
+std::size_t Table::columns_under(std::size_t layout_number) const {
+    if (layout_number > added_columns) fail_damaged("some rows have more columns than their table");
+    return columns.size() - added_columns + layout_number;
+}
+
+std::optional<std::size_t> Table::find_column(std::string_view column) const {
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+        if (columns[i].is_visible() && columns[i].name == column) return i;
+    }
+    return {};
+}
+
+std::vector<std::size_t> Table::visible_columns() const {
+    std::vector<std::size_t> positions;
+    positions.reserve(columns.size());
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+        if (columns[i].is_visible()) positions.push_back(i);
+    }
+    return positions;
 }
 
 RowCounts count_rows(const Snapshot& snapshot, const Table& table) {
@@ -62,6 +84,22 @@ std::optional<StoredCollation> Catalog::find_collation(std::string_view name) co
     const NameList::Entry* entry = find(catalog_name_of_collation(name));
     if (entry == nullptr || entry->kind != NameKind::kCollation) return {};
     return read_collation(*snapshot_, entry->description);
+}
+
+std::optional<Sequence> Catalog::find_sequence(std::string_view name) const {
+    return kind_of(name) == NameKind::kSequence
+               ? std::optional(read_sequence(*snapshot_, find(name)->description))
+               : std::nullopt;
+}
+
+SequencePosition Catalog::position_of(const Sequence& sequence) const {
+    const Segment& record = snapshot_->segments[sequence.description];
+    return {static_cast<std::int64_t>(record.changes), record.anchor != 0};
+}
+
+std::optional<NameKind> Catalog::kind_of(std::string_view name) const {
+    const NameList::Entry* entry = find(name);
+    return entry != nullptr ? std::optional(entry->kind) : std::nullopt;
 }
 
 void Catalog::for_each_name(NameKind kind, const std::function<void(std::string_view)>& visit) const {

@@ -24,6 +24,9 @@ public:
     std::shared_ptr<const Table> find_table_of_index(std::string_view index) const;
     /// Of those that CREATE COLLATION has made.
     std::optional<StoredCollation> find_collation(std::string_view name) const;
+    std::optional<Sequence> find_sequence(std::string_view name) const;
+    SequencePosition position_of(const Sequence& sequence) const;
+    std::optional<NameKind> kind_of(std::string_view name) const;
     bool has_name(std::string_view name) const { return find(name) != nullptr; }
 
     /// In order. The names are those of now, and `visit` may change the catalog.

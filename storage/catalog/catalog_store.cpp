@@ -13,6 +13,10 @@ void add_names(NameList& names, const StoredCollation& collation) {
     names.add(catalog_name_of_collation(collation.name), NameKind::kCollation, collation.description);
 }
 
+void add_names(NameList& names, const Sequence& sequence) {
+    names.add(sequence.name, NameKind::kSequence, sequence.description);
+}
+
 void add_names(NameList& names, const Table& table) {
     names.add(table.name, NameKind::kTable, table.description);
     for (const Index& index : table.indexes) names.add(index.name, NameKind::kIndex, table.description);
@@ -78,6 +82,8 @@ std::shared_ptr<const NameList> load_catalog(const Snapshot& snapshot) {
             add_names(*names, read_view(snapshot, id));
         } else if (snapshot.segments[id].kind == SegmentKind::kCollation) {
             add_names(*names, read_collation(snapshot, id));
+        } else if (snapshot.segments[id].kind == SegmentKind::kSequence) {
+            add_names(*names, read_sequence(snapshot, id));
         } else if (snapshot.segments[id].kind == SegmentKind::kTable) {
             const Table table = read_table(snapshot, id, 0);
             for_each_row_segment(table, claim);
@@ -110,9 +116,25 @@ std::shared_ptr<const Table> save_table(WriteTransaction& transaction, Table tab
     return publish_table(transaction, std::move(table));
 }
 
-void save_view(WriteTransaction& transaction, View view) {
-    const std::shared_ptr<const View> old = Catalog(transaction.current()).find_view(view.name);
-    view.description = old ? old->description : transaction.create_segment(SegmentKind::kView);
+void save_sequence(WriteTransaction& transaction, Sequence sequence, SequencePosition position, bool is_new) {
+    if (is_new) sequence.description = transaction.create_segment(SegmentKind::kSequence);
+    write_description(transaction, sequence);
+    move_sequence(transaction, sequence, position);
+    publish_names(transaction, sequence);
+}
+
+void move_sequence(WriteTransaction& transaction, const Sequence& sequence, SequencePosition position) {
+    Segment& record = transaction.change_segment(sequence.description);
+    record.changes = static_cast<std::uint64_t>(position.value);
+    record.anchor = position.is_used;
+}
+
+void drop_sequence(WriteTransaction& transaction, const Sequence& sequence) {
+    withdraw(transaction, sequence.description);
+}
+
+void save_view(WriteTransaction& transaction, View view, bool is_new) {
+    if (is_new) view.description = transaction.create_segment(SegmentKind::kView);
     write_description(transaction, view);
     publish(transaction, std::move(view));
 }

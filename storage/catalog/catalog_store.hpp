@@ -15,9 +15,13 @@ std::shared_ptr<const NameList> load_catalog(const Snapshot& snapshot);
 void give_storage(WriteTransaction& transaction, Table& table);
 /// Gives a table what its first sealing needs, and saves it.
 std::shared_ptr<const Table> give_sealed_storage(WriteTransaction& transaction, std::string_view name);
-/// Adds a table to the catalog, or replaces the one of its name.
+/// These add it to the catalog, or replace what its description held, which may have had another name.
 std::shared_ptr<const Table> save_table(WriteTransaction& transaction, Table table);
-void save_view(WriteTransaction& transaction, View view);
+/// A new one is given its description.
+void save_view(WriteTransaction& transaction, View view, bool is_new);
+void save_sequence(WriteTransaction& transaction, Sequence sequence, SequencePosition position, bool is_new);
+void move_sequence(WriteTransaction& transaction, const Sequence& sequence, SequencePosition position);
+void drop_sequence(WriteTransaction& transaction, const Sequence& sequence);
 
 /// Frees the table's rows.
 void empty_rows(WriteTransaction& transaction, const Table& table);

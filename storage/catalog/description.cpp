@@ -19,7 +19,14 @@ enum class Tag : std::uint16_t {
     kSealedSegments = 1,
     kDeterminants = 2,
     kColumnCollation = 3,
-    kBareAsofJoin = 5
+    kBareAsofJoin = 5,
+    kComment = 6,
+    kColumnTraits = 7,
+    kIndexCondition = 9,
+    kCheck = 11,
+    kAddedColumns = 13,
+    kLibraryVersions = 15,
+    kTemporary = 17,
 };
 
 void require_sound(bool is_sound) {
@@ -57,6 +64,15 @@ public:
     template <class... T>
     void operator()(T&... fields) {
         (code(fields), ...);
+    }
+
+    /// What format 1 does not say of a column.
+    void traits(TableColumn& column) {
+        bool has_earlier_value = !is_null(column.earlier_value);
+        (*this)(column.role, column.identity, column.sequence, column.comment, has_earlier_value);
+        require_sound(column.role <= ColumnRole::kComputed && column.identity <= Identity::kAlways);
+        value_form_ = column.type.form();
+        if (has_earlier_value) code(column.earlier_value);
     }
 
 private:
@@ -121,6 +137,10 @@ private:
             require_sound(figure >= 0 && figure < kAboveAnyCount);
     }
     void code(Collation& collation) { (*this)(collation.name, collation.locale, collation.is_deterministic); }
+    void code(Sequence& sequence) {
+        (*this)(sequence.name, sequence.type, sequence.start, sequence.increment, sequence.least,
+                sequence.greatest, sequence.cycles);
+    }
     void code(View& view) { (*this)(view.name, view.sql, view.columns, view.dependencies); }
 
     void code(Table& table) {
@@ -157,18 +177,44 @@ void write_field(Encoder& encoder, Tag tag, std::span<const std::byte> bytes) {
     encoder.raw(bytes.data(), size);
 }
 
-void write_collations(Encoder& encoder, std::span<const TableColumn> columns) {
-    for (std::uint32_t position = 0; position < columns.size(); ++position) {
-        if (!columns[position].collation) continue;
-        Collation collation = *columns[position].collation;
-        Encoder field{Array<std::byte>(encoder.bytes.context())};
-        Fields<Encoder>{field}(position, collation);
-        write_field(encoder, Tag::kColumnCollation, field.bytes.span());
-    }
+template <class... Parts>
+void write_parts(Encoder& encoder, Tag tag, Parts... parts) {
+    Encoder field{Array<std::byte>(encoder.bytes.context())};
+    Fields<Encoder>{field}(parts...);
+    write_field(encoder, tag, field.bytes.span());
+}
+
+void write_column_traits(Encoder& encoder, std::uint32_t position, TableColumn column) {
+    if (column.is_visible() && column.sequence.empty() && column.comment.empty() &&
+        is_null(column.earlier_value))
+        return;
+    Encoder field{Array<std::byte>(encoder.bytes.context())};
+    Fields<Encoder>{field}(position);
+    Fields<Encoder>{field}.traits(column);
+    write_field(encoder, Tag::kColumnTraits, field.bytes.span());
+}
+
+/// What tables and views share.
+void write_relation_tags(Encoder& encoder, const auto& relation) {
+    for (std::uint32_t i = 0; i < relation.columns.size(); ++i)
+        write_column_traits(encoder, i, relation.columns[i]);
+    if (!relation.comment.empty()) write_parts(encoder, Tag::kComment, relation.comment);
+    if (relation.is_temporary) write_field(encoder, Tag::kTemporary, {});
 }
 
 void write_tagged(Encoder& encoder, const Table& table) {
-    write_collations(encoder, table.columns);
+    write_relation_tags(encoder, table);
+    for (std::uint32_t i = 0; i < table.columns.size(); ++i) {
+        if (table.columns[i].collation)
+            write_parts(encoder, Tag::kColumnCollation, i, *table.columns[i].collation);
+    }
+    for (std::uint32_t i = 0; i < table.indexes.size(); ++i) {
+        if (const auto condition = table.indexes[i].condition)
+            write_parts(encoder, Tag::kIndexCondition, i, *condition);
+    }
+    for (const Check& check : table.checks) write_parts(encoder, Tag::kCheck, check.name, check.sql);
+    if (table.added_columns > 0) write_parts(encoder, Tag::kAddedColumns, table.added_columns);
+    if (!table.library_versions.empty()) write_parts(encoder, Tag::kLibraryVersions, table.library_versions);
     if (table.sealed) write_field(encoder, Tag::kSealedSegments, std::as_bytes(std::span(&*table.sealed, 1)));
     if (!table.statistics) return;
     std::vector<std::uint64_t> determinants;
@@ -179,33 +225,65 @@ void write_tagged(Encoder& encoder, const Table& table) {
         write_field(encoder, Tag::kDeterminants, std::as_bytes(std::span(determinants)));
 }
 void write_tagged(Encoder& encoder, const View& view) {
+    write_relation_tags(encoder, view);
     if (view.has_bare_asof_join) write_field(encoder, Tag::kBareAsofJoin, {});
 }
 void write_tagged(Encoder&, const Collation&) {}
+void write_tagged(Encoder&, const Sequence&) {}
 
-/// False for a tag that it does not know.
+/// Reads a position, and gives the item there.
+template <class Item>
+Item& read_one_of(Decoder& decoder, std::vector<Item>& items) {
+    std::uint32_t position = 0;
+    Fields<Decoder>{decoder}(position);
+    require_sound(position < items.size());
+    return items[position];
+}
+
+// These return false for a tag that they do not know.
+
+bool read_relation_tag(Decoder& decoder, Tag tag, auto& relation) {
+    if (tag == Tag::kColumnTraits) Fields<Decoder>{decoder}.traits(read_one_of(decoder, relation.columns));
+    if (tag == Tag::kComment) Fields<Decoder>{decoder}(relation.comment);
+    relation.is_temporary |= tag == Tag::kTemporary;
+    return tag == Tag::kColumnTraits || tag == Tag::kComment || tag == Tag::kTemporary;
+}
+
 bool read_tagged(Decoder& decoder, Tag tag, std::size_t size, Table& table) {
+    Fields<Decoder> read{decoder};
     if (tag == Tag::kDeterminants) {
         const std::size_t count = size / sizeof(std::uint64_t);
         require_sound(decoder.statistics != nullptr && count <= table.columns.size());
-        for (std::size_t i = 0; i < count; ++i)
-            Fields<Decoder>{decoder}(decoder.statistics->columns[i].determinants);
-    }
-    if (tag == Tag::kSealedSegments) decoder.raw(&table.sealed.emplace(), sizeof(SealedSegments));
-    if (tag == Tag::kColumnCollation) {
-        std::uint32_t position = 0;
+        for (std::size_t i = 0; i < count; ++i) read(decoder.statistics->columns[i].determinants);
+    } else if (tag == Tag::kSealedSegments) {
+        decoder.raw(&table.sealed.emplace(), sizeof(SealedSegments));
+    } else if (tag == Tag::kColumnCollation) {
         const auto collation = std::make_shared<Collation>();
-        Fields<Decoder>{decoder}(position, *collation);
-        require_sound(position < table.columns.size());
-        table.columns[position].collation = collation;
+        read_one_of(decoder, table.columns).collation = collation;
+        read(*collation);
+    } else if (tag == Tag::kIndexCondition) {
+        std::size_t& column = read_one_of(decoder, table.indexes).condition.emplace();
+        read(column);
+        require_sound(column < table.columns.size() && table.columns[column].type.is(TypeId::kBoolean));
+    } else if (tag == Tag::kCheck) {
+        Check& check = table.checks.emplace_back();
+        read(check.name, check.sql);
+    } else if (tag == Tag::kAddedColumns) {
+        read(table.added_columns);
+        require_sound(table.added_columns < table.columns.size());
+    } else if (tag == Tag::kLibraryVersions) {
+        read(table.library_versions);
+    } else {
+        return read_relation_tag(decoder, tag, table);
     }
-    return tag == Tag::kSealedSegments || tag == Tag::kDeterminants || tag == Tag::kColumnCollation;
+    return true;
 }
-bool read_tagged(Decoder&, Tag tag, std::size_t, View& view) {
+bool read_tagged(Decoder& decoder, Tag tag, std::size_t, View& view) {
     view.has_bare_asof_join |= tag == Tag::kBareAsofJoin;
-    return tag == Tag::kBareAsofJoin;
+    return tag == Tag::kBareAsofJoin || read_relation_tag(decoder, tag, view);
 }
 bool read_tagged(Decoder&, Tag, std::size_t, Collation&) { return false; }
+bool read_tagged(Decoder&, Tag, std::size_t, Sequence&) { return false; }
 
 template <class Described>
 void read_all_tagged(Decoder& decoder, Described& described) {
@@ -266,6 +344,14 @@ View read_view(const Snapshot& snapshot, SegmentId description) {
 
 StoredCollation read_collation(const Snapshot& snapshot, SegmentId description) {
     return decode_description<StoredCollation>(snapshot, description);
+}
+
+Array<std::byte> describe(const Sequence& sequence, Context& context) {
+    return encode_description(sequence, context);
+}
+
+Sequence read_sequence(const Snapshot& snapshot, SegmentId description) {
+    return decode_description<Sequence>(snapshot, description);
 }
 
 }  // namespace sortie::engine

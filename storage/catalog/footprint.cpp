@@ -32,9 +32,11 @@ struct HeapBytes {
     }
     static std::size_t of(const TableColumn& column) {
         const Collation* collation = column.collation.get();
-        return of_all(column.name, column.default_sql) +
+        return of_all(column.name, column.default_sql, column.sequence, column.comment,
+                      column.earlier_value) +
                (collation != nullptr ? sizeof(Collation) + of_all(collation->name, collation->locale) : 0);
     }
+    static std::size_t of(const Check& check) { return of_all(check.name, check.sql); }
     static std::size_t of(const Index& index) { return of_all(index.name, index.keys); }
     static std::size_t of(const ColumnStatistics::CommonValue& common) { return of(common.value); }
     static std::size_t of(const ColumnStatistics& column) { return of_all(column.common, column.histogram); }
@@ -43,11 +45,13 @@ struct HeapBytes {
 }  // namespace
 
 std::size_t footprint(const Table& table) {
-    return sizeof table + HeapBytes::of_all(table.name, table.columns, table.layout.fields(), table.indexes);
+    return sizeof table + HeapBytes::of_all(table.name, table.columns, table.layout.fields(), table.indexes,
+                                            table.checks, table.comment);
 }
 
 std::size_t footprint(const View& view) {
-    return sizeof view + HeapBytes::of_all(view.name, view.sql, view.columns, view.dependencies);
+    return sizeof view +
+           HeapBytes::of_all(view.name, view.sql, view.columns, view.dependencies, view.comment);
 }
 
 std::size_t footprint(const ColumnStatistics& column) { return sizeof column + HeapBytes::of(column); }

@@ -14,10 +14,10 @@ namespace sortie::engine {
 
 class DescriptionCache;
 
-enum class NameKind : std::uint8_t { kTable, kView, kIndex, kCollation };
+enum class NameKind : std::uint8_t { kTable, kView, kIndex, kCollation, kSequence };
 
-/// The names of one snapshot's tables, views, indexes and collations, which share one space. A writer makes a
-/// new list.
+/// The names of one snapshot's tables, views, indexes, collations and sequences, which share one space. A
+/// writer makes a new list.
 class NameList {
 public:
     struct Entry {

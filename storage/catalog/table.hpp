@@ -18,14 +18,34 @@ namespace sortie::engine {
 inline constexpr std::size_t kMaxIndexKeys = 32;
 inline constexpr std::size_t kMostDeterminants = 64;
 
+/// The numbers of these two are part of the file format.
+enum class ColumnRole : std::uint8_t {
+    kVisible = 0,
+    /// It keeps its place, so that no row need change. New rows have NULL there.
+    kDropped = 1,
+    /// An index's expression or condition, stored with each row. So an entry never depends on evaluating it
+    /// again.
+    kComputed = 2,
+};
+enum class Identity : std::uint8_t { kNone = 0, kByDefault = 1, kAlways = 2 };
+
 struct TableColumn {
     std::string name;
     Type type;
     bool not_null = false;
-    /// The DEFAULT expression as SQL; empty if there is none.
+    /// The DEFAULT expression as SQL, or what a computed column holds; empty if there is none.
     std::string default_sql;
     /// Null for the order of the bytes.
     std::shared_ptr<const Collation> collation = nullptr;
+    ColumnRole role = ColumnRole::kVisible;
+    Identity identity = Identity::kNone;
+    /// The one that is dropped with it; empty if none.
+    std::string sequence = {};
+    std::string comment = {};
+    /// What it holds in the rows that were written before it was added.
+    Value earlier_value = {};
+
+    bool is_visible() const { return role == ColumnRole::kVisible; }
 };
 
 struct IndexKey {
@@ -44,6 +64,15 @@ struct Index {
     bool unique = false;
     IndexOrigin origin = IndexOrigin::kCreateIndex;
     SegmentId segment = 0;
+    /// For a partial index: the computed column that is true in the rows that it has.
+    std::optional<std::size_t> condition = {};
+
+    bool is_unique_for_all_rows() const { return unique && !condition; }
+};
+
+struct Check {
+    std::string name;
+    std::string sql;
 };
 
 /// Shares are of all the table's rows. Long Bytes values are cut short in `histogram`.
@@ -103,7 +132,22 @@ struct Table {
     /// Holds what this struct says.
     SegmentId description = 0;
 
+    /// In the order of their names, in which they are tested.
+    std::vector<Check> checks = {};
+    /// How many of the last columns were added since the rows were last all written. That is the number of
+    /// its layout. Each page and group has the number that it was written under.
+    std::uint16_t added_columns = 0;
+    /// Of ICU and tzdata, if its computed columns depend on them.
+    std::string library_versions = {};
+    std::string comment = {};
+    bool is_temporary = false;
+
     std::vector<Type> types() const;
+    /// Throws XX001 for a layout that it never had.
+    std::size_t columns_under(std::size_t layout_number) const;
+    /// Among those that are visible.
+    std::optional<std::size_t> find_column(std::string_view column) const;
+    std::vector<std::size_t> visible_columns() const;
 };
 
 struct View {
@@ -112,12 +156,32 @@ struct View {
     std::string sql;
     /// The names replace the query's own. The types are those it had when it was created.
     std::vector<TableColumn> columns;
-    /// The tables, views and collations that the query names.
+    /// The tables, views, sequences and collations that the query names.
     std::vector<std::string> dependencies;
     /// Its text has an ASOF JOIN right after a table's name. In a view without this flag, that word is an
     /// alias.
     bool has_bare_asof_join = false;
     SegmentId description = 0;
+    std::string comment = {};
+    bool is_temporary = false;
+};
+
+/// Its position is in its segment's record, which a commit's header has room for: see SequencePosition.
+struct Sequence {
+    std::string name;
+    Type type = TypeId::kBigint;
+    std::int64_t start = 1;
+    std::int64_t increment = 1;
+    std::int64_t least = 1;
+    std::int64_t greatest = INT64_MAX;
+    bool cycles = false;
+    SegmentId description = 0;
+};
+
+struct SequencePosition {
+    std::int64_t value = 0;
+    /// If not, it is the next to be given.
+    bool is_used = false;
 };
 
 struct StoredCollation : Collation {

@@ -29,12 +29,12 @@ GroupBuilder::GroupBuilder(WriteTransaction& transaction, const Table& table, co
       id_runs_(means.memory) {
     // Where the rows need several groups, they are shared out evenly.
     const std::size_t groups = bytes / most_group_bytes(means.memory) + 1;
-    rows_.reserve(bytes / groups + kLongestSealedRow);
+    rows_.reserve(bytes / groups + kLongestWidenedRow);
 }
 
 void GroupBuilder::add(RowId id, RowPointer row) {
     const auto size = static_cast<std::uint32_t>(table_.layout.size_of(row));
-    require_sound_group(size <= kLongestSealedRow);
+    require_sound_group(size <= kLongestWidenedRow);
     if (rows_.size() + size > rows_.capacity()) write_group();
     if (vectors_.empty() || vectors_.back().rows == rows_per_vector_ ||
         vectors_.back().row_bytes + size > kMostVectorBytes) {
@@ -84,7 +84,8 @@ void GroupBuilder::write_group() {
     const RowLayout& layout = table_.layout;
     GroupRecord group{.first_id = vectors_[0].first_id,
                       .last_id = last_id_,
-                      .vectors = static_cast<std::uint16_t>(vectors_.size())};
+                      .vectors = static_cast<std::uint16_t>(vectors_.size()),
+                      .layout = table_.added_columns};
     std::array<RowPointer, kMostVectors> first_rows{};
     for (std::size_t vector = 0; vector < vectors_.size(); ++vector) {
         first_rows[vector] = rows_.data() + group.row_bytes;

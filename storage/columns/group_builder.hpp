@@ -29,7 +29,7 @@ public:
     GroupBuilder(WriteTransaction& transaction, const Table& table, const SealingMeans& means,
                  std::size_t rows, std::size_t bytes);
 
-    /// Copies the row, which is in the table's layout and no longer than kLongestSealedRow.
+    /// Copies the row, which is in the table's layout and no longer than kLongestWidenedRow.
     void add(RowId id, RowPointer row);
     /// After the last row.
     void finish();

@@ -23,6 +23,9 @@ static_assert(kMostVectors * kMarkBytesPerVector <= kPageBodyBytes);
 
 /// A longer row stays in the heap, which can copy it, or skip its values, without holding them.
 inline constexpr std::size_t kLongestSealedRow = 64 * kKiB;
+/// Added columns may make every row so much longer. Past that, the table is written anew.
+inline constexpr std::size_t kMostAddedBytes = kKiB;
+inline constexpr std::size_t kLongestWidenedRow = kLongestSealedRow + kMostAddedBytes;
 /// Of a vector's rows when they are packed. It bounds what a reader holds.
 inline constexpr std::size_t kMostVectorBytes = 192 * kKiB;
 
@@ -40,7 +43,7 @@ struct GroupRecord {
     std::uint32_t deleted = 0;
     std::uint32_t revised = 0;
     std::uint16_t vectors = 0;
-    /// Which of the table's lists of columns it was written under. So far a table has one, numbered 0.
+    /// Table::added_columns, as it was when the group was written.
     std::uint16_t layout = 0;
     /// The columns that updates have assigned, each as bit_of_column().
     std::uint64_t revised_columns = 0;

@@ -24,7 +24,7 @@ const std::byte* GroupList::bytes_of(std::size_t position) {
 
 GroupRecord GroupList::operator[](std::size_t position) {
     const auto group = load<GroupRecord>(bytes_of(position));
-    require_sound_group(group.vectors > 0 && group.vectors <= kMostVectors && group.layout == 0 &&
+    require_sound_group(group.vectors > 0 && group.vectors <= kMostVectors &&
                         group.rows <= group.vectors * kBatchRows &&
                         std::uint64_t{group.deleted} + group.revised <= group.rows && group.rows > 0 &&
                         group.row_bytes <= group.vectors * kMostVectorBytes && group.first_id >= 0 &&

@@ -26,7 +26,7 @@ GroupReader::GroupReader(const Snapshot& snapshot, const Table& table, Context& 
 void GroupReader::open(const GroupRecord& group) {
     if (group_.rows > 0 && group.first_page == group_.first_page) return;
     group_ = group;
-    head_ = {group.vectors, table_.columns.size()};
+    head_ = {group.vectors, table_.columns_under(group.layout)};
     bytes_.open(group);
     marks_ = {};
     vector_ = SIZE_MAX;
@@ -34,11 +34,19 @@ void GroupReader::open(const GroupRecord& group) {
     symbols_offset_ = 0;
 }
 
+ColumnSummary GroupReader::summary(std::size_t column) {
+    if (has_column(column)) return bytes_.get<ColumnSummary>(head_.summary_offset(column));
+    const TableColumn& added = table_.columns[column];
+    ColumnSummary summary{.nulls = is_null(added.earlier_value) ? group_.rows : 0};
+    summary.greatest.fill(0xFF);
+    return summary;
+}
+
 void GroupReader::turn_to(std::size_t vector) {
     if (vector == vector_) return;
     entry_ = bytes_.get<VectorEntry>(GroupHead::entry_offset(vector));
     require_sound_group(entry_.rows <= kBatchRows && entry_.id_runs > 0 && entry_.id_runs <= entry_.rows &&
-                        entry_.row_bytes <= kMostVectorBytes && entry_.longest_row <= kLongestSealedRow);
+                        entry_.row_bytes <= kMostVectorBytes && entry_.longest_row <= kLongestWidenedRow);
     vector_ = vector;
     located_ = {};
 }
@@ -118,7 +126,8 @@ std::size_t GroupReader::start_of_piece(std::size_t column, std::size_t vector) 
 
 bool GroupReader::want(std::size_t column, std::size_t first_vector, std::size_t end_vector,
                        PageLoader& loader) {
-    return bytes_.want(start_of_piece(column, first_vector), start_of_piece(column, end_vector), loader);
+    return !has_column(column) ||
+           bytes_.want(start_of_piece(column, first_vector), start_of_piece(column, end_vector), loader);
 }
 
 Piece GroupReader::piece(std::size_t column) {
@@ -155,6 +164,7 @@ const SymbolTable* GroupReader::symbols_of(std::size_t column) {
 
 void GroupReader::read(std::size_t column, Selection rows, Vector& out) {
     if (rows.empty()) return out.reset(0);
+    if (!has_column(column)) return out.fill(table_.columns[column].earlier_value, rows.size());
     const Piece stored = piece(column);
     stored.read(rows, out);
     if (out.type().form() != Form::kBytes || stored.nulls() == entry_.rows) return;

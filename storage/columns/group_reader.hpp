@@ -15,9 +15,9 @@ public:
 
     void open(const GroupRecord& group);
     const GroupRecord& group() const { return group_; }
-    ColumnSummary summary(std::size_t column) {
-        return bytes_.get<ColumnSummary>(head_.summary_offset(column));
-    }
+    /// False for a column that was added since. It has no pieces, but can be read.
+    bool has_column(std::size_t column) const { return column < head_.columns; }
+    ColumnSummary summary(std::size_t column);
 
     /// Tells the loader of the pages of a column's pieces in these vectors. False if it has no room for them
     /// all.

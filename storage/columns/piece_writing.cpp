@@ -158,8 +158,7 @@ private:
             texts[i] = vector_.is_null(i) ? std::string_view() : values[i];
         const AppendedTexts appended = append_texts({texts.data(), values.size()}, symbols_, out_);
         summary_.encodings = appended.encodings;
-        // An array's bytes say nothing of its order.
-        if (vector_.type().is_array) return std::swap(summary_.least, summary_.greatest);
+        if (has_structure(vector_.type())) return std::swap(summary_.least, summary_.greatest);
         set_range(std::string(appended.least), std::string(appended.greatest));
     }
 

@@ -22,6 +22,7 @@ Selection Sieve::sift(GroupReader& reader, Selection rows, RowIndex* out) const 
     const Selection offered = rows;
     for (const Test& test : tests_) {
         const ColumnBounds& bounds = test.bounds;
+        if (!reader.has_column(bounds.column)) continue;
         const Piece piece = reader.piece(bounds.column);
         if (bounds.wants_nulls && piece.nulls() > 0) continue;
         if (!bounds.wants_values) return {};

@@ -46,7 +46,11 @@ public:
     static constexpr std::size_t kSlotBytes = sizeof(Slot);
     static constexpr std::size_t kLongestRow = kPageBytes - kFirstRow - kSlotBytes;
 
-    explicit HeapPage(std::byte* page) : page_(page) {}
+    explicit HeapPage(std::byte* page, std::uint16_t layout_number = 0)
+        : page_(page), layout_number_(layout_number) {}
+
+    /// See PageLayouts.
+    std::uint16_t layout_number() const { return layout_number_; }
 
     std::size_t slots() const { return header().slots; }
     /// Whether every slot is a row.
@@ -95,16 +99,7 @@ private:
     void compact(const RowLayout& layout);
 
     std::byte* page_;
+    std::uint16_t layout_number_;
 };
-
-/// The page behind a pin, checked unless that has been done since it was read.
-inline HeapPage checked_heap_page(const Pin& pin, SegmentId heap, const RowLayout& layout) {
-    const HeapPage page(pin.data());
-    if (!pin.is_checked_for(heap)) {
-        page.check(layout);
-        pin.mark_checked_for(heap);
-    }
-    return page;
-}
 
 }  // namespace sortie::engine

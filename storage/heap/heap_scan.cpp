@@ -32,7 +32,7 @@ struct HeapScan::State {
     bool take_rows() {
         const HeapPage page = window.page(position);
         const PageNumber number = first_page + static_cast<PageNumber>(position);
-        if (page.is_plain()) {
+        if (window.is_plain(page)) {
             const std::size_t taken = std::min(page.slots() - slot, rows.size() - count);
             RowPointer* out = rows.data() + count;
             for (std::size_t i = 0, from = slot; i < taken; ++i) out[i] = page.row(from + i);

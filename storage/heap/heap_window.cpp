@@ -23,6 +23,7 @@ HeapPage empty_page() {
 HeapWindow::HeapWindow(const Snapshot& snapshot, const Table& table, SegmentId heap,
                        const WantedFields& wanted, Context& context)
     : table_(table),
+      layouts_(table),
       id_(heap),
       wanted_(wanted),
       heap_(snapshot.reader(heap)),
@@ -46,7 +47,7 @@ void HeapWindow::load_run(PageNumber first, std::size_t count) {
         }
         if (pins_[i]) {
             if (caches_runs_) read_into_cache(pins_[i].data(), kPageBytes);
-            pages_.push_back(checked_heap_page(pins_[i], id_, table_.layout));
+            pages_.push_back(layouts_.checked_page(pins_[i], id_, refs[i]));
             continue;
         }
         std::size_t stop = i + 1;
@@ -61,8 +62,7 @@ void HeapWindow::read_run(std::span<const PageRef> refs, std::size_t position) {
     std::byte* page = buffer_.data() + position * kPageBytes;
     heap_.pool().file().read(refs, page);
     for (const PageRef& ref : refs) {
-        pages_.emplace_back(page);
-        pages_.back().check(table_.layout);
+        pages_.emplace_back(page, layout_number_of(ref)).check(layouts_[layout_number_of(ref)]);
         heap_.pool().offer(ref.place, page, id_, heap_.segment().pages_in_use());
         page += kPageBytes;
     }
@@ -70,18 +70,37 @@ void HeapWindow::read_run(std::span<const PageRef> refs, std::size_t position) {
 
 std::optional<HeapPage> HeapWindow::add(PageNumber page) {
     if (pins_.size() == kMostPages) return {};
-    pins_.push_back(heap_.fetch(page));
-    return pages_.emplace_back(checked_heap_page(pins_.back(), id_, table_.layout));
+    const PageRef ref = heap_.require(page);
+    pins_.push_back(heap_.pool().fetch(ref));
+    return pages_.emplace_back(layouts_.checked_page(pins_.back(), id_, ref));
+}
+
+bool HeapWindow::has_room_for(std::size_t size) {
+    constexpr std::size_t kBatchBytes = kLongestRun * kPageBytes;
+    // Only an empty buffer may grow, because growing moves the rows that were handed out.
+    if (!long_rows_.empty()) return long_rows_.size() + size <= kBatchBytes;
+    long_rows_.reserve(std::max(size, kBatchBytes));
+    return true;
 }
 
 RowPointer HeapWindow::long_row(RowStub stub) {
-    constexpr std::size_t kBatchBytes = kLongestRun * kPageBytes;
     const std::size_t size = wanted_size(overflow_, stub, table_.layout, wanted_);
-    // Only an empty buffer may grow, because growing moves the rows that were handed out.
-    if (!long_rows_.empty() && long_rows_.size() + size > kBatchBytes) return nullptr;
-    long_rows_.reserve(kBatchBytes);
+    if (!has_room_for(size)) return nullptr;
     read_long_row(overflow_, stub, table_.layout, wanted_, size, long_rows_);
     return long_rows_.end() - size;
+}
+
+RowPointer HeapWindow::widened_row(HeapPage page, std::size_t slot) {
+    const std::uint16_t number = page.layout_number();
+    const RowLayout& layout = layouts_[number];
+    Array<std::byte> long_row(long_rows_.context());
+    const std::size_t size = page.is_stub(slot) ? wanted_size(overflow_, page.stub(slot), layout, wanted_)
+                                                : layout.size_of(page.row(slot));
+    if (!has_room_for(size + layouts_.growth_since(number))) return nullptr;
+    if (page.is_stub(slot)) read_long_row(overflow_, page.stub(slot), layout, wanted_, size, long_row);
+    const std::size_t start = long_rows_.size();
+    layouts_.widen(number, page.is_stub(slot) ? long_row.data() : page.row(slot), long_rows_);
+    return long_rows_.data() + start;
 }
 
 }  // namespace sortie::engine

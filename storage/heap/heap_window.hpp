@@ -10,6 +10,7 @@
 
 #include "storage/catalog/table.hpp"
 #include "storage/heap/heap_page.hpp"
+#include "storage/heap/page_layouts.hpp"
 #include "storage/heap/wanted_fields.hpp"
 #include "storage/pager/snapshot.hpp"
 
@@ -44,16 +45,26 @@ public:
     std::size_t size() const { return pages_.size(); }
     HeapPage page(std::size_t i) const { return pages_[i]; }
 
-    /// The row in a slot that is not deleted. Null for a long row if the window has enough of those.
+    /// Whether every slot holds a row as it is wanted.
+    bool is_plain(HeapPage page) const {
+        return page.is_plain() && layouts_.is_current(page.layout_number());
+    }
+    /// The row in a slot that is not deleted. Null for a long or a widened row if the window has enough of
+    /// those.
     RowPointer row(HeapPage page, std::size_t slot) {
+        if (!layouts_.is_current(page.layout_number())) [[unlikely]]
+            return widened_row(page, slot);
         return page.is_stub(slot) ? long_row(page.stub(slot)) : page.row(slot);
     }
 
 private:
     void read_run(std::span<const PageRef> refs, std::size_t position);
     RowPointer long_row(RowStub stub);
+    RowPointer widened_row(HeapPage page, std::size_t slot);
+    bool has_room_for(std::size_t size);
 
     const Table& table_;
+    PageLayouts layouts_;
     SegmentId id_;
     WantedFields wanted_;
     SegmentReader heap_;

@@ -11,13 +11,25 @@ constexpr std::size_t kRoomWorthReusing = kPageBytes / 4;
 
 HeapWriter::HeapWriter(WriteTransaction& transaction, const Table& table, SegmentId heap, Context& context)
     : layout_(table.layout),
+      layouts_(table),
       heap_(transaction, heap),
       overflow_(transaction, table.overflow),
-      long_row_(context) {}
+      long_row_(context),
+      widened_row_(context) {}
 
 HeapPage HeapWriter::open(OpenPage& open_page, PageNumber number) {
-    if (open_page.number != number) open_page = {number, heap_.modify(number)};
-    return checked_heap_page(open_page.pin, heap_.id(), layout_);
+    if (open_page.number != number)
+        open_page = {number, heap_.modify(number),
+                     layouts_.current() == 0 ? PageRef() : heap_.reader().locate(number)};
+    return layouts_.checked_page(open_page.pin, heap_.id(), open_page.ref);
+}
+
+std::size_t HeapWriter::noted_room(PageRef page) const {
+    return layouts_.is_current(layout_number_of(page)) ? page.note & 0xFFFF : 0;
+}
+
+void HeapWriter::note_room(PageNumber page, std::size_t room) {
+    heap_.set_note(page, heap_note(layouts_.current(), room));
 }
 
 void HeapWriter::count_new_row(std::size_t bytes) {
@@ -40,8 +52,10 @@ RowId HeapWriter::insert_copy(SegmentReader& overflow, RowStub stub) {
 }
 
 RowId HeapWriter::place(ConstBytes content, bool is_stub) {
-    if (!target_.pin && has_page(heap_.segment().anchor)) {
-        open(target_, heap_.segment().anchor);
+    if (const PageNumber anchor = heap_.segment().anchor;
+        !target_.pin && has_page(anchor) &&
+        (layouts_.current() == 0 || layouts_.is_current(layout_number_of(heap_.reader().locate(anchor))))) {
+        open(target_, anchor);
         next_slot_ = 0;
     }
     for (;; advance_target(content.size() + HeapPage::kSlotBytes)) {
@@ -59,20 +73,20 @@ void HeapWriter::advance_target(std::size_t needed) {
     PageNumber next = heap.anchor;
     if (target_.pin) {
         const std::size_t room = HeapPage(target_.pin.data()).room();
-        const bool was_noted = heap_.reader().locate(target_.number).note != 0;
-        if (was_noted)
-            heap_.set_note(target_.number, room < kRoomWorthReusing ? 0 : static_cast<std::uint32_t>(room));
+        if (noted_room(heap_.reader().locate(target_.number)) != 0)
+            note_room(target_.number, room < kRoomWorthReusing ? 0 : room);
         next = target_.number + 1;
     }
     // The last page may have room that no deletion made.
     for (SegmentReader reader = heap_.reader();
-         (next = reader.next_used(next)) + 1 < heap.pages && reader.locate(next).note < needed;)
+         (next = reader.next_used(next)) + 1 < heap.pages && noted_room(reader.locate(next)) < needed;)
         ++next;
-    if (next < heap.pages) {
+    if (next < heap.pages && layouts_.is_current(layout_number_of(heap_.reader().locate(next)))) {
         open(target_, next);
     } else {
         SegmentWriter::NewPage page = heap_.allocate();
-        target_ = {page.number, std::move(page.pin)};
+        target_ = {page.number, std::move(page.pin), {.note = heap_note(layouts_.current(), 0)}};
+        if (layouts_.current() != 0) note_room(target_.number, 0);
     }
     heap.anchor = target_.number;
     next_slot_ = 0;
@@ -93,7 +107,8 @@ void HeapWriter::leave_edited_page() {
         edited_.pin = {};
         return heap_.release(std::exchange(edited_.number, kNoPage));
     }
-    heap_.set_note(edited_.number, static_cast<std::uint32_t>(page.room()));
+    if (!layouts_.is_current(layout_number_of(edited_.ref))) return;
+    note_room(edited_.number, page.room());
     lowest_roomy_ = std::min(lowest_roomy_, edited_.number);
 }
 
@@ -102,17 +117,24 @@ RowPointer HeapWriter::read(RowId id, const WantedFields& wanted) {
 }
 
 RowPointer HeapWriter::row_in(HeapPage page, std::size_t slot, const WantedFields& wanted) {
-    if (!page.is_stub(slot)) return page.row(slot);
-    SegmentReader overflow = overflow_.reader();
-    long_row_.clear();
-    const RowStub stub = page.stub(slot);
-    read_long_row(overflow, stub, layout_, wanted, wanted_size(overflow, stub, layout_, wanted), long_row_);
-    return long_row_.data();
+    RowPointer row = page.is_stub(slot) ? nullptr : page.row(slot);
+    if (page.is_stub(slot)) {
+        const RowLayout& layout = layouts_[page.layout_number()];
+        SegmentReader overflow = overflow_.reader();
+        long_row_.clear();
+        read_long_row(overflow, page.stub(slot), layout, wanted,
+                      wanted_size(overflow, page.stub(slot), layout, wanted), long_row_);
+        row = long_row_.data();
+    }
+    if (layouts_.is_current(page.layout_number())) return row;
+    widened_row_.clear();
+    layouts_.widen(page.layout_number(), row, widened_row_);
+    return widened_row_.data();
 }
 
 void HeapWriter::take_page(PageNumber number, const std::function<void(RowId, RowPointer)>& visit) {
     Pin pin = heap_.reader().fetch(number);
-    const HeapPage page = checked_heap_page(pin, heap_.id(), layout_);
+    const HeapPage page = layouts_.checked_page(pin, heap_.id(), heap_.reader().locate(number));
     const WantedFields all = WantedFields::all();
     for (std::size_t slot = 0; slot < page.slots(); ++slot) {
         if (page.is_deleted(slot)) continue;
@@ -126,13 +148,18 @@ void HeapWriter::take_page(PageNumber number, const std::function<void(RowId, Ro
 
 /// Takes a row out of the heap's size, and frees its overflow pages.
 void HeapWriter::forget(HeapPage page, std::size_t slot) {
-    heap_.segment().bytes -= page.is_stub(slot) ? page.stub(slot).bytes : layout_.size_of(page.row(slot));
+    heap_.segment().bytes -=
+        page.is_stub(slot) ? page.stub(slot).bytes : layouts_[page.layout_number()].size_of(page.row(slot));
     if (page.is_stub(slot)) release_long_row(overflow_, page.stub(slot));
 }
 
 RowId HeapWriter::replace(RowId id, RowPointer row) {
     const std::size_t slot = slot_of(id);
     HeapPage page = open_row(id);
+    if (!layouts_.is_current(page.layout_number())) {
+        erase(id);
+        return insert(row);
+    }
     ConstBytes content(row, layout_.size_of(row));
     forget(page, slot);
     ++heap_.segment().changes;
@@ -151,7 +178,7 @@ RowId HeapWriter::replace(RowId id, RowPointer row) {
 void HeapWriter::erase(RowId id) {
     HeapPage page = open_row(id);
     forget(page, slot_of(id));
-    page.erase(slot_of(id), layout_);
+    page.erase(slot_of(id), layouts_[page.layout_number()]);
     --heap_.segment().rows;
     ++heap_.segment().changes;
 }

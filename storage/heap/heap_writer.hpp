@@ -8,6 +8,7 @@
 
 #include "storage/catalog/table.hpp"
 #include "storage/heap/heap_page.hpp"
+#include "storage/heap/page_layouts.hpp"
 #include "storage/heap/wanted_fields.hpp"
 #include "storage/pager/segment_writer.hpp"
 
@@ -42,11 +43,15 @@ private:
     struct OpenPage {
         PageNumber number = kNoPage;
         Pin pin;
+        PageRef ref = {};
     };
 
     HeapPage open(OpenPage& open_page, PageNumber number);
     HeapPage open_row(RowId id);
     void leave_edited_page();
+    /// What the page's note offers to new rows.
+    std::size_t noted_room(PageRef page) const;
+    void note_room(PageNumber page, std::size_t room);
     void advance_target(std::size_t needed);
     void count_new_row(std::size_t bytes);
     RowId place(ConstBytes content, bool is_stub);
@@ -55,6 +60,7 @@ private:
     void forget(HeapPage page, std::size_t slot);
 
     const RowLayout& layout_;
+    PageLayouts layouts_;
     SegmentWriter heap_;
     SegmentWriter overflow_;
     /// Where rows are being added, and where they are being replaced or removed.
@@ -64,6 +70,7 @@ private:
     /// The lowest page that has gained room. It becomes the anchor at the end.
     PageNumber lowest_roomy_ = kNoPage;
     Array<std::byte> long_row_;
+    Array<std::byte> widened_row_;
 };
 
 }  // namespace sortie::engine

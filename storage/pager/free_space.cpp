@@ -20,7 +20,8 @@ FreeSpace::FreeSpace(const std::shared_ptr<const Snapshot>& committed, Place fil
     : pool_(*committed->pool),
       context_(context),
       used_(reached_places(*committed, file_pages, context)),
-      new_(context) {
+      new_(context),
+      allocated_(context) {
     for (Place place = kFirstPlace; place < file_pages; ++place) used_pages_ += used_.contains(place);
     hold_for(committed);
 }
@@ -29,6 +30,10 @@ Place FreeSpace::allocate() {
     const Place place = used_.next_absent(lowest_free_);
     if (place >= kMaxPages)
         fail(sqlstate::kProgramLimitExceeded, "the database has reached its limit of 30 TB");
+    if (!allocated_.empty()) {
+        if (allocated_.back().first + allocated_.back().count != place) allocated_.push_back({place, 0, 0});
+        ++allocated_.back().count;
+    }
     new_.make_room_for(place);
     used_.insert(place);
     new_.insert(place);
@@ -95,11 +100,31 @@ void FreeSpace::take_new_places(Visit visit) noexcept {
     new_end_ = 0;
 }
 
+std::size_t FreeSpace::mark() {
+    allocated_.push_back({});
+    return allocated_.size() - 1;
+}
+
+void FreeSpace::forget_marks() noexcept { allocated_.release(); }
+
+void FreeSpace::roll_back_to(std::size_t mark, Epoch epoch) noexcept {
+    while (holders_.back().epoch > epoch) holders_.pop_back();
+    holders_.back().retired.release();
+    for (const Extent& run : allocated_.span().subspan(mark)) {
+        for (Place place = run.first; place < run.first + run.count; ++place) {
+            if (new_.contains(place)) free(place);
+        }
+    }
+    allocated_.resize(mark + 1);
+}
+
 void FreeSpace::commit() noexcept {
+    forget_marks();
     take_new_places([&](Place place) { new_.erase(place); });
 }
 
 void FreeSpace::roll_back(Epoch committed) noexcept {
+    forget_marks();
     while (holders_.back().epoch > committed) holders_.pop_back();
     holders_.back().retired.release();
     take_new_places([&](Place place) { free(place); });

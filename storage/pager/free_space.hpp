@@ -39,6 +39,13 @@ public:
     /// No snapshot newer than `committed` may be in use.
     void roll_back(Epoch committed) noexcept;
 
+    /// From now on it notes what is allocated, so that this can be undone. Returns the mark.
+    std::size_t mark();
+    void forget_marks() noexcept;
+    /// Frees what was allocated since the mark. `epoch` is that of a snapshot taken with it, and no newer one
+    /// may be in use.
+    void roll_back_to(std::size_t mark, Epoch epoch) noexcept;
+
     /// One past the last used place.
     Place end() const { return used_.end(); }
     Place used_pages() const { return used_pages_; }
@@ -70,6 +77,8 @@ private:
     PlaceSet new_;
     Place new_begin_ = kMaxPages;
     Place new_end_ = 0;
+    /// Empty unless there is a mark.
+    Array<Extent> allocated_;
     std::vector<Holder> holders_;  // oldest first
 };
 

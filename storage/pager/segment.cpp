@@ -22,7 +22,7 @@ void visit_subtree(BufferPool& pool, PageRef top, unsigned depth, const std::fun
 bool is_well_formed(const Segment& segment) {
     constexpr std::uint64_t kMostRows = std::uint64_t{1} << 48;  // row ids have so many bits
     const bool is_list = segment.kind == SegmentKind::kGroups;
-    return segment.kind <= SegmentKind::kCollation && segment.depth <= kMaxMapDepth &&
+    return segment.kind <= SegmentKind::kSequence && segment.depth <= kMaxMapDepth &&
            segment.pages <= kMaxPages && segment.pages <= pages_per_ref(segment.depth) &&
            (!segment.is_sparse() || kNoPage - segment.first_released <= segment.pages) &&
            (is_list ? segment.anchor : segment.rows) <= segment.pages * kPageBytes &&

@@ -36,6 +36,7 @@ enum class SegmentKind : std::uint16_t {
     kGroups = 7,
     kColumns = 8,
     kCollation = 9,
+    kSequence = 10,
 };
 
 /// As it lies in the file's directory.
@@ -49,12 +50,12 @@ struct Segment {
     /// and counts down here instead.
     PageNumber first_released = kNoPage;
     /// An index's root; the heap page where the next row should try to go; how many groups a list has; for
-    /// column pages, the heap page from which sealing goes on.
+    /// column pages, the heap page from which sealing goes on; whether a sequence's value is used.
     PageNumber anchor = 0;
     /// The rows of a heap or of all groups, and their size or that of a description.
     std::uint64_t rows = 0;
     std::uint64_t bytes = 0;
-    /// How many rows were written since the table's statistics were.
+    /// How many rows were written since the table's statistics were; a sequence's value.
     std::uint64_t changes = 0;
 
     bool is_sparse() const { return kind == SegmentKind::kHeap || kind == SegmentKind::kColumns; }

@@ -27,6 +27,7 @@ WriteTransaction::~WriteTransaction() {
         free_space().roll_back(base_->epoch);
         store_.cut_is_due_ = true;
     }
+    free_space().forget_marks();
     if (!is_hurried_) store_.cut_tail_if_due();  // a load that filled the disk must not leave it full
     base_.reset();
     store_.drop_write_lock();
@@ -39,6 +40,13 @@ std::shared_ptr<const Snapshot> WriteTransaction::freeze() {
     free_space().hold_for(frozen);
     current_.epoch = ++store_.last_epoch_;
     return frozen;
+}
+
+void WriteTransaction::roll_back_to(const Savepoint& savepoint) noexcept {
+    free_space().roll_back_to(savepoint.mark, savepoint.state->epoch);
+    current_.copy_from(*savepoint.state);  // the list of segments never shrinks, so this allocates nothing
+    current_.epoch = ++store_.last_epoch_;
+    store_.cut_is_due_ = true;
 }
 
 SegmentId WriteTransaction::create_segment(SegmentKind kind) {

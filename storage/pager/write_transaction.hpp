@@ -9,7 +9,7 @@ inline constexpr SegmentId kDirectoryId = Descriptor::kUnchecked - 1;
 
 /// The one writer's changes since the last commit, which may be far larger than memory. Rolls back
 /// when destroyed without a commit; by then no pin and no snapshot taken from it may be in use.
-/// After any failure, that is all that may be done with it.
+/// After any failure, it may only be destroyed, or rolled back to a savepoint.
 class WriteTransaction {
 public:
     /// Waits up to `patience` for another writer to finish, then throws 55P03.
@@ -25,6 +25,14 @@ public:
     std::shared_ptr<const Snapshot> freeze();
     /// Lets pages that only finished statements could see be changed in place, or reused.
     void start_statement() { free_space().collect(); }
+
+    struct Savepoint {
+        std::shared_ptr<const Snapshot> state;
+        std::size_t mark;
+    };
+    Savepoint save() { return {freeze(), free_space().mark()}; }
+    /// Savepoints and snapshots that were taken after it must not be used again.
+    void roll_back_to(const Savepoint& savepoint) noexcept;
 
     /// Ends the life of every SegmentReader of current().
     SegmentId create_segment(SegmentKind kind);

@@ -65,8 +65,8 @@ public:
         const auto seen_once = static_cast<double>(std::ranges::count(runs_, 1U, &Run::count));
         out.distinct = estimate_distinct(count, table_rows * count / sampled_rows,
                                          static_cast<double>(runs_.size()), seen_once);
-        // Arrays were sorted by their bytes, which tells only which are equal.
-        if (type_.is_array) return;
+        // These were sorted by their bytes, which tells only which are equal.
+        if (has_structure(type_) || is_json(type_)) return;
         out.correlation = correlation();
         take_common(out, sampled_rows);
         take_histogram(out);
@@ -102,7 +102,7 @@ private:
     Value kept(T value) const {
         if constexpr (std::is_same_v<T, std::string_view>) {
             value = value.substr(0, kLongestKeptValue);
-            return std::string(type_.is(TypeId::kText) ? value.substr(0, valid_utf8_prefix(value)) : value);
+            return std::string(is_string(type_) ? value.substr(0, valid_utf8_prefix(value)) : value);
         } else {
             return value;
         }

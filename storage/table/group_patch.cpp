@@ -86,6 +86,7 @@ std::optional<GroupRecord> patch_group(WriteTransaction& transaction, const Tabl
                                        const GroupRecord& old, const SealingMeans& means) {
     const Snapshot& current = transaction.current();
     const Segment& revisions = current.segments[table.sealed->revisions];
+    if (old.layout != table.added_columns) return {};
     if (old.bytes + revisions.bytes / (revisions.rows + 1) * old.revised > 2 * most_group_bytes(means.memory))
         return {};
 

@@ -4,6 +4,7 @@
 #include "storage/btree/tree_cursor.hpp"
 #include "storage/catalog/catalog.hpp"
 #include "storage/heap/overflow.hpp"
+#include "storage/heap/page_layouts.hpp"
 #include "storage/table/group_check.hpp"
 #include "storage/table/row_fetcher.hpp"
 #include "storage/table/table_scan.hpp"
@@ -97,16 +98,18 @@ private:
         SegmentReader heap = snapshot_.reader(id);
         check_pages(heap.segment());
         SegmentReader overflow = snapshot_.reader(table.overflow);
+        PageLayouts layouts(table);
         std::size_t overflow_pages = 0;
         std::uint64_t bytes = 0;
         for (PageNumber number = 0; (number = heap.next_used(number)) < heap.segment().pages; ++number) {
             interrupt_.check();
             const Pin pin = heap.fetch(number);
             const HeapPage page(pin.data());
-            page.check(table.layout);
+            const RowLayout& layout = layouts[layout_number_of(heap.locate(number))];
+            page.check(layout);
             for (std::size_t slot = 0; slot < page.slots(); ++slot) {
                 if (page.is_deleted(slot)) continue;
-                bytes += page.is_stub(slot) ? page.stub(slot).bytes : table.layout.size_of(page.row(slot));
+                bytes += page.is_stub(slot) ? page.stub(slot).bytes : layout.size_of(page.row(slot));
                 if (page.is_stub(slot)) overflow_pages += check_chain(overflow, page.stub(slot));
             }
         }
@@ -145,6 +148,7 @@ private:
                 fail_damaged("a NOT NULL column holds NULL");
         }
         for (std::size_t k = 0; k < digests.size(); ++k) {
+            if (!has_entry(table, table.indexes[k], row)) continue;
             make_index_entry(entry_, table, table.indexes[k], row, id);
             digests[k].add(entry_);
         }
@@ -205,10 +209,15 @@ std::vector<std::string> check_integrity(const Snapshot& snapshot, Context& cont
     for (const NameList::Entry& entry : names.entries()) {
         if (entry.kind == NameKind::kIndex) continue;
         const bool is_table = entry.kind == NameKind::kTable;
-        checker.attempt(fmt::format("{} \"{}\"", is_table ? "table" : "view", names.name_of(entry)), [&] {
-            checker.check_pages(snapshot.segments[entry.description]);
-            if (is_table) checker.check_table(*catalog.find_table(names.name_of(entry)));
-        });
+        checker.attempt(fmt::format("{} \"{}\"",
+                                    is_table                            ? "table"
+                                    : entry.kind == NameKind::kSequence ? "sequence"
+                                                                        : "view",
+                                    names.name_of(entry)),
+                        [&] {
+                            checker.check_pages(snapshot.segments[entry.description]);
+                            if (is_table) checker.check_table(*catalog.find_table(names.name_of(entry)));
+                        });
     }
     checker.attempt("file", [&] {
         checker.check_pages(snapshot.directory);

@@ -65,7 +65,7 @@ RowPointer RevisionReader::row_at(RowId place) {
     const HeapPage page = window_.page(window_.size() - 1);
     page.require(slot_of(place));
     if (page.is_stub(slot_of(place))) fail_damaged("an updated row is malformed");
-    return page.row(slot_of(place));
+    return window_.row(page, slot_of(place));
 }
 
 RowPointer RevisionReader::find(RowId id) { return row_at(forwarding_from(cursor_, id, true).place); }

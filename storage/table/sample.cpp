@@ -1,6 +1,7 @@
 #include "storage/table/sample.hpp"
 
 #include "storage/heap/overflow.hpp"
+#include "storage/heap/page_layouts.hpp"
 #include "types/numeric_check.hpp"
 
 namespace sortie::engine {
@@ -40,9 +41,18 @@ void Sample::take(double share, const Interrupt& interrupt) {
 
 void Sample::take_of_page(PageNumber number, double share) {
     const Pin pin = heap_.fetch(number);
-    const HeapPage page = checked_heap_page(pin, table_.heap, table_.layout);
+    PageLayouts layouts(table_);
+    const HeapPage page = layouts.checked_page(pin, table_.heap, heap_.locate(number));
+    Array<std::byte> widened(rows.context());
     for (std::size_t slot = 0; slot < page.slots(); ++slot) {
         if (page.is_deleted(slot) || !is_chosen(share)) continue;
+        if (!layouts.is_current(page.layout_number())) {
+            if (page.is_stub(slot)) continue;  // it could be widened only whole
+            widened.clear();
+            layouts.widen(page.layout_number(), page.row(slot), widened);
+            add(widened.data());
+            continue;
+        }
         if (!page.is_stub(slot)) {
             add(page.row(slot));
             continue;

@@ -1,6 +1,7 @@
 #include "storage/table/sealing.hpp"
 
 #include "storage/columns/group_reader.hpp"
+#include "storage/heap/page_layouts.hpp"
 #include "storage/table/group_patch.hpp"
 #include "storage/table/revisions.hpp"
 #include "storage/table/row_assembler.hpp"
@@ -47,9 +48,11 @@ struct PageRun {
 
 PageRun find_run(SegmentReader heap, PageNumber first, PageNumber end, const Table& table) {
     PageRun run{first, first};
+    PageLayouts layouts(table);
     for (std::size_t looked = 0; run.can_grow && (run.end = std::min(heap.next_used(run.end), end)) < end;) {
         const Pin pin = heap.fetch(run.end);
-        const std::optional<RowAmount> own = rows_on(checked_heap_page(pin, table.heap, table.layout));
+        const std::optional<RowAmount> own =
+            rows_on(layouts.checked_page(pin, table.heap, heap.locate(run.end)));
         if (!own && run.amount.rows == 0) return {run.end + 1, run.end + 1, {}, false};
         const RowAmount with =
             own ? RowAmount{run.amount.rows + own->rows, run.amount.bytes + own->bytes} : RowAmount{};

@@ -33,7 +33,11 @@ std::vector<SpaceUsed> space_used_by(const Table& table, const Snapshot& snapsho
                                      const Interrupt& interrupt) {
     std::vector<SpaceUsed> parts;
     parts.reserve(table.columns.size() + table.indexes.size() + 2);
-    for (const TableColumn& column : table.columns) parts.push_back({"column", column.name});
+    for (const TableColumn& column : table.columns)
+        parts.push_back({column.is_visible()                   ? "column"
+                         : column.role == ColumnRole::kDropped ? "dropped"
+                                                               : "computed",
+                         column.name});
     SpaceUsed unsealed{"rows", "", snapshot.segments[table.heap].rows,
                        bytes_of(snapshot, {table.heap, table.overflow}), "heap"};
     SpaceUsed other{"other", ""};

@@ -1,6 +1,7 @@
 #include "storage/table/table_row_writer.hpp"
 
 #include "storage/catalog/catalog_store.hpp"
+#include "storage/heap/page_layouts.hpp"
 #include "storage/table/table_scan.hpp"
 
 namespace sortie::engine {
@@ -42,18 +43,21 @@ void TableRowWriter::insert_all(const Snapshot& from) {
     SegmentReader heap = from.reader(table.heap);
     SegmentReader overflow = from.reader(table.overflow);
     TableScan scan(from, table, means_.memory, false);
+    PageLayouts layouts(table);
     RowAssembler assembler(table, WantedFields::all(), means_.memory);
     for (TableMorsels morsels(from, table, 1, 1); const std::optional<TableMorsel> morsel = morsels.take();) {
         means_.interrupt.check();
-        if (morsel->kind != TableMorsel::Kind::kHeap) {
+        const bool is_page = morsel->kind == TableMorsel::Kind::kHeap;
+        const PageRef ref = is_page ? heap.require(static_cast<PageNumber>(morsel->first)) : PageRef();
+        if (!is_page || !layouts.is_current(layout_number_of(ref))) {
             scan.seek(*morsel);
             for (ScannedRows scanned; (scanned = scan.next()).size() > 0;) {
                 for (const RowPointer row : assembler.rows_of(scanned)) insert(row);
             }
             continue;
         }
-        const Pin pin = heap.fetch(static_cast<PageNumber>(morsel->first));
-        const HeapPage page = checked_heap_page(pin, table.heap, table.layout);
+        const Pin pin = heap.pool().fetch(ref);
+        const HeapPage page = layouts.checked_page(pin, table.heap, ref);
         for (std::size_t slot = 0; slot < page.slots(); ++slot) {
             if (page.is_stub(slot)) {
                 means_.interrupt.check();
@@ -67,6 +71,7 @@ void TableRowWriter::insert_all(const Snapshot& from) {
 
 void TableRowWriter::seal(bool takes_the_rest) {
     if (sealed_ > kSealedPerInserted * inserted_ && !means_.is_forced) return;
+    leave_group(0);
     heap_.finish();
     if (!table_->sealed) {
         saved_anew_ = give_sealed_storage(transaction_, table_->name);

@@ -10,12 +10,19 @@ namespace sortie::engine {
 class TableWriter {
 public:
     /// Afterwards `table` may be stale, and must be found again in the catalog.
-    TableWriter(WriteTransaction& transaction, const Table& table, SealingMeans means);
+    TableWriter(WriteTransaction& transaction, const Table& table, SealingMeans means,
+                bool reads_rows = false);
 
-    void insert(RowPointer row);
-    /// It differs only in the `assigned` columns.
-    void replace(RowId id, RowPointer row, std::span<const std::size_t> assigned);
+    RowId insert(RowPointer row);
+    /// It differs only in the `assigned` columns. Returns its id, which may be another.
+    RowId replace(RowId id, RowPointer row, std::span<const std::size_t> assigned);
     void erase(RowId id);
+    /// The row that has the same keys in a unique index, which is given by its position.
+    std::optional<RowId> find_equal(std::size_t index, RowPointer row);
+    /// If it `reads_rows`. Valid until the next call of any kind.
+    RowPointer read(RowId id) { return rows_.read(id); }
+    void check_not_null(RowPointer row) const;
+
     /// After the last change. See TableRowWriter.
     void finish(std::uint64_t earlier_rows = 0) { rows_.finish(earlier_rows); }
 
@@ -26,7 +33,8 @@ private:
         std::string old_entry;
     };
 
-    void check_not_null(RowPointer row) const;
+    /// Makes `entry` empty if the index has none for the row. Returns whether a key is NULL.
+    bool make_entry(std::string& entry, const OpenIndex& open, RowPointer row, RowId id) const;
     void add_entry(OpenIndex& open, RowPointer row, bool has_null);
 
     const Table& table_;
@@ -42,7 +50,10 @@ private:
 std::string describe_key(const Table& table, const Index& index, std::span<const Field> fields,
                          RowPointer row);
 
-/// The columns that are in any of its indexes.
+/// Throws 23502.
+[[noreturn]] void fail_null_value(const Table& table, std::size_t column);
+
+/// The columns that any of its indexes depends on.
 WantedFields key_fields_of(const Table& table);
 
 }  // namespace sortie::engine

@@ -160,17 +160,13 @@ void search_array(const Invocation& call) {
     }
 }
 
-std::optional<Text> optional_text(const Invocation& call, std::size_t position, RowIndex row) {
-    if (position >= call.args.size() || call.args[position]->is_null(row)) return {};
-    return call.args[position]->data<Text>()[row];
-}
-
 void array_to_string(const Invocation& call) {
     const Type type = element_of(call.args[0]->type());
     TextBuffer out(&call.arena);
     for (const RowIndex row : call.rows) {
-        const auto array = optional_text(call, 0, row), separator = optional_text(call, 1, row),
-                   null = optional_text(call, 2, row);
+        const auto array = optional_argument<Text>(call, 0, row),
+                   separator = optional_argument<Text>(call, 1, row),
+                   null = optional_argument<Text>(call, 2, row);
         if (!array || !separator) {
             call.result.set_null(row);
             continue;
@@ -183,7 +179,9 @@ void array_to_string(const Invocation& call) {
             if (reader.is_null()) {
                 out += *null;
             } else {
-                with_form(type.form(), [&]<class T>(T) { append_text(out, type, reader.get<T>()); });
+                with_form(type.form(), [&]<class T>(T) {
+                    append_text(out, type, reader.get<T>(), call.environment.zone);
+                });
             }
         }
         store_result(call.result, row, keep_text(call, out));
@@ -193,8 +191,9 @@ void array_to_string(const Invocation& call) {
 void string_to_array(const Invocation& call) {
     TextBuffer out(&call.arena);
     for (const RowIndex row : call.rows) {
-        const auto text = optional_text(call, 0, row), separator = optional_text(call, 1, row),
-                   null = optional_text(call, 2, row);
+        const auto text = optional_argument<Text>(call, 0, row),
+                   separator = optional_argument<Text>(call, 1, row),
+                   null = optional_argument<Text>(call, 2, row);
         if (!text) {
             call.result.set_null(row);
             continue;
@@ -244,8 +243,10 @@ std::span<const Overload> array_overloads() {
         overload<overlaps>("&&", {kAnyArray, kAnyArray}, kBoolean),
         overload<search_array<false>>("array_position", {kAnyArray, kAnyElement}, kInteger).taking_nulls(),
         overload<search_array<true>>("array_remove", {kAnyArray, kAnyElement}, kAnyArray).taking_nulls(),
-        overload<array_to_string>("array_to_string", {kAnyArray, kText}, kText).taking_nulls(),
-        overload<array_to_string>("array_to_string", {kAnyArray, kText, kText}, kText).taking_nulls(),
+        overload<array_to_string>("array_to_string", {kAnyArray, kText}, kText).taking_nulls().reading_zone(),
+        overload<array_to_string>("array_to_string", {kAnyArray, kText, kText}, kText)
+            .taking_nulls()
+            .reading_zone(),
         overload<string_to_array>("string_to_array", {kText, kText}, array_of(kText)).taking_nulls(),
         overload<string_to_array>("string_to_array", {kText, kText, kText}, array_of(kText)).taking_nulls(),
     };

@@ -6,6 +6,7 @@
 #include "types/calendar.hpp"
 #include "types/failure.hpp"
 #include "types/functions/overload.hpp"
+#include "types/json_text.hpp"
 #include "types/number_checks.hpp"
 #include "types/text_form.hpp"
 #include "types/utf8.hpp"
@@ -70,11 +71,51 @@ Interval round_interval(const Invocation& call, Interval value) {
     return {round_timestamp(call, value.microseconds), value.days, value.months};
 }
 
+/// Between dates, timestamps and times of day.
+Int through_local_time(const Invocation& call, Int value) {
+    const TypeId from = call.args[0]->type().id;
+    const TypeId to = call.result.type().id;
+    const TimeZone& zone = call.environment.zone;
+    const Int local = from == TypeId::kDate          ? date_to_timestamp(value)
+                      : from == TypeId::kTimestamptz ? zone.to_local(value)
+                                                     : value;
+    if (to == TypeId::kDate) return timestamp_to_date(local);
+    return round_timestamp(call, to == TypeId::kTimestamptz ? zone.to_instant(local) : local);
+}
+
+std::optional<Int> timestamp_to_time(const Invocation& call, Int value) {
+    if (!is_finite_timestamp(value)) return {};
+    if (call.args[0]->type().id == TypeId::kTimestamptz) value = call.environment.zone.to_local(value);
+    return round_timestamp(call, floor_modulo(value, kMicrosPerDay));
+}
+
+Int interval_to_time(const Invocation& call, Interval value) {
+    return round_timestamp(call, floor_modulo(value.microseconds, kMicrosPerDay));
+}
+Interval time_to_interval(const Invocation& call, Int value) { return {round_timestamp(call, value)}; }
+
+void jsonb_to_scalar(const Invocation& call) {
+    constexpr std::array<Text, 6> kKinds{"null", "string", "numeric", "boolean", "array", "object"};
+    const Type type = call.result.type();
+    const TextParser parse = text_parser(type);
+    for_each_row<Text>(call, [&](RowIndex row, Text json) {
+        const JsonKind kind = kind_of_json(json);
+        if (kind == JsonKind::kNull) return call.result.set_null(row);
+        if (kind != (is_number(type) ? JsonKind::kNumber : JsonKind::kBoolean))
+            fail(sqlstate::kInvalidParameterValue, "cannot cast jsonb {} to type {}",
+                 kKinds[static_cast<std::size_t>(kind)], type_name(type.id));
+        if (!is_integer(type)) return parse(json, call.result, row, call.arena, {});
+        store_result(call.result, row, numeric_to_integer(call, parse_numeric(json).value_or(kNotANumber)));
+    });
+}
+
 void relabel(const Invocation& call) { call.result.copy(*call.args[0], call.rows); }
 
 void from_text(const Invocation& call) {
     const TextParser parse = text_parser(call.result.type());
-    for_each_row<Text>(call, [&](RowIndex row, Text text) { parse(text, call.result, row, call.arena); });
+    for_each_row<Text>(call, [&](RowIndex row, Text text) {
+        parse(text, call.result, row, call.arena, call.environment.zone);
+    });
 }
 
 /// An explicit cast to varchar(n) cuts the text short, where an assignment fails.
@@ -88,12 +129,14 @@ void any_to_text(const Invocation& call) {
         buffer.clear();
         if (source.type().is(TypeId::kBoolean)) {
             buffer = source.data<Int>()[row] != 0 ? "true" : "false";
+        } else if (source.type().is(TypeId::kChar)) {
+            buffer = source.data<Text>()[row];
         } else {
-            append_text(buffer, source, row);
+            append_text(buffer, source, row, call.environment.zone);
         }
         if (Truncate && type.precision >= 0)
             buffer.resize(character_offset(buffer, static_cast<std::size_t>(type.precision)));
-        check_length(keep_text(call, buffer), call.result, row, call.arena);
+        check_length(keep_text(call, buffer), call.result, row, call.arena, {});
     }
 }
 
@@ -101,7 +144,7 @@ template <Coercion Kind>
 void array_to_array(const Invocation& call) {
     Vector from(element_of(call.args[0]->type()), call.arena);
     Vector to(element_of(call.result.type()), call.arena);
-    const Function& cast = cast_function(from.type(), to.type(), Kind);
+    const Function& cast = cast_function(from.type(), to.type(), Kind, call.environment.zone);
     const Vector* const argument = &from;
     TextBuffer buffer(&call.arena);
     for_each_row<Text>(call, [&](RowIndex row, Text array) {
@@ -123,10 +166,14 @@ void array_to_array(const Invocation& call) {
 }
 
 template <auto F>
-constexpr Function kCastWith{"cast", kernel_of<F>, true, Meaning::kCast};
+constexpr Function kCastWith{
+    .name = "cast", .kernel = kernel_of<F>, .meaning = Meaning::kCast, .may_read_zone = true};
 template <auto F>
-constexpr Function kSafeCastWith{
-    .name = "cast", .kernel = kernel_of<F>, .meaning = Meaning::kCast, .never_fails = true};
+constexpr Function kSafeCastWith{.name = "cast",
+                                 .kernel = kernel_of<F>,
+                                 .meaning = Meaning::kCast,
+                                 .never_fails = true,
+                                 .may_read_zone = true};
 constexpr Function kRelabelCast{"cast", relabel, true, Meaning::kRelabel};
 
 const Function& number_cast(Type from, Type to) {
@@ -156,27 +203,41 @@ bool can_cast(Type from, Type to, Coercion coercion) {
     const bool is_assignment = coercion >= Coercion::kAssignment;
     if (from.category() == to.category() && from.category() != TypeCategory::kAlone)
         return is_assignment || ranks_below(from, to);
-    if (to.is(TypeId::kText)) return is_assignment;
+    if (from.is(TypeId::kTime) && to.is(TypeId::kInterval)) return true;
+    const bool has_time =
+        from.is(TypeId::kInterval) || from.is(TypeId::kTimestamp) || from.is(TypeId::kTimestamptz);
+    if (is_string(to) || (is_json(from) && is_json(to)) || (has_time && to.is(TypeId::kTime)))
+        return is_assignment;
     return coercion == Coercion::kExplicit &&
-           (from.is(TypeId::kText) || (from.is(TypeId::kBoolean) && to.is(TypeId::kInteger)) ||
-            (from.is(TypeId::kInteger) && to.is(TypeId::kBoolean)));
+           (is_string(from) || (from.is(TypeId::kBoolean) && to.is(TypeId::kInteger)) ||
+            (from.is(TypeId::kInteger) && to.is(TypeId::kBoolean)) ||
+            (from.is(TypeId::kJsonb) && (is_number(to) || to.is(TypeId::kBoolean))));
 }
 
-const Function& cast_function(Type from, Type to, Coercion coercion) {
+const Function& cast_function(Type from, Type to, Coercion coercion, const TimeZone& zone) {
     const bool is_explicit = coercion == Coercion::kExplicit;
     if (from == to || without_modifiers(from) == to) return kRelabelCast;
     if (from.is_array && to.is_array) {
         return is_explicit ? kCastWith<array_to_array<Coercion::kExplicit>>
                            : kCastWith<array_to_array<Coercion::kAssignment>>;
     }
-    if (to.is(TypeId::kText))
-        return is_explicit ? kSafeCastWith<any_to_text<true>> : kCastWith<any_to_text<false>>;
+    if ((to == TypeId::kText && (is_string(from) || is_json(from))) ||
+        (from.is(TypeId::kJsonb) && to.is(TypeId::kJson)))
+        return kRelabelCast;
+    if (is_string(to)) return is_explicit ? kSafeCastWith<any_to_text<true>> : kCastWith<any_to_text<false>>;
+    if (from.id == TypeId::kJsonb) return kCastWith<jsonb_to_scalar>;
     if (from.form() == Form::kBytes) return kCastWith<from_text>;
-    if (from.id == TypeId::kInterval) return kCastWith<round_interval>;
+    if (from.id == TypeId::kInterval)
+        return to.id == TypeId::kTime ? kCastWith<interval_to_time> : kCastWith<round_interval>;
+    if (from.id == TypeId::kTime)
+        return to.id == TypeId::kTime ? kCastWith<round_timestamp> : kCastWith<time_to_interval>;
+    if (to.id == TypeId::kTime) return kCastWith<timestamp_to_time>;
+    if (!is_datetime(from)) return number_cast(from, to);
+    if (!zone.is_utc() && (from.id == TypeId::kTimestamptz) != (to.id == TypeId::kTimestamptz))
+        return kCastWith<through_local_time>;
     if (from.id == TypeId::kDate) return kCastWith<date_to_timestamp>;
     if (to.id == TypeId::kDate) return kCastWith<timestamp_to_date>;
-    if (is_datetime(from)) return to.precision < 0 ? kRelabelCast : kCastWith<round_timestamp>;
-    return number_cast(from, to);
+    return to.precision < 0 ? kRelabelCast : kCastWith<round_timestamp>;
 }
 
 std::optional<Type> common_type(Type a, Type b) {

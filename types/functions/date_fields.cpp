@@ -4,6 +4,7 @@
 #include "types/calendar.hpp"
 #include "types/failure.hpp"
 #include "types/functions/overload.hpp"
+#include "types/functions/zone_argument.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -46,6 +47,8 @@ public:
     std::string name;
     std::optional<TimeUnit> unit;
     bool is_of_zone = false;
+    /// UTC for anything but a timestamptz.
+    const TimeZone* zone = nullptr;
 
 private:
     [[noreturn]] void fail_unrecognized() const {
@@ -70,7 +73,13 @@ Numeric clock_field(TimeUnit unit, Int time) {
 /// There is no year 0, and no century 0.
 Int skipping_zero(Int count) { return count > 0 ? count : count - 1; }
 
-std::optional<Numeric> time_field(const FieldName& field, Int value) {
+std::optional<Numeric> time_field(const FieldName& field, Int stored) {
+    if (field.is_of(TypeId::kTime)) {
+        if (field.name == "epoch") return Numeric{stored, 6};
+        if (!field.unit || *field.unit >= TimeUnit::kDay) field.reject();
+        return clock_field(*field.unit, stored);
+    }
+    const Int value = field.zone->is_utc() ? stored : field.zone->to_local(stored);
     const bool is_date = field.is_of(TypeId::kDate);
     const Int days = is_date ? value : timestamp_to_date(value);
     const Int time = is_date ? 0 : floor_modulo(value, kMicrosPerDay);
@@ -95,13 +104,16 @@ std::optional<Numeric> time_field(const FieldName& field, Int value) {
     }
     if (field.name == "epoch")
         return is_date ? Numeric{(days - kUnixEpochDay) * 86'400}
-                       : Numeric{Int128{value} - kUnixEpochMicros, 6};
+                       : Numeric{Int128{stored} - kUnixEpochMicros, 6};
     if (field.name == "dow") return Numeric{weekday(days)};
     if (field.name == "isodow") return Numeric{to_iso_week(days).day};
     if (field.name == "doy") return Numeric{day_of_year(days)};
     if (field.name == "isoyear") return Numeric{skipping_zero(to_iso_week(days).year)};
     if (!field.is_of_zone || !field.is_of(TypeId::kTimestamptz)) field.reject();
-    return Numeric{};
+    const Int offset = (value - stored) / kMicrosPerSecond;
+    return Numeric{field.name == "timezone"        ? offset
+                   : field.name == "timezone_hour" ? offset / 3600
+                                                   : offset / 60 % 60};
 }
 
 std::optional<Numeric> time_field(const FieldName& field, Interval value) {
@@ -148,6 +160,15 @@ Int truncate_time(const FieldName& field, Int value) {
     return date_to_timestamp(to_days({floor_divide(months, 12), floor_modulo(months, 12) + 1, 1}));
 }
 
+/// Less than a day is cut off under the offset that the instant has.
+Int truncate_instant(const FieldName& field, Int instant) {
+    if (field.zone->is_utc()) return truncate_time(field, instant);
+    const Int local = field.zone->to_local(instant);
+    const Int truncated = truncate_time(field, local);
+    return *field.unit >= TimeUnit::kDay || !is_finite_timestamp(local) ? field.zone->to_instant(truncated)
+                                                                        : instant - (local - truncated);
+}
+
 Interval truncate_interval(const FieldName& field, Interval value) {
     if (field.unit == TimeUnit::kWeek) field.reject();
     const Interval one = unit_length(field.required_unit());
@@ -159,7 +180,11 @@ Interval truncate_interval(const FieldName& field, Interval value) {
 template <class Source, auto Compute, TypeId kTakenAs = TypeId::kUnknown>
 void by_field(const Invocation& call) {
     FieldName field(kTakenAs == TypeId::kUnknown ? call.args[1]->type() : Type(kTakenAs));
+    const TimeZone utc;
+    field.zone = field.is_of(TypeId::kTimestamptz) ? &call.environment.zone : &utc;
+    ZoneArgument named;
     for_each_row<Text, Source>(call, [&](RowIndex row, Text name, Source value) {
+        if (call.args.size() == 3) field.zone = &named(call.args[2]->data<Text>()[row]);
         field.set(name);
         store_result(call.result, row, Compute(field, value));
     });
@@ -172,14 +197,18 @@ std::span<const Overload> date_field_overloads() {
     static constexpr Overload kTable[] = {
         overload<by_field<Int, exact_field<Int>>>("extract", {kText, kDate}, kNumeric),
         overload<by_field<Int, exact_field<Int>>>("extract", {kText, kTimestamp}, kNumeric),
-        overload<by_field<Int, exact_field<Int>>>("extract", {kText, kTimestamptz}, kNumeric),
+        overload<by_field<Int, exact_field<Int>>>("extract", {kText, kTimestamptz}, kNumeric).reading_zone(),
+        overload<by_field<Int, exact_field<Int>>>("extract", {kText, kTime}, kNumeric),
         overload<by_field<Interval, exact_field<Interval>>>("extract", {kText, kInterval}, kNumeric),
         overload<by_field<Int, midnight_field, kTimestamp>>("date_part", {kText, kDate}, kDouble),
         overload<by_field<Int, float_field<Int>>>("date_part", {kText, kTimestamp}, kDouble),
-        overload<by_field<Int, float_field<Int>>>("date_part", {kText, kTimestamptz}, kDouble),
+        overload<by_field<Int, float_field<Int>>>("date_part", {kText, kTimestamptz}, kDouble).reading_zone(),
+        overload<by_field<Int, float_field<Int>>>("date_part", {kText, kTime}, kDouble),
         overload<by_field<Interval, float_field<Interval>>>("date_part", {kText, kInterval}, kDouble),
         overload<by_field<Int, truncate_time>>("date_trunc", {kText, kTimestamp}, kTimestamp),
-        overload<by_field<Int, truncate_time>>("date_trunc", {kText, kTimestamptz}, kTimestamptz),
+        overload<by_field<Int, truncate_instant>>("date_trunc", {kText, kTimestamptz}, kTimestamptz)
+            .reading_zone(),
+        overload<by_field<Int, truncate_instant>>("date_trunc", {kText, kTimestamptz, kText}, kTimestamptz),
         overload<by_field<Interval, truncate_interval>>("date_trunc", {kText, kInterval}, kInterval),
     };
     return kTable;

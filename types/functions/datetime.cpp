@@ -1,5 +1,4 @@
-// Arithmetic on dates, timestamps and intervals, and ways of making them. Every zone is UTC, so a
-// timestamptz is worked on exactly as a timestamp is.
+// Arithmetic on dates, timestamps and intervals, and ways of making them.
 
 #include <cmath>
 
@@ -118,14 +117,16 @@ Int from_unix_seconds(double seconds) {
         static_cast<Int128>(std::rint((seconds + kUnixEpochDay * 86'400) * kMicrosPerSecond)));
 }
 
-Int at_time_zone(Text zone, Int time) {
-    if (!is_among(to_lower(zone), "utc gmt z zulu etc/utc")) {
-        fail(sqlstate::kFeatureNotSupported, "time zones other than UTC are not supported: \"{}\"", zone);
-    }
-    return time;
+Int transaction_start(const Invocation& call) { return call.environment.transaction_start; }
+Int local_start(const Invocation& call) { return call.environment.zone.to_local(transaction_start(call)); }
+
+Int add_in_zone(const Invocation& call, Int instant, Interval step) {
+    return call.environment.zone.add(instant, step);
 }
 
-Int transaction_start(const Invocation& call) { return call.environment.transaction_start; }
+Int make_instant(const Invocation& call, Int year, Int month, Int day, Int hour, Int minute, double second) {
+    return call.environment.zone.to_instant(make_timestamp(year, month, day, hour, minute, second));
+}
 
 }  // namespace
 
@@ -143,11 +144,19 @@ std::span<const Overload> datetime_overloads() {
         overload("-", {kDate, kInterval}, kTimestamp,
                  [](Int date, Interval step) { return time_minus_interval(date_to_timestamp(date), step); }),
         overload<add_interval>("+", {kTimestamp, kInterval}, kTimestamp),
-        overload<add_interval>("+", {kTimestamptz, kInterval}, kTimestamptz),
+        overload<add_in_zone>("+", {kTimestamptz, kInterval}, kTimestamptz).reading_zone(),
         overload<interval_plus_time>("+", {kInterval, kTimestamp}, kTimestamp),
-        overload<interval_plus_time>("+", {kInterval, kTimestamptz}, kTimestamptz),
+        overload("+", {kInterval, kTimestamptz}, kTimestamptz,
+                 [](const Invocation& call, Interval step, Int instant) {
+                     return add_in_zone(call, instant, step);
+                 })
+            .reading_zone(),
         overload<time_minus_interval>("-", {kTimestamp, kInterval}, kTimestamp),
-        overload<time_minus_interval>("-", {kTimestamptz, kInterval}, kTimestamptz),
+        overload("-", {kTimestamptz, kInterval}, kTimestamptz,
+                 [](const Invocation& call, Int instant, Interval step) {
+                     return add_in_zone(call, instant, negate(step));
+                 })
+            .reading_zone(),
         overload<time_between>("-", {kTimestamp, kTimestamp}, kInterval),
         overload<time_between>("-", {kTimestamptz, kTimestamptz}, kInterval),
         overload("+", {kInterval, kInterval}, kInterval, [](Interval a, Interval b) { return add(a, b); }),
@@ -163,34 +172,54 @@ std::span<const Overload> datetime_overloads() {
         overload<justify_hours>("justify_hours", {kInterval}, kInterval),
         overload<justify_days>("justify_days", {kInterval}, kInterval),
         overload<justify_interval>("justify_interval", {kInterval}, kInterval),
-        overload<age_between>("age", {kTimestamptz, kTimestamptz}, kInterval),
+        overload<age_between>("age", {kTimestamp, kTimestamp}, kInterval),
+        overload("age", {kTimestamptz, kTimestamptz}, kInterval,
+                 [](const Invocation& call, Int later, Int earlier) {
+                     return age_between(call.environment.zone.to_local(later),
+                                        call.environment.zone.to_local(earlier));
+                 })
+            .reading_zone(),
         overload("age", {kTimestamptz}, kInterval,
                  [](const Invocation& call, Int time) {
-                     return age_between(date_to_timestamp(timestamp_to_date(transaction_start(call))), time);
+                     return age_between(date_to_timestamp(timestamp_to_date(local_start(call))),
+                                        call.environment.zone.to_local(time));
                  })
             .with(Volatility::kStable),
         overload<bin_time>("date_bin", {kInterval, kTimestamp, kTimestamp}, kTimestamp),
         overload<bin_time>("date_bin", {kInterval, kTimestamptz, kTimestamptz}, kTimestamptz),
         overload<is_finite_date>("isfinite", {kDate}, kBoolean),
+        overload<is_finite_timestamp>("isfinite", {kTimestamp}, kBoolean),
         overload<is_finite_timestamp>("isfinite", {kTimestamptz}, kBoolean),
         overload("isfinite", {kInterval}, kBoolean, [](Interval) { return true; }),
         overload<make_date>("make_date", {kInteger, kInteger, kInteger}, kDate),
         overload<make_timestamp>("make_timestamp",
                                  {kInteger, kInteger, kInteger, kInteger, kInteger, kDouble}, kTimestamp),
-        overload<make_timestamp>("make_timestamptz",
-                                 {kInteger, kInteger, kInteger, kInteger, kInteger, kDouble}, kTimestamptz),
+        overload<make_instant>("make_timestamptz",
+                               {kInteger, kInteger, kInteger, kInteger, kInteger, kDouble}, kTimestamptz)
+            .reading_zone(),
+        overload("make_timestamptz", {kInteger, kInteger, kInteger, kInteger, kInteger, kDouble, kText},
+                 kTimestamptz,
+                 [](Int year, Int month, Int day, Int hour, Int minute, double second, Text zone) {
+                     const Int local = make_timestamp(year, month, day, hour, minute, second);
+                     // Here alone, a bare offset lies east.
+                     return zone.starts_with('+') || zone.starts_with('-')
+                                ? TimeZone::named(zone).to_local(local)
+                                : TimeZone::named(zone).to_instant(local);
+                 }),
+        overload("make_time", {kInteger, kInteger, kDouble}, kTime,
+                 [](Int hour, Int minute, double second) {
+                     return make_timestamp(2000, 1, 1, hour, minute, second);
+                 }),
         overload<make_interval>("make_interval",
                                 {kInteger, kInteger, kInteger, kInteger, kInteger, kInteger, kDouble},
                                 kInterval),
         overload<from_unix_seconds>("to_timestamp", {kDouble}, kTimestamptz),
-        overload<at_time_zone>("timezone", {kText, kTimestamp}, kTimestamptz),
-        overload<at_time_zone>("timezone", {kText, kTimestamptz}, kTimestamp),
         overload<transaction_start>("now", {}, kTimestamptz).with(Volatility::kStable),
         overload<transaction_start>("transaction_timestamp", {}, kTimestamptz).with(Volatility::kStable),
         overload<transaction_start>("current_timestamp", {}, kTimestamptz).with(Volatility::kStable),
-        overload<transaction_start>("localtimestamp", {}, kTimestamp).with(Volatility::kStable),
+        overload<local_start>("localtimestamp", {}, kTimestamp).with(Volatility::kStable),
         overload("current_date", {}, kDate,
-                 [](const Invocation& call) { return timestamp_to_date(transaction_start(call)); })
+                 [](const Invocation& call) { return timestamp_to_date(local_start(call)); })
             .with(Volatility::kStable),
     };
     return kTable;

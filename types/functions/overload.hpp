@@ -6,7 +6,8 @@
 //     overload("gcd", {kBigint, kBigint}, kBigint, [](Int a, Int b) { return std::gcd(a, b); }),
 //
 // overload() wraps it in the loop over a batch. It may return std::optional, for NULL. It may take
-// a first parameter `const Invocation&`; or `TextBuffer&`, in which case what it appends is its result.
+// a first parameter `const Invocation&`; or `TextBuffer&`, in which case what it appends is its result;
+// or both, the buffer first.
 
 #include <algorithm>
 #include <array>
@@ -61,6 +62,10 @@ struct Overload {
         function.paces_itself = true;
         return *this;
     }
+    constexpr Overload reading_zone() {
+        function.may_read_zone = true;
+        return *this;
+    }
     constexpr Overload with(Volatility volatility) {
         function.volatility = volatility;
         return *this;
@@ -84,6 +89,27 @@ inline std::size_t find_text(Text text, Text part) {
     const void* found = memmem(text.data(), text.size(), part.data(), part.size());
     return found == nullptr ? Text::npos
                             : static_cast<std::size_t>(static_cast<const char*>(found) - text.data());
+}
+
+/// For a kernel whose overloads have more or fewer arguments. Nothing if it is absent or NULL.
+template <class T>
+std::optional<T> optional_argument(const Invocation& call, std::size_t position, RowIndex row) {
+    if (position >= call.args.size() || call.args[position]->is_null(row)) return {};
+    return call.args[position]->data<T>()[row];
+}
+
+/// Sets each row to what write(buffer, row) appends, or to NULL if it returns false.
+template <class Write>
+void write_each_row(const Invocation& call, const Write& write) {
+    TextBuffer buffer(&call.arena);
+    for (const RowIndex row : call.rows) {
+        buffer.clear();
+        if (write(buffer, row)) {
+            call.result.data<Text>()[row] = keep_text(call, buffer);
+        } else {
+            call.result.set_null(row);
+        }
+    }
 }
 
 template <class T>
@@ -128,6 +154,16 @@ void run_kernel(const Invocation& call, void (*)(TextBuffer&, Args...)) {
     });
 }
 
+template <auto F, class... Args>
+void run_kernel(const Invocation& call, void (*)(TextBuffer&, const Invocation&, Args...)) {
+    TextBuffer buffer(&call.arena);
+    for_each_row<Args...>(call, [&](RowIndex row, Args... args) {
+        buffer.clear();
+        F(buffer, call, args...);
+        store_result(call.result, row, keep_text(call, buffer));
+    });
+}
+
 template <auto F>
 void kernel_of(const Invocation& call) {
     if constexpr (std::is_same_v<decltype(F), void (*)(const Invocation&)>) {
@@ -150,7 +186,7 @@ constexpr Overload overload(std::string_view name, std::initializer_list<Type> p
     return overload<Lambda{}>(name, parameters, result);
 }
 
-// Each file's table.
+// Each file's table. A name in capitals is the binder's own.
 std::span<const Overload> arithmetic_overloads();
 std::span<const Overload> array_overloads();
 std::span<const Overload> bytea_overloads();
@@ -162,5 +198,17 @@ std::span<const Overload> maths_overloads();
 std::span<const Overload> pattern_overloads();
 std::span<const Overload> text_overloads();
 std::span<const Overload> to_char_overloads();
+std::span<const Overload> array_editing_overloads();
+std::span<const Overload> from_char_overloads();
+std::span<const Overload> json_access_overloads();
+std::span<const Overload> json_building_overloads();
+std::span<const Overload> json_editing_overloads();
+std::span<const Overload> more_maths_overloads();
+std::span<const Overload> number_pattern_overloads();
+std::span<const Overload> regex_overloads();
+std::span<const Overload> session_overloads();
+std::span<const Overload> time_of_day_overloads();
+std::span<const Overload> uuid_overloads();
+std::span<const Overload> zone_overloads();
 
 }  // namespace sortie::engine

@@ -47,7 +47,8 @@ void compare_with_elements(const Invocation& call, unsigned outcomes) {
             for (ArrayReader reader(arrays.type().id, arrays.data<Text>()[row]); reader.next();) {
                 if (reader.is_null() || values.is_null(row)) {
                     saw_null = true;
-                } else if (is_outcome(outcomes, compare(values.data<T>()[row], reader.get<T>()))) {
+                } else if (is_outcome(outcomes,
+                                      compare_as(values.type(), values.data<T>()[row], reader.get<T>()))) {
                     return true;
                 }
             }

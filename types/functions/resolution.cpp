@@ -1,23 +1,32 @@
 #include "types/functions/resolution.hpp"
 
+#include "types/ascii.hpp"
 #include "types/functions/casts.hpp"
 
 namespace sortie::engine {
 namespace {
 
-const std::vector<const Overload*>& overloads_by_name() {
-    static const auto all = [] {
-        std::vector<const Overload*> list;
-        for (const auto table :
-             {arithmetic_overloads(), array_overloads(), bytea_overloads(), conditional_overloads(),
-              date_field_overloads(), datetime_overloads(), formatting_overloads(), maths_overloads(),
-              pattern_overloads(), text_overloads(), to_char_overloads()}) {
-            for (const Overload& entry : table) list.push_back(&entry);
-        }
-        std::ranges::sort(list, {}, [](const Overload* entry) { return entry->function.name; });
-        return list;
-    }();
-    return all;
+using OverloadList = std::vector<const Overload*>;
+
+OverloadList sorted_by_name(std::initializer_list<std::span<const Overload>> tables, OverloadList list = {}) {
+    for (const std::span<const Overload> table : tables) {
+        for (const Overload& entry : table) list.push_back(&entry);
+    }
+    std::ranges::sort(list, {}, [](const Overload* entry) { return entry->function.name; });
+    return list;
+}
+
+const OverloadList& overloads_by_name(Releases releases = Releases::kAll) {
+    static const OverloadList first =
+        sorted_by_name({arithmetic_overloads(), array_overloads(), bytea_overloads(), conditional_overloads(),
+                        date_field_overloads(), datetime_overloads(), formatting_overloads(),
+                        maths_overloads(), pattern_overloads(), text_overloads(), to_char_overloads()});
+    static const OverloadList all = sorted_by_name(
+        {array_editing_overloads(), from_char_overloads(), json_access_overloads(), json_building_overloads(),
+         json_editing_overloads(), more_maths_overloads(), number_pattern_overloads(), regex_overloads(),
+         session_overloads(), time_of_day_overloads(), uuid_overloads(), zone_overloads()},
+        first);
+    return releases == Releases::kFirst ? first : all;
 }
 
 /// The type that an undecided choice within this type's category falls to. It names the category too.
@@ -127,15 +136,18 @@ void narrow_candidates(std::vector<Candidate>& candidates, std::vector<Type> arg
 
 }  // namespace
 
-std::vector<const Overload*> find_overloads(std::string_view name) {
-    const auto found = std::ranges::equal_range(overloads_by_name(), name, {},
+std::vector<const Overload*> find_overloads(std::string_view name, Releases releases) {
+    const auto found = std::ranges::equal_range(overloads_by_name(releases), name, {},
                                                 [](const Overload* entry) { return entry->function.name; });
     return {found.begin(), found.end()};
 }
 
 std::vector<std::string_view> builtin_function_names() {
     std::vector<std::string_view> names;
-    for (const Overload* entry : overloads_by_name()) names.push_back(entry->function.name);
+    for (const Overload* entry : overloads_by_name()) {
+        if (entry->function.name[0] == to_lower(entry->function.name[0]))
+            names.push_back(entry->function.name);
+    }
     return names;
 }
 

@@ -8,8 +8,10 @@
 
 namespace sortie::engine {
 
+enum class Releases : std::uint8_t { kAll, kFirst };
+
 /// The built-in overloads of a function or operator.
-std::vector<const Overload*> find_overloads(std::string_view name);
+std::vector<const Overload*> find_overloads(std::string_view name, Releases releases = Releases::kAll);
 std::vector<std::string_view> builtin_function_names();
 
 struct Resolution {

@@ -7,7 +7,7 @@
 namespace sortie::engine {
 
 Value call_once(const Function& function, std::span<const TypedValue> args, Type result, Context& context,
-                const Interrupt& interrupt) {
+                const Interrupt& interrupt, const TimeZone& zone) {
     std::vector<Vector> inputs;
     inputs.reserve(args.size());
     std::vector<const Vector*> pointers;
@@ -20,7 +20,7 @@ Value call_once(const Function& function, std::span<const TypedValue> args, Type
     Vector output(result, context);
     output.reset(1);
     CallLimits limits(interrupt);
-    function.kernel({function, pointers, all_rows(1), output, arena, {}, limits});
+    function.kernel({function, pointers, all_rows(1), output, arena, {.zone = zone}, limits});
     return output.get(0);
 }
 

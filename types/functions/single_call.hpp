@@ -14,6 +14,6 @@ struct TypedValue {
 
 /// Calls a function on one row of constants, outside any query.
 Value call_once(const Function& function, std::span<const TypedValue> args, Type result, Context& context,
-                const Interrupt& interrupt = {});
+                const Interrupt& interrupt = {}, const TimeZone& zone = {});
 
 }  // namespace sortie::engine

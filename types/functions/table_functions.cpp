@@ -90,7 +90,8 @@ bool has_null(std::span<const Value> args) {
 
 class Series final : public TableFunction {
 public:
-    using TableFunction::TableFunction;
+    Series(Type type, bool ordinality, TimeZone zone)
+        : TableFunction(type, ordinality), zone_(std::move(zone)) {}
 
     std::string name() const override { return "generate_series"; }
 
@@ -105,7 +106,7 @@ public:
     }
 
     std::vector<OrderKey> order(std::span<const Value> args) const override {
-        if (args.size() == 3) {
+        if (args.size() >= 3) {
             // A step of "1 month -29 days" goes back and forth.
             const auto* step = std::get_if<Interval>(&args[2]);
             if (is_null(args[2]) ||
@@ -123,7 +124,7 @@ private:
         if (const auto* numeric = std::get_if<Numeric>(&value)) return to_double(*numeric);
         return static_cast<double>(std::get<Int>(value));
     }
-    static double step_of(std::span<const Value> args) { return args.size() == 3 ? size_of(args[2]) : 1; }
+    static double step_of(std::span<const Value> args) { return args.size() >= 3 ? size_of(args[2]) : 1; }
 
     /// `advance` moves a value by one step, and returns false if there is no such value.
     template <class T, class Advance>
@@ -168,14 +169,19 @@ private:
             });
         }
         if (is_datetime(type_)) {
-            return stepping<Int>(args, [step = std::get<Interval>(args[2])](Int& value) {
-                const Int before = std::exchange(value, add_interval(value, step));
-                return value != before;
-            });
+            return stepping<Int>(args,
+                                 [step = std::get<Interval>(args[2]),
+                                  zone = args.size() == 4 ? TimeZone::named(std::get<std::string>(args[3]))
+                                                          : zone_](Int& value) {
+                                     const Int before = std::exchange(value, zone.add(value, step));
+                                     return value != before;
+                                 });
         }
         return counting(std::get<Int>(args[0]), std::get<Int>(args[1]),
                         args.size() == 3 ? std::get<Int>(args[2]) : 1);
     }
+
+    TimeZone zone_;
 };
 
 class Unnest final : public TableFunction {
@@ -227,20 +233,21 @@ std::span<const Signature> table_function_signatures(std::string_view name) {
                                              {kNumeric, kNumeric, kNumeric},
                                              {kTimestamp, kTimestamp, kInterval},
                                              {kTimestamptz, kTimestamptz, kInterval}};
-    static constexpr Signature kSeries[] = {{{kArguments[0], 2}, kInteger}, {kArguments[0], kInteger},
-                                            {{kArguments[1], 2}, kBigint},  {kArguments[1], kBigint},
-                                            {{kArguments[2], 2}, kNumeric}, {kArguments[2], kNumeric},
-                                            {kArguments[3], kTimestamp},    {kArguments[4], kTimestamptz}};
+    static constexpr Type kWithZone[] = {kTimestamptz, kTimestamptz, kInterval, kText};
+    static constexpr Signature kSeries[] = {
+        {kWithZone, kTimestamptz},     {{kArguments[0], 2}, kInteger}, {kArguments[0], kInteger},
+        {{kArguments[1], 2}, kBigint}, {kArguments[1], kBigint},       {{kArguments[2], 2}, kNumeric},
+        {kArguments[2], kNumeric},     {kArguments[3], kTimestamp},    {kArguments[4], kTimestamptz}};
     static constexpr Signature kUnnest[] = {{{&kAnyArray, 1}, kAnyElement}};
     if (name == "generate_series") return kSeries;
     if (name == "unnest") return kUnnest;
     return {};
 }
 
-std::shared_ptr<const TableFunction> make_table_function(std::string_view name, Type column,
-                                                         bool ordinality) {
+std::shared_ptr<const TableFunction> make_table_function(std::string_view name, Type column, bool ordinality,
+                                                         const TimeZone& zone) {
     if (name == "unnest") return std::make_shared<Unnest>(column, ordinality);
-    return std::make_shared<Series>(column, ordinality);
+    return std::make_shared<Series>(column, ordinality, column.is(TypeId::kTimestamptz) ? zone : TimeZone());
 }
 
 }  // namespace sortie::engine

@@ -38,6 +38,7 @@ private:
 std::span<const Signature> table_function_signatures(std::string_view name);
 
 /// With `ordinality`, a second column counts the rows from 1.
-std::shared_ptr<const TableFunction> make_table_function(std::string_view name, Type column, bool ordinality);
+std::shared_ptr<const TableFunction> make_table_function(std::string_view name, Type column, bool ordinality,
+                                                         const TimeZone& zone);
 
 }  // namespace sortie::engine

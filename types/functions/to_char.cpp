@@ -1,4 +1,4 @@
-// to_char of a timestamp. A pattern is codes for its fields, among text that is copied.
+// to_char of a timestamp or an interval.
 
 #include <fmt/format.h>
 
@@ -6,154 +6,12 @@
 
 #include "types/ascii.hpp"
 #include "types/calendar.hpp"
+#include "types/failure.hpp"
 #include "types/functions/overload.hpp"
+#include "types/functions/time_pattern.hpp"
 
 namespace sortie::engine {
 namespace {
-
-struct TimeField {
-    Text code;
-    std::variant<Int, Text> value;
-    /// It is padded to this: a number with zeros before it, a word with spaces after.
-    int width = 0;
-};
-
-constexpr std::array<Text, 12> kRomanMonths{"I",   "II",   "III", "IV", "V",  "VI",
-                                            "VII", "VIII", "IX",  "X",  "XI", "XII"};
-
-/// A code comes before any that it starts with.
-auto fields_of(Int timestamp, bool has_zone) {
-    const Int days = timestamp_to_date(timestamp);
-    const Int time = floor_modulo(timestamp, kMicrosPerDay);
-    const CivilDate date = to_civil(days);
-    const IsoWeekDate iso = to_iso_week(days);
-    const bool is_bc = date.year <= 0;
-    const Int year = is_bc ? 1 - date.year : date.year;
-    const Int iso_year = iso.year <= 0 ? 1 - iso.year : iso.year;
-    const Int century = (year + 99) / 100;
-    const Int hour = time / kMicrosPerHour;
-    const Int micros = time % kMicrosPerSecond;
-    const auto month = static_cast<std::size_t>(date.month - 1);
-    const Text day = kWeekdayNames[static_cast<std::size_t>(weekday(days))];
-    return std::to_array<TimeField>({
-        {"y,yyy", year},
-        {"yyyy", year, 4},
-        {"yyy", year % 1000, 3},
-        {"yy", year % 100, 2},
-        {"y", year % 10},
-        {"iyyy", iso_year, 4},
-        {"iyy", iso_year % 1000, 3},
-        {"iy", iso_year % 100, 2},
-        {"iw", iso.week, 2},
-        {"iddd", (iso.week - 1) * 7 + iso.day, 3},
-        {"id", iso.day},
-        {"i", iso_year % 10},
-        {"cc", is_bc ? -century : century, is_bc ? 3 : 2},
-        {"ad", is_bc ? "BC" : "AD"},
-        {"bc", is_bc ? "BC" : "AD"},
-        {"a.d.", is_bc ? "B.C." : "A.D."},
-        {"b.c.", is_bc ? "B.C." : "A.D."},
-        {"q", (date.month + 2) / 3},
-        {"month", kMonthNames[month], 9},
-        {"mon", kMonthNames[month].substr(0, 3)},
-        {"mm", date.month, 2},
-        {"rm", kRomanMonths[month], 4},
-        {"ww", (day_of_year(days) + 6) / 7, 2},
-        {"w", (date.day + 6) / 7},
-        {"day", day, 9},
-        {"dy", day.substr(0, 3)},
-        {"ddd", day_of_year(days), 3},
-        {"dd", date.day, 2},
-        {"d", weekday(days) + 1},
-        {"j", days + 2'451'545},
-        {"hh24", hour, 2},
-        {"hh12", (hour + 11) % 12 + 1, 2},
-        {"hh", (hour + 11) % 12 + 1, 2},
-        {"am", hour < 12 ? "AM" : "PM"},
-        {"pm", hour < 12 ? "AM" : "PM"},
-        {"a.m.", hour < 12 ? "A.M." : "P.M."},
-        {"p.m.", hour < 12 ? "A.M." : "P.M."},
-        {"mi", time / kMicrosPerMinute % 60, 2},
-        {"sssss", time / kMicrosPerSecond},
-        {"ssss", time / kMicrosPerSecond},
-        {"ss", time / kMicrosPerSecond % 60, 2},
-        {"ms", micros / 1000, 3},
-        {"us", micros, 6},
-        {"ff1", micros / 100'000, 1},
-        {"ff2", micros / 10'000, 2},
-        {"ff3", micros / 1000, 3},
-        {"ff4", micros / 100, 4},
-        {"ff5", micros / 10, 5},
-        {"ff6", micros, 6},
-        {"tzh", "+00"},
-        {"tzm", "00"},
-        {"tz", has_zone ? "UTC" : ""},
-        {"of", "+00"},
-        {"fx", ""},
-    });
-}
-
-/// Codes are in lower or upper case. The names of months and days may also be capitalized.
-bool starts_with_code(Text pattern, Text code) {
-    const Text written = pattern.substr(0, code.size());
-    if (!equal_ignoring_case(written, code)) return false;
-    return written == code || written == to_upper(code) ||
-           (written.substr(1) == code.substr(1) && is_among(code, "month mon day dy"));
-}
-
-bool take_code(Text& pattern, Text code) {
-    if (!starts_with_code(pattern, code)) return false;
-    pattern.remove_prefix(code.size());
-    return true;
-}
-
-/// A piece of a pattern: text to copy, or the code of one of fields_of().
-struct PatternPiece {
-    Text written;
-    std::optional<std::size_t> field;
-    bool is_padded = true;
-    /// TH, in the case in which it follows the code.
-    Text ordinal;
-};
-
-/// Takes the code that `pattern` starts with, if any. FM before it drops the padding, as TM does for a
-/// name, and TH after a number makes it an ordinal.
-std::optional<PatternPiece> take_field(Text& pattern, std::span<const TimeField> fields) {
-    const bool is_bare = take_code(pattern, "fm");
-    const bool is_translated = !is_bare && take_code(pattern, "tm");
-    const auto field = std::ranges::find_if(
-        fields, [&](const TimeField& each) { return starts_with_code(pattern, each.code); });
-    if (field == fields.end()) return {};
-    PatternPiece piece{pattern.substr(0, field->code.size()), field - fields.begin()};
-    pattern.remove_prefix(piece.written.size());
-    const bool is_fraction = field->code.starts_with("ff") || is_among(field->code, "ms us");
-    piece.is_padded = is_fraction || !(is_bare || (is_translated && is_among(field->code, "month day")));
-    if (const Text suffix = pattern.substr(0, 2); take_code(pattern, "th")) {
-        piece.ordinal = suffix;
-    } else {
-        take_prefix(pattern, "SP");  // "spell out", which PostgreSQL takes and ignores
-    }
-    return piece;
-}
-
-void parse_time_pattern(Text pattern, std::pmr::vector<PatternPiece>& pieces) {
-    const auto fields = fields_of(0, false);
-    pieces.clear();
-    for (bool is_quoted = false; !pattern.empty();) {
-        if (const auto piece = is_quoted ? std::nullopt : take_field(pattern, fields)) {
-            pieces.push_back(*piece);
-        } else if (take_prefix(pattern, "\"")) {
-            is_quoted = !is_quoted;
-        } else if (!pattern.empty()) {
-            if (pattern.size() > 1 && pattern[0] == '\\' && (is_quoted || pattern[1] == '"'))
-                pattern.remove_prefix(1);
-            if (pieces.empty() || pieces.back().field || pieces.back().written.end() != pattern.begin())
-                pieces.push_back({pattern.substr(0, 0)});
-            pieces.back().written = {pieces.back().written.begin(), pattern.begin() + 1};
-            pattern.remove_prefix(1);
-        }
-    }
-}
 
 /// A word takes the case of its code.
 std::string cased_like(Text written, Text word) {
@@ -162,46 +20,118 @@ std::string cased_like(Text written, Text word) {
                                           : std::string(word);
 }
 
-Text ordinal_suffix(Int number) {
-    const Int last = std::abs(number) / 10 % 10 == 1 ? 0 : std::abs(number) % 10;
-    return last == 1 ? "st" : last == 2 ? "nd" : last == 3 ? "rd" : "th";
-}
-
 void write_field(TextBuffer& out, const PatternPiece& piece, const TimeField& field) {
     const int width = piece.is_padded ? field.width : 0;
     if (const Text* word = std::get_if<Text>(&field.value)) {
-        const bool is_bare_offset = !piece.is_padded && field.code == "of";
-        out += fmt::format("{:<{}}", cased_like(piece.written, is_bare_offset ? "+0" : *word), width);
+        std::string text = cased_like(piece.written, *word);
+        if (!piece.is_padded && field.code == "of" && text[1] == '0') text.erase(1, 1);
+        out += fmt::format("{:<{}}", text, width);
         return;
     }
     const Int number = std::get<Int>(field.value);
     if (field.code == "y,yyy") {
         out += fmt::format("{},{:03}", number / 1000, number % 1000);
     } else {
-        out += fmt::format("{:0{}}", number, std::max(width, 1));
+        out += fmt::format(
+            "{:0{}}", number,
+            std::max(width + (number < 0 && width > 0 && !is_among(field.code, "cc dd ddd ms us")), 1));
     }
     if (!piece.ordinal.empty()) out += cased_like(piece.ordinal, ordinal_suffix(number));
 }
 
-/// The pattern is nearly always the same for every row, so it is parsed only when it changes.
-void time_to_char(const Invocation& call) {
-    const bool has_zone = call.args[0]->type().is(TypeId::kTimestamptz);
+void set_field(TimeFields& fields, Text code, std::variant<Int, Text> value) {
+    std::ranges::find(fields, code, &TimeField::code)->value = value;
+}
+
+/// Calls write(pieces, value, buffer) for each row. The pattern is nearly always the same, so it is parsed
+/// only when it changes.
+template <class T, class Write>
+void for_each_pattern(const Invocation& call, const Write& write) {
     Text parsed;
     std::pmr::vector<PatternPiece> pieces(&call.arena);
-    TextBuffer out(&call.arena);
-    for_each_row<Int, Text>(call, [&](RowIndex row, Int timestamp, Text pattern) {
-        if (!is_finite_timestamp(timestamp) || pattern.empty()) return call.result.set_null(row);
+    write_each_row(call, [&](TextBuffer& out, RowIndex row) {
+        const Text pattern = call.args[1]->data<Text>()[row];
         if (pattern != parsed) parse_time_pattern(parsed = pattern, pieces);
-        const auto fields = fields_of(timestamp, has_zone);
-        out.clear();
-        for (const PatternPiece& piece : pieces) {
-            if (piece.field) {
-                write_field(out, piece, fields[*piece.field]);
-            } else {
-                out += piece.written;
-            }
+        return !pattern.empty() && write(pieces, call.args[0]->data<T>()[row], out);
+    });
+}
+
+void write_pieces(TextBuffer& out, std::span<const PatternPiece> pieces, const TimeFields& fields) {
+    for (const PatternPiece& piece : pieces) {
+        if (piece.field) {
+            write_field(out, piece, fields[*piece.field]);
+        } else {
+            out += piece.written;
         }
-        store_result(call.result, row, keep_text(call, out));
+    }
+}
+
+void time_to_char(const Invocation& call) {
+    const TimeZone* zone = call.args[0]->type().is(TypeId::kTimestamptz) ? &call.environment.zone : nullptr;
+    for_each_pattern<Int>(call, [&](std::span<const PatternPiece> pieces, Int timestamp, TextBuffer& out) {
+        if (!is_finite_timestamp(timestamp)) return false;
+        TimeFields fields = fields_of(zone != nullptr ? zone->to_local(timestamp) : timestamp);
+        std::string offset, abbreviation;
+        if (zone != nullptr) set_field(fields, "tz", abbreviation = zone->abbreviation_at(timestamp));
+        if (zone != nullptr && !zone->is_utc()) {
+            offset = offset_text(zone->offset_at(timestamp), true);
+            set_field(fields, "tzh", Text(offset).substr(0, 3));
+            set_field(fields, "tzm", Text(offset).substr(4, 2));
+            set_field(fields, "of", Text(offset).substr(0, offset.substr(4, 2) == "00" ? 3 : 6));
+        }
+        write_pieces(out, pieces, fields);
+        return true;
+    });
+}
+
+TimeFields fields_of_interval(Interval value) {
+    const Int seconds = value.microseconds / kMicrosPerSecond;
+    const Int years = value.months / 12;
+    const Int months = value.months % 12;
+    const Int days = Int{value.months} * kDaysPerMonth + value.days;
+    TimeFields fields = fields_of(std::abs(value.microseconds % kMicrosPerDay));
+    const Int clock_hour = seconds / 3600 % 12 == 0 ? 12 : seconds / 3600 % 12;
+    for (const auto& [code, number] :
+         std::initializer_list<std::pair<Text, Int>>{{"y,yyy", years},
+                                                     {"yyyy", years},
+                                                     {"yyy", years % 1000},
+                                                     {"yy", years % 100},
+                                                     {"y", years % 10},
+                                                     {"cc", years / 100},
+                                                     {"mm", months},
+                                                     {"q", (months - 1) / 3 + 1},
+                                                     {"ddd", days},
+                                                     {"dd", value.days},
+                                                     {"ww", (days - 1) / 7 + 1},
+                                                     {"w", (value.days - 1) / 7 + 1},
+                                                     {"hh24", seconds / 3600},
+                                                     {"hh12", clock_hour},
+                                                     {"hh", clock_hour},
+                                                     {"mi", seconds / 60 % 60},
+                                                     {"ss", seconds % 60},
+                                                     {"sssss", seconds},
+                                                     {"ssss", seconds},
+                                                     {"ms", value.microseconds % kMicrosPerSecond / 1000},
+                                                     {"us", value.microseconds % kMicrosPerSecond}})
+        set_field(fields, code, number);
+    if (months == 0) set_field(fields, "q", "");
+    return fields;
+}
+
+void interval_to_char(const Invocation& call) {
+    for_each_pattern<Interval>(call, [&](std::span<const PatternPiece> pieces, Interval value,
+                                         TextBuffer& out) {
+        const TimeFields fields = fields_of_interval(value);
+        for (const PatternPiece& piece : pieces) {
+            const Text code = piece.field ? fields[*piece.field].code : "";
+            if (is_among(code, "month mon day dy d id ad bc a.d. b.c. tz tzh tzm of"))
+                fail(sqlstate::kInvalidDatetimeFormat, "invalid format specification for an interval value");
+            if (is_among(code, "iyyy iyy iy i iw iddd j rm"))
+                fail(sqlstate::kFeatureNotSupported, "the code {} is not supported for an interval",
+                     piece.written);
+        }
+        write_pieces(out, pieces, fields);
+        return true;
     });
 }
 
@@ -211,7 +141,8 @@ std::span<const Overload> to_char_overloads() {
     using enum TypeId;
     static constexpr Overload kTable[] = {
         overload<time_to_char>("to_char", {kTimestamp, kText}, kText),
-        overload<time_to_char>("to_char", {kTimestamptz, kText}, kText),
+        overload<time_to_char>("to_char", {kTimestamptz, kText}, kText).reading_zone(),
+        overload<interval_to_char>("to_char", {kInterval, kText}, kText),
     };
     return kTable;
 }

@@ -1,0 +1,60 @@
+#include "planner/binder/dependent_views.hpp"
+
+#include "planner/binder/stored_text.hpp"
+#include "types/failure.hpp"
+#include "types/positions.hpp"
+
+namespace sortie::engine {
+
+DependentViews::DependentViews(const std::string& relation, bool is_temporary,
+                               const BindEnvironment& environment)
+    : relation_(relation), is_temporary_(is_temporary) {
+    const Catalog& catalog = environment.catalog_of(is_temporary);
+    catalog.for_each_name(NameKind::kView, [&](std::string_view name) {
+        std::shared_ptr<const View> view = catalog.find_view(name);
+        if (!contains(view->dependencies, relation)) return;
+        const std::size_t charged = environment.meter.used();
+        readers_.push_back({view, std::move(ViewText(*view, environment).mentions)});
+        environment.meter.rewind(charged);
+    });
+}
+
+std::vector<std::string> DependentViews::readers_of(std::size_t column) const {
+    std::vector<std::string> names;
+    for (const Reader& reader : readers_) {
+        const auto reads_it = [&](const Mentions::Relation& mention) {
+            return mention.name == relation_ && mention.is_temporary == is_temporary_ &&
+                   reader.mentions.used.contains(mention.columns[column]);
+        };
+        if (std::ranges::any_of(reader.mentions.relations, reads_it)) names.push_back(reader.view->name);
+    }
+    return names;
+}
+
+std::vector<View> DependentViews::following(const RelationChange& change,
+                                            std::span<const std::string> dropped) const {
+    std::vector<View> changed;
+    for (const auto& [view, mentions] : readers_) {
+        if (contains(dropped, view->name)) continue;
+        const auto had_as_many = [&](const Mentions::Relation& mention) {
+            return mention.name != relation_ || mention.columns.size() == change.columns.size();
+        };
+        const bool keeps_places =
+            !contains(change.columns, std::optional<std::size_t>(), &RelationChange::Column::old_position) &&
+            std::ranges::all_of(mentions.relations, had_as_many);
+        if (mentions.counts_columns && !keeps_places) {
+            throw Error(
+                sqlstate::kFeatureNotSupported,
+                fmt::format("adding or dropping a column under view \"{}\" is not supported", view->name), {},
+                "It has an alias for a join, or a * over columns that cannot be named. Drop it first.");
+        }
+        std::string sql = print_resolved(view->sql, mentions, relation_edits(view->sql, mentions, change));
+        if (sql == view->sql) continue;
+        changed.push_back(*view);
+        changed.back().sql = std::move(sql);
+        std::ranges::replace(changed.back().dependencies, change.old_name, change.name);
+    }
+    return changed;
+}
+
+}  // namespace sortie::engine

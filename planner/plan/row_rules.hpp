@@ -1,0 +1,17 @@
+#pragma once
+
+#include "planner/plan/plan.hpp"
+
+namespace sortie::engine {
+
+/// What a table asks of each row, beside NOT NULL and its keys. Column i of the table has the id i.
+struct RowRules {
+    ColumnList columns;
+    /// The positions of the computed columns, and the value of each.
+    std::vector<std::size_t> computed;
+    std::vector<Expression> values;
+    /// In the order of Table::checks.
+    std::vector<Expression> checks;
+};
+
+}  // namespace sortie::engine

@@ -1,0 +1,93 @@
+#include "session/named_statements.hpp"
+
+#include "executor/expr/evaluator.hpp"
+#include "session/dispatch.hpp"
+#include "session/prepared.hpp"
+#include "session/session.hpp"
+#include "session/statement_start.hpp"
+#include "types/failure.hpp"
+#include "types/functions/casts.hpp"
+#include "types/functions/single_call.hpp"
+#include "types/text_form.hpp"
+
+namespace sortie::engine {
+namespace {
+
+NamedStatement& find_named(const std::string& name, Session& session) {
+    const auto found = session.named_statements.find(name);
+    if (found == session.named_statements.end())
+        fail(sqlstate::kInvalidSqlStatementName, "prepared statement \"{}\" does not exist", name);
+    return found->second;
+}
+
+void compile_named(NamedStatement& named, const Snapshot& seen, Session& session,
+                   const Interrupt& interrupt) {
+    OpenPipes pipes;
+    named.plan.reset();
+    named.plan = std::make_shared<const CompiledStatement>(named.parsed, pipes, Catalog(seen),
+                                                           named.parameter_types, session, interrupt, true);
+}
+
+Value assigned_parameter(const Expression& arg, Type type, Environment& environment) {
+    const TimeZone& zone = environment.call.zone;
+    if (const auto* literal = arg.type.id == TypeId::kUnknown ? arg.as<Constant>() : nullptr)
+        return is_null(literal->value) ? Value()
+                                       : parse_value(std::get<std::string>(literal->value), type, zone);
+    if (!can_cast(arg.type, type, Coercion::kAssignment))
+        fail(sqlstate::kDatatypeMismatch, "a parameter of type {} cannot be coerced to the expected type {}",
+             type_name(arg.type), type_name(type));
+    return evaluate_once({type, Call{&cast_function(arg.type, type, Coercion::kAssignment, zone)}, {arg}},
+                         environment);
+}
+
+}  // namespace
+
+void add_named_statement(const statement::Prepare& prepare, Session& session, const Interrupt& interrupt) {
+    if (session.named_statements.contains(prepare.name))
+        fail(sqlstate::kDuplicatePreparedStatement, "prepared statement \"{}\" already exists", prepare.name);
+    try {
+        NamedStatement named{*parse_single(prepare.sql, session.instance->budget, interrupt), prepare.types};
+        for (Type& type : named.parameter_types) type = without_modifiers(type);
+        compile_named(named, *session.transaction.peek(), session, interrupt);
+        const std::vector<Type>& inferred = named.plan->bound.parameter_types;
+        named.parameter_types.resize(std::max(inferred.size(), prepare.types.size()));
+        std::ranges::copy(inferred, named.parameter_types.begin());
+        session.named_statements.emplace(prepare.name, std::move(named));
+    } catch (const Error& error) {
+        throw Error(error.sqlstate(), error.what(), {}, error.hint());
+    }
+}
+
+void run_named_statement(const statement::Execute& execute, Session& session, Cursor& cursor) {
+    NamedStatement& named = find_named(execute.name, session);
+    if (!named.parameter_types.empty() && execute.args.size() != named.parameter_types.size())
+        fail(sqlstate::kSyntaxError, "wrong number of parameters for prepared statement \"{}\"",
+             execute.name);
+    StatementScope& scope = cursor.scope();
+    Environment environment = scope.environment_of(execute.columns);
+    std::vector<Value> values;
+    values.reserve(named.parameter_types.size());
+    for (const Type type : named.parameter_types)
+        values.push_back(assigned_parameter(execute.args[values.size()], type, environment));
+    scope.parameters = std::move(values);
+
+    if (named.plan && named.plan->bound.reads_file) named.plan.reset();
+    const auto plan_for = [&](const Snapshot& seen) -> const auto& {
+        if (!named.plan || !named.plan->is_current(Catalog(seen), {}, session))
+            compile_named(named, seen, session, scope.interrupt);
+        return named.plan;
+    };
+    try {
+        dispatch(start_statement(named.parsed.statement_class, plan_for, session, scope), session, cursor);
+    } catch (const Error& error) {
+        throw Error(error.sqlstate(), error.what(), {}, error.hint());  // its position is in another text
+    }
+}
+
+void remove_named_statement(const statement::Deallocate& deallocate, Session& session) {
+    if (!deallocate.name) return session.named_statements.clear();
+    find_named(*deallocate.name, session);
+    session.named_statements.erase(*deallocate.name);
+}
+
+}  // namespace sortie::engine

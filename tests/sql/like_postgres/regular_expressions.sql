@@ -1,0 +1,26 @@
+-- Every pattern against every text.
+CREATE TABLE texts AS SELECT unnest(ARRAY['', 'abcd', 'foobar foo', E'a1\nB22 é', 'xx-12.5 (Y)', 'aaa']) AS s;
+CREATE TABLE patterns AS SELECT unnest(ARRAY['', 'a', 'a*', 'a|ab|abc', '(foo|foobar)( )?', '^.', '.$', '\d+', '(\d)(\d)?', '[[:upper:]]', '[^a-c]+', '\w+', '\s', '\S\W', '\mf', 'o\M', '\yB', 'a{2}', 'a{1,}?', '(?i)b', '(?:a)(b)', '\.', '[]x-]', '[\d.]+', '.*', '.+?', '\Aa', 'd\Z', '\x61', '\u00e9', '(x)|(a)', '\(.\)', '***=(Y)', '(?x) a \  b # c', 'a{,2}', '$', '\n', '(a*)+', '\B', '[[:alpha:][:digit:]]{2,3}']) AS p;
+SELECT p, s, s ~ p, s ~* p, s !~ p, regexp_match(s, p), substring(s FROM p), regexp_count(s, p), regexp_replace(s, p, '<\&|\1>'), regexp_replace(s, p, '_', 'g'), regexp_split_to_array(s, p), regexp_instr(s, p), regexp_substr(s, p, 1, 2) FROM patterns, texts WHERE p !~ '\\[mM]' ORDER BY 1, 2;
+SELECT f, regexp_matches(E'ab\nAB', '^a.|b$|b.a', f) FROM unnest(ARRAY['g', 'gi', 'gn', 'gim', 'gip', 'giw', 'gis', 'gic', 'gq', '']) f;
+SELECT regexp_split_to_table('a  b c', '\s+'), regexp_split_to_table('añb', '');
+SELECT m, n FROM regexp_matches('a=1, b=2', '(\w)=(\d)', 'g') WITH ORDINALITY AS r(m, n);
+SELECT regexp_like('AB', 'ab', 'i'), regexp_count('ababab', 'ab', 2), regexp_count('aAa', 'a', 1, 'i'), regexp_count('a', 'a', 5), regexp_instr('éabcabc', 'b(c)', 1, 2, 1), regexp_instr('abcabc', 'b(c)', 1, 2, 0, '', 1), regexp_instr('abc', 'b', 1, 1, 0, '', 1), regexp_instr('abc', '(b)', 1, 1, 0, '', 2), regexp_substr('abcabd', 'b(.)', 3, 1, '', 1);
+SELECT regexp_replace('a a a', 'a', 'b', 2), regexp_replace('a a a', 'a', 'b', 1, 2), regexp_replace('a a a', 'A', 'b', 2, 0, 'i'), regexp_replace('a', 'a', '\\ \9 \x \'), regexp_replace('ab', '^a', '', 2), regexp_replace(NULL, 'a', 'b');
+SELECT 'a' ~ ANY (ARRAY['b', 'a']), 'a' !~* ALL (ARRAY['b', 'A']), 'é' ~* 'É', 'é' ~ '\w', 'a '::char(2) ~ 'a';
+SELECT p, 'abc' SIMILAR TO p, 'a.c' SIMILAR TO p, 'a%' NOT SIMILAR TO p FROM unnest(ARRAY['abc', 'a', '%(b|d)%', 'a_c', 'a.c', '[a-c]+', 'a\%', 'a[%]', '(a|b){2}c?', '^abc$', '%', '']) p;
+SELECT 'a%' SIMILAR TO 'a#%' ESCAPE '#', 'a\' SIMILAR TO 'a\' ESCAPE '', substring('foobar' SIMILAR '%#"o_b#"%' ESCAPE '#'), substring('foobar' FROM '#"o_b#"%' FOR '#'), substring('foobar' SIMILAR '%#"o+%' ESCAPE '#'), substring('foobar' SIMILAR 'f%' ESCAPE '#');
+SELECT 'a' ~ '(';
+SELECT 'a' ~ '[b-a]';
+SELECT 'a' ~ '*a';
+SELECT 'a' ~ 'a**';
+SELECT 'a' ~ 'a{256}';
+SELECT 'a' ~ '\p{L}';
+SELECT 'a' ~ '\';
+SELECT 'a' ~ '[[:foo:]]';
+SELECT regexp_match('a', 'a', 'g');
+SELECT regexp_replace('a', 'a', 'b', 'z');
+SELECT regexp_count('a', 'a', 0);
+SELECT regexp_instr('a', 'a', 1, 0);
+SELECT regexp_instr('a', 'a', 1, 1, 2);
+SELECT 'a' SIMILAR TO 'a' ESCAPE 'ab';

@@ -1,0 +1,68 @@
+// The rarer functions of numbers, and those of single bits.
+
+#include <bit>
+#include <cfloat>
+#include <cmath>
+
+#include "types/failure.hpp"
+#include "types/functions/overload.hpp"
+
+namespace sortie::engine {
+namespace {
+
+double within(double value, double least, double most) {
+    if (value < least || value > most) fail(sqlstate::kNumericValueOutOfRange, "input is out of range");
+    return value;
+}
+
+Numeric factorial(Int count) {
+    if (count < 0) fail(sqlstate::kNumericValueOutOfRange, "factorial of a negative number is undefined");
+    Numeric product{1};
+    for (; count > 1; --count) product = multiply(product, Numeric{count});
+    return product;
+}
+
+Int count_set_bits(Text bytes) {
+    Int count = 0;
+    for (const char byte : bytes) count += std::popcount(static_cast<unsigned char>(byte));
+    return count;
+}
+
+std::size_t byte_of_bit(Text bytes, Int bit) {
+    if (bit < 0 || bit >= 8 * std::ssize(bytes))
+        fail(sqlstate::kArraySubscriptError, "index {} out of valid range, 0..{}", bit,
+             8 * std::ssize(bytes) - 1);
+    return static_cast<std::size_t>(bit / 8);
+}
+
+void set_bit(TextBuffer& out, Text bytes, Int bit, Int value) {
+    char& byte = (out = bytes)[byte_of_bit(bytes, bit)];
+    if (value != 0 && value != 1) fail(sqlstate::kInvalidParameterValue, "new bit must be 0 or 1");
+    byte = static_cast<char>((byte & ~(1 << bit % 8)) | value << bit % 8);
+}
+
+}  // namespace
+
+std::span<const Overload> more_maths_overloads() {
+    using enum TypeId;
+    static constexpr Overload kTable[] = {
+        overload("cot", {kDouble}, kDouble,
+                 [](double x) { return 1 / std::tan(within(x, -DBL_MAX, DBL_MAX)); }),
+        overload("asinh", {kDouble}, kDouble, [](double x) { return std::asinh(x); }),
+        overload("acosh", {kDouble}, kDouble, [](double x) { return std::acosh(within(x, 1, HUGE_VAL)); }),
+        overload("atanh", {kDouble}, kDouble, [](double x) { return std::atanh(within(x, -1, 1)); }),
+        overload("erf", {kDouble}, kDouble, [](double x) { return std::erf(x); }),
+        overload("erfc", {kDouble}, kDouble, [](double x) { return std::erfc(x); }),
+        overload<factorial>("factorial", {kBigint}, kNumeric),
+        overload(
+            "min_scale", {kNumeric}, kInteger,
+            [](Numeric x) { return x.is_finite() ? std::optional<Int>(trim_scale(x).scale) : std::nullopt; }),
+        overload<count_set_bits>("bit_count", {kBytea}, kBigint),
+        overload("get_bit", {kBytea, kBigint}, kInteger,
+                 [](Text bytes, Int bit) { return bytes[byte_of_bit(bytes, bit)] >> bit % 8 & 1; }),
+        overload<set_bit>("set_bit", {kBytea, kBigint, kInteger}, kBytea),
+    };
+    return kTable;
+}
+
+}  // namespace sortie::engine
