@@ -58,6 +58,15 @@ struct Dispatcher {
                             : *session.transaction.writer();
     }
 
+    Stores stores() const {
+        return {[this](bool is_temporary) -> auto& {
+                    return session.transaction.writer_of(is_temporary, scope.interrupt);
+                },
+                [this](bool is_temporary) {
+                    return is_temporary ? session.temporary_catalog() : Catalog(*session.transaction.peek());
+                }};
+    }
+
     void answer(std::string_view tag, const std::vector<std::string>& names,
                 std::vector<std::string> cells) const {
         const auto result = std::make_shared<const TextResult>(names, std::move(cells), instance.budget);
@@ -96,12 +105,12 @@ struct Dispatcher {
     }
 
     void operator()(const statement::SchemaChange& change) const {
-        const std::optional<std::uint64_t> rows = change_schema(
-            change, compiled->plan ? &*compiled->plan : nullptr, writer(change.is_temporary), scope);
+        const std::optional<std::uint64_t> rows =
+            change_schema(change, compiled->plan ? &*compiled->plan : nullptr, stores(), scope);
         cursor.set_outcome(rows ? "SELECT" : change.tag, rows);
     }
     void operator()(const statement::CreateView& create) const {
-        create_view(create, writer(create.view.is_temporary));
+        create_view(create, stores());
         cursor.set_outcome("CREATE VIEW");
     }
     void operator()(const statement::CreateCollation& create) const {
@@ -109,10 +118,7 @@ struct Dispatcher {
         cursor.set_outcome("CREATE COLLATION");
     }
     void operator()(const statement::Drop& drop) const {
-        for (const syntax::Schema schema : {syntax::Schema::kTemporary, syntax::Schema::kPublic}) {
-            if (contains(drop.names, schema, &syntax::Name::schema))
-                drop_objects(drop, schema, writer(schema == syntax::Schema::kTemporary), scope);
-        }
+        drop_objects(drop, stores(), *scope.handlers);
         cursor.set_outcome("DROP " + to_upper(name_of(drop.kind)));
     }
 
@@ -234,6 +240,20 @@ struct Dispatcher {
     void operator()(const statement::Deallocate& deallocate) const {
         remove_named_statement(deallocate, session);
         cursor.set_outcome(deallocate.name ? "DEALLOCATE" : "DEALLOCATE ALL");
+    }
+
+    void operator()(const statement::Discard& discard) const {
+        const bool is_all = discard.what == "all";
+        if (is_all && session.transaction.in_block())
+            fail(sqlstate::kActiveSqlTransaction, "DISCARD ALL cannot run inside a transaction block");
+        if ((is_all || discard.what == "temp") && session.transaction.peek_temporary() != nullptr)
+            drop_everything(writer(true));
+        if (is_all || discard.what == "sequences") session.functions.forget_values();
+        if (is_all) {
+            session.named_statements.clear();
+            session.set("all", {});
+        }
+        cursor.set_outcome("DISCARD " + to_upper(discard.what));
     }
 
     void operator()(const statement::Explain& explain) const {

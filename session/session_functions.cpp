@@ -67,6 +67,14 @@ std::int64_t SessionFunctions::current_value(std::optional<std::string_view> nam
     return known->second;
 }
 
+std::pair<std::int64_t, bool> SessionFunctions::state_of(std::string_view name) {
+    const Found& found = find(name);
+    const std::shared_ptr<const Snapshot> seen = session_.transaction.peek();
+    const SequencePosition position =
+        (found.is_temporary ? session_.temporary_catalog() : Catalog(*seen)).position_of(found.sequence);
+    return {position.value, position.is_used};
+}
+
 std::optional<std::string> SessionFunctions::sequence_of(std::string_view written, std::string_view column) {
     const syntax::Name name = parse_object_name(written);
     const bool is_temporary = means_temporary(name, session_.temporary_catalog());

@@ -18,9 +18,16 @@ public:
     std::int64_t next_value(std::string_view sequence) override;
     void set_value(std::string_view sequence, std::int64_t value, bool is_used) override;
     std::int64_t current_value(std::optional<std::string_view> sequence) override;
+    std::pair<std::int64_t, bool> state_of(std::string_view sequence) override;
     std::optional<std::string> sequence_of(std::string_view table, std::string_view column) override;
     std::string setting(std::string_view name) override;
     void change_setting(std::string_view name, std::optional<std::string> value, bool is_local) override;
+
+    /// DISCARD SEQUENCES.
+    void forget_values() {
+        current_.clear();
+        last_.reset();
+    }
 
 private:
     using Key = std::pair<bool, std::string>;

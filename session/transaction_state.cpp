@@ -1,5 +1,6 @@
 #include "session/transaction_state.hpp"
 
+#include "session/commands/drop.hpp"
 #include "storage/catalog/catalog_store.hpp"
 #include "types/calendar.hpp"
 
@@ -28,6 +29,7 @@ void TransactionState::commit(const Interrupt& interrupt) {
                  "the transaction was rolled back, because an appender was not finished");
         }
         if (block_) block_->savepoints.clear();
+        if (temporary_writer_) clear_before_commit(*temporary_writer_);
         if (writer_)
             writer_->commit(interrupt,
                             settings_.synchronous_commit ? Durability::kAtOnce : Durability::kLater);

@@ -57,6 +57,7 @@ inline constexpr Code kInvalidSchemaName = "3F000";
 inline constexpr Code kSerializationFailure = "40001";
 inline constexpr Code kInsufficientPrivilege = "42501";
 inline constexpr Code kSyntaxError = "42601";
+inline constexpr Code kDuplicateJsonObjectKeyValue = "22030";
 inline constexpr Code kDuplicateColumn = "42701";
 inline constexpr Code kAmbiguousColumn = "42702";
 inline constexpr Code kUndefinedColumn = "42703";

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace sortie::engine {
 
@@ -15,6 +16,8 @@ public:
     virtual void set_value(std::string_view sequence, std::int64_t value, bool is_used) = 0;
     /// What this session last took from that sequence, or with no name from any.
     virtual std::int64_t current_value(std::optional<std::string_view> sequence) = 0;
+    /// Its last value, and whether that has been given.
+    virtual std::pair<std::int64_t, bool> state_of(std::string_view sequence) = 0;
     virtual std::optional<std::string> sequence_of(std::string_view table, std::string_view column) = 0;
 
     virtual std::string setting(std::string_view name) = 0;

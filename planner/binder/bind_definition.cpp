@@ -39,6 +39,17 @@ std::vector<TableColumn> columns_of_result(const Relation& rows, std::span<const
     return columns;
 }
 
+void tell_stores_apart(View& view, std::string_view written, const Mentions& mentions,
+                       const Catalog& temporary) {
+    view.sql = print_resolved(written, mentions, schema_edits(mentions));
+    for (const std::string& name : std::exchange(view.dependencies, {})) {
+        if (!contains(mentions.relations, name, &Mentions::Relation::name))
+            view.dependencies.push_back(dependency_on(name, temporary.has_name(name)));
+    }
+    for (const Mentions::Relation& mention : mentions.relations)
+        add_once(view.dependencies, dependency_on(mention.name, mention.is_temporary));
+}
+
 }  // namespace
 
 StatementBinder::Node StatementBinder::as_node(statement::SchemaChange change) {
@@ -49,7 +60,8 @@ StatementBinder::Node StatementBinder::as_node(statement::SchemaChange change) {
 StatementBinder::Node StatementBinder::bind_node(const syntax::CreateTable& create) {
     statement::SchemaChange change{"CREATE TABLE", create.name.schema == syntax::Schema::kTemporary,
                                    create.if_not_exists ? create.name.text : ""};
-    Table& table = change.table.emplace(Table{.name = create.name.text, .is_temporary = change.is_temporary});
+    Table& table = change.table.emplace(
+        Table{.name = create.name.text, .is_temporary = change.is_temporary, .on_commit = create.on_commit});
     if (create.query) {
         Relation rows = queries_.bind_query(*create.query);
         table.columns = columns_of_result(rows, create.column_names, query_);
@@ -97,6 +109,7 @@ StatementBinder::Node StatementBinder::bind_node(const syntax::CreateView& creat
                 "cannot create temporary relation in non-temporary schema");
     if (view.is_temporary && create.name.schema == syntax::Schema::kUnsaid && environment_.notice)
         environment_.notice(fmt::format("view \"{}\" will be a temporary view", view.name));
+    if (view.is_temporary) tell_stores_apart(view, create.query.sql, text.mentions, environment_.temporary);
     bound_.writes_database = !view.is_temporary;
     bound_.reads_file = text.reads_file();
 

@@ -16,12 +16,12 @@ namespace sortie::engine {
 namespace {
 
 /// Only `name.column` finds these.
-void add_row_version(Scope& scope, const Table& table, const std::string& name,
+void add_row_version(Scope& scope, const Table& table, const syntax::Name& given, const std::string& usual,
                      std::span<const ColumnId> row) {
-    if (scope.has_table(name)) return;
-    Scope version = scope_of(table, name, row);
+    if (given.text.empty() && scope.has_table(usual)) return;
+    Scope version = scope_of(table, given.text.empty() ? usual : given.text, row);
     for (ScopeColumn& column : version.columns) column.needs_table = true;
-    scope.append(std::move(version), 0);
+    scope.append(std::move(version), given.position);
 }
 
 /// The unique indexes that have just the target's keys, and all the rows that it names.
@@ -66,6 +66,8 @@ std::vector<std::size_t> find_arbiters(const syntax::IndexDefinition& target, co
                 : index.name == target.name.text && index.origin != IndexOrigin::kCreateIndex)
             arbiters.push_back(i);
     }
+    if (contains(table.checks, target.name.text, &Check::name))
+        fail(sqlstate::kWrongObjectType, "constraint in ON CONFLICT clause has no associated index");
     if (arbiters.empty() && !target.name.text.empty())
         fail(sqlstate::kUndefinedObject, "constraint \"{}\" for table \"{}\" does not exist",
              target.name.text, table.name);
@@ -81,12 +83,12 @@ StatementBinder::RowVersions StatementBinder::row_versions(const Table& table, c
             add_columns_of(table, query_)};
 }
 
-void StatementBinder::bind_returning(const std::vector<syntax::Target>& targets, const RowVersions& rows,
+void StatementBinder::bind_returning(const syntax::Returning& returning, const RowVersions& rows,
                                      statement::Write& write) {
     block_.start_clause("RETURNING");
-    add_row_version(block_.scope, *write.table, "old", rows.old_row);
-    add_row_version(block_.scope, *write.table, "new", rows.new_row);
-    for (const syntax::Target& target : targets) {
+    add_row_version(block_.scope, *write.table, returning.old_name, "old", rows.old_row);
+    add_row_version(block_.scope, *write.table, returning.new_name, "new", rows.new_row);
+    for (const syntax::Target& target : returning.targets) {
         const auto* star = target.expr.as<syntax::ColumnName>();
         if (star == nullptr || !star->column.empty()) {
             query_.afterwards.push_back(typing_.settle(queries_.expressions().bind(target.expr)));

@@ -166,7 +166,7 @@ StatementBinder::Node StatementBinder::bind_node(const syntax::Insert& insert) {
     const Table& table = *bound.table;
     bound.rules = bind_row_rules(table, environment_);
     Plan plan = bind_inserted_rows(insert, table);
-    if (insert.on_conflict || !insert.returning.empty()) {
+    if (insert.on_conflict || !insert.returning.targets.empty()) {
         const RowVersions rows = row_versions(table, insert.alias);
         block_.scope = scope_of(table, rows.alias, rows.new_row);
         bind_returning(insert.returning, rows, bound);
@@ -214,7 +214,7 @@ StatementBinder::Node StatementBinder::bind_node(const syntax::Modify& modify) {
     std::vector<std::size_t> assigned;
     for (auto& [column, value] : bind_assignments(modify.assignments, table))
         row[assigned.emplace_back(column)] = std::move(value);
-    if (!modify.returning.empty()) {
+    if (!modify.returning.targets.empty()) {
         const RowVersions rows = row_versions(table, modify.table.alias, old_row);
         for (ScopeColumn& column : block_.scope.columns) {
             if (is_update && contains(old_row, column.id))

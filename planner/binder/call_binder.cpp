@@ -117,9 +117,9 @@ Expression CallBinder::bind_call_with_over(const syntax::Expr& expr, const synta
 }
 
 Expression CallBinder::bind_scalar_call(const syntax::Expr& expr, const syntax::FunctionCall& call) {
-    if (makes_json(call.name) && !typing_.is_host_function(call.name))
+    if (makes_json(expr) && (call.clauses || !typing_.is_host_function(call.name)))
         return bind_json_call(expr, json_scope());
-    if (!is_among(call.name, "pg_typeof pg_input_is_valid"))
+    if (!is_among(call.name, "pg_typeof pg_input_is_valid") && (call.name != "json" || expr.args.size() != 1))
         typing_.refuse_missing_function(call.name, expr.position);
     Operands args = operands_.bind_each(expr.args);
     if (call.name == "coalesce" && !args.empty()) {
@@ -144,6 +144,12 @@ Expression CallBinder::bind_scalar_call(const syntax::Expr& expr, const syntax::
         return {TypeId::kText, Constant{type_name(without_modifiers(args[0].type()))}};
     if (is_among(call.name, "quote_literal quote_nullable") && args.size() == 1)
         args[0].value = typing_.cast(std::move(args[0]), TypeId::kText, Coercion::kExplicit);
+    if (call.name == "substring" && args.size() == 3 &&
+        std::ranges::all_of(
+            args,
+            [](const Operand& arg) { return is_string(arg.type()) || arg.type().id == TypeId::kUnknown; }) &&
+        !expr.args[1].as<syntax::Parameter>())
+        args = {args[0], {typing_.call_function("similar_to_escape", {args[1], args[2]}, expr.position)}};
     if (call.name == "make_interval")
         args = interval_arguments(std::move(args), clauses_of(expr).argument_names);
     if (call.name == "pg_input_is_valid" && args.size() == 2) {

@@ -9,33 +9,43 @@ namespace sortie::engine {
 DependentViews::DependentViews(const std::string& relation, bool is_temporary,
                                const BindEnvironment& environment)
     : relation_(relation), is_temporary_(is_temporary) {
-    const Catalog& catalog = environment.catalog_of(is_temporary);
-    catalog.for_each_name(NameKind::kView, [&](std::string_view name) {
-        std::shared_ptr<const View> view = catalog.find_view(name);
-        if (!contains(view->dependencies, relation)) return;
-        const std::size_t charged = environment.meter.used();
-        readers_.push_back({view, std::move(ViewText(*view, environment).mentions)});
-        environment.meter.rewind(charged);
-    });
+    for (const bool is_temporary_view : {false, true}) {
+        if (is_temporary && !is_temporary_view) continue;
+        const Catalog& catalog = environment.catalog_of(is_temporary_view);
+        catalog.for_each_name(NameKind::kView, [&](std::string_view name) {
+            std::shared_ptr<const View> view = catalog.find_view(name);
+            if (!contains(view->dependencies, dependency_on(relation, is_temporary_view == is_temporary)))
+                return;
+            const std::size_t charged = environment.meter.used();
+            readers_.push_back({view, std::move(ViewText(*view, environment).mentions)});
+            environment.meter.rewind(charged);
+        });
+    }
 }
 
-std::vector<std::string> DependentViews::readers_of(std::size_t column) const {
-    std::vector<std::string> names;
+std::vector<syntax::Name> DependentViews::readers_of(std::size_t column) const {
+    std::vector<syntax::Name> names;
     for (const Reader& reader : readers_) {
         const auto reads_it = [&](const Mentions::Relation& mention) {
             return mention.name == relation_ && mention.is_temporary == is_temporary_ &&
                    reader.mentions.used.contains(mention.columns[column]);
         };
-        if (std::ranges::any_of(reader.mentions.relations, reads_it)) names.push_back(reader.view->name);
+        if (std::ranges::any_of(reader.mentions.relations, reads_it))
+            names.push_back(syntax::full_name(reader.view->name, reader.view->is_temporary));
     }
     return names;
 }
 
 std::vector<View> DependentViews::following(const RelationChange& change,
-                                            std::span<const std::string> dropped) const {
+                                            std::span<const syntax::Name> dropped) const {
     std::vector<View> changed;
     for (const auto& [view, mentions] : readers_) {
-        if (contains(dropped, view->name)) continue;
+        const auto is_this =
+            [own = syntax::full_name(view->name, view->is_temporary)](const syntax::Name& name) {
+                return name.text == own.text && name.schema == own.schema;
+            };
+        if (std::ranges::any_of(dropped, is_this)) continue;
+        const bool is_in_same_store = view->is_temporary == is_temporary_;
         const auto had_as_many = [&](const Mentions::Relation& mention) {
             return mention.name != relation_ || mention.columns.size() == change.columns.size();
         };
@@ -48,11 +58,13 @@ std::vector<View> DependentViews::following(const RelationChange& change,
                 fmt::format("adding or dropping a column under view \"{}\" is not supported", view->name), {},
                 "It has an alias for a join, or a * over columns that cannot be named. Drop it first.");
         }
-        std::string sql = print_resolved(view->sql, mentions, relation_edits(view->sql, mentions, change));
+        std::string sql = print_resolved(view->sql, mentions,
+                                         relation_edits(view->sql, mentions, change, !is_in_same_store));
         if (sql == view->sql) continue;
         changed.push_back(*view);
         changed.back().sql = std::move(sql);
-        std::ranges::replace(changed.back().dependencies, change.old_name, change.name);
+        std::ranges::replace(changed.back().dependencies, dependency_on(change.old_name, is_in_same_store),
+                             dependency_on(change.name, is_in_same_store));
     }
     return changed;
 }

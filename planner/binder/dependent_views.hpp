@@ -5,15 +5,15 @@
 
 namespace sortie::engine {
 
-/// The views that read a table or a view, among those that are stored with it.
+/// The views that read a table or a view. Those of other sessions that are temporary cannot be known.
 class DependentViews {
 public:
     DependentViews(const std::string& relation, bool is_temporary, const BindEnvironment& environment);
 
     /// The names of those that read a column, given by its place among the visible ones.
-    std::vector<std::string> readers_of(std::size_t column) const;
+    std::vector<syntax::Name> readers_of(std::size_t column) const;
     /// Those that must be spelt otherwise to mean what they did. It leaves out the `dropped`.
-    std::vector<View> following(const RelationChange& change, std::span<const std::string> dropped) const;
+    std::vector<View> following(const RelationChange& change, std::span<const syntax::Name> dropped) const;
 
 private:
     struct Reader {

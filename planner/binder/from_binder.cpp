@@ -11,6 +11,7 @@
 #include "planner/binder/projection.hpp"
 #include "planner/binder/set_calls.hpp"
 #include "planner/binder/table_scans.hpp"
+#include "planner/parser/parser.hpp"
 #include "planner/plan/lateral.hpp"
 #include "planner/plan/rewriting.hpp"
 #include "planner/plan/traversal.hpp"
@@ -134,6 +135,8 @@ FromTable FromBinder::bind_named_table(syntax::Name name, const syntax::FromItem
         table = scan_source(list_information(name, environment_), query_);
     } else if (const auto view = catalog.find_view(name.text)) {
         table = bind_view(*view, name.position);
+    } else if (catalog.kind_of(name.text) == NameKind::kSequence) {
+        table = scan_sequence(syntax::full_name(name.text, is_temporary), typing_, query_);
     } else if (!is_in_catalog && source != environment_.sources.end()) {
         table = scan_source(source->source, query_);
     } else {
@@ -160,7 +163,10 @@ FromTable FromBinder::bind_table_function(const syntax::TableFunction& function,
     }
     const Override earlier_items(block_->scope, items_beside());
     block_->start_clause("functions in FROM");
-    if (function.has_column_types) return bind_json_records(function, alias);
+    if (function.has_column_types ||
+        (name.starts_with("json") && name.find("_populate_record") != std::string::npos &&
+         !typing_.is_host_function(name)))
+        return bind_json_records(function, alias);
     std::vector<PendingSetCall> calls;
     const auto add_calls = [&](const syntax::Expr& call, std::span<const syntax::Expr> args) {
         std::ranges::move(bind_set_calls(call, args, operands_, typing_, query_), std::back_inserter(calls));
@@ -206,11 +212,25 @@ FromTable FromBinder::bind_table_function(const syntax::TableFunction& function,
 FromTable FromBinder::bind_json_records(const syntax::TableFunction& function, const syntax::Alias& alias) {
     const syntax::Expr& call = function.calls[0];
     const std::string& name = call.as<syntax::FunctionCall>()->name;
-    if (!is_among(name, "json_to_record jsonb_to_record json_to_recordset jsonb_to_recordset") ||
-        call.args.size() != 1 || function.calls.size() > 1 || function.ordinality)
-        fail_unsupported(call.position, "a column definition list for this function");
+    const bool has_model = call.args.size() == 2 && call.args[0].as<syntax::Literal>() &&
+                           !function.has_column_types && typing_.mentions == nullptr;
+    if (function.calls.size() > 1 || function.ordinality ||
+        (!has_model &&
+         (call.args.size() != 1 ||
+          !is_among(name, "json_to_record jsonb_to_record json_to_recordset jsonb_to_recordset"))))
+        fail_unsupported(call.position, "this use of " + name);
+    syntax::Alias fields = has_model ? syntax::Alias() : alias;
+    std::vector<Type> types = function.column_types;
+    if (has_model) {
+        const auto model =
+            find_table(parse_object_name(call.args[0].as<syntax::Literal>()->text), environment_);
+        for (const std::size_t column : model->visible_columns()) {
+            fields.columns.push_back({model->columns[column].name, call.position});
+            types.push_back(model->columns[column].type);
+        }
+    }
     const std::string type = to_upper(name.substr(0, name.find('_')));
-    Operand json{typing_.argument_of(name, operands_.bind(call.args[0]),
+    Operand json{typing_.argument_of(name, operands_.bind(call.args.back()),
                                      type == "JSON" ? TypeId::kJson : TypeId::kJsonb)};
     FromTable table{one_empty_row()};
     if (name.ends_with("set")) {
@@ -223,8 +243,9 @@ FromTable FromBinder::bind_json_records(const syntax::TableFunction& function, c
     }
     const Expression object =
         typing_.call_function(type + "_TO_RECORD", list_of(std::move(json)), call.position);
-    project_values(table.plan, record_fields(object, alias, function.column_types, typing_), query_);
-    for (const ColumnId id : table.plan.output) table.scope.columns.push_back({"", "", id});
+    project_values(table.plan, record_fields(object, fields, types, typing_), query_);
+    for (const ColumnId id : table.plan.output)
+        table.scope.columns.push_back({"", fields.columns[table.scope.columns.size()].text, id});
     table.scope.rename(alias_or(alias, name));
     return table;
 }

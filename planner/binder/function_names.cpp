@@ -38,7 +38,7 @@ const char* unsupported_overload(std::string_view name, std::span<const Type> ty
         return "with several arguments";
     if (name == "timezone" && takes(TypeId::kTime)) return "of a time of day";
     if (name == "array_fill" && count == 3) return "with lower bounds";
-    if (name == "substring" && count == 3 && types[1].is(TypeId::kText)) return "with a pattern and FOR";
+
     if (is_among(name, "random gcd lcm") && count == 2 && takes_fractions)
         return "of numbers that are not integers";
     if ((is_among(name, "overlay reverse") || (name == "length" && count == 2)) && takes(TypeId::kBytea))

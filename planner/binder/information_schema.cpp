@@ -180,7 +180,9 @@ void list_catalog(Listing& out, const std::string& view, bool is_temporary,
             list_constraint(out, view, *table, own);
     });
     catalog.for_each_name(NameKind::kView, [&](std::string_view name) {
-        if (view == "tables") out.add(is_temporary, {word(name), word("VIEW"), yes_if(false)});
+        if (view == "tables")
+            out.add(is_temporary,
+                    {word(name), word(is_temporary ? "LOCAL TEMPORARY" : "VIEW"), yes_if(false)});
         if (view == "columns") list_columns(out, *catalog.find_view(name));
         if (view == "views")
             out.add(is_temporary, {word(name), catalog.find_view(name)->sql, word("NONE"), yes_if(false)});

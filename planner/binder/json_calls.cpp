@@ -58,31 +58,75 @@ Operands bind_json_arguments(const syntax::Expr& call, const JsonCallScope& scop
     return args;
 }
 
-std::string json_type_of(std::string_view function) {
-    return function.starts_with("jsonb") ? "jsonb" : "json";
+bool is_standard_constructor(std::string_view function) {
+    return is_among(function, "json_array json_arrayagg json_object json_objectagg");
+}
+
+/// As written, or as the function's name says.
+syntax::JsonClauses json_clauses_of(const syntax::Expr& call) {
+    const std::string& name = call.as<syntax::FunctionCall>()->name;
+    return clauses_of(call).json.value_or(
+        syntax::JsonClauses{name.ends_with("strict") || name.starts_with("json_array"),
+                            name.find("unique") != std::string::npos});
+}
+
+/// The standard's constructors give jsonb if they are given any.
+bool gives_jsonb(std::string_view function, const Operands& args) {
+    return function.starts_with("jsonb") ||
+           (is_standard_constructor(function) &&
+            std::ranges::any_of(args, [](const Operand& arg) { return arg.type().id == TypeId::kJsonb; }));
+}
+
+/// It is made as json, in which a repeated key still shows.
+Expression finish_json(const syntax::Expr& call, std::string_view function, Operands args, bool is_jsonb,
+                       Typing& typing) {
+    const syntax::JsonClauses clauses = json_clauses_of(call);
+    Operand json{typing.call_function(function, std::move(args), call.position), call.position};
+    if (clauses.has_unique_keys) json.value = typing.call_function("UNIQUE KEYS", {json}, call.position);
+    if (is_jsonb && !clauses.returning) json.value = typing.cast(json, TypeId::kJsonb, Coercion::kExplicit);
+    return clauses.returning ? typing.cast(json, *clauses.returning, Coercion::kAssignment)
+                             : std::move(json.value);
 }
 
 }  // namespace
 
-bool makes_json(std::string_view function) {
-    return is_among(function,
+bool makes_json(const syntax::Expr& call) {
+    return clauses_of(call).json ||
+           is_among(call.as<syntax::FunctionCall>()->name,
                     "to_json to_jsonb row_to_json json_build_array jsonb_build_array json_build_object "
-                    "jsonb_build_object");
+                    "jsonb_build_object json_array json_scalar json_serialize");
 }
 
 Expression bind_json_call(const syntax::Expr& call, const JsonCallScope& scope) {
     const std::string& name = call.as<syntax::FunctionCall>()->name;
+    Operands args = bind_json_arguments(call, scope);
+    if (is_standard_constructor(name)) {
+        const bool is_jsonb = gives_jsonb(name, args);
+        const std::string kind = name.substr(name.find('_'));
+        const std::string function = json_clauses_of(call).skips_nulls && !args.empty()
+                                         ? to_upper(name) + "_STRICT"
+                                         : "json_build" + kind;
+        return finish_json(call, function, std::move(args), is_jsonb, scope.typing);
+    }
+    if (name == "json_serialize" && args.size() == 1)
+        return scope.typing.cast({scope.typing.cast(std::move(args[0]), TypeId::kJson, Coercion::kExplicit)},
+                                 TypeId::kText, Coercion::kExplicit);
     if (name != "row_to_json")
-        return scope.typing.call_function(name, bind_json_arguments(call, scope), call.position);
-    if (call.args.size() == 2) fail_unsupported(call.position, "row_to_json with line breaks");
-    if (call.args.size() != 1 || !is_row_argument(call.args[0], scope.block))
+        return scope.typing.call_function(name == "json_scalar" ? "to_json" : name, std::move(args),
+                                          call.position);
+    if (args.size() == 2) fail_unsupported(call.position, "row_to_json with line breaks");
+    if (args.size() != 1 ||
+        (!is_row_argument(call.args[0], scope.block) && args[0].type().id != TypeId::kUnknown))
         fail_at(call.position, sqlstate::kUndefinedFunction, "row_to_json takes one row");
-    return bind_json_argument(call.args[0], scope).value;
+    return scope.typing.cast(std::move(args[0]), TypeId::kJson);
 }
 
 bool is_json_aggregate(std::string_view function) {
-    return (take_prefix(function, "jsonb_") || take_prefix(function, "json_")) &&
-           is_among(function, "agg agg_strict object_agg object_agg_strict");
+    return is_among(function, "json_arrayagg json_objectagg") ||
+           ((take_prefix(function, "jsonb_") || take_prefix(function, "json_")) &&
+            is_among(
+                function,
+                "agg agg_strict object_agg object_agg_strict object_agg_unique object_agg_unique_strict"));
 }
 
 Operand bind_gathered_json(const syntax::Expr& call, const JsonCallScope& scope) {
@@ -92,12 +136,12 @@ Operand bind_gathered_json(const syntax::Expr& call, const JsonCallScope& scope)
         fail_at(call.position, sqlstate::kUndefinedFunction, "{} takes {}", name,
                 is_object ? "a key and a value" : "one argument");
     Operands args = bind_json_arguments(call, scope);
+    const std::string type = gives_jsonb(name, args) ? "jsonb" : "json";
     if (is_object)
-        return {
-            scope.typing.call_function(json_type_of(name) + "_build_object", std::move(args), call.position)};
+        return {scope.typing.call_function(type + "_build_object", std::move(args), call.position)};
     if (!args[0].type().is_array && !is_row_argument(call.args[0], scope.block))
         return {scope.typing.settle(std::move(args[0]))};
-    return {scope.typing.call_function("to_" + json_type_of(name), std::move(args), call.position)};
+    return {scope.typing.call_function("to_" + type, std::move(args), call.position)};
 }
 
 Expression finish_json_aggregate(const syntax::Expr& call, Expression gathered, const JsonCallScope& scope) {
@@ -111,10 +155,11 @@ Expression finish_json_aggregate(const syntax::Expr& call, Expression gathered, 
                               call.args[0].is(syntax::Construct::kArray) ||
                               (found != nullptr && scope.query.columns[found->id].type.is_array);
     Operands args = list_of(Operand{std::move(gathered)});
+    const bool is_jsonb = gives_jsonb(name, args);
     if (!is_object) args.push_back(text_operand(starts_lines ? ", \n " : ", "));
-    args.push_back({integer_constant(TypeId::kBoolean, name.ends_with("strict"))});
-    return scope.typing.call_function(to_upper(json_type_of(name)) + (is_object ? "_OBJECT_AGG" : "_AGG"),
-                                      std::move(args), call.position);
+    args.push_back({integer_constant(TypeId::kBoolean, json_clauses_of(call).skips_nulls)});
+    return finish_json(call, is_object ? "JSON_OBJECT_AGG" : "JSON_AGG", std::move(args), is_jsonb,
+                       scope.typing);
 }
 
 std::vector<Expression> record_fields(const Expression& object, const syntax::Alias& names,
@@ -122,13 +167,19 @@ std::vector<Expression> record_fields(const Expression& object, const syntax::Al
     std::vector<Expression> fields;
     for (const Type type : types) {
         const syntax::Name& name = names.columns[fields.size()];
-        if (type.is_array) fail_unsupported(name.position, "an array as a field of a JSON record");
         Expression value = typing.call_operator("->>", {{object}, text_operand(name.text)}, name.position);
-        if (is_json(type)) {
+        if (is_json(type) || type.is_array) {
+            Expression member =
+                typing.call_operator("->", {{object}, text_operand(name.text)}, name.position);
+            if (type.is_array) {
+                const std::string elements = to_upper(type_name(object.type)) + "_ARRAY_ELEMENTS";
+                member = typing.call_function(is_json(element_of(type)) ? elements : elements + "_TEXT",
+                                              {{member}}, name.position);
+            }
             value = only_if(list_of(predicate_call(Meaning::kIsNotNull, list_of(std::move(value)))),
-                            typing.call_operator("->", {{object}, text_operand(name.text)}, name.position));
+                            std::move(member));
         }
-        const Coercion coercion = is_string(type) ? Coercion::kAssignment : Coercion::kExplicit;
+        const Coercion coercion = is_string(element_of(type)) ? Coercion::kAssignment : Coercion::kExplicit;
         fields.push_back(typing.cast({std::move(value), name.position}, type, coercion));
     }
     return fields;

@@ -15,7 +15,7 @@ struct JsonCallScope {
 };
 
 /// Whether it is a scalar function that turns any value into JSON.
-bool makes_json(std::string_view function);
+bool makes_json(const syntax::Expr& call);
 Expression bind_json_call(const syntax::Expr& call, const JsonCallScope& scope);
 
 /// json_agg and its kin are an array_agg, with one function before it and one after.

@@ -48,9 +48,9 @@ std::set<std::string> words_of(std::string_view sql) {
 }
 
 std::string spell_relation(const Mentions::Relation& mention, const RelationChange& change,
-                           std::set<std::string> words) {
+                           std::set<std::string> words, bool needs_schema) {
     // A WITH query might hide its new name.
-    const bool needs_schema = change.name != change.old_name && words.contains(change.name);
+    needs_schema |= change.name != change.old_name && words.contains(change.name);
     std::string text = (!needs_schema         ? ""
                         : change.is_temporary ? "pg_temp."
                                               : "public.") +
@@ -110,12 +110,26 @@ std::vector<TextEdit> column_edits(std::string_view sql, const Mentions& mention
 }
 
 std::vector<TextEdit> relation_edits(std::string_view sql, const Mentions& mentions,
-                                     const RelationChange& change) {
+                                     const RelationChange& change, bool needs_schema) {
     const std::set<std::string> words = words_of(print_resolved(sql, mentions));
     std::vector<TextEdit> edits;
     for (const Mentions::Relation& mention : mentions.relations) {
         if (mention.name == change.old_name && mention.is_temporary == change.is_temporary)
-            edits.push_back({mention.start, mention.end, spell_relation(mention, change, words)});
+            edits.push_back(
+                {mention.start, mention.end, spell_relation(mention, change, words, needs_schema)});
+    }
+    return edits;
+}
+
+std::vector<TextEdit> schema_edits(const Mentions& mentions) {
+    std::vector<TextEdit> edits;
+    for (const Mentions::Relation& mention : mentions.relations) {
+        if (mention.is_temporary) continue;
+        RelationChange same{mention.name, mention.name, false};
+        // Every column is spelt out, since its alias may have named it.
+        while (same.columns.size() < mention.columns.size())
+            same.columns.push_back({"", same.columns.size()});
+        edits.push_back({mention.start, mention.end, spell_relation(mention, same, {}, true)});
     }
     return edits;
 }

@@ -40,7 +40,9 @@ struct RelationChange {
 /// Gives each mention of it an alias by which the query sees the names that it saw before, and no new one
 /// that it might take for another's: sample AS reading (id, sensor).
 std::vector<TextEdit> relation_edits(std::string_view sql, const Mentions& mentions,
-                                     const RelationChange& change);
+                                     const RelationChange& change, bool needs_schema);
+/// For a temporary view, so that a later temporary table hides nothing lasting from it.
+std::vector<TextEdit> schema_edits(const Mentions& mentions);
 
 /// The names in calls such as nextval('name').
 std::vector<syntax::Name> sequences_named_in(std::string_view sql);

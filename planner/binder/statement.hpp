@@ -104,7 +104,7 @@ struct SchemaChange {
     std::vector<Table> other_tables = {};
     std::vector<View> views = {};
     /// With whatever depends on them.
-    std::vector<std::string> dropped_views = {};
+    std::vector<syntax::Name> dropped_views = {};
     std::vector<std::string> dropped_sequences = {};
     /// A name that a view takes.
     std::string new_name = {};
@@ -190,10 +190,10 @@ struct Explain {
 struct BoundStatement {
     std::variant<statement::Select, statement::Insert, statement::Update, statement::Delete,
                  statement::Truncate, statement::SchemaChange, statement::Execute, statement::Prepare,
-                 statement::Deallocate, statement::CreateView, statement::CreateCollation, statement::Drop,
-                 statement::CopyFrom, statement::CopyTo, statement::Analyze, statement::Vacuum,
-                 statement::CheckDatabase, statement::Set, statement::Show, statement::Transaction,
-                 statement::Explain>
+                 statement::Deallocate, statement::Discard, statement::CreateView, statement::CreateCollation,
+                 statement::Drop, statement::CopyFrom, statement::CopyTo, statement::Analyze,
+                 statement::Vacuum, statement::CheckDatabase, statement::Set, statement::Show,
+                 statement::Transaction, statement::Explain>
         node;
     /// For $1, $2, ...: never kUnknown.
     std::vector<Type> parameter_types;

@@ -57,8 +57,7 @@ private:
     RowVersions row_versions(const Table& table, const syntax::Alias& alias,
                              std::vector<ColumnId> old_row = {});
     /// The block's scope has the table, with the ids of the row that its plain name means.
-    void bind_returning(const std::vector<syntax::Target>& targets, const RowVersions& rows,
-                        statement::Write& write);
+    void bind_returning(const syntax::Returning& returning, const RowVersions& rows, statement::Write& write);
     statement::OnConflict bind_on_conflict(const syntax::OnConflict& conflict, const RowVersions& rows,
                                            const Table& table);
     /// Lists what Query::afterwards reads. `carried`, if it is not null, is the query's row, and gets what

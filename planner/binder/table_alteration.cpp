@@ -35,9 +35,9 @@ DependentViews& TableAlteration::views() {
     return views_ ? *views_ : views_.emplace(old_.name, old_.is_temporary, environment_);
 }
 
-std::vector<std::string> TableAlteration::views_reading(std::size_t column) {
+std::vector<syntax::Name> TableAlteration::views_reading(std::size_t column) {
     return column < old_.columns.size() ? views().readers_of(position_of(old_.visible_columns(), column))
-                                        : std::vector<std::string>();
+                                        : std::vector<syntax::Name>();
 }
 
 void TableAlteration::apply(const alteration::AddColumn& add) {
@@ -61,17 +61,17 @@ void TableAlteration::apply(const alteration::DropColumn& drop) {
         return change_.notices.push_back(fmt::format(
             "column \"{}\" of relation \"{}\" does not exist, skipping", drop.column.text, table_.name));
     const std::size_t column = find(drop.column);
-    for (const std::string& view : views_reading(column)) {
+    for (const syntax::Name& view : views_reading(column)) {
         if (!drop.cascade) {
             throw Error(sqlstate::kDependentObjectsStillExist,
                         fmt::format("cannot drop column {} of table {} because other objects depend on it",
                                     quote_identifier(drop.column.text), quote_identifier(table_.name)),
                         {},
                         fmt::format("View {} reads it. Use DROP ... CASCADE to drop that too.",
-                                    quote_identifier(view)));
+                                    quote_identifier(view.text)));
         }
-        change_.notices.push_back("drop cascades to view " + quote_identifier(view));
-        add_once(change_.dropped_views, view);
+        change_.notices.push_back("drop cascades to view " + quote_identifier(view.text));
+        change_.dropped_views.push_back(view);
     }
     const Table before = table_;
     TableExpressions expressions(before, environment_);
@@ -97,9 +97,9 @@ void TableAlteration::apply(const alteration::DropColumn& drop) {
 
 void TableAlteration::apply(const alteration::ChangeType& change) {
     const std::size_t position = find(change.column);
-    if (const std::vector<std::string> readers = views_reading(position); !readers.empty()) {
+    if (const std::vector<syntax::Name> readers = views_reading(position); !readers.empty()) {
         throw Error(sqlstate::kFeatureNotSupported, "cannot alter type of a column used by a view or rule",
-                    {}, fmt::format("View {} reads it.", quote_identifier(readers[0])));
+                    {}, fmt::format("View {} reads it.", quote_identifier(readers[0].text)));
     }
     TableColumn& column = table_.columns[position];
     const Type old_type = column.type;
@@ -213,6 +213,15 @@ void TableAlteration::apply(const alteration::DropConstraint& drop) {
     change_.notices.push_back(message + ", skipping");
 }
 
+void TableAlteration::apply(const alteration::Validate& validate) {
+    const std::string& name = validate.constraint.text;
+    const auto check = std::ranges::find(table_.checks, name, &Check::name);
+    if (check == table_.checks.end())
+        fail(has_constraint(table_, name) ? sqlstate::kWrongObjectType : sqlstate::kUndefinedObject,
+             "check constraint \"{}\" of relation \"{}\" does not exist", name, table_.name);
+    if (!std::exchange(check->is_validated, true)) design_.unproven_checks.push_back(name);
+}
+
 void TableAlteration::apply(const alteration::Rename& rename) {
     const std::string& to = rename.to.text;
     if (rename.part == alteration::Rename::Part::kWhole) {
@@ -303,7 +312,11 @@ void TableAlteration::plan_rewriting() {
     table_.statistics = nullptr;
     table_.library_versions = library_versions_of(table_, environment_);
     change_.earlier_values.clear();
-    change_.rules = bind_row_rules(table_, environment_);
+    Table tested = table_;
+    for (Check& check : tested.checks) {
+        if (!check.is_validated) check.sql = "true";
+    }
+    change_.rules = bind_row_rules(tested, environment_);
     change_.query = query_of(std::move(values));
 }
 
@@ -314,8 +327,7 @@ void TableAlteration::plan_check() {
     ColumnSet needed;
     bool has_new_check = false;
     for (const Check& check : table_.checks) {
-        const bool is_new = !contains(old_.checks, check.sql, &Check::sql) &&
-                            !std::ranges::equal(table_.checks, old_.checks, {}, &Check::name, &Check::name);
+        const bool is_new = contains(design_.unproven_checks, check.name);
         rules->checks.push_back(is_new ? expressions.bind_stored(check.sql, TypeId::kBoolean).value
                                        : integer_constant(TypeId::kBoolean, 1));
         needed.merge(columns_read(rules->checks.back()));

@@ -23,6 +23,7 @@ public:
     void apply(const syntax::alteration::ChangeIdentity& change);
     void apply(const syntax::Constraint& constraint) { design_.add_constraint(constraint); }
     void apply(const syntax::alteration::DropConstraint& drop);
+    void apply(const syntax::alteration::Validate& validate);
     void apply(const syntax::alteration::Rename& rename);
     void apply(const syntax::alteration::Comment& comment);
     void apply(const syntax::alteration::Reindex&) { must_rewrite_ = true; }
@@ -35,7 +36,7 @@ public:
 private:
     std::size_t find(const syntax::Name& column) const;
     DependentViews& views();
-    std::vector<std::string> views_reading(std::size_t column);
+    std::vector<syntax::Name> views_reading(std::size_t column);
     /// Of those that are in the statement or the catalog.
     void change_sequence(const TableColumn& column, const syntax::SequenceOptions& options);
     void fill_added_column(std::size_t column);

@@ -111,7 +111,9 @@ void TableDesign::add_check(const syntax::Constraint& check) {
         !check.name.text.empty()
             ? check.name.text
             : free_name(stem, [&](const std::string& each) { return has_constraint(table_, each); });
-    table_.checks.insert(std::ranges::upper_bound(table_.checks, name, {}, &Check::name), {name, bound.sql});
+    if (check.is_validated) unproven_checks.push_back(name);
+    table_.checks.insert(std::ranges::upper_bound(table_.checks, name, {}, &Check::name),
+                         {name, bound.sql, check.is_validated || !change_.old_table});
 }
 
 void TableDesign::add_constraint(const syntax::Constraint& constraint) {
@@ -126,7 +128,8 @@ void TableDesign::add_constraint(const syntax::Constraint& constraint) {
         fail_at(name.position, sqlstate::kInvalidTableDefinition,
                 "multiple primary keys for table \"{}\" are not allowed", table_.name);
 
-    syntax::IndexDefinition index{.name = name, .unique = true};
+    syntax::IndexDefinition index{
+        .name = name, .unique = true, .nulls_are_equal = constraint.nulls_are_equal};
     for (const syntax::Name& column : constraint.columns) {
         index.keys.push_back({column});
         table_.columns[column_of_key(table_, column)].not_null |= constraint.kind != kUnique;
@@ -166,7 +169,13 @@ void TableDesign::add_index(const syntax::IndexDefinition& definition, IndexOrig
     if (definition.keys.size() > kMaxIndexKeys)
         fail_at(definition.name.position, sqlstate::kTooManyColumns,
                 "cannot use more than {} columns in an index", kMaxIndexKeys);
-    Index index{definition.name.text, {}, definition.unique, origin, statement::kUnbuilt};
+    Index index{definition.name.text,
+                {},
+                definition.unique,
+                origin,
+                statement::kUnbuilt,
+                {},
+                definition.unique && definition.nulls_are_equal};
     if (definition.where) index.condition = add_computed_column("where", *definition.where, TypeId::kBoolean);
     for (const syntax::IndexDefinition::Key& key : definition.keys) {
         index.keys.push_back({key.expression ? add_computed_column(key.name.text, *key.expression, {})

@@ -24,6 +24,9 @@ public:
     /// Throws if the column cannot be one of that index's keys.
     static void require_indexable(const TableColumn& column, const Index& index, std::size_t position);
 
+    /// The names of those that the rows must still be tested for.
+    std::vector<std::string> unproven_checks;
+
 private:
     void add_check(const syntax::Constraint& check);
     /// Returns its position.

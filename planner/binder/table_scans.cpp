@@ -6,6 +6,7 @@
 #include "storage/catalog/catalog.hpp"
 #include "types/failure.hpp"
 #include "types/functions/table_functions.hpp"
+#include "types/identifier.hpp"
 #include "types/positions.hpp"
 
 namespace sortie::engine {
@@ -75,6 +76,19 @@ FromTable scan_source(std::shared_ptr<const RowSource> source, Query& query, std
     }
     result.plan.node =
         SourceScan{std::move(source), std::move(args), first_positions(result.plan.output.size())};
+    return result;
+}
+
+FromTable scan_sequence(const syntax::Name& name, Typing& typing, Query& query) {
+    const std::string spelling =
+        (name.schema == syntax::Schema::kTemporary ? "pg_temp." : "public.") + quote_identifier(name.text);
+    const Operand text{{TypeId::kText, Constant{spelling}}};
+    FromTable result{one_empty_row()};
+    project_values(
+        result.plan,
+        {typing.call_function("LAST_VALUE", {text}, 0), typing.call_function("IS_CALLED", {text}, 0)}, query);
+    result.scope.columns = {{"", "last_value", result.plan.output[0]},
+                            {"", "is_called", result.plan.output[1]}};
     return result;
 }
 

@@ -8,6 +8,7 @@
 #include "planner/binder/operand_binder.hpp"
 #include "planner/binder/query_block.hpp"
 #include "planner/binder/relation.hpp"
+#include "planner/binder/typing.hpp"
 
 namespace sortie::engine {
 
@@ -25,5 +26,8 @@ FromTable scan_table(std::shared_ptr<const Table> table, const syntax::Alias& al
                      const BindEnvironment& environment, Query& query, bool with_row_id = false);
 FromTable scan_source(std::shared_ptr<const RowSource> source, Query& query,
                       std::vector<Expression> args = {});
+
+/// One row, with its `last_value` and `is_called`.
+FromTable scan_sequence(const syntax::Name& name, Typing& typing, Query& query);
 
 }  // namespace sortie::engine

@@ -115,8 +115,27 @@ void Typing::give_type(Operand& operand, Type type) {
     operand.value.type = type;
 }
 
+/// PostgreSQL fixes these when it parses them, which a stored text could not do.
+bool Typing::read_named_moment(Operand& operand, Type type) {
+    const auto* literal = operand.value.as<Constant>();
+    if (literal == nullptr || is_null(literal->value) || type.is_array ||
+        (!is_datetime(type) && type.id != TypeId::kTime) || mentions != nullptr)
+        return false;
+    const std::string word = to_lower(trim_spaces(std::get<std::string>(literal->value)));
+    if (word == "now") {
+        operand.value = call_function("now", {}, operand.position);
+    } else if (is_among(word, "yesterday today tomorrow") && is_datetime(type)) {
+        const Expression days =
+            integer_constant(TypeId::kInteger, (word == "tomorrow") - (word == "yesterday"));
+        operand.value = call_operator("+", {{call_function("current_date", {}, operand.position)}, {days}},
+                                      operand.position);
+    }
+    return operand.type().id != TypeId::kUnknown;
+}
+
 Expression Typing::cast(Operand operand, Type to, Coercion coercion) {
-    if (operand.type().id == TypeId::kUnknown) give_type(operand, without_modifiers(to));
+    if (operand.type().id == TypeId::kUnknown && !read_named_moment(operand, to))
+        give_type(operand, without_modifiers(to));
     const Type from = operand.type();
     if (from == to) return std::move(operand.value);
     if (!can_cast(from, to, coercion)) {

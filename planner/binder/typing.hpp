@@ -84,6 +84,7 @@ private:
     };
 
     Candidates candidates_for(std::string_view name, Releases releases) const;
+    bool read_named_moment(Operand& operand, Type type);
     void give_type(Operand& operand, Type type);
     Expression call(std::string_view name, Operands operands, std::size_t position, bool is_operator);
     std::string suggest_function(std::string_view name) const;

@@ -47,7 +47,7 @@ WindowParts follow_window_names(const syntax::WindowSpec& own, const syntax::Sel
 Type range_offset_type(Type key, std::size_t position) {
     if (is_integer(key)) return TypeId::kBigint;
     if (is_number(key)) return key.form() == Form::kFloat ? TypeId::kDouble : TypeId::kNumeric;
-    if (is_datetime(key) || key.is(TypeId::kInterval)) return TypeId::kInterval;
+    if (is_datetime(key) || key.is(TypeId::kInterval) || key.is(TypeId::kTime)) return TypeId::kInterval;
     fail_at(position, sqlstate::kFeatureNotSupported,
             "RANGE with offset PRECEDING/FOLLOWING is not supported for column type {}", type_name(key));
 }
@@ -108,12 +108,15 @@ void WindowBinder::bind_frame(const syntax::WindowSpec& spec, PendingWindow& win
     if (!spec.start.offset && !spec.end.offset) return;
     Type offset_type = TypeId::kBigint;
     std::vector<SortValue>& order = window.order;
+    const bool is_time_of_day = is_range && order.size() == 1 && order[0].value.type.is(TypeId::kTime);
     if (is_range) {
         if (order.size() != 1)
             fail_at(spec.position, sqlstate::kWindowingError,
                     "RANGE with offset PRECEDING/FOLLOWING requires exactly one ORDER BY column");
         Expression& key = order[0].value;
         offset_type = range_offset_type(key.type, spec.position);
+        if (is_time_of_day)
+            key = typing_.cast({std::move(key)}, TypeId::kInterval);  // which does not wrap at midnight
         if (key.type.is(TypeId::kDate)) key = typing_.cast({std::move(key)}, TypeId::kTimestamp);
         // A frame that leaves out the current row must be able to lie wholly past the last bigint.
         if (key.type.is(TypeId::kBigint) && (spec.start.kind == kFollowing || spec.end.kind == kPreceding))
@@ -135,6 +138,11 @@ void WindowBinder::bind_frame(const syntax::WindowSpec& spec, PendingWindow& win
         }
         Expression offset = typing_.argument_of(spec.unit == Frame::Unit::kGroups ? "GROUPS" : "ROWS",
                                                 std::move(written), offset_type);
+        if (is_time_of_day) {  // days and months do not count
+            const Operand unit{{TypeId::kText, Constant{std::string("day")}}};
+            offset = typing_.call_operator(
+                "-", {{offset}, {typing_.call_function("date_trunc", {unit, {offset}}, position)}}, position);
+        }
         if (block_->is_read_by(offset))
             fail_at(position, sqlstate::kInvalidColumnReference,
                     "the offset of a frame must not contain variables");

@@ -66,4 +66,9 @@ struct Deallocate {
     std::optional<std::string> name;
 };
 
+struct Discard {
+    /// "all", "plans", "sequences" or "temp".
+    std::string what;
+};
+
 }  // namespace sortie::engine::statement

@@ -44,6 +44,8 @@ struct Constraint {
     Name name;
     std::vector<Name> columns = {};
     WrittenText condition = {};
+    bool is_validated = true;
+    bool nulls_are_equal = false;
 };
 
 struct ColumnDefinition {
@@ -69,6 +71,7 @@ struct IndexDefinition {
     std::vector<Key> keys;
     std::optional<WrittenText> where;
     bool unique = false;
+    bool nulls_are_equal = false;
 };
 
 struct CreateIndex {
@@ -129,6 +132,9 @@ struct DropConstraint {
     Name name;
     bool if_exists = false;
 };
+struct Validate {
+    Name constraint;
+};
 struct Rename {
     enum class Part : std::uint8_t { kWhole, kColumn, kConstraint };
     Part part;
@@ -144,10 +150,11 @@ struct Reindex {};
 }  // namespace alteration
 
 struct Alter {
-    using Action = std::variant<alteration::AddColumn, alteration::DropColumn, alteration::ChangeType,
-                                alteration::SetDefault, alteration::DropNotNull, alteration::ChangeIdentity,
-                                Constraint, alteration::DropConstraint, alteration::Rename,
-                                alteration::Comment, alteration::Reindex, SequenceOptions>;
+    using Action =
+        std::variant<alteration::AddColumn, alteration::DropColumn, alteration::ChangeType,
+                     alteration::SetDefault, alteration::DropNotNull, alteration::ChangeIdentity, Constraint,
+                     alteration::DropConstraint, alteration::Validate, alteration::Rename,
+                     alteration::Comment, alteration::Reindex, SequenceOptions>;
 
     std::string tag;
     statement::ObjectKind kind;

@@ -50,7 +50,7 @@ private:
     OnConflict on_conflict();
     Modify modify();
     Assignments assignments();
-    std::vector<Target> returning();
+    Returning returning();
 
     // parse_session.cpp
     std::string setting_name();
@@ -63,7 +63,7 @@ private:
     Name new_name(bool is_temporary);
     bool temporary();
     CreateTable create_table(bool is_temporary);
-    void table_options();
+    void table_options(CreateTable& table);
     CreateIndex create_index();
     void index_keys(IndexDefinition& index);
     CreateView create_view(bool or_replace, bool is_temporary);
@@ -169,6 +169,8 @@ private:
     Expr function_call(Name function);
     bool keyword_arguments(Expr& call);
     void arguments(Expr& call, CallClauses& clauses);
+    bool json_arguments(Expr& call, CallClauses& clauses);
+    Expr json_value();
     void null_treatment(CallClauses& clauses);
     void call_suffixes(CallClauses& clauses);
 

@@ -51,7 +51,7 @@ bool is_missing_type(std::string_view name) {
     if (take_prefix(name, "_") && find_type(name)) return true;  // the internal name of an array type
     return is_listed(
         name,
-        "aclitem bigserial bit box cid cidr circle cstring datemultirange daterange "
+        "_char aclitem bigserial bit box char cid cidr circle cstring datemultirange daterange "
         "gtsvector inet int2vector int4multirange int4range int8multirange int8range jsonpath "
         "line lseg macaddr macaddr8 money name nummultirange numrange oid oidvector path "
         "pg_* point polygon record refcursor regclass regcollation regconfig regdictionary regnamespace "
@@ -64,12 +64,11 @@ bool is_missing_function(std::string_view name) {
     return is_missing_type(name) || names_an_operator(name) || is_listed(name, kServerFunctions) ||
            name.ends_with("_privilege") ||
            is_listed(name,
-                     "abbrev bpchar* char acl* acosd area "
-                     "array_sample array_shuffle array_to_tsvector asind "
-                     ""
+                     "abbrev bpchar* acl* acosd area "
+                     "array_to_tsvector asind "
                      "atan2d atand bound_box brin_* broadcast casefold "
                      "cash_words center col_description convert cosd cotd "
-                     "crc32 crc32c current_database current_query current_schema* "
+                     "crc32 crc32c current_query current_schemas "
                      "current_user cursor_to_xml* database_to_xml* dexp diagonal "
                      "diameter dlog1 dlog10 dround dtrunc enum_* family format_type gamma "
                      "get_current_ts_config getdatabaseencoding gin_* "
@@ -81,8 +80,7 @@ bool is_missing_function(std::string_view name) {
                      "obj_description parse_ident pclose pg_* phraseto_tsquery plainto_tsquery popen "
                      "query_to_xml* querytree radius random_normal range_agg range_intersect_agg "
                      "range_merge row_security_active schema_to_xml* session_user "
-                     ""
-                     "set_masklen setseed setweight sha224 sha256 sha384 sha512 "
+                     "set_masklen setseed setweight sha224 sha384 sha512 "
                      "shobj_description "
                      "similar_escape sind slope statement_timestamp strip "
                      "system_user table_to_xml* tand timeofday to_ascii "

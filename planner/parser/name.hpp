@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
 
 namespace sortie::engine::syntax {
 
@@ -12,5 +13,9 @@ struct Name {
     std::size_t position = 0;
     Schema schema = Schema::kUnsaid;
 };
+
+inline Name full_name(std::string text, bool is_temporary) {
+    return {std::move(text), 0, is_temporary ? Schema::kTemporary : Schema::kPublic};
+}
 
 }  // namespace sortie::engine::syntax

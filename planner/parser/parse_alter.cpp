@@ -45,10 +45,12 @@ alteration::Rename Grammar::rename() {
 void Grammar::table_alteration(Alter& out) {
     if (accept("owner to")) {
         label();
+    } else if (accept("validate constraint")) {
+        out.actions.emplace_back(alteration::Validate{name()});
     } else if (out.kind != statement::ObjectKind::kTable || sees("alter constraint") ||
                !sees_any("add drop alter")) {
         if (!sees_any("alter attach cluster depends detach disable enable force inherit no not of replica "
-                      "reset set validate"))
+                      "reset set"))
             syntax_error();
         unsupported(fmt::format("{} ... {}", out.tag, to_upper(token().text + " " + next_token().text)));
     } else if (accept("add")) {

@@ -11,7 +11,7 @@ Expr Grammar::function_call(Name function) {
     auto clauses = std::make_unique<CallClauses>();
     expect("(");
     try {
-        if (!keyword_arguments(call)) arguments(call, *clauses);
+        if (!keyword_arguments(call) && !json_arguments(call, *clauses)) arguments(call, *clauses);
         expect(")");
     } catch (const Error& error) {
         // These have grammars of their own. A plain call gets through, because the host may have such a
@@ -24,7 +24,7 @@ Expr Grammar::function_call(Name function) {
     }
     call_suffixes(*clauses);
     if (clauses->star || clauses->distinct || !clauses->order.empty() || clauses->filter || clauses->over ||
-        clauses->ignores_nulls || !clauses->argument_names.empty()) {
+        clauses->ignores_nulls || clauses->json || !clauses->argument_names.empty()) {
         meter().charge(sizeof(CallClauses));
         std::get<FunctionCall>(call.node).clauses = std::move(clauses);
     }
@@ -71,9 +71,51 @@ bool Grammar::keyword_arguments(Expr& call) {
         args.push_back(primary());
         expect(":: regclass");
         while (accept(",")) args.push_back(expression());
+    } else if (function.starts_with("json") && function.find("_populate_record") != std::string::npos &&
+               accept("null ::")) {
+        // A table's name is the only type of a row that there is.
+        const std::size_t start = position();
+        table_name();
+        args.push_back({start, Literal{Literal::Kind::kString, text_since(start)}});
+        while (accept(",")) args.push_back(expression());
     } else {
         return false;
     }
+    return true;
+}
+
+Expr Grammar::json_value() {
+    Expr value = expression();
+    if (accept("format json")) wrap_in(value, Cast{TypeId::kJson}, value.position);
+    return value;
+}
+
+/// For the standard's constructors. Returns false for any other function. One that is written as a plain call
+/// gets no clauses, because it may be the host's.
+bool Grammar::json_arguments(Expr& call, CallClauses& clauses) {
+    const std::string& function = call.as<FunctionCall>()->name;
+    if (!is_among(function, "json_array json_arrayagg json_object json_objectagg")) return false;
+    const bool is_object = function.starts_with("json_object");
+    JsonClauses json{!is_object};
+    const std::size_t list_start = position();
+    bool has_pairs = false;
+    for (bool has_more = !sees_any(") returning"); has_more; has_more = accept(",")) {
+        call.args.push_back(json_value());
+        if (is_object && call.args.size() == 1) has_pairs = sees_any(": value");
+        if (!has_pairs) continue;
+        expect_either(":", "value");
+        call.args.push_back(json_value());
+    }
+    const std::size_t list_end = position();
+    if (function == "json_arrayagg" && accept("order by")) clauses.order = sort_items();
+    if (sees_any("absent null")) json.skips_nulls = expect_either("absent on null", "null on null");
+    if (is_object && sees_any("with without")) {
+        json.has_unique_keys = expect_either("with unique", "without unique");
+        accept("keys");
+    }
+    if (accept("returning")) json.returning = type();
+    if (json.returning) accept("format json");
+    if (has_pairs || position() != list_end || (is_object && list_start == list_end)) clauses.json = json;
     return true;
 }
 

@@ -60,14 +60,16 @@ std::optional<Constraint> Grammar::constraint(const Name* column) {
         out.columns = {column != nullptr ? *column : name()};
     } else if (sees("primary key") || sees("unique")) {
         out.kind = expect_either("primary key", "unique") ? kPrimaryKey : kUnique;
-        accept("nulls distinct");
-        refuse("nulls not distinct, using index");
+        out.nulls_are_equal =
+            out.kind == kUnique && !accept("nulls distinct") && accept("nulls not distinct");
+        refuse("using index");
         if (column == nullptr && !sees("(")) syntax_error();
         out.columns = column != nullptr ? std::vector{*column} : optional_names();
     } else {
         return {};
     }
     accept("not deferrable");
+    out.is_validated = out.kind != kCheck || column != nullptr || !accept("not valid");
     refuse(
         "include, with, using index, deferrable, initially, not valid, no inherit, enforced, not enforced");
     return out;

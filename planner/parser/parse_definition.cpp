@@ -59,7 +59,7 @@ CreateTable Grammar::create_table(bool is_temporary) {
         ahead.accept("(") && !ahead.sees(")") && is_among(ahead.next_token().text, ", )");
     if (has_only_names || !sees("(")) {
         table.column_names = optional_names();
-        table_options();
+        table_options(table);
         expect("as");
         refuse("execute");
         table.query = query();
@@ -78,14 +78,21 @@ CreateTable Grammar::create_table(bool is_temporary) {
         }
     } while (accept(","));
     expect(")");
-    table_options();
+    table_options(table);
     return table;
 }
 
-void Grammar::table_options() {
+void Grammar::table_options(CreateTable& table) {
     accept("without oids");
-    accept("on commit preserve rows");
-    refuse("inherits, partition by, using, with, on commit, tablespace");
+    refuse("inherits, partition by, using, with");
+    if (const std::size_t at = position(); accept("on commit")) {
+        table.on_commit = accept("drop")                                  ? OnCommit::kDrop
+                          : expect_either("delete rows", "preserve rows") ? OnCommit::kDeleteRows
+                                                                          : OnCommit::kPreserveRows;
+        if (table.name.schema != Schema::kTemporary)
+            fail_at(at, sqlstate::kInvalidTableDefinition, "ON COMMIT can only be used on temporary tables");
+    }
+    refuse("tablespace");
 }
 
 CreateIndex Grammar::create_index() {
@@ -99,8 +106,8 @@ CreateIndex Grammar::create_index() {
     out.table = relation();
     if (accept("using") && !accept("btree")) unsupported("an index method other than btree");
     index_keys(out.index);
-    accept("nulls distinct");
-    refuse("include, nulls not distinct, with, tablespace");
+    out.index.nulls_are_equal = !accept("nulls distinct") && accept("nulls not distinct");
+    refuse("include, with, tablespace");
     if (accept("where")) out.index.where = written_expression();
     return out;
 }

@@ -70,7 +70,7 @@ Expr Grammar::keyword_expression() {
     if (sees("array (")) return subquery(Subquery::Kind::kArray);
     if (sees("left (") || sees("right (")) return function_call(label());
     refuse(
-        "current_time, current_user, current_role, current_schema, current_catalog, session_user, "
+        "current_time, current_user, current_role, session_user, "
         "system_user, user, variadic, collation for, overlaps");
     Expr result{position()};
     if (accept("null")) {
@@ -87,6 +87,9 @@ Expr Grammar::keyword_expression() {
                                                    : TypeId::kTimestamptz;
         if (function != "current_date") type.precision = seconds_precision();
         if (type.precision >= 0) wrap_in(result, Cast{type}, result.position);
+    } else if (sees_any("current_schema current_catalog")) {
+        result.node = FunctionCall{take().text};
+        if (accept("(")) expect(")");
     } else if (accept("array [")) {
         if (sees("[")) unsupported("an array of several dimensions");
         result.node = Construct::kArray;

@@ -10,7 +10,7 @@ Statement Grammar::statement() {
     Statement out;
 
     refuse(
-        "call, checkpoint, close, cluster, declare, discard, do, fetch, grant, import, listen, load, lock, "
+        "call, checkpoint, close, cluster, declare, do, fetch, grant, import, listen, load, lock, "
         "move, notify, prepare transaction, "
         "reassign, refresh, revoke, security label, unlisten, set transaction, set session characteristics, "
         "set session transaction, set local transaction, set constraints, set role, set session role, set "
@@ -34,6 +34,9 @@ Statement Grammar::statement() {
         out.node = comment();
     } else if (sees_any("prepare execute deallocate")) {
         prepared_statement(out);
+    } else if (accept("discard")) {
+        if (!sees_any("all plans sequences temp temporary")) syntax_error();
+        out.node = statement::Discard{accept("temporary") ? "temp" : take().text};
     } else if (accept("drop")) {
         out.node = drop();
     } else if (accept("copy")) {

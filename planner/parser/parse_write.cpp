@@ -78,9 +78,16 @@ Assignments Grammar::assignments() {
     return out;
 }
 
-std::vector<Target> Grammar::returning() {
-    refuse("returning with");
-    return accept("returning") ? targets() : std::vector<Target>();
+Returning Grammar::returning() {
+    Returning out;
+    if (!accept("returning")) return out;
+    for (bool has_more = accept("with ("); has_more; has_more = expect_either(",", ")")) {
+        Name& version = expect_either("old as", "new as") ? out.old_name : out.new_name;
+        if (!version.text.empty()) syntax_error();
+        version = name();
+    }
+    out.targets = targets();
+    return out;
 }
 
 }  // namespace sortie::engine::syntax

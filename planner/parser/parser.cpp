@@ -16,6 +16,7 @@ StatementClass classify(const syntax::Statement& tree) {
         std::holds_alternative<statement::Show>(tree.node) ||
         std::holds_alternative<statement::Prepare>(tree.node) ||
         std::holds_alternative<statement::Deallocate>(tree.node) ||
+        std::holds_alternative<statement::Discard>(tree.node) ||
         std::holds_alternative<syntax::Execute>(tree.node)) {
         return StatementClass::kSetting;
     }

@@ -134,6 +134,14 @@ struct WindowSpec {
     Frame::Exclusion exclusion = Frame::Exclusion::kNoOthers;
 };
 
+/// What the standard's JSON_ARRAY, JSON_OBJECT and their aggregates may say.
+struct JsonClauses {
+    /// ABSENT ON NULL.
+    bool skips_nulls = false;
+    bool has_unique_keys = false;
+    std::optional<Type> returning = {};
+};
+
 struct CallClauses {
     bool star = false;
     bool distinct = false;
@@ -145,6 +153,7 @@ struct CallClauses {
     std::optional<WindowSpec> over;
     /// For each argument, the name it was given with =>, or nothing. Empty if none has one.
     std::vector<std::string> argument_names;
+    std::optional<JsonClauses> json;
 };
 
 /// Those of a FunctionCall, which may have none.
@@ -281,6 +290,14 @@ struct OnConflict {
     std::optional<Expr> where;
 };
 
+struct Returning {
+    /// None if there is no such clause.
+    std::vector<Target> targets;
+    /// Empty for `old` and `new`.
+    Name old_name;
+    Name new_name;
+};
+
 struct Insert {
     enum class Overriding : std::uint8_t { kNothing, kSystemValue, kUserValue };
 
@@ -291,7 +308,7 @@ struct Insert {
     /// Null for DEFAULT VALUES.
     std::unique_ptr<Query> source;
     std::optional<OnConflict> on_conflict;
-    std::vector<Target> returning;
+    Returning returning;
 };
 
 /// UPDATE, or without assignments DELETE.
@@ -300,7 +317,7 @@ struct Modify {
     Assignments assignments;
     std::vector<FromItem> from;
     std::optional<Expr> where;
-    std::vector<Target> returning;
+    Returning returning;
 };
 
 struct CreateTable {
@@ -312,6 +329,7 @@ struct CreateTable {
     std::unique_ptr<Query> query;
     std::vector<Name> column_names;
     bool with_data = true;
+    OnCommit on_commit = OnCommit::kPreserveRows;
 };
 
 struct Execute {
@@ -355,8 +373,8 @@ struct Analyze {
 struct Statement {
     std::variant<std::unique_ptr<Query>, Insert, Modify, Truncate, CreateTable, CreateIndex, CreateView,
                  CreateCollation, CreateSequence, Alter, Copy, Analyze, Execute, statement::Prepare,
-                 statement::Deallocate, statement::Drop, statement::Vacuum, statement::CheckDatabase,
-                 statement::Set, statement::Show, statement::Transaction>
+                 statement::Deallocate, statement::Discard, statement::Drop, statement::Vacuum,
+                 statement::CheckDatabase, statement::Set, statement::Show, statement::Transaction>
         node;
     /// The WITH before an INSERT, UPDATE or DELETE.
     std::vector<CommonTable> with;

@@ -31,8 +31,9 @@ void fail_name_taken(std::string_view name) {
     fail(sqlstate::kDuplicateTable, "relation \"{}\" already exists", name);
 }
 
-void create_view(const statement::CreateView& statement, WriteTransaction& transaction) {
+void create_view(const statement::CreateView& statement, const Stores& stores) {
     View view = statement.view;
+    WriteTransaction& transaction = stores.writer(view.is_temporary);
     const Catalog catalog(transaction.current());
     const bool is_new = !catalog.has_name(view.name);
     if (!is_new) {
@@ -46,7 +47,8 @@ void create_view(const statement::CreateView& statement, WriteTransaction& trans
             view.columns[i].comment = old->columns[i].comment;
     }
     save_view(transaction, std::move(view), is_new);
-    for (const View& follower : statement.followers) save_view(transaction, follower, false);
+    for (const View& follower : statement.followers)
+        save_view(stores.writer(follower.is_temporary), follower, false);
 }
 
 void create_collation(const statement::CreateCollation& statement, WriteTransaction& transaction,

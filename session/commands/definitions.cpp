@@ -99,6 +99,10 @@ private:
                (column.default_sql.empty() ? "" : " DEFAULT (" + column.default_sql + ")");
     }
 
+    static std::string definition_of(const Check& check) {
+        return fmt::format("CONSTRAINT {} CHECK ({})", quote_identifier(check.name), check.sql);
+    }
+
     void add_comments(std::string_view kind, const auto& relation) {
         const std::string name = quote_identifier(relation.name);
         if (!relation.comment.empty())
@@ -113,8 +117,9 @@ private:
     void add_table(const Table& table) {
         std::vector<std::string> parts;
         for (const std::size_t i : table.visible_columns()) parts.push_back(definition_of(table.columns[i]));
-        for (const Check& check : table.checks)
-            parts.push_back(fmt::format("CONSTRAINT {} CHECK ({})", quote_identifier(check.name), check.sql));
+        for (const Check& check : table.checks) {
+            if (check.is_validated) parts.push_back(definition_of(check));
+        }
         add("CREATE TABLE {} (\n    {}\n)", quote_identifier(table.name), fmt::join(parts, ",\n    "));
         for (const TableColumn& column : table.columns) {
             if (column.sequence.empty() || column.identity != Identity::kNone) continue;
@@ -128,15 +133,19 @@ private:
         const std::string name = quote_identifier(table.name);
         add("COPY {} ({}) FROM stdin", name, names_of_columns(table.columns));
         cells.back() = fmt::format("COPY public.{} TO STDOUT", name);
+        for (const Check& check : table.checks) {
+            if (!check.is_validated) add("ALTER TABLE {} ADD {} NOT VALID", name, definition_of(check));
+        }
         for (const Index& index : table.indexes) {
+            const char* nulls = index.nulls_are_equal ? " NULLS NOT DISTINCT" : "";
             const std::string keys = fmt::format("{}", fmt::join(spell_keys(index, table), ", "));
             if (index.origin == IndexOrigin::kCreateIndex) {
-                add("CREATE {}INDEX {} ON {} ({}){}", index.unique ? "UNIQUE " : "",
-                    quote_identifier(index.name), name, keys,
+                add("CREATE {}INDEX {} ON {} ({}){}{}", index.unique ? "UNIQUE " : "",
+                    quote_identifier(index.name), name, keys, nulls,
                     index.condition ? " WHERE " + table.columns[*index.condition].default_sql : "");
             } else {
-                add("ALTER TABLE {} ADD CONSTRAINT {} {} ({})", name, quote_identifier(index.name),
-                    index.origin == IndexOrigin::kPrimaryKey ? "PRIMARY KEY" : "UNIQUE", keys);
+                add("ALTER TABLE {} ADD CONSTRAINT {} {}{} ({})", name, quote_identifier(index.name),
+                    index.origin == IndexOrigin::kPrimaryKey ? "PRIMARY KEY" : "UNIQUE", nulls, keys);
             }
         }
     }

@@ -35,18 +35,21 @@ void require_in_no_table(const std::string& collation, const Catalog& catalog) {
     });
 }
 
-std::set<std::string> existing_targets(const statement::Drop& drop, const Catalog& catalog,
-                                       const Handlers& handlers) {
+/// Whether it is temporary, and its name in the catalog.
+using Target = std::pair<bool, std::string>;
+
+std::set<Target> existing_targets(const statement::Drop& drop, const Stores& stores,
+                                  const Handlers& handlers) {
     const bool is_index = drop.kind == ObjectKind::kIndex;
     const bool is_collation = drop.kind == ObjectKind::kCollation;
-    std::set<std::string> targets;
-    for (const syntax::Name& written : drop.names) {
-        const std::string& name = written.text;
+    std::set<Target> targets;
+    for (const auto& [name, position, schema] : drop.names) {
+        const Catalog catalog = stores.catalog(schema == syntax::Schema::kTemporary);
         const std::string listed = is_collation ? catalog_name_of_collation(name) : name;
         const std::optional<ObjectKind> kind = kind_of_object(catalog, listed);
         if (kind == drop.kind) {
             if (is_collation) require_in_no_table(name, catalog);
-            targets.insert(listed);
+            targets.emplace(schema == syntax::Schema::kTemporary, listed);
         } else if (kind) {
             fail(sqlstate::kWrongObjectType, "\"{}\" is not {} {}", name, is_index ? "an" : "a",
                  name_of(drop.kind));
@@ -61,27 +64,41 @@ std::set<std::string> existing_targets(const statement::Drop& drop, const Catalo
     return targets;
 }
 
-/// Adds the views that would be left without something they read, if CASCADE allows it.
-void add_dependent_views(std::set<std::string>& targets, const statement::Drop& drop, const Catalog& catalog,
-                         const Handlers& handlers) {
-    for (std::vector<std::string> unvisited(targets.begin(), targets.end()); !unvisited.empty();) {
-        const std::string target = std::move(unvisited.back());
-        unvisited.pop_back();
+std::vector<Target> views_reading(const Target& target, const Stores& stores) {
+    std::vector<Target> views;
+    for (const bool is_temporary : {false, true}) {
+        if (target.first && !is_temporary) continue;
+        const Catalog catalog = stores.catalog(is_temporary);
+        const std::string dependency = dependency_on(target.second, is_temporary == target.first);
         catalog.for_each_name(NameKind::kView, [&](std::string_view name) {
-            const std::shared_ptr<const View> view = catalog.find_view(name);
-            if (std::ranges::count(view->dependencies, target) == 0 || !targets.emplace(name).second) return;
+            if (contains(catalog.find_view(name)->dependencies, dependency))
+                views.emplace_back(is_temporary, name);
+        });
+    }
+    return views;
+}
+
+/// Adds the views that would be left without something they read, if CASCADE allows it.
+void add_dependent_views(std::set<Target>& targets, const statement::Drop& drop, const Stores& stores,
+                         const Handlers& handlers) {
+    for (std::vector<Target> unvisited(targets.begin(), targets.end()); !unvisited.empty();) {
+        const Target target = std::move(unvisited.back());
+        unvisited.pop_back();
+        for (const Target& view : views_reading(target, stores)) {
+            if (!targets.insert(view).second) continue;
             if (!drop.cascade) {
                 throw Error(
                     sqlstate::kDependentObjectsStillExist,
-                    fmt::format("cannot drop {} {} because other objects depend on it", name_of(drop.kind),
-                                quote_identifier(target.substr(drop.kind == ObjectKind::kCollation ? 1 : 0))),
+                    fmt::format(
+                        "cannot drop {} {} because other objects depend on it", name_of(drop.kind),
+                        quote_identifier(target.second.substr(drop.kind == ObjectKind::kCollation ? 1 : 0))),
                     {},
                     fmt::format("View {} reads it. Use DROP ... CASCADE to drop that too.",
-                                quote_identifier(name)));
+                                quote_identifier(view.second)));
             }
-            handlers.notify("NOTICE", "drop cascades to view " + quote_identifier(name));
-            unvisited.emplace_back(name);
-        });
+            handlers.notify("NOTICE", "drop cascades to view " + quote_identifier(view.second));
+            unvisited.push_back(view);
+        }
     }
 }
 
@@ -124,6 +141,18 @@ void release_sequence(const std::string& sequence, bool cascade, WriteTransactio
     });
 }
 
+/// Those of a kind that `is_wanted`, with whatever depends on them, and without a word.
+void drop_temporary(ObjectKind kind, NameKind listed_as, WriteTransaction& temporary,
+                    const std::function<bool(std::string_view)>& is_wanted) {
+    statement::Drop drop{.kind = kind, .cascade = true};
+    Catalog(temporary.current()).for_each_name(listed_as, [&](std::string_view name) {
+        if (is_wanted(name)) drop.names.push_back(syntax::full_name(std::string(name), true));
+    });
+    drop_objects(
+        drop, {[&](bool) -> auto& { return temporary; }, [&](bool) { return Catalog(temporary.current()); }},
+        {});
+}
+
 }  // namespace
 
 std::string_view name_of(ObjectKind kind) {
@@ -134,39 +163,47 @@ std::string_view name_of(ObjectKind kind) {
                                            : "collation";
 }
 
-void drop_objects(const statement::Drop& all, syntax::Schema schema, WriteTransaction& transaction,
-                  StatementScope& scope) {
-    statement::Drop statement = all;
-    std::erase_if(statement.names, [&](const syntax::Name& name) { return name.schema != schema; });
-    const Catalog catalog(transaction.current());
-    std::set<std::string> targets = existing_targets(statement, catalog, *scope.handlers);
-    add_dependent_views(targets, statement, catalog, *scope.handlers);
-    std::vector<std::string> owned;
-    for (const std::string& name : targets) {
+void drop_objects(const statement::Drop& drop, const Stores& stores, const Handlers& handlers) {
+    std::set<Target> targets = existing_targets(drop, stores, handlers);
+    add_dependent_views(targets, drop, stores, handlers);
+    statement::Drop owned{.kind = ObjectKind::kSequence, .cascade = drop.cascade};
+    for (const auto& [is_temporary, name] : targets) {
+        WriteTransaction& transaction = stores.writer(is_temporary);
+        const Catalog catalog(transaction.current());
         if (const auto table = catalog.find_table(name)) {
             for (const TableColumn& column : table->columns) {
-                if (!column.sequence.empty()) owned.push_back(column.sequence);
+                if (!column.sequence.empty())
+                    owned.names.push_back(syntax::full_name(column.sequence, is_temporary));
             }
             drop_table(transaction, *table);
         } else if (const auto view = catalog.find_view(name)) {
             drop_view(transaction, *view);
         } else if (const auto sequence = catalog.find_sequence(name)) {
-            release_sequence(name, statement.cascade, transaction, *scope.handlers);
+            release_sequence(name, drop.cascade, transaction, handlers);
             drop_sequence(transaction, *sequence);
-        } else if (statement.kind == ObjectKind::kCollation) {
+        } else if (drop.kind == ObjectKind::kCollation) {
             drop_collation(transaction, *catalog.find_collation(name.substr(1)));
         } else {
             drop_index(transaction, *catalog.find_table_of_index(name), name);
         }
     }
-    drop_named(ObjectKind::kSequence, owned, statement.cascade, transaction, scope);
+    if (!owned.names.empty()) drop_objects(owned, stores, handlers);
 }
 
-void drop_named(ObjectKind kind, std::span<const std::string> names, bool cascade,
-                WriteTransaction& transaction, StatementScope& scope) {
-    statement::Drop drop{.kind = kind, .cascade = cascade};
-    for (const std::string& name : names) drop.names.push_back({name});
-    if (!names.empty()) drop_objects(drop, syntax::Schema::kUnsaid, transaction, scope);
+void clear_before_commit(WriteTransaction& temporary) {
+    drop_temporary(ObjectKind::kTable, NameKind::kTable, temporary, [&](std::string_view name) {
+        const std::shared_ptr<const Table> table = Catalog(temporary.current()).find_table(name);
+        if (table->on_commit == OnCommit::kDeleteRows && count_rows(temporary.current(), *table).rows > 0)
+            empty_table(temporary, *table);
+        return table->on_commit == OnCommit::kDrop;
+    });
+}
+
+void drop_everything(WriteTransaction& temporary) {
+    const auto any = [](std::string_view) { return true; };
+    drop_temporary(ObjectKind::kView, NameKind::kView, temporary, any);
+    drop_temporary(ObjectKind::kTable, NameKind::kTable, temporary, any);
+    drop_temporary(ObjectKind::kSequence, NameKind::kSequence, temporary, any);
 }
 
 }  // namespace sortie::engine

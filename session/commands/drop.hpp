@@ -1,18 +1,22 @@
 #pragma once
 
-#include "planner/parser/commands.hpp"
+#include <string_view>
+
+#include "planner/binder/statement.hpp"
 #include "session/commands/statement_scope.hpp"
-#include "storage/pager/write_transaction.hpp"
+#include "session/commands/stores.hpp"
 
 namespace sortie::engine {
 
-/// "table", "index" or "view".
+/// "table", "index", "view", "sequence" or "collation".
 std::string_view name_of(statement::ObjectKind kind);
 
-/// Those of the statement's objects that are in the transaction's store.
-void drop_objects(const statement::Drop& statement, syntax::Schema schema, WriteTransaction& transaction,
-                  StatementScope& scope);
-void drop_named(statement::ObjectKind kind, std::span<const std::string> names, bool cascade,
-                WriteTransaction& transaction, StatementScope& scope);
+/// Each of its names has the schema of its store.
+void drop_objects(const statement::Drop& drop, const Stores& stores, const Handlers& handlers);
+
+/// ON COMMIT DROP and ON COMMIT DELETE ROWS.
+void clear_before_commit(WriteTransaction& temporary);
+/// DISCARD TEMP.
+void drop_everything(WriteTransaction& temporary);
 
 }  // namespace sortie::engine

@@ -111,7 +111,8 @@ std::uint64_t change_table(const statement::SchemaChange& change, const Physical
 }  // namespace
 
 std::optional<std::uint64_t> change_schema(const statement::SchemaChange& change, const PhysicalQuery* query,
-                                           WriteTransaction& transaction, StatementScope& scope) {
+                                           const Stores& stores, StatementScope& scope) {
+    WriteTransaction& transaction = stores.writer(change.is_temporary);
     const Catalog catalog(transaction.current());
     if (!change.unless_exists.empty() && catalog.has_name(change.unless_exists)) {
         scope.handlers->notify("NOTICE",
@@ -127,10 +128,14 @@ std::optional<std::uint64_t> change_schema(const statement::SchemaChange& change
                       old_name.empty());
     }
     for (const Table& table : change.other_tables) save_table(transaction, table);
-    for (const View& view : change.views) save_view(transaction, view, false);
+    for (const View& view : change.views) save_view(stores.writer(view.is_temporary), view, false);
     const std::uint64_t count = change.table ? change_table(change, query, transaction, scope) : 0;
-    drop_named(statement::ObjectKind::kView, change.dropped_views, true, transaction, scope);
-    drop_named(statement::ObjectKind::kSequence, change.dropped_sequences, false, transaction, scope);
+    drop_objects({.kind = statement::ObjectKind::kView, .names = change.dropped_views, .cascade = true},
+                 stores, *scope.handlers);
+    statement::Drop sequences{statement::ObjectKind::kSequence};
+    for (const std::string& name : change.dropped_sequences)
+        sequences.names.push_back(syntax::full_name(name, change.is_temporary));
+    drop_objects(sequences, stores, *scope.handlers);
     return query != nullptr && !change.old_table ? std::optional(count) : std::nullopt;
 }
 

@@ -99,7 +99,7 @@ bool build_entry(std::string& out, FieldOfKey field_of_key, const Index& index, 
              "index row size exceeds the maximum of {} bytes for index \"{}\"", kMaxIndexEntryBytes,
              index.name);
     }
-    return has_null;
+    return has_null && !index.nulls_are_equal;
 }
 
 }  // namespace

@@ -35,7 +35,8 @@ inline bool has_entry(const Table& table, const Index& index, RowPointer row) {
     return !index.condition || row[table.layout.fields()[*index.condition].offset] != std::byte{0};
 }
 
-/// Makes `out` a row's entry, and returns whether a key is NULL. Throws 54000 if it is too long.
+/// Makes `out` a row's entry, and returns whether a NULL lets others equal it. Throws 54000 if it is too
+/// long.
 bool make_index_entry(std::string& out, const Table& table, const Index& index, RowPointer row, RowId id);
 /// The same from any layout. Key i is fields[i].
 bool make_index_entry(std::string& out, std::span<const Field> fields, const Index& index, RowPointer row,

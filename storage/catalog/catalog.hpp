@@ -47,6 +47,11 @@ inline std::string catalog_name_of_collation(std::string_view name) {
     return std::string(1, '\0').append(name);
 }
 
+/// Among the dependencies of a temporary view, what lasts is kept apart from anything temporary of that name.
+inline std::string dependency_on(std::string_view name, bool is_in_same_store) {
+    return std::string(is_in_same_store ? 0 : 1, '\1').append(name);
+}
+
 /// Of both forms together.
 struct RowCounts {
     std::uint64_t rows = 0;

@@ -27,6 +27,8 @@ enum class Tag : std::uint16_t {
     kAddedColumns = 13,
     kLibraryVersions = 15,
     kTemporary = 17,
+    kOnCommit = 19,
+    kNullsNotDistinct = 21,
 };
 
 void require_sound(bool is_sound) {
@@ -211,8 +213,11 @@ void write_tagged(Encoder& encoder, const Table& table) {
     for (std::uint32_t i = 0; i < table.indexes.size(); ++i) {
         if (const auto condition = table.indexes[i].condition)
             write_parts(encoder, Tag::kIndexCondition, i, *condition);
+        if (table.indexes[i].nulls_are_equal) write_parts(encoder, Tag::kNullsNotDistinct, i);
     }
-    for (const Check& check : table.checks) write_parts(encoder, Tag::kCheck, check.name, check.sql);
+    for (const Check& check : table.checks)
+        write_parts(encoder, Tag::kCheck, check.name, check.sql, check.is_validated);
+    if (table.on_commit != OnCommit::kPreserveRows) write_parts(encoder, Tag::kOnCommit, table.on_commit);
     if (table.added_columns > 0) write_parts(encoder, Tag::kAddedColumns, table.added_columns);
     if (!table.library_versions.empty()) write_parts(encoder, Tag::kLibraryVersions, table.library_versions);
     if (table.sealed) write_field(encoder, Tag::kSealedSegments, std::as_bytes(std::span(&*table.sealed, 1)));
@@ -267,7 +272,11 @@ bool read_tagged(Decoder& decoder, Tag tag, std::size_t size, Table& table) {
         require_sound(column < table.columns.size() && table.columns[column].type.is(TypeId::kBoolean));
     } else if (tag == Tag::kCheck) {
         Check& check = table.checks.emplace_back();
-        read(check.name, check.sql);
+        read(check.name, check.sql, check.is_validated);
+    } else if (tag == Tag::kNullsNotDistinct) {
+        read_one_of(decoder, table.indexes).nulls_are_equal = true;
+    } else if (tag == Tag::kOnCommit) {
+        read(table.on_commit);
     } else if (tag == Tag::kAddedColumns) {
         read(table.added_columns);
         require_sound(table.added_columns < table.columns.size());

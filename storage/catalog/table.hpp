@@ -18,7 +18,7 @@ namespace sortie::engine {
 inline constexpr std::size_t kMaxIndexKeys = 32;
 inline constexpr std::size_t kMostDeterminants = 64;
 
-/// The numbers of these two are part of the file format.
+/// The numbers of these three are part of the file format.
 enum class ColumnRole : std::uint8_t {
     kVisible = 0,
     /// It keeps its place, so that no row need change. New rows have NULL there.
@@ -28,6 +28,7 @@ enum class ColumnRole : std::uint8_t {
     kComputed = 2,
 };
 enum class Identity : std::uint8_t { kNone = 0, kByDefault = 1, kAlways = 2 };
+enum class OnCommit : std::uint8_t { kPreserveRows = 0, kDeleteRows = 1, kDrop = 2 };
 
 struct TableColumn {
     std::string name;
@@ -66,6 +67,8 @@ struct Index {
     SegmentId segment = 0;
     /// For a partial index: the computed column that is true in the rows that it has.
     std::optional<std::size_t> condition = {};
+    /// NULLS NOT DISTINCT.
+    bool nulls_are_equal = false;
 
     bool is_unique_for_all_rows() const { return unique && !condition; }
 };
@@ -73,6 +76,8 @@ struct Index {
 struct Check {
     std::string name;
     std::string sql;
+    /// If not, it is NOT VALID: older rows may fail it.
+    bool is_validated = true;
 };
 
 /// Shares are of all the table's rows. Long Bytes values are cut short in `histogram`.
@@ -141,6 +146,7 @@ struct Table {
     std::string library_versions = {};
     std::string comment = {};
     bool is_temporary = false;
+    OnCommit on_commit = OnCommit::kPreserveRows;
 
     std::vector<Type> types() const;
     /// Throws XX001 for a layout that it never had.

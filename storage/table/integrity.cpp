@@ -171,6 +171,7 @@ private:
             for (std::size_t i = 0; i < leaf.size(); previous = leaf.entry(i++)) {
                 if (leaf.entry(i) <= previous) fail_damaged("its entries are out of order");
                 if (index.unique && !previous.empty() && keys_of(previous) == keys_of(leaf.entry(i))) {
+                    if (index.nulls_are_equal) fail_damaged("it has the same key twice");
                     require_null_key(table, index, row_id_of(leaf.entry(i)));
                 }
                 digest.add(leaf.entry(i));

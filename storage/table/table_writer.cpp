@@ -13,6 +13,10 @@ std::string describe_key(const Table& table, const Index& index, std::span<const
         const TableColumn& column = table.columns[index.keys[i].column];
         names.append(i > 0 ? ", " : "").append(column.is_visible() ? column.name : column.default_sql);
         values.append(i > 0 ? ", " : "");
+        if (fields[i].is_null(row)) {
+            values += "null";
+            continue;
+        }
         fields[i].with_reader([&](auto read) { append_text(values, fields[i].type, read(row), {}); });
     }
     return fmt::format("({})=({})", names, std::string_view(values));

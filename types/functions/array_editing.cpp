@@ -5,6 +5,7 @@
 #include "types/array_value.hpp"
 #include "types/failure.hpp"
 #include "types/functions/overload.hpp"
+#include "types/functions/random_engine.hpp"
 #include "types/ordering.hpp"
 #include "types/row_layout.hpp"
 
@@ -60,6 +61,15 @@ void trim_elements(Elements& elements, const Invocation& call, RowIndex row) {
         fail(sqlstate::kArraySubscriptError, "number of elements to trim must be between 0 and {}",
              elements.size());
     elements.resize(elements.size() - static_cast<std::size_t>(count));
+}
+
+/// A second argument says how many to keep.
+void shuffle_elements(Elements& elements, const Invocation& call, RowIndex row) {
+    const Int count = optional_argument<Int>(call, 1, row).value_or(std::ssize(elements));
+    if (count < 0 || count > std::ssize(elements))
+        fail(sqlstate::kInvalidParameterValue, "sample size must be between 0 and {}", elements.size());
+    std::ranges::shuffle(elements, random_engine());
+    elements.resize(static_cast<std::size_t>(count));
 }
 
 void sort_elements(Elements& elements, const Invocation& call, RowIndex row) {
@@ -160,6 +170,10 @@ std::span<const Overload> array_editing_overloads() {
         overload<edit_array<sort_elements>>("array_sort", {kAnyArray}, kAnyArray),
         overload<edit_array<sort_elements>>("array_sort", {kAnyArray, kBoolean}, kAnyArray),
         overload<edit_array<sort_elements>>("array_sort", {kAnyArray, kBoolean, kBoolean}, kAnyArray),
+        overload<edit_array<shuffle_elements>>("array_shuffle", {kAnyArray}, kAnyArray)
+            .with(Volatility::kVolatile),
+        overload<edit_array<shuffle_elements>>("array_sample", {kAnyArray, kInteger}, kAnyArray)
+            .with(Volatility::kVolatile),
         overload<array_positions>("array_positions", {kAnyArray, kAnyElement}, array_of(kInteger))
             .taking_nulls(),
         overload<array_position_from>("array_position", {kAnyArray, kAnyElement, kInteger}, kInteger)

@@ -165,8 +165,9 @@ private:
 
     bool is_before_a_number() const {
         if (!pieces_[0].is_padded || !pieces_[0].ordinal.empty() || pieces_.size() == 1) return false;
-        return pieces_[1].field ? std::holds_alternative<Int>(codes_[*pieces_[1].field].value)
-                                : is_digit(pieces_[1].written.front());
+        const TimeField* next = pieces_[1].field ? &codes_[*pieces_[1].field] : nullptr;
+        return next != nullptr ? std::holds_alternative<Int>(next->value) || next->code == "tzm"
+                               : is_digit(pieces_[1].written.front());
     }
 
     /// Returns how many characters it had.
@@ -252,6 +253,13 @@ private:
         if (is_among(code, "month mon rm")) {
             assign(read_.month, code == "rm" ? read_name(kRomanMonths)
                                              : read_name(kMonthNames, code == "mon" ? 3 : Text::npos));
+        } else if (code == "y,yyy") {
+            Int thousands = 0, rest = 0;
+            read_number(thousands, 1);
+            if (!take_prefix(rest_, ",")) fail_value();
+            read_number(rest, 3);
+            assign(read_.year, thousands * 1000 + rest);
+            read_.year_digits = 4;
         } else if (is_among(code, "day dy")) {
             assign(read_.weekday, (read_name(kWeekdayNames, code == "dy" ? 3 : Text::npos) + 5) % 7 + 1);
         } else if (is_among(code, "am pm a.m. p.m.")) {

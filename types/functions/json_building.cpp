@@ -102,24 +102,39 @@ void write_array_value(TextBuffer& out, const Invocation& call, RowIndex row) {
                             is_pretty ? ",\n " : ",", call.environment.zone);
 }
 
+template <bool SkipsNulls>
 void write_built_array(TextBuffer& out, const Invocation& call, RowIndex row) {
     out += '[';
-    for (std::size_t i = 0; i < call.args.size(); ++i)
-        append_argument_as_json(out += i > 0 ? ", " : "", call, i, row);
+    Text before;
+    for (std::size_t i = 0; i < call.args.size(); ++i) {
+        if (!SkipsNulls || !call.args[i]->is_null(row))
+            append_argument_as_json(out += std::exchange(before, ", "), call, i, row);
+    }
     out += ']';
 }
 
 /// A row of a table is written without spaces.
-template <bool IsRow>
+template <bool IsRow, bool SkipsNulls = false>
 void write_built_object(TextBuffer& out, const Invocation& call, RowIndex row) {
     if (call.args.size() % 2 != 0)
         fail(sqlstate::kInvalidParameterValue, "argument list must have even number of elements");
     out += '{';
+    Text before;
     for (std::size_t i = 0; i < call.args.size(); i += 2) {
-        append_argument_as_key(out += i == 0 ? "" : IsRow ? "," : ", ", call, i, row);
+        if (SkipsNulls && call.args[i + 1]->is_null(row)) continue;
+        append_argument_as_key(out += std::exchange(before, IsRow ? "," : ", "), call, i, row);
         append_argument_as_json(out += IsRow ? ":" : " : ", call, i + 1, row);
     }
     out += '}';
+}
+
+Text with_unique_keys(const Invocation& call, Text object) {
+    std::pmr::vector<Text> keys(&call.arena);
+    for (JsonItems items(object); items.next();) keys.push_back(items.key());
+    std::ranges::sort(keys);
+    if (const auto twice = std::ranges::adjacent_find(keys); twice != keys.end())
+        fail(sqlstate::kDuplicateJsonObjectKeyValue, "duplicate JSON object key value: {}", *twice);
+    return object;
 }
 
 /// From keys and values that take turns in one array, or are in two.
@@ -172,12 +187,12 @@ std::span<const Overload> json_building_overloads() {
             overload<build_json<write_one_value>>("to_jsonb", {kAnyElement}, kJsonb),
             overload<build_json<write_one_value>>("to_json", {kAnyArray}, kJson),
             overload<build_json<write_one_value>>("to_jsonb", {kAnyArray}, kJsonb),
-            overload<build_json<write_built_array>>("json_build_array", {}, kJson),
-            overload<build_json<write_built_array>>("jsonb_build_array", {}, kJsonb),
-            overload<build_json<write_built_array>>("json_build_array", {kAnyElement}, kJson)
+            overload<build_json<write_built_array<false>>>("json_build_array", {}, kJson),
+            overload<build_json<write_built_array<false>>>("jsonb_build_array", {}, kJsonb),
+            overload<build_json<write_built_array<false>>>("json_build_array", {kAnyElement}, kJson)
                 .variadic()
                 .taking_nulls(),
-            overload<build_json<write_built_array>>("jsonb_build_array", {kAnyElement}, kJsonb)
+            overload<build_json<write_built_array<false>>>("jsonb_build_array", {kAnyElement}, kJsonb)
                 .variadic()
                 .taking_nulls(),
             overload<build_json<write_built_object<false>>>("json_build_object", {}, kJson),
@@ -193,12 +208,14 @@ std::span<const Overload> json_building_overloads() {
             overload<build_json<write_object_of_arrays>>("json_object", {kTexts, kTexts}, kJson),
             overload<build_json<write_object_of_arrays>>("jsonb_object", {kTexts, kTexts}, kJsonb),
             overload<build_json<write_gathered_array>>("JSON_AGG", {kAnyArray, kText, kBoolean}, kJson),
-            overload<build_json<write_gathered_array>>("JSONB_AGG", {kAnyArray, kText, kBoolean}, kJsonb),
-            overload<build_json<write_gathered_object>>("JSON_OBJECT_AGG", {array_of(kJson), kBoolean},
-                                                        kJson),
-            overload<build_json<write_gathered_object>>("JSONB_OBJECT_AGG", {array_of(kJsonb), kBoolean},
-                                                        kJsonb),
-
+            overload<build_json<write_gathered_object>>("JSON_OBJECT_AGG", {kAnyArray, kBoolean}, kJson),
+            overload<build_json<write_built_array<true>>>("JSON_ARRAY_STRICT", {kAnyElement}, kJson)
+                .variadic()
+                .taking_nulls(),
+            overload<build_json<write_built_object<false, true>>>("JSON_OBJECT_STRICT", {kAnyElement}, kJson)
+                .variadic()
+                .taking_nulls(),
+            overload<with_unique_keys>("UNIQUE KEYS", {kJson}, kJson),
             overload<build_json<write_array_value>>("array_to_json", {kAnyArray}, kJson),
             overload<build_json<write_array_value>>("array_to_json", {kAnyArray, kBoolean}, kJson),
             overload<build_json<write_built_object<true>>>("ROW", {kAnyElement}, kJson)

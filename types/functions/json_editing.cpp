@@ -166,6 +166,30 @@ void put_at_path(const Invocation& call) {
     });
 }
 
+/// As jsonb_set, but the fifth argument says what a NULL value means.
+void put_at_path_laxly(const Invocation& call) {
+    write_each_row(call, [&](TextBuffer& out, RowIndex row) {
+        const auto text = [&](std::size_t position) { return optional_argument<Text>(call, position, row); };
+        const std::optional<Int> adds = call.args.size() > 3 ? optional_argument<Int>(call, 3, row) : 1;
+        if (!text(0) || !text(1) || !adds) return false;
+        const Text treatment = call.args.size() > 4 ? text(4).value_or("") : "use_json_null";
+        if (!treatment.empty() && (text(2) || treatment == "use_json_null")) {
+            edit_at_path(out, *text(0), *text(1), *adds != 0 ? JsonEdit::kReplaceOrAdd : JsonEdit::kReplace,
+                         text(2).value_or("null"));
+        } else if (treatment == "delete_key") {
+            edit_at_path(out, *text(0), *text(1), JsonEdit::kDelete, "");
+        } else if (treatment == "return_target") {
+            out += *text(0);
+        } else if (treatment == "raise_exception") {
+            fail(sqlstate::kNullValueNotAllowed, "JSON value must not be null");
+        } else {
+            fail(sqlstate::kInvalidParameterValue,
+                 "null_value_treatment must be delete_key, return_target, use_json_null or raise_exception");
+        }
+        return true;
+    });
+}
+
 void append_without_nulls(TextBuffer& out, Text json, bool has_spaces, bool in_arrays, std::size_t depth) {
     if (!is_json_container(json)) {
         TextBuffer space(out.get_allocator());
@@ -229,6 +253,11 @@ std::span<const Overload> json_editing_overloads() {
                                                                   kJsonb),
         overload<put_at_path<kInsertBefore, kInsertAfter, false>>("jsonb_insert",
                                                                   {kJsonb, kTexts, kJsonb, kBoolean}, kJsonb),
+        overload<put_at_path_laxly>("jsonb_set_lax", {kJsonb, kTexts, kJsonb}, kJsonb).taking_nulls(),
+        overload<put_at_path_laxly>("jsonb_set_lax", {kJsonb, kTexts, kJsonb, kBoolean}, kJsonb)
+            .taking_nulls(),
+        overload<put_at_path_laxly>("jsonb_set_lax", {kJsonb, kTexts, kJsonb, kBoolean, kText}, kJsonb)
+            .taking_nulls(),
         overload<strip_json_nulls>("json_strip_nulls", {kJson}, kJson),
         overload<strip_json_nulls>("jsonb_strip_nulls", {kJsonb}, kJsonb),
         overload<strip_json_nulls>("json_strip_nulls", {kJson, kBoolean}, kJson),

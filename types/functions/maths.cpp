@@ -7,6 +7,7 @@
 
 #include "types/failure.hpp"
 #include "types/functions/overload.hpp"
+#include "types/functions/random_engine.hpp"
 #include "types/number_checks.hpp"
 
 namespace sortie::engine {
@@ -88,14 +89,6 @@ Int numeric_bucket(Numeric x, Numeric low, Numeric high, Int count) {
 }
 
 /// Ask once for a batch. A forked child starts afresh, or it would repeat its parent's numbers.
-std::mt19937_64& random_engine() {
-    thread_local std::mt19937_64 engine;
-    thread_local pid_t seeded_in = 0;
-    if (const pid_t process = getpid(); std::exchange(seeded_in, process) != process)
-        engine.seed(std::random_device{}());
-    return engine;
-}
-
 void random_fraction(const Invocation& call) {
     for (std::mt19937_64& engine = random_engine(); const RowIndex row : call.rows)
         store_result(call.result, row, std::ldexp(static_cast<double>(engine() >> 11), -53));

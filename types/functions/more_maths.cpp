@@ -1,4 +1,4 @@
-// The rarer functions of numbers, and those of single bits.
+// The rarer functions of numbers, and of bits and bytes.
 
 #include <bit>
 #include <cfloat>
@@ -6,6 +6,7 @@
 
 #include "types/failure.hpp"
 #include "types/functions/overload.hpp"
+#include "types/sha256.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -57,6 +58,8 @@ std::span<const Overload> more_maths_overloads() {
         overload(
             "min_scale", {kNumeric}, kInteger,
             [](Numeric x) { return x.is_finite() ? std::optional<Int>(trim_scale(x).scale) : std::nullopt; }),
+        overload("sha256", {kBytea}, kBytea,
+                 [](TextBuffer& out, Text bytes) { out.append(sha256(bytes).data(), 32); }),
         overload<count_set_bits>("bit_count", {kBytea}, kBigint),
         overload("get_bit", {kBytea, kBigint}, kInteger,
                  [](Text bytes, Int bit) { return bytes[byte_of_bit(bytes, bit)] >> bit % 8 & 1; }),

@@ -1,5 +1,6 @@
 // to_char of a number, and to_number, as in the "C" locale.
 
+#include <cfloat>
 #include <cmath>
 
 #include "types/ascii.hpp"
@@ -106,12 +107,12 @@ struct NumberPattern {
     std::size_t digits_before_sign = 0;
 };
 
-void append_roman(TextBuffer& out, Numeric value, const NumberPattern& pattern, bool is_lower) {
+void append_roman(TextBuffer& out, Int left, const NumberPattern& pattern, bool is_lower) {
     constexpr std::pair<Int, Text> kNumerals[] = {
         {1000, "M"}, {900, "CM"}, {500, "D"}, {400, "CD"}, {100, "C"}, {90, "XC"}, {50, "L"},
         {40, "XL"},  {10, "X"},   {9, "IX"},  {5, "V"},    {4, "IV"},  {1, "I"}};
     constexpr std::size_t kWidth = 15;
-    Int128 left = value.is_finite() ? round(value, 0).coefficient : 0;
+
     std::string roman(left < 1 || left > 3999 ? kWidth : 0, '#');
     for (const auto& [worth, letters] : kNumerals) {
         for (; !roman.starts_with('#') && left >= worth; left -= worth) roman += letters;
@@ -150,14 +151,14 @@ void append_scientific(TextBuffer& out, Numeric value, const NumberPattern& patt
 std::string cells_of(std::string digits, const NumberPattern& pattern) {
     const bool is_bare = pattern.has(NumberPart::kBare);
     const std::size_t whole = std::min(digits.find('.'), digits.size());
-    if (whole > pattern.whole + (digits[0] == '0' && pattern.whole == 0))
+    if (whole > pattern.whole)
         return std::string(pattern.whole, '#').append(".").append(pattern.fraction, '#');
     std::size_t end = digits.size();
     while (is_bare && end > whole + 1 + pattern.kept_fraction && digits[end - 1] == '0') digits[--end] = '\0';
     const bool hides_zero =
         digits[0] == '0' && pattern.fraction > 0 && pattern.first_zero == SIZE_MAX && (end > whole + 1);
     if (hides_zero) digits[0] = ' ';
-    if (whole > pattern.whole) return digits.substr(1);
+
     const std::size_t blanks = std::min(pattern.whole - whole, pattern.first_zero);
     return std::string(blanks, ' ')
         .append(pattern.whole - whole - blanks, '0')
@@ -165,13 +166,10 @@ std::string cells_of(std::string digits, const NumberPattern& pattern) {
         .append(pattern.fraction + 1, '\0');
 }
 
-void append_by_pattern(TextBuffer& out, Numeric value, const NumberPattern& pattern) {
+/// `digits` are as rounded_digits() gives them.
+void append_by_pattern(TextBuffer& out, const std::string& digits, bool is_negative,
+                       const NumberPattern& pattern) {
     using enum NumberPart;
-    if (pattern.has(kExponent)) return append_scientific(out, value, pattern);
-    const std::string digits = value.is_nan()      ? "NaN"
-                               : value.is_finite() ? rounded_digits(value, pattern.fraction, pattern.shift)
-                                                   : std::string(pattern.whole + 1, '9');
-    const bool is_negative = value.sign() < 0 && digits.find_first_not_of("0.") != std::string::npos;
     const std::string cells = cells_of(digits, pattern);
     const Text blank = pattern.has(kBare) ? "" : " ";
     const Text sign = is_negative ? "-" : "+";
@@ -185,17 +183,22 @@ void append_by_pattern(TextBuffer& out, Numeric value, const NumberPattern& patt
                                                                        : blank;
     const Text after = pattern.has(kBrackets) ? (is_negative ? ">" : blank) : sign_trails ? sign : "";
 
-    const std::size_t places = pattern.whole + pattern.has(kPoint) + pattern.fraction;
+    // A point with no digit after it is left out, unless FM has dropped them or the number does not fit.
+    const bool has_point = pattern.fraction > 0 || (pattern.has(kPoint) && cells.starts_with('#'));
+    const std::size_t places = pattern.whole + has_point + pattern.fraction;
     const std::size_t last = Text(cells).substr(0, places).find_last_not_of('\0');
     bool has_begun = false;
     for (std::size_t next = 0; const auto& [part, written] : pattern.pieces) {
         if (part == kDigit || part == kZero || part == kPoint) {
+            if (next == places) continue;
             const char cell = cells[next];
             if (cell != ' ' && !std::exchange(has_begun, true)) out += before;
             if (cell != '\0') out += cell == ' ' ? blank : Text(&cell, 1);
             if (next++ == last) out += after;
         } else if (part == kRoman) {
-            append_roman(out, value, pattern, written[0] == 'r');
+            append_roman(out,
+                         is_negative ? 0 : parse_whole<Int>(digits.substr(0, digits.find('.'))).value_or(0),
+                         pattern, written[0] == 'r');
         } else if (part == kOrdinal && !is_negative && !pattern.has(kPoint) && is_digit(cells[last])) {
             const Text suffix = ordinal_suffix(
                 parse_whole<Int>(Text(digits).substr(std::max<std::size_t>(digits.size(), 3) - 3,
@@ -213,6 +216,32 @@ void append_by_pattern(TextBuffer& out, Numeric value, const NumberPattern& patt
     }
 }
 
+void append_exact(TextBuffer& out, Numeric value, const NumberPattern& pattern) {
+    if (pattern.has(NumberPart::kExponent)) return append_scientific(out, value, pattern);
+    const std::string digits = value.is_nan()      ? "NaN"
+                               : value.is_finite() ? rounded_digits(value, pattern.fraction, pattern.shift)
+                                                   : std::string(pattern.whole + 1, '9');
+    append_by_pattern(out, digits, value.sign() < 0 && digits.find_first_not_of("0.") != std::string::npos,
+                      pattern);
+}
+
+/// It is rounded in binary, keeps its sign at zero, and shows no more digits than it has.
+void append_inexact(TextBuffer& out, double value, std::size_t precision, NumberPattern& pattern) {
+    if (!std::isfinite(value)) return append_exact(out, to_numeric(value, 1), pattern);
+    if (pattern.has(NumberPart::kExponent)) {
+        out += fmt::format("{: .{}e}", value, pattern.fraction);
+        return;
+    }
+    value *= std::pow(10.0, pattern.shift);
+    const std::size_t whole = fmt::formatted_size("{:.0f}", std::abs(value));
+    const std::size_t asked =
+        std::exchange(pattern.fraction, std::min(pattern.fraction, precision - std::min(whole, precision)));
+    append_by_pattern(
+        out, fmt::format("{:.{}f}{}", std::abs(value), pattern.fraction, pattern.fraction == 0 ? "." : ""),
+        std::signbit(value), pattern);
+    pattern.fraction = asked;
+}
+
 void number_to_char(const Invocation& call) {
     const Vector& values = *call.args[0];
     NumberPattern pattern(&call.arena);
@@ -220,11 +249,16 @@ void number_to_char(const Invocation& call) {
     write_each_row(call, [&](TextBuffer& out, RowIndex row) {
         if (const Text text = call.args[1]->data<Text>()[row]; text != parsed) pattern.parse(parsed = text);
         const Form form = values.type().form();
-        const Numeric value = form == Form::kInt       ? Numeric{values.data<Int>()[row]}
-                              : form == Form::kNumeric ? values.data<Numeric>()[row]
-                                                       : to_numeric(values.data<double>()[row],
-                                                                    values.type().is(TypeId::kReal) ? 6 : 15);
-        append_by_pattern(out, value, pattern);
+        if (form == Form::kFloat) {
+            append_inexact(out, values.data<double>()[row],
+                           values.type().is(TypeId::kReal) ? FLT_DIG : DBL_DIG, pattern);
+        } else if (form == Form::kInt && pattern.has(NumberPart::kExponent)) {
+            append_inexact(out, static_cast<double>(values.data<Int>()[row]), DBL_DIG, pattern);
+        } else {
+            append_exact(out,
+                         form == Form::kInt ? Numeric{values.data<Int>()[row]} : values.data<Numeric>()[row],
+                         pattern);
+        }
         return true;
     });
 }

@@ -61,14 +61,25 @@ std::span<const Overload> session_overloads() {
                      [](const Invocation& call, Text name) { return session_of(call).current_value(name); }),
             overload("lastval", {}, kBigint,
                      [](const Invocation& call) { return session_of(call).current_value({}); }),
+            overload("LAST_VALUE", {kText}, kBigint,
+                     [](const Invocation& call, Text name) { return session_of(call).state_of(name).first; }),
+            overload(
+                "IS_CALLED", {kText}, kBoolean,
+                [](const Invocation& call, Text name) { return session_of(call).state_of(name).second; }),
             overload<set_value>("setval", {kText, kBigint}, kBigint),
             overload<set_value>("setval", {kText, kBigint, kBoolean}, kBigint),
             overload<serial_sequence>("pg_get_serial_sequence", {kText, kText}, kText),
+            overload("current_database", {}, kText, [] { return Text("sortie"); }),
+            overload("current_catalog", {}, kText, [] { return Text("sortie"); }),
+            overload("current_schema", {}, kText, [] { return Text("public"); }),
             overload<current_setting>("current_setting", {kText}, kText),
             overload<setting_if_any>("current_setting", {kText, kBoolean}, kText),
             overload<set_config>("set_config", {kText, kText, kBoolean}, kText).taking_nulls(),
         });
-        for (Overload& entry : table) entry.with(Volatility::kVolatile);
+        for (Overload& entry : table) {
+            if (entry.parameter_count > 0 || entry.function.name == "lastval")
+                entry.with(Volatility::kVolatile);
+        }
         return table;
     }();
     return kTable;

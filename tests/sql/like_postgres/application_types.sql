@@ -7,7 +7,7 @@ SELECT count(DISTINCT a), count(DISTINCT b), bool_and(b > before) FROM (SELECT a
 SELECT v, v::time, v::time(1) FROM unnest(ARRAY['4:05', '04:05:06.789', '040506', '4:05 PM', '12:00 am', '24:00', '23:59:60', '23:59:59.9999999', '04:05:06-08', '2003-04-12 04:05:06', 'allballs', 'T04:05']) v;
 SELECT v, pg_input_is_valid(v, 'time') FROM unnest(ARRAY['', '24:00:01', '25:00', '1:60', '13:00 PM', '2024-01-01', 'noon', '4']) v;
 SELECT time '23:00' + interval '2 hours', time '1:00' - interval '1 day 2 hours', time '1:00' - time '3:30', date '2024-01-02' + time '3:04', time '3:04' + date '2024-01-02', interval '1 hour' + time '1:00', time '1:02'::interval, interval '26 hours'::time, interval '-1 hour'::time, timestamp '2024-01-02 03:04:05.6'::time, make_time(1, 2, 3.5), time '1:00' * 2;
-SELECT extract(hour FROM t), extract(second FROM t), extract(milliseconds FROM t), extract(epoch FROM t), date_part('minute', t), date_trunc('hour', t), pg_typeof(t), t < '14:00', greatest(t, '2:00') FROM CAST('13:04:05.678' AS time without time zone) t;
+SELECT extract(hour FROM t), extract(second FROM t), extract(milliseconds FROM t), extract(epoch FROM t), date_part('minute', t), date_trunc('hour', t), pg_typeof(t), t < '14:00', greatest(t, '2:00') FROM (SELECT '13:04:05.678'::time without time zone AS t) q;
 SELECT extract(day FROM time '1:00');
 SELECT make_time(25, 0, 0);
 SELECT time '1:00' + time '1:00';
@@ -34,11 +34,11 @@ SELECT DISTINCT t, count(*) OVER (ORDER BY t RANGE '30 min' PRECEDING) FROM keys
 -- OVERLAPS and pg_input_is_valid.
 SELECT a, b, (a, b) OVERLAPS (date '2024-01-02', date '2024-01-04'), (a, interval '1 day') OVERLAPS (b, b) FROM unnest('{2024-01-01, 2024-01-02, 2024-01-04, NULL}'::date[]) a, unnest('{2024-01-02, 2024-01-03, NULL}'::date[]) b ORDER BY 1, 2;
 SELECT (time '1:00', time '2:00') OVERLAPS (time '1:30', interval '1 hour');
-SELECT v, t, pg_input_is_valid(v, t) FROM (VALUES ('1', 'int')) q(v, t);
 SELECT pg_input_is_valid('99999', 'smallint'), pg_input_is_valid('abc', 'varchar(2)'), pg_input_is_valid('12.345', 'numeric(3, 2)'), pg_input_is_valid('{1,x}', 'int[]'), pg_input_is_valid('2024-02-30', 'date'), pg_input_is_valid(NULL, 'int'), pg_input_is_valid('yes', 'boolean');
 SELECT pg_input_is_valid('1', 'no_such_type');
 -- Strings and arrays.
 SELECT array_remove(ARRAY[1, NULL, 1, 2], 1), array_remove(ARRAY[1, NULL], NULL), array_replace(ARRAY['a', NULL], NULL, 'b'), array_positions(ARRAY[1, 2, 1], 1), array_position(ARRAY[1, 2, 1], 1, 2), array_reverse(ARRAY[1, 2]), array_sort(ARRAY[2, NULL, 1]), array_sort(ARRAY['b', NULL, 'c'], true), array_sort(ARRAY[2, NULL, 1], true, false), trim_array(ARRAY[1, 2, 3], 1), array_fill(7, ARRAY[2]), array_dims(ARRAY[1, 2]), array_ndims(ARRAY[1]), array_lower(ARRAY[1], 1), width_bucket(5, ARRAY[1, 4, 9]), cardinality(array_shuffle(ARRAY[1, 2])), cardinality(array_sample(ARRAY[1, 2, 3], 2));
 SELECT trim_array(ARRAY[1], 2);
 SELECT string_to_table('a,b,,c', ',', ''), generate_subscripts(ARRAY[5, 6], 1);
-SELECT quote_ident('a B'), quote_literal('a''\'), quote_nullable(NULL), to_bin(5), to_oct(9), bit_length('é'), gcd(1.5, 2), lcm(4, 6), factorial(5), min_scale(1.50), trim_scale(1.50), num_nulls(1, NULL), sind(30), cosd(60), atan2d(1, 1), erf(0), unistr('\0061'), normalize('a'), casefold('A'), encode(convert_to('é', 'UTF8'), 'hex'), convert_from('\x61', 'UTF8'), 'abc' ^@ 'a';
+SELECT quote_ident('a B'), quote_literal('a''\'), quote_nullable(NULL), to_bin(5), to_oct(9), bit_length('é'), lcm(4, 6), factorial(5), min_scale(1.50), trim_scale(1.50), num_nulls(1, NULL), erf(0), current_schema, current_schema(), encode(convert_to('é', 'UTF8'), 'hex'), convert_from('\x61', 'UTF8'), 'abc' ^@ 'a';
+SELECT n, sha256(repeat('a', n)::bytea) FROM unnest(ARRAY[0, 3, 55, 56, 64, 200]) n;

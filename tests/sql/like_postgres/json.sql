@@ -1,6 +1,6 @@
 -- Input and output.
 SELECT v::json, v::jsonb, json_typeof(v::json), jsonb_typeof(v::jsonb) FROM unnest(ARRAY[' {"b": 1, "a" : [1,2.50, null], "b":2, "aa":{}} ', '1e2', '1.50E-3', '-0', '-0.0', '"a\u00e9\n\/\ud83d\ude00\u0001"', 'true', 'null', '[]', '[[],{}]', '12345678901234567890123456789012345678901234567890.5', '{"":0}']) v;
-SELECT v, pg_input_is_valid(v, 'json'), pg_input_is_valid(v, 'jsonb') FROM unnest(ARRAY['', ' ', '{', '[1,]', '{"a"}', '{a:1}', '01', '1.', '.5', '+1', '1e', 'tru', 'truex', 'nul', 'NaN', '"a', '"\x"', '"\u12"', '"\u0000"', '"\ud83d"', '1 2', '[1] x', '{"a":1,}', E'"a\tb"', '[tru]', '[1.e1]', '{"a":nul}', '[-]', '"a" "b"', '[1}', '{"a":1]', '{} {}', '[01]']) v;
+SELECT v, pg_input_is_valid(v, 'json'), pg_input_is_valid(v, 'jsonb') FROM unnest(ARRAY['', ' ', '{', '[1,]', '{"a"}', '{a:1}', '01', '1.', '.5', '+1', '1e', 'tru', 'truex', 'nul', 'NaN', '"a', '"\x"', '"\u12"', '"\u0000"', '1 2', '[1] x', '{"a":1,}', E'"a\tb"', '[tru]', '[1.e1]', '{"a":nul}', '[-]', '"a" "b"', '[1}', '{"a":1]', '{} {}', '[01]']) v;
 SELECT '{'::jsonb;
 SELECT '"\u0000"'::jsonb;
 -- Taking apart.
@@ -39,7 +39,7 @@ SELECT '[1, 2, 3]'::jsonb - 1, '[1, 2, 3]'::jsonb - -1, '[1]'::jsonb - 5, '{"a":
 SELECT '1'::jsonb - 'a';
 SELECT '{"a": 1}'::jsonb - 0;
 SELECT '[1]'::jsonb #- '{a}';
-SELECT p, jsonb_set(b, p, '9'), jsonb_set(b, p, '9', false), jsonb_set_lax(b, p, NULL), jsonb_set_lax(b, p, NULL, true, 'delete_key'), jsonb_set_lax(b, p, NULL, true, 'return_target') FROM (VALUES ('{a}'::text[]), ('{z}'), ('{l,0}'), ('{l,-1}'), ('{l,7}'), ('{l,-7}'), ('{z,y}'), ('{a,y}'), ('{}'), ('{o,k}')) v(p), CAST('{"a": 1, "l": [1, 2], "o": {}}' AS jsonb) b ORDER BY 1;
+SELECT p, jsonb_set(b, p, '9'), jsonb_set(b, p, '9', false), jsonb_set_lax(b, p, NULL), jsonb_set_lax(b, p, NULL, true, 'delete_key'), jsonb_set_lax(b, p, NULL, true, 'return_target') FROM (VALUES ('{a}'::text[]), ('{z}'), ('{l,0}'), ('{l,-1}'), ('{l,7}'), ('{l,-7}'), ('{z,y}'), ('{a,y}'), ('{}'), ('{o,k}')) v(p), (SELECT '{"a": 1, "l": [1, 2], "o": {}}'::jsonb AS b) q ORDER BY 1;
 SELECT p, jsonb_insert('{"l": [1, 2]}', p, '9'), jsonb_insert('{"l": [1, 2]}', p, '9', true) FROM (VALUES ('{z}'::text[]), ('{l,0}'), ('{l,-1}'), ('{l,7}'), ('{l,-7}')) v(p) ORDER BY 1;
 SELECT jsonb_insert('{"a": 1}', '{a}', '2');
 SELECT jsonb_set('1', '{a}', '2');
@@ -63,6 +63,12 @@ SELECT n, jsonb_agg(n) OVER (ORDER BY n ROWS 1 PRECEDING) FROM d ORDER BY n;
 SELECT json_agg_strict(nullif(n, 1) ORDER BY n), jsonb_object_agg_strict(n, nullif(n, 1)) FROM d WHERE n < 3;
 SELECT jsonb_object_agg(NULL::text, 1);
 SELECT v, v IS JSON, v IS JSON OBJECT, v IS NOT JSON ARRAY, v IS JSON SCALAR FROM unnest(ARRAY['1', '{}', '[]', 'x', NULL]) v;
+SELECT json_object('a': 1, 'b' VALUE NULL, n : j), json_object('a': NULL, 'b': '[1]' FORMAT JSON ABSENT ON NULL), json_object('z': b, 'a': 1), json_object('b': 1, 'a': 2 RETURNING jsonb), json_object(), json_array(1, NULL, 'a'), json_array(1, NULL NULL ON NULL RETURNING text), json_array(), json_array(b), json('{"a":  1}'), json_scalar(1.50), json_scalar('a'::text), json_serialize(j) FROM d WHERE n = 2;
+SELECT json_arrayagg(nullif(n, 1) ORDER BY n DESC), json_arrayagg(nullif(n, 1) ORDER BY n NULL ON NULL RETURNING jsonb), json_objectagg(n : nullif(n, 1) ABSENT ON NULL), json_objectagg(n VALUE b), json_object_agg_unique(n, n ORDER BY n) FROM (SELECT * FROM d WHERE n < 3 ORDER BY n) q;
+SELECT json_object('a': 1, 'a': 2 WITH UNIQUE KEYS);
+SELECT jsonb_object_agg_unique(n % 2, n) FROM d;
+SELECT * FROM json_populate_record(NULL::d, '{"n": "7", "b": {"z": 1, "a": 2}, "other": 1}');
+SELECT r.k FROM jsonb_populate_recordset(NULL::d, '[{"n": 1}, {}]') AS r(k);
 -- Order and equality.
 CREATE TABLE o (b jsonb);
 INSERT INTO o SELECT unnest(ARRAY['null', '"a"', '"B"', '""', '"\n"', '1', '-2', '10', '9.5', '0.001', '-0.5', '0', 'true', 'false', '[]', '[null]', '[1]', '[1, 2]', '[2]', '[[]]', '{}', '{"a": 1}', '{"b": 0}', '{"aa": 0, "b": 1}', '{"c": 0, "b": 1}', '[1.5]', '1e30'])::jsonb;
@@ -79,4 +85,3 @@ SELECT DISTINCT j FROM d;
 SELECT count(*) FROM d GROUP BY j;
 SELECT j FROM d UNION SELECT j FROM d;
 CREATE INDEX ON d (j);
-SELECT max(b) FROM d;

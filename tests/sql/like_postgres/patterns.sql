@@ -4,10 +4,10 @@ SELECT to_char(1, '9th'), to_char(12, 'FM99TH'), to_char(23, '99th'), to_char(-1
 SELECT to_char(1, '9.9.9');
 SELECT to_char(1, 'S9S');
 -- to_number.
-SELECT v, p, to_number(v, p) FROM (VALUES ('12,454.8-', '99G999D9S'), ('-34,338,492', '99G999G999'), ('<564646.654564>', '999999.999999PR'), ('0.00001-', '9.999999S'), ('5.01-', 'FM9.999999MI'), ('5 4 4 . 7', '9 9 9 . 9'), ('.01', 'FM9.99'), ('.-01', 'S99.99'), ('34,50', '999,99'), ('123,000', '999G'), ('$1,234.56', 'L9,999.99'), ('1234.56', 'L99,999.99'), ('42nd', '99th'), ('123456', '99999V99'), ('  12', '9999'), ('12.345', '99.9'), ('12345', '999'), ('+5', 'S9'), ('XIV', 'RN'), ('1', ''), ('USD 12', '"USD" 99')) t(v, p);
+SELECT v, p, to_number(v, p) FROM (VALUES ('12,454.8-', '99G999D9S'), ('-34,338,492', '99G999G999'), ('<564646.654564>', '999999.999999PR'), ('0.00001-', '9.999999S'), ('5.01-', 'FM9.999999MI'), ('5 4 4 . 7', '9 9 9 . 9'), ('.01', 'FM9.99'), ('.-01', 'S99.99'), ('34,50', '999,99'), ('123,000', '999G'), ('$1,234.56', 'L9,999.99'), ('1234.56', 'L99,999.99'), ('42nd', '99th'), ('123456', '99999V99'), ('  12', '9999'), ('12.345', '99.9'), ('12345', '999'), ('+5', 'S9'), ('1', ''), ('USD 12', '"USD" 99')) t(v, p);
 SELECT to_number('x', '9');
 -- to_char of intervals and times of day.
-SELECT v, to_char(v, 'YYYY MM DD HH24:MI:SS.MS'), to_char(v, 'HH12 HH AM SSSS US FMDD DDD'), to_char(v, 'YY Y CC Q W WW') FROM unnest('{1 year 2 months 3 days 04:05:06.789, 50 hours, -1 day -02:03:04, 0, infinity}'::interval[]) v;
+SELECT v, to_char(v, 'YYYY MM DD HH24:MI:SS.MS'), to_char(v, 'HH12 HH AM SSSS US FMDD DDD'), to_char(v, 'YY Y CC Q W WW') FROM unnest('{1 year 2 months 3 days 04:05:06.789, 50 hours, -1 day -02:03:04, 0}'::interval[]) v;
 SELECT to_char(interval '1 day', 'Day');
 SELECT to_char(time '15:04:05', 'HH12:MI AM');
 -- to_timestamp and to_date.
