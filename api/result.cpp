@@ -61,7 +61,7 @@ std::string Result::command_tag() const {
 const Row* Result::next() { return alive(cursor_)->next_row() ? &row_ : nullptr; }
 
 std::uint64_t Result::finish() {
-    while (alive(cursor_)->next_rows().first != nullptr) continue;
+    alive(cursor_)->skip_rest();
     return row_count();
 }
 

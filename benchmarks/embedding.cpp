@@ -1,4 +1,4 @@
-// What embedding costs, beside SQLite: the library's size, opening, point lookups and bulk inserts.
+// What embedding costs, beside SQLite: the library's size, opening, point lookups, bulk inserts and upserts.
 
 #include <fmt/format.h>
 #include <sqlite3.h>
@@ -15,6 +15,11 @@ constexpr std::int64_t kRows = 1'000'000;
 constexpr std::int64_t kLookups = 200'000;
 constexpr int kRounds = 5;
 constexpr const char* kLookup = "SELECT amount FROM t WHERE id = $1";
+
+constexpr const char* kUpsert =
+    "INSERT INTO t VALUES ($1, 1, $2, 'new') ON CONFLICT (id) DO UPDATE SET kind = t.kind + 1, amount = "
+    "excluded.amount";
+constexpr const char* kReturning = "INSERT INTO numbered (tag) VALUES ($1) RETURNING id";
 
 std::string table_with(std::string_view key) {
     return fmt::format("CREATE TABLE t (id {}, kind integer, amount double precision, tag text)", key);
@@ -43,6 +48,20 @@ public:
         Statement lookup = connection_.prepare(kLookup);
         for (std::int64_t i = 0; i < kLookups; ++i)
             require(lookup.query(scattered(i)).value<double>() == amount_of(scattered(i)));
+    }
+
+    /// Half of them meet a row.
+    void upsert() {
+        Statement upsert = connection_.prepare(kUpsert);
+        for (std::int64_t i = 0; i < kLookups; ++i) upsert.execute(scattered(i) + kRows / 2, amount_of(i));
+        execute("COMMIT");
+    }
+    void insert_returning() {
+        execute("CREATE TABLE numbered (id bigserial PRIMARY KEY, tag text); BEGIN");
+        Statement insert = connection_.prepare(kReturning);
+        for (std::int64_t i = 1; i <= kLookups; ++i)
+            require(insert.query(tag_of(i)).value<std::int64_t>() == i);
+        execute("COMMIT");
     }
 
 private:
@@ -86,6 +105,28 @@ public:
         }
     }
 
+    void upsert() {
+        const auto upsert = prepare(kUpsert);
+        for (std::int64_t i = 0; i < kLookups; ++i) {
+            sqlite3_bind_int64(upsert.get(), 1, scattered(i) + kRows / 2);
+            sqlite3_bind_double(upsert.get(), 2, amount_of(i));
+            require(sqlite3_step(upsert.get()) == SQLITE_DONE);
+            sqlite3_reset(upsert.get());
+        }
+        execute("COMMIT");
+    }
+    void insert_returning() {
+        execute("CREATE TABLE numbered (id integer PRIMARY KEY, tag text); BEGIN");
+        const auto insert = prepare(kReturning);
+        for (std::int64_t i = 1; i <= kLookups; ++i) {
+            sqlite3_bind_text(insert.get(), 1, tag_of(i).data(), static_cast<int>(tag_of(i).size()),
+                              SQLITE_STATIC);
+            require(sqlite3_step(insert.get()) == SQLITE_ROW && sqlite3_column_int64(insert.get(), 0) == i);
+            sqlite3_reset(insert.get());
+        }
+        execute("COMMIT");
+    }
+
 private:
     std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> prepare(const char* sql) {
         sqlite3_stmt* statement = nullptr;
@@ -115,6 +156,8 @@ void measure_round(std::string_view key, Figures& figures) {
     figures["lookup"].push_back(1e9 / kLookups * seconds_of([&] { keyed.look_up(); }));
     keyed.execute("BEGIN");
     figures["lookup in a transaction"].push_back(1e9 / kLookups * seconds_of([&] { keyed.look_up(); }));
+    figures["upsert"].push_back(1e9 / kLookups * seconds_of([&] { keyed.upsert(); }));
+    figures["returning"].push_back(1e9 / kLookups * seconds_of([&] { keyed.insert_returning(); }));
 }
 
 /// Of a fresh process that only opens, queries and closes. It has both libraries loaded.
@@ -152,6 +195,8 @@ void report() {
     timed_row("the same inside a transaction, ns", "lookup in a transaction");
     timed_row("appender against prepared inserts, ns a row", "load");
     timed_row("the same with a primary key, ns a row", "keyed load");
+    timed_row("prepared upsert in a transaction, ns", "upsert");
+    timed_row("prepared insert that returns a generated key, in a transaction, ns", "returning");
 }
 
 }  // namespace

@@ -57,6 +57,16 @@ std::pair<Batch*, std::size_t> Cursor::next_rows() {
     return {batch_, std::exchange(next_in_batch_, batch_->size())};
 }
 
+void Cursor::skip_rest() {
+    require_own_process();
+    // The change that made held rows is done, so nothing may now report that it failed.
+    if (held_) {
+        count_ = held_->size();
+        close();
+    }
+    while (next_rows().first != nullptr) continue;
+}
+
 /// Makes sure that the batch has a row left.
 bool Cursor::fetch() {
     require_own_process();

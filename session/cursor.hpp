@@ -45,6 +45,9 @@ public:
     /// Returns the batch and the first row passed.
     std::pair<Batch*, std::size_t> next_rows();
 
+    /// Counts the rows that are left.
+    void skip_rest();
+
 private:
     bool fetch();
     void abandon() noexcept override;

@@ -79,12 +79,14 @@ struct Dispatcher {
 
     Cursor::Source source() const { return {{compiled, &*compiled->plan}, &compiled->columns}; }
 
+    void end_write(std::string_view tag, std::uint64_t count, std::unique_ptr<HeldRows> returned) const {
+        cursor.set_outcome(tag, returned ? 0 : count);
+        if (returned) cursor.open(source(), std::move(returned));
+    }
     void modify(std::string_view tag, const auto& statement) const {
         Modification modification(*compiled->plan, writer(statement.table->is_temporary), scope);
         const std::uint64_t count = modification.apply(statement);
-        std::unique_ptr<HeldRows> returned = modification.take_returned();
-        cursor.set_outcome(tag, returned ? 0 : count);
-        if (returned) cursor.open(source(), std::move(returned));
+        end_write(tag, count, modification.take_returned());
     }
 
     void operator()(const statement::Select&) const {
@@ -95,7 +97,12 @@ struct Dispatcher {
         rows->finish();
         cursor.open(source(), std::move(rows));
     }
-    void operator()(const statement::Insert& insert) const { modify("INSERT 0", insert); }
+    void operator()(const statement::Insert& insert) const {
+        OneRowInserts* kept = session.transaction.kept_inserts();
+        if (kept == nullptr || !OneRowInserts::can_run(*compiled->plan)) return modify("INSERT 0", insert);
+        auto [count, returned] = kept->run(compiled, writer(insert.table->is_temporary), scope);
+        end_write("INSERT 0", count, std::move(returned));
+    }
     void operator()(const statement::Update& update) const { modify("UPDATE", update); }
     void operator()(const statement::Delete& erase) const { modify("DELETE", erase); }
     void operator()(const statement::Truncate& statement) const {

@@ -10,6 +10,7 @@
 // for.
 
 #include "session/instance.hpp"
+#include "session/one_row_inserts.hpp"
 #include "storage/pager/store.hpp"
 #include "storage/pager/write_transaction.hpp"
 
@@ -79,6 +80,9 @@ public:
     WriteTransaction& writer_of(bool is_temporary, const Interrupt& interrupt);
     void close_inherited() noexcept;
 
+    /// Null outside a block.
+    OneRowInserts* kept_inserts() { return block_ ? &block_->inserts : nullptr; }
+
     /// Has a reader of snapshot() abandoned if the changes that it may see are dropped.
     void watch(UncommittedReader& reader);
     void unwatch(UncommittedReader& reader) noexcept;
@@ -122,6 +126,7 @@ private:
         std::shared_ptr<const Snapshot> snapshot = {};
         std::optional<Settings> settings_to_keep = {};
         std::vector<Savepoint> savepoints = {};
+        OneRowInserts inserts = {};
     };
 
     Instance& instance_;

@@ -43,6 +43,7 @@ struct JsonNumber {
     explicit JsonNumber(std::string_view token)
         : is_negative(take_prefix(token, "-")), whole(take_json_digits(token)) {
         if (take_prefix(token, ".")) fraction = take_json_digits(token);
+        is_plain = !is_negative && token.empty();
         if (take_prefix(token, "e") || take_prefix(token, "E")) {
             const int sign = take_sign(token) ? -1 : 1;
             exponent = sign * parse_whole<std::int64_t>(take_json_digits(token)).value_or(INT64_MAX);
@@ -74,6 +75,8 @@ struct JsonNumber {
     std::string_view whole;
     std::string_view fraction;
     std::int64_t exponent = 0;
+    /// It is printed as it is written.
+    bool is_plain = false;
 };
 
 /// simdjson checks only what it is asked for, so this asks for everything.
@@ -90,6 +93,7 @@ public:
         if (auto* context = text.size() > kSmallText ? dynamic_cast<Context*>(memory_) : nullptr)
             charge.emplace(context->budget()).grow(text.size() * kParserBytesPerByte);
         // In brackets, a lone scalar is like any other value.
+        members_.reserve(16);
         std::pmr::string padded(text.size() + 2 + simdjson::SIMDJSON_PADDING, ' ', memory_);
         padded[0] = '[';
         padded[text.copy(&padded[1], text.size()) + 1] = ']';
@@ -131,11 +135,17 @@ private:
         const ondemand::json_type type = value_or_fail(value.type());
         if (type == ondemand::json_type::object) return walk_object(value, depth + 1);
         if (type == ondemand::json_type::array) return walk_array(value, depth + 1);
-        if (type == ondemand::json_type::string) return emit_string(value_or_fail(value.get_string()));
-        const std::string_view raw = value.raw_json_token();
-        const std::string_view token = raw.substr(0, raw.find_last_not_of(" \t\r\n") + 1);
+        std::string_view token = value.raw_json_token();
+        while (!token.empty() &&
+               (token.back() == ' ' || token.back() == '\n' || token.back() == '\r' || token.back() == '\t'))
+            token.remove_suffix(1);
+        if (type == ondemand::json_type::string)
+            return token.back() == '"' && token.find('\\') == token.npos
+                       ? emit(token)
+                       : emit_string(value_or_fail(value.get_string()));
         if (token == "true" || token == "false" || token == "null") return emit(token);
         const JsonNumber number(token);
+        if (number.is_plain) return emit(token);
         if (out_ != nullptr) number.append_to(*out_);
     }
 
@@ -157,10 +167,14 @@ private:
         std::string_view separator;
         for (const auto member : value_or_fail(object.get_object())) {
             ondemand::field field = value_or_fail(member);
-            const std::string_view key = value_or_fail(field.unescaped_key());
+            const char* const raw = field.key().raw();
+            const char* end = raw;  // the parser has seen that the key is closed
+            while (*end != '"' && *end != '\\') ++end;
+            const std::string_view key =
+                *end == '"' ? std::string_view(raw, end) : value_or_fail(field.unescaped_key());
             emit(std::exchange(separator, ", "));
             const std::size_t start = out_ != nullptr ? out_->size() : 0;
-            emit_string(key);
+            *end == '"' ? emit({raw - 1, end + 1}) : emit_string(key);
             emit(": ");
             walk(field.value(), depth);
             if (out_ != nullptr) members_.push_back({key, start, out_->size()});

@@ -53,9 +53,18 @@ std::size_t Regex::group_count() const {
 bool Regex::search(std::string_view text, std::size_t from, std::span<std::string_view> parts) {
     std::vector<re2::StringPiece>& found = compiled_->parts;
     found.resize(parts.size());
-    if (!compiled_->program->Match({text.data(), text.size()}, from, text.size(), RE2::UNANCHORED,
-                                   found.data(), static_cast<int>(found.size())))
+    const auto match = [&](std::size_t end, RE2::Anchor anchor, std::size_t count) {
+        return compiled_->program->Match({text.data(), text.size()}, from, end, anchor, found.data(),
+                                         static_cast<int>(count));
+    };
+    // For more groups RE2 backtracks, and tries every way to match unless it knows where the longest ends.
+    constexpr std::size_t kMostPartsInOnePass = 5;
+    if (!match(text.size(), RE2::UNANCHORED, parts.size() > kMostPartsInOnePass ? 1 : parts.size()))
         return false;
+    if (parts.size() > kMostPartsInOnePass) {
+        from = static_cast<std::size_t>(found[0].data() - text.data());
+        match(from + found[0].size(), RE2::ANCHOR_BOTH, parts.size());
+    }
     for (std::size_t i = 0; i < parts.size(); ++i) parts[i] = {found[i].data(), found[i].size()};
     return true;
 }

@@ -101,7 +101,7 @@ std::optional<TimeZone> TimeZone::find(std::string_view name) {
     rest.remove_prefix(abbreviation.size());
     const std::optional<std::int64_t> west =
         is_quoted && !take_prefix(rest, ">") ? std::nullopt : take_offset(rest);
-    if (west && !rest.empty() && (is_letter(rest.front()) || rest.front() == '<'))
+    if (west && rest.find(",M") != std::string_view::npos)
         fail(sqlstate::kFeatureNotSupported,
              "a time zone with its own daylight-saving rule is not supported: \"{}\"", name);
     if (!west || !rest.empty()) return {};

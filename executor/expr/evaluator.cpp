@@ -12,6 +12,12 @@ constexpr std::size_t kRegisterBytes = kMiB;
 // A batch is given up when its texts pass this part of the memory limit.
 constexpr std::size_t kTextFraction = 16;
 
+void forget_constants(Step& step) {
+    if (step.source == Step::Source::kKeptConstant) step.place->result.reset(0);
+    step.list.reset();
+    for (Step& arg : step.args) forget_constants(arg);
+}
+
 }  // namespace
 
 Evaluator::Evaluator(std::span<const Expression> expressions, std::span<const ColumnId> input,
@@ -20,6 +26,10 @@ Evaluator::Evaluator(std::span<const Expression> expressions, std::span<const Co
       program_(expressions, input, environment),
       limits_(environment.interrupt),
       passed_(environment.context) {}
+
+void Evaluator::forget_parameters() {
+    for (Step& root : program_.roots) forget_constants(root);
+}
 
 void Evaluator::start(Batch& batch) {
     batch_ = &batch;

@@ -18,6 +18,9 @@ public:
     Evaluator(std::span<const Expression> expressions, std::span<const ColumnId> input,
               Environment& environment);
 
+    /// After the values of the parameters have been changed in place.
+    void forget_parameters();
+
     /// Moves to a new batch, which ends the life of all earlier results.
     void start(Batch& batch);
     /// Expression `which`, set at `rows` only.

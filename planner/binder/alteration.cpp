@@ -87,6 +87,7 @@ void alter_index(statement::SchemaChange& change, const syntax::Alter& alter,
 
 statement::SchemaChange bind_alter(const syntax::Alter& alter, const BindEnvironment& environment) {
     using enum statement::ObjectKind;
+    if (alter.kind == kCollation) return {alter.tag};
     if (alter.object.schema == syntax::Schema::kInformation)
         fail_unsupported(alter.object.position, "changing the system catalog");
     statement::SchemaChange change{alter.tag, environment.finds_temporary(alter.object)};

@@ -8,11 +8,17 @@
 namespace sortie::engine {
 
 void join_as_of(Plan& left, Plan right, Join join, std::size_t position, Query& query) {
+    using enum Meaning;
     const std::vector<ColumnId> columns = right.output;
     Conjuncts conjuncts = take_conjuncts(join.condition);
     Ordering nearest;
     for (Expression& conjunct : conjuncts) {
         std::optional<Inequality> test = as_inequality(conjunct, set_of(left.output), set_of(columns));
+        if (!test &&
+            contains(std::array{kLess, kLessOrEqual, kGreater, kGreaterOrEqual}, meaning_of(conjunct)) &&
+            has_structure(conjunct.args[0].type))
+            fail(sqlstate::kFeatureNotSupported, "an ASOF JOIN on an inequality of {} is not supported",
+                 type_name(conjunct.args[0].type));
         if (!test) continue;
         nearest.push_back(
             {add_computed_column(right, std::move(test->right), query), {test->is_upper, test->is_upper}});

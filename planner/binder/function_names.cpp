@@ -37,6 +37,7 @@ const char* unsupported_overload(std::string_view name, std::span<const Type> ty
     if (is_among(name, "time bpchar timestamp timestamptz numeric varchar interval") && count > 1)
         return "with several arguments";
     if (name == "timezone" && takes(TypeId::kTime)) return "of a time of day";
+    if (name == "overlaps" && takes(TypeId::kUnknown)) return "of untyped values";
     if (name == "array_fill" && count == 3) return "with lower bounds";
 
     if (is_among(name, "random gcd lcm") && count == 2 && takes_fractions)

@@ -53,6 +53,8 @@ struct OnConflict {
 /// The query gives every column of the table, in order and in its type. Those that are not visible are NULL.
 struct Insert : Write {
     std::optional<OnConflict> on_conflict = {};
+
+    bool updates() const { return on_conflict && !on_conflict->assigned.empty(); }
 };
 
 /// The query gives the new row as for Insert, then any inputs, and last the old row's id, once.

@@ -15,6 +15,13 @@ Alter Grammar::alter() {
         return {"REINDEX", kind, table_name(), false, {alteration::Reindex{}}};
     }
     expect("alter");
+    if (sees("schema public owner to") || sees("collation")) {  // pg_dump gives everything an owner
+        const std::string tag = "ALTER " + to_upper(take().text);
+        collation_name();
+        if (!accept("owner to")) unsupported(tag);
+        label();
+        return {tag, kCollation};
+    }
     Alter out{"ALTER " + to_upper(token().text), object_kind("ALTER")};
     out.if_exists = accept("if exists");
     out.object = relation();

@@ -17,6 +17,7 @@ public:
 
     void add(Batch& batch) { store_.add(batch, all_rows(batch.size())); }
     const std::vector<Type>& types() const { return store_.packer().types(); }
+    std::size_t size() const { return store_.size(); }
     /// After the last add().
     void finish() {
         store_.finish();

@@ -2,8 +2,8 @@
 
 #include "planner/plan/node_expressions.hpp"
 #include "planner/plan/traversal.hpp"
+#include "session/commands/insertion.hpp"
 #include "session/commands/statistics.hpp"
-#include "session/commands/upsert.hpp"
 #include "storage/catalog/catalog.hpp"
 #include "storage/catalog/catalog_store.hpp"
 
@@ -30,12 +30,9 @@ std::uint64_t Modification::for_each_batch(const statement::Write& statement, bo
         returned_ = std::make_unique<HeldRows>(returned_types(statement, query_), scope_);
     std::uint64_t count = 0;
     std::optional<TableWriter> writer;
-    std::optional<WrittenRows> written;
     execution_.for_each([&](Batch& batch) {
         if (!writer) writer.emplace(transaction_, *statement.table, scope_.sealing(), reads_rows);
-        if (!written && (returned_ || reads_rows))
-            written.emplace(statement, query_, execution_.environment());
-        count += write(batch, *writer, written ? &*written : nullptr);
+        count += write(batch, *writer);
     });
     if (returned_) returned_->finish();
     if (!writer) return 0;
@@ -44,55 +41,39 @@ std::uint64_t Modification::for_each_batch(const statement::Write& statement, bo
     return count;
 }
 
-void Modification::add_returned(WrittenRows* written, Batch* new_rows, Batch& query_rows) {
+void Modification::add_returned(const statement::Write& statement, Batch* new_rows, Batch& query_rows) {
     if (!returned_) return;
-    written->start(new_rows, nullptr, &query_rows);
-    written->add_to(*returned_);
+    if (!written_) written_.emplace(statement, query_, execution_.environment());
+    written_->start(new_rows, nullptr, &query_rows);
+    written_->add_to(*returned_);
 }
 
 std::uint64_t Modification::apply(const statement::Insert& insert) {
-    RowChecker checker(*insert.table, insert.rules.get(), scope_);
     const PageNumber heap_pages = transaction_.current().segments[insert.table->heap].pages;
-    std::optional<Upsert> upsert;
-    const bool updates = insert.on_conflict && !insert.on_conflict->assigned.empty();
-    return for_each_batch(insert, updates, [&](Batch& batch, TableWriter& writer, WrittenRows* written) {
-        if (!insert.on_conflict) {
-            checker.for_each(batch, [&](RowPointer row, std::size_t) { writer.insert(row); });
-            add_returned(written, &batch, batch);
-            return batch.size();
-        }
-        if (!upsert) upsert.emplace(insert, writer, written, returned_.get(), heap_pages, scope_);
-        std::size_t count = 0;
-        checker.for_each(batch, [&](RowPointer row, std::size_t) { count += upsert->apply(row); });
-        return count;
-    });
-}
-
-std::uint64_t Modification::apply_without_indexes(const statement::Insert& insert) {
-    RowChecker checker(*insert.table, insert.rules.get(), scope_);
-    const auto bare = std::make_shared<Table>(*insert.table);
-    bare->indexes.clear();
-    return for_each_batch({bare}, false, [&](Batch& batch, TableWriter& writer, WrittenRows*) {
-        checker.for_each(batch, [&](RowPointer row, std::size_t) { writer.insert(row); });
-        return batch.size();
+    std::optional<Insertion> insertion;
+    return for_each_batch(insert, insert.updates(), [&](Batch& batch, TableWriter& writer) {
+        if (!insertion)
+            insertion.emplace(insert, query_, execution_.environment())
+                .start(writer, returned_.get(), heap_pages);
+        return insertion->add(batch);
     });
 }
 
 std::uint64_t Modification::apply(const statement::Update& update) {
     RowChecker checker(*update.table, update.rules.get(), scope_);
-    return for_each_batch(update, false, [&](Batch& batch, TableWriter& writer, WrittenRows* written) {
+    return for_each_batch(update, false, [&](Batch& batch, TableWriter& writer) {
         const RowId* ids = row_ids_in(batch);
         checker.for_each(
             batch, [&](RowPointer row, std::size_t i) { writer.replace(ids[i], row, update.assigned); });
-        add_returned(written, &batch, batch);
+        add_returned(update, &batch, batch);
         return batch.size();
     });
 }
 
 std::uint64_t Modification::apply(const statement::Delete& erase) {
-    return for_each_batch(erase, false, [&](Batch& batch, TableWriter& writer, WrittenRows* written) {
+    return for_each_batch(erase, false, [&](Batch& batch, TableWriter& writer) {
         for (const RowId id : std::span(row_ids_in(batch), batch.size())) writer.erase(id);
-        add_returned(written, nullptr, batch);
+        add_returned(erase, nullptr, batch);
         return batch.size();
     });
 }

@@ -7,12 +7,10 @@
 #include "planner/binder/statement.hpp"
 #include "session/commands/held_rows.hpp"
 #include "session/commands/statement_scope.hpp"
+#include "session/commands/written_rows.hpp"
 #include "storage/pager/write_transaction.hpp"
 
 namespace sortie::engine {
-
-class TableWriter;
-class WrittenRows;
 
 class Modification {
 public:
@@ -25,22 +23,21 @@ public:
     std::uint64_t apply(const statement::Insert& insert);
     std::uint64_t apply(const statement::Update& update);
     std::uint64_t apply(const statement::Delete& erase);
-    /// For a table whose indexes will be built afterwards, by sorting.
-    std::uint64_t apply_without_indexes(const statement::Insert& insert);
     /// The rows of RETURNING; null if there is none.
     std::unique_ptr<HeldRows> take_returned() { return std::move(returned_); }
     Execution& execution() { return execution_; }
 
 private:
-    /// Calls write(batch, writer, written) for each batch, and adds up what it returns.
+    /// Calls write(batch, writer) for each batch, and adds up what it returns.
     template <class Write>
     std::uint64_t for_each_batch(const statement::Write& statement, bool reads_rows, const Write& write);
-    void add_returned(WrittenRows* written, Batch* new_rows, Batch& query_rows);
+    void add_returned(const statement::Write& statement, Batch* new_rows, Batch& query_rows);
 
     const PhysicalQuery& query_;
     WriteTransaction& transaction_;
     StatementScope& scope_;
     Execution execution_;
+    std::optional<WrittenRows> written_;
     std::unique_ptr<HeldRows> returned_;
 };
 

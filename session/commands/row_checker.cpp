@@ -16,16 +16,18 @@ std::vector<ColumnId> ids_of_columns(const Table& table) {
 
 }  // namespace
 
-RowChecker::Ruled::Ruled(const Table& table, const RowRules& rules, StatementScope& scope)
-    : environment(scope.environment_of(rules.columns)),
+RowChecker::Ruled::Ruled(const Table& table, const RowRules& rules, Environment given)
+    : environment(std::move(given)),
       ids(ids_of_columns(table)),
       values(rules.values, ids, environment),
       checks(rules.checks, ids, environment),
-      completed(table.types(), scope.memory) {}
+      completed(table.types(), environment.context) {}
 
-RowChecker::RowChecker(const Table& table, const RowRules* rules, StatementScope& scope)
-    : table_(table), rules_(rules), packed_(table.types(), scope.memory) {
-    if (rules != nullptr) ruled_.emplace(table, *rules, scope);
+RowChecker::RowChecker(const Table& table, const RowRules* rules, const CallEnvironment& call,
+                       Context& memory, const Interrupt& interrupt)
+    : table_(table), rules_(rules), packed_(table.types(), memory) {
+    if (rules != nullptr)
+        ruled_.emplace(table, *rules, Environment{rules->columns, {}, call, memory, interrupt});
 }
 
 Batch& RowChecker::complete(Batch& batch) {

@@ -13,7 +13,10 @@ namespace sortie::engine {
 class RowChecker {
 public:
     /// `rules` may be null.
-    RowChecker(const Table& table, const RowRules* rules, StatementScope& scope);
+    RowChecker(const Table& table, const RowRules* rules, StatementScope& scope)
+        : RowChecker(table, rules, scope.environment, scope.memory, scope.interrupt) {}
+    RowChecker(const Table& table, const RowRules* rules, const CallEnvironment& call, Context& memory,
+               const Interrupt& interrupt);
     RowChecker(const RowChecker&) = delete;
 
     /// The batch's first columns are the table's. Calls visit(row, position) for each row, up to one that
@@ -29,7 +32,7 @@ public:
 
 private:
     struct Ruled {
-        Ruled(const Table& table, const RowRules& rules, StatementScope& scope);
+        Ruled(const Table& table, const RowRules& rules, Environment given);
 
         Environment environment;
         std::vector<ColumnId> ids;

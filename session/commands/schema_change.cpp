@@ -7,6 +7,7 @@
 #include "session/commands/row_checker.hpp"
 #include "storage/catalog/catalog.hpp"
 #include "storage/catalog/catalog_store.hpp"
+#include "storage/catalog/statistics_builder.hpp"
 #include "types/failure.hpp"
 
 namespace sortie::engine {
@@ -39,14 +40,16 @@ void name_indexes(Table& table, const Table* old, const Catalog& catalog) {
     }
 }
 
-void extend_statistics(Table& table) {
+void extend_statistics(Table& table, Budget& budget) {
     if (!table.statistics || table.statistics->columns.size() == table.columns.size()) return;
-    const auto longer = std::make_shared<TableStatistics>(*table.statistics);
-    for (const TableColumn& added : std::span(table.columns).subspan(longer->columns.size())) {
+    StatisticsBuilder longer(table.statistics->rows, table.columns.size(), affordable_values(budget.limit()),
+                             budget);
+    for (const ColumnStatistics& column : table.statistics->columns) longer.add(column);
+    for (const TableColumn& added : std::span(table.columns).subspan(table.statistics->columns.size())) {
         const bool is_empty = is_null(added.earlier_value);
-        longer->columns.push_back({.null_share = is_empty ? 1.0 : 0.0, .distinct = is_empty ? 0.0 : 1.0});
+        longer.add({.null_share = is_empty ? 1.0 : 0.0, .distinct = is_empty ? 0.0 : 1.0});
     }
-    table.statistics = longer;
+    table.statistics = longer.statistics();
 }
 
 void check_rows(const Table& table, const RowRules* rules, const PhysicalQuery& query,
@@ -76,7 +79,7 @@ std::uint64_t change_table(const statement::SchemaChange& change, const Physical
     Environment environment = scope.environment_of(no_columns);
     for (const auto& [column, value] : change.earlier_values)
         table.columns[column].earlier_value = evaluate_once(value, environment);
-    extend_statistics(table);
+    extend_statistics(table, scope.memory.budget());
     const bool writes_rows = query != nullptr && change.rows == statement::SchemaChange::Rows::kWritten;
     if (query != nullptr && !writes_rows) check_rows(table, change.rules.get(), *query, scope);
 
@@ -99,11 +102,12 @@ std::uint64_t change_table(const statement::SchemaChange& change, const Physical
 
     std::uint64_t count = 0;
     if (writes_rows) {
+        table.indexes.clear();  // they are built afterwards, by sorting
         const statement::Insert insert{
-            {.table = std::make_shared<const Table>(table), .rules = change.rules}};
-        count = Modification(*query, transaction, scope).apply_without_indexes(insert);
+            {.table = std::make_shared<const Table>(std::move(table)), .rules = change.rules}};
+        count = Modification(*query, transaction, scope).apply(insert);
     }
-    const std::shared_ptr<const Table> saved = catalog.find_table(table.name);
+    const std::shared_ptr<const Table> saved = catalog.find_table(change.table->name);
     for (const std::size_t i : unbuilt) build_index(saved, saved->indexes[i], transaction, scope);
     return count;
 }

@@ -16,6 +16,7 @@ public:
     /// The batches have the same size, and any may be null. Ends the life of earlier results.
     void start(Batch* new_rows, Batch* old_rows, Batch* query_rows);
     const Vector& evaluate(std::size_t which) { return evaluator_.evaluate(which, all_rows(inputs_.size())); }
+    void forget_parameters() { evaluator_.forget_parameters(); }
     /// RETURNING.
     void add_to(HeldRows& held);
 

@@ -61,12 +61,35 @@ constexpr const char* kSealedSchema = R"(
     INSERT INTO s SELECT id, left(note, 600) FROM t WHERE id <= 120;
     UPDATE s SET note = 'revised' WHERE id = 30)";
 
+/// These run on a database of their own, whose views show its sequence and its schema.
+constexpr std::array kApplicationStatements{
+    "INSERT INTO a (name) SELECT 'n' || i FROM generate_series(5, 15) i ON CONFLICT (lower(name)) DO UPDATE "
+    "SET n = a.n + 1 RETURNING *",
+    "ALTER TABLE a ADD c text DEFAULT 'c', DROP data, ADD CHECK (n < 9)",
+    "ALTER TABLE a ALTER n TYPE numeric USING n * 0.5",
+    "ALTER TABLE a RENAME name TO title",
+    "CREATE INDEX ON a ((data ->> 'k')) WHERE name > 'N2'",
+    "SELECT setval('a_id_seq', 99)",
+    "CREATE TEMP TABLE b AS SELECT jsonb_agg(data), now() AT TIME ZONE 'Europe/Oslo' IS NULL FROM a",
+};
+constexpr const char* kApplication = "SET timezone = 'Asia/Tokyo'";
+constexpr const char* kApplicationSchema = R"(
+    CREATE TABLE a (id serial PRIMARY KEY, name text CHECK (name <> ''), n int DEFAULT 1, data jsonb);
+    CREATE UNIQUE INDEX ON a (lower(name));
+    INSERT INTO a (name, data) SELECT 'N' || i, jsonb_build_object('k', i) FROM generate_series(1, 10) i;
+    CREATE VIEW v AS SELECT name, last_value FROM a, a_id_seq;
+    CREATE VIEW w AS SELECT constraint_name FROM information_schema.table_constraints)";
+
 struct FaultCase {
     std::string sql;
     std::string settings = {};
 
     /// Forced runs have many more steps, most of them alike, and different ones each time.
-    std::size_t step() const { return step_between_faults() * (settings.starts_with("SET force") ? 7 : 1); }
+    std::size_t step() const {
+        return step_between_faults() * (settings.starts_with("SET force") ? 7
+                                        : settings == kApplication        ? 3
+                                                                          : 1);
+    }
 };
 
 std::vector<FaultCase> fault_cases() {
@@ -79,6 +102,7 @@ std::vector<FaultCase> fault_cases() {
             cases.push_back({sql, settings});
     }
     for (const char* sql : kSealingStatements) cases.push_back({sql, kSealing});
+    for (const char* sql : kApplicationStatements) cases.push_back({sql, kApplication});
     cases.push_back({"DELETE FROM t WHERE id < 50", "SET synchronous_commit = off"});
     return cases;
 }
@@ -93,7 +117,8 @@ struct FaultTrial {
         };
         static const std::string plain = make(kFaultSchema);
         static const std::string sealed = make(std::string(kFaultSchema) + ";" + kSealedSchema);
-        return settings == kSealing ? sealed : plain;
+        static const std::string application = make(kApplicationSchema);
+        return settings == kSealing ? sealed : settings == kApplication ? application : plain;
     }
 
     explicit FaultTrial(const std::string& settings = {})
@@ -133,6 +158,7 @@ struct FaultedStatement : FaultCase {
     /// Once the fault has gone: a statement that failed changed nothing, and can be run again.
     void require_recovery(FaultTrial& trial, const Error& error) const {
         INFO(error.what());
+        if (sql.starts_with("CREATE TEMP")) return require_recovery_of_temporary(trial, error);
         trial.require_nothing_held();
         if (error.sqlstate() == "08007" ||
             (trial.disk.has_failed_a_sync && error.sqlstate() != "none" && !is_backup())) {
@@ -151,6 +177,18 @@ struct FaultedStatement : FaultCase {
         }
         REQUIRE((trial.state() == after));
         REQUIRE(trial.connection.check_integrity().empty());
+    }
+
+    /// A connection keeps a little for its temporary tables until it closes.
+    void require_recovery_of_temporary(FaultTrial& trial, const Error& error) const {
+        if (error.sqlstate() != "none") {
+            REQUIRE((trial.state() == before));
+            trial.connection.execute(sql);
+        }
+        REQUIRE((trial.state() == after));
+        REQUIRE(trial.connection.check_integrity().empty());
+        trial.connection = trial.database.connect();
+        trial.require_nothing_held();
     }
 
     bool is_backup() const { return sql.starts_with("VACUUM INTO"); }
@@ -235,8 +273,9 @@ TEST_CASE("the memory limit or the disk runs out at any point") {
         state = error.sqlstate();
         hog.reset();
         trial.disk.capacity = SIZE_MAX;
-        // With nothing to spare, only a DROP gets by: the file's free pages are enough for it.
-        const bool may_succeed = spare > 0 || (is_disk && statement.sql.starts_with("DROP"));
+        // With nothing to spare, only a small change to the catalog gets by.
+        const bool may_succeed =
+            spare > 0 || (is_disk && statement.sql.starts_with("DROP")) || statement.settings == kApplication;
         REQUIRE((state == (is_disk ? "53100" : "53200") || (state == "none" && may_succeed)));
         statement.require_recovery(trial, error);
     }

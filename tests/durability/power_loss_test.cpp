@@ -31,6 +31,13 @@ constexpr const char* kMixedWorkload[] = {
     "BEGIN; SET force_seal = on; UPDATE t SET note = 'sealed' WHERE id = 61; RESET force_seal; COMMIT",
     "UPDATE t SET note = 'revised' WHERE id = 62",
     "DELETE FROM t WHERE id BETWEEN 100 AND 250",
+    "BEGIN; CREATE SEQUENCE s; CREATE VIEW n AS SELECT * FROM s; ALTER TABLE t ADD n int DEFAULT 0 CHECK (n "
+    ">= 0); COMMIT",
+    "SELECT nextval('s')",
+    "BEGIN; INSERT INTO t (id) VALUES (61), (-1) ON CONFLICT (id) DO UPDATE SET n = nextval('s'); SAVEPOINT "
+    "p; DELETE FROM t; TRUNCATE big; ROLLBACK TO p; COMMIT",
+    "CREATE INDEX ON t (length(note)) WHERE id < 1000",
+    "ALTER TABLE t DROP n",
     "VACUUM",
     "DROP TABLE big",
     "INSERT INTO t VALUES (0, 'last')",

@@ -55,6 +55,7 @@ class ArrowTest(unittest.TestCase):
             pa.string(): "naïve",
             pa.binary(): b"\0\xff",
             pa.date32(): MOMENT.date(),
+            pa.time64("us"): MOMENT.time(),
             pa.timestamp("us"): MOMENT.replace(tzinfo=None),
             pa.timestamp("us", "UTC"): MOMENT,
             pa.month_day_nano_interval(): (1, -2, 3000),
@@ -77,6 +78,12 @@ class ArrowTest(unittest.TestCase):
             (pa.nulls(2), [None, None]),
         ]:
             self.assertEqual(self.through(pa.table({"c": array}))["c"].to_pylist(), expected)
+
+    def test_uuid_char_and_json_leave_as_text(self) -> None:
+        table = pa.table({"u": pa.array([bytes(range(16))], pa.uuid())})
+        result = self.through(table, "SELECT u, pg_typeof(u) AS type, 'a'::char(2) AS c, to_jsonb(u) AS j FROM t")
+        text = "00010203-0405-0607-0809-0a0b0c0d0e0f"
+        self.assertEqual(result.to_pylist(), [{"u": text, "type": "uuid", "c": "a ", "j": f'"{text}"'}])
 
     def test_arrays_become_lists(self) -> None:
         result = self.through(pa.table({"s": ["a", None]}), "SELECT array_agg(s) AS s, NULL::int[] AS n FROM t")

@@ -58,6 +58,23 @@ static void read_rows(sortie_result* result) {
     EXPECT(!has_row);
 }
 
+static void return_a_row(sortie_connection* connection) {
+    sortie_result* result = NULL;
+    sortie_value value = {.kind = SORTIE_TEXT, .data = "{\"a\":1}", .size = 7};
+    bool has_row = false;
+    SUCCEEDS(sortie_execute(connection,
+                            "CREATE TABLE d (j jsonb, u uuid DEFAULT uuidv7(), t time DEFAULT '1:02')"));
+    SUCCEEDS(sortie_query(connection, "INSERT INTO d VALUES ($1) RETURNING *", &value, 1, &result));
+    SUCCEEDS(sortie_next(result, &has_row));
+    SUCCEEDS(sortie_get(result, 0, SORTIE_TEXT, &value));
+    EXPECT(value.size == 8 && memcmp(value.data, "{\"a\": 1}", 8) == 0);
+    SUCCEEDS(sortie_get(result, 1, SORTIE_TEXT, &value));
+    EXPECT(value.size == 36);
+    SUCCEEDS(sortie_get(result, 2, SORTIE_TEXT, &value));
+    EXPECT(value.size == 8 && memcmp(value.data, "01:02:00", 8) == 0);
+    sortie_result_free(result);
+}
+
 int main(void) {
     sortie_database* database = NULL;
     sortie_connection* connection = NULL;
@@ -68,6 +85,7 @@ int main(void) {
     SUCCEEDS(sortie_connect(database, &connection));
     sortie_database_free(database);
     insert_rows(connection);
+    return_a_row(connection);
 
     sortie_error* error = sortie_query(connection, "SELECT nothing FROM t", NULL, 0, &result);
     EXPECT(error != NULL && sortie_error_position(error) == 7 && result == NULL && has_state(error, "42703"));

@@ -120,7 +120,7 @@ TEST_CASE("settings are checked, shown, reset and rolled back") {
         CHECK(state_of(connection, std::string("SET ") + bad) == "22023");
     }
     CHECK(state_of(connection, "SET nothing = 1") == "42704");
-    CHECK(state_of(connection, "SET timezone = 'CET'") == "0A000");
+    CHECK(state_of(connection, "SET timezone = 'Mars/Olympus'") == "22023");
 }
 
 }  // namespace sortie::testing

@@ -20,6 +20,11 @@ OF_ARRAYS = {
 POSTGRES_SET_UP = [
     f"CREATE FUNCTION {name}(anyarray) RETURNS {result} IMMUTABLE LANGUAGE sql AS 'SELECT {body}'"
     for name, (result, body) in OF_ARRAYS.items()
+] + [
+    f"CREATE FUNCTION {choice}_of({kind}, {kind}) RETURNS {kind} IMMUTABLE STRICT RETURN {choice}($1, $2); "
+    f"CREATE AGGREGATE {name}({kind}) (sfunc = {choice}_of, stype = {kind})"
+    for kind in ("uuid", "jsonb")
+    for name, choice in (("min", "least"), ("max", "greatest"))
 ]
 
 

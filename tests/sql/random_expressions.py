@@ -15,9 +15,12 @@ SQL_TYPES = {
     "day": "date",
     "time": "timestamp",
     "bool": "boolean",
+    "clock": "time",
+    "uuid": "uuid",
+    "json": "jsonb",
 }
 TYPES = list(SQL_TYPES)
-TYPE_WEIGHTS = [6, 2, 2, 2, 4, 1, 1, 1]
+TYPE_WEIGHTS = [12, 4, 4, 4, 8, 2, 2, 2, 1, 1, 2]
 
 LITERALS = {
     "int": ["0", "1", "2", "3", "5", "7", "12", "(-1)", "(-4)", "100"],
@@ -28,6 +31,9 @@ LITERALS = {
     "day": [f"date '{text}'" for text in ("2024-02-29", "2024-03-01", "1999-12-31", "2023-01-31")],
     "time": [f"timestamp '{text}'" for text in ("2024-03-01", "2024-02-29 23:59:59.5", "1969-07-20 20:17")],
     "bool": ["true", "false"],
+    "clock": [f"time '{text}'" for text in ("00:00", "09:30:00.5", "24:00")],
+    "uuid": [f"md5('{number}')::uuid" for number in range(3)],
+    "json": [f"'{text}'::jsonb" for text in ("null", "2", '"a"', "[]", "[1, [2]]", "true")],
 }
 
 # The values of row i, scattered by the number k.
@@ -44,6 +50,9 @@ COLUMN_VALUES = {
     "day": ["date '2024-02-20' + i * {k} % 17"],
     "time": ["timestamp '2024-02-28' + i * {k} % 101 * interval '47 minutes 0.5 seconds'"],
     "bool": ["i * {k} % 3 = 0"],
+    "clock": ["time '22:00' + i * {k} % 29 * interval '17 minutes'"],
+    "uuid": ["md5((i * {k} % 19)::text)::uuid"],
+    "json": ["to_jsonb(i * {k} % 13 - 3)", "jsonb_build_object('a', i * {k} % 5, 'b', ARRAY[i % 2, i * {k} % 3])"],
 }
 
 # {same} is the type being made, and every {any} in one template is one type.
@@ -75,6 +84,8 @@ SCALARS = {
         "({num} % 1000)::int",
         "({big} % 7)::int",
         "{bool}::int",
+        "regexp_count({txt}, '[a-c]|e ')",
+        "extract(minute FROM {clock})::int",
     ],
     "big": ["({big} + {int})", "({big} / 3)", "({big} - {big})", "{int}::bigint"],
     "num": [
@@ -109,12 +120,20 @@ SCALARS = {
         "age({time}, {time})::text",
         "ARRAY[{any}, {any}]::text",
         "to_char({time}, 'YYYY-MM-DD HH24:MI Dy')",
+        "to_char({num}, 'FM999G990D0MI')",
+        "regexp_replace({txt}, '([a-e]+) ?', '<\\1>', 'g')",
+        "({json} ->> 'a')",
+        "{txt}::char(3)::text",
     ],
+    "clock": ["{time}::time", "({clock} + {int} % 99 * interval '25 minutes')"],
+    "uuid": ["md5({txt})::uuid"],
+    "json": ["({json} -> 'b')", "({json} || {json})", "jsonb_build_array({int}, {txt})", "to_jsonb({any})"],
     "day": ["({day} + {int} % 400)", "{time}::date"],
     "time": [
         "({time} + {int} % 50 * interval '1 hour')",
         "({day} - interval '1 month')",
         "date_trunc('week', {time})",
+        "({time} AT TIME ZONE 'America/New_York' AT TIME ZONE 'Asia/Kathmandu')",
         "date_bin('6 hours', {time}, timestamp '2000-01-01')",
     ],
     "bool": [
@@ -137,6 +156,8 @@ SCALARS = {
         "(({any}, {int}) > ({any}, {int}))",
         "(({int}, {any}, {txt}) <= ({int}, {any}, {txt}))",
         "({txt} LIKE '%a_%')",
+        "({txt} ~* '^(a|b).?$')",
+        "({json} @> {json})",
         "({txt} NOT ILIKE 'b%')",
     ],
 }
@@ -166,6 +187,9 @@ AGGREGATES = {
     ],
     "day": [],
     "time": [],
+    "clock": [],
+    "uuid": [],
+    "json": [],
     "bool": ["bool_and({bool}){clauses}", "bool_or({bool}){clauses}"],
 }
 
@@ -183,6 +207,7 @@ ORDERED_AGGREGATES = {
         "md5(string_agg({value}::text, ',' ORDER BY {order} {value} {direction}){clauses})",
         "md5(array_agg({value} ORDER BY {order} {value} {direction}){clauses}::text)",
         "left(array_agg(DISTINCT {value} ORDER BY {value} {direction}){clauses}::text, 60)",
+        "md5(jsonb_agg({value} ORDER BY {order} {value} {direction}){clauses}::text)",
         "cume_dist(1) WITHIN GROUP (ORDER BY {int} {direction}){clauses}::text",
         "percent_rank(NULL::int) WITHIN GROUP (ORDER BY {int} {direction}){clauses}::text",
         "left(string_agg(DISTINCT {txt}, ';'){clauses}, 60)",

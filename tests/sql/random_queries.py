@@ -69,6 +69,7 @@ class Generator:
             f"CREATE TABLE {name} (id int {self.pick(['PRIMARY KEY', 'NOT NULL'])}, {definitions})",
             f"INSERT INTO {name} SELECT i, {', '.join(values)} FROM generate_series(1, {rows}) AS g(i)",
             *self.some(0, 3, lambda: f"CREATE INDEX ON {name} ({self.index_keys(columns)})"),
+            *self.some(0, 1, lambda: f"CREATE INDEX ON {name} ((c0 + 1), lower(c1)) WHERE c0 IS NOT NULL"),
             *([f"ANALYZE {name}"] if self.chance(0.7) else []),
         ]
 

@@ -37,7 +37,7 @@ class SeriesGenerator(Generator):
         on = " AND ".join([*tests, f"{time} {sign} {self.pick(others)}"])
         nearest = f"SELECT * FROM {right.sql} WHERE {on} ORDER BY {time} {'DESC' * ('<' in sign)} LIMIT 1"
         join = f"{side} JOIN LATERAL ({nearest}) AS {alias} ON true"
-        if self.chance(0.5):
+        if self.chance(0.5) and kind != "json":
             join = either(f"ASOF {side} JOIN {right.sql} ON {on}", join)
         return Source(f"({left.sql} {join})", [*left.columns, (time, kind)], left.rows, left.key)
 

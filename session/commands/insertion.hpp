@@ -1,6 +1,8 @@
 #pragma once
 
 #include <bitset>
+#include <memory_resource>
+#include <optional>
 #include <unordered_map>
 
 #include "session/commands/row_checker.hpp"
@@ -9,23 +11,25 @@
 
 namespace sortie::engine {
 
-/// INSERT ... ON CONFLICT. It goes a row at a time, since each may meet the one before.
-class Upsert {
+/// What an INSERT does with the rows of its query. ON CONFLICT goes a row at a time, since each may meet the
+/// one before.
+class Insertion {
 public:
-    /// `written` and `returned` are null unless the statement needs them.
-    Upsert(const statement::Insert& insert, TableWriter& writer, WrittenRows* written, HeldRows* returned,
-           PageNumber heap_pages, StatementScope& scope);
+    Insertion(const statement::Insert& insert, const PhysicalQuery& query, const Environment& environment);
 
-    /// Returns whether it inserted or updated.
-    bool apply(RowPointer proposed);
+    /// Before each run of the statement. `returned` is null without RETURNING.
+    void start(TableWriter& writer, HeldRows* returned, PageNumber heap_pages);
+    /// Returns how many it inserted or updated.
+    std::size_t add(Batch& batch);
 
 private:
     /// Presents one packed row as a batch.
     struct LoneRow {
         RowPointer row = nullptr;
-        Batch batch;
+        std::optional<Batch> batch;
     };
 
+    bool upsert(RowPointer proposed);
     bool update(RowId id, RowPointer proposed);
     Batch& show(LoneRow& lone, RowPointer row);
     void note_written(RowId id);
@@ -34,20 +38,22 @@ private:
     static constexpr RowId kRowsPerMark = 256;
 
     const statement::Insert& insert_;
-    const statement::OnConflict& conflict_;
-    TableWriter& writer_;
-    WrittenRows* written_;
-    HeldRows* returned_;
-    StatementScope& scope_;
+    Environment environment_;
+    RowChecker checker_;
+    /// Only with RETURNING or DO UPDATE.
+    std::optional<WrittenRows> written_;
+    TableWriter* writer_ = nullptr;
+    HeldRows* returned_ = nullptr;
+
     std::vector<std::size_t> fields_;
     LoneRow new_;
     LoneRow old_;
     Array<std::byte> old_bytes_;
     std::optional<Batch> updated_;
-    std::optional<RowChecker> checker_;
+    std::optional<RowChecker> update_checker_;
 
     /// The rows of later pages are all the statement's own. Those of the others have a bit each.
-    PageNumber heap_pages_;
+    PageNumber heap_pages_ = 0;
     std::pmr::unordered_map<RowId, std::bitset<kRowsPerMark>> marks_;
 };
 
