@@ -4,8 +4,10 @@
 #include "types/failure.hpp"
 #include "types/utf8.hpp"
 
+#include <algorithm>
 #include <array>
 #include <climits>
+#include <span>
 
 namespace sortie::engine {
 namespace {
@@ -19,6 +21,35 @@ namespace {
 }
 
 bool is_word_character(char c) { return is_letter(c) || is_digit(c) || c == '_'; }
+
+bool allows_none(std::string_view quantifier) {
+    return quantifier.starts_with('*') || quantifier.starts_with('?') || quantifier.starts_with("{0");
+}
+
+/// Takes a character, class or simple group, and says whether it surely matches some word characters and
+/// nothing else.
+bool take_word_atom(std::string_view& pattern) {
+    if (take_prefix(pattern, "(?:") || take_prefix(pattern, "(")) {
+        do {
+            do {
+                if (pattern.starts_with('(') || !take_word_atom(pattern)) return false;
+                take_prefix(pattern, "+");
+            } while (!pattern.starts_with('|') && !pattern.starts_with(')'));
+        } while (take_prefix(pattern, "|"));
+        return take_prefix(pattern, ")");
+    }
+    const bool is_class = take_prefix(pattern, "[");
+    constexpr std::array<std::string_view, 10> kClasses{
+        "\\w", "\\d", "a-z", "A-Z", "0-9", "[:alpha:]", "[:alnum:]", "[:digit:]", "[:lower:]", "[:upper:]"};
+    do {
+        const auto known = std::span(kClasses).first(is_class ? kClasses.size() : 2);
+        if (std::ranges::any_of(known, [&](std::string_view name) { return take_prefix(pattern, name); }))
+            continue;
+        if (pattern.empty() || !is_word_character(pattern.front())) return false;
+        pattern.remove_prefix(1);
+    } while (is_class && !take_prefix(pattern, "]"));
+    return true;
+}
 
 class RegexTranslator {
 public:
@@ -80,12 +111,14 @@ private:
 
     void add_next() {
         const char next = rest_.front();
+        const bool follows_word = note_words();
         if (is_expanded_ && (is_space(next) || next == '#')) {
             rest_.remove_prefix(next == '#' ? std::min(rest_.find('\n'), rest_.size()) : 1);
         } else if (skip("[[:<:]]") || skip("\\m")) {
-            add_word_edge(rest_.empty() ? ' ' : rest_.front(), "([\\");
+            std::string_view ahead = rest_;
+            add_word_edge(take_word_atom(ahead) && !allows_none(ahead));
         } else if (skip("[[:>:]]") || skip("\\M")) {
-            add_word_edge(out_.back(), ")]+*?}");
+            add_word_edge(follows_word);
         } else if (skip("\\")) {
             add_escape(false);
         } else if (skip("[")) {
@@ -104,10 +137,23 @@ private:
         }
     }
 
+    /// Whether a word character surely comes before this place.
+    bool note_words() {
+        const bool follows_word = word_end_ == rest_.data();
+        std::string_view ahead = rest_;
+        if ((word_end_ == nullptr || rest_.data() >= word_end_) && take_word_atom(ahead) &&
+            (follows_word || !allows_none(ahead))) {
+            const std::size_t quantifier =
+                ahead.starts_with('{') ? ahead.find('}') + 1 : ahead.find_first_not_of("*+?");
+            word_end_ = ahead.data() + std::min(quantifier, ahead.size());
+        }
+        return follows_word;
+    }
+
     /// RE2 has one test for both ends of a word. It is the same where the word stands beside it.
-    void add_word_edge(char neighbour, std::string_view may_be_word) {
-        if (!is_word_character(neighbour) && may_be_word.find(neighbour) == std::string_view::npos)
-            fail_beyond_re2("the start or end of a word with no word beside it");
+    void add_word_edge(bool is_beside_word) {
+        if (!is_beside_word)
+            fail_beyond_re2("the start or end of a word that may have no word character beside it");
         out_ += "\\b";
         can_repeat_ = false;
     }
@@ -203,6 +249,8 @@ private:
     std::string_view rest_;
     std::string out_;
     bool can_repeat_ = false;
+    /// Of the last part of the pattern that surely ends in a word character.
+    const char* word_end_ = nullptr;
     bool is_greedy_ = true;
 
     bool ignores_case_ = false;

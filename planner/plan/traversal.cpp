@@ -45,6 +45,8 @@ void add_columns_read(const Expression& expression, ColumnSet& columns) {
 
 }  // namespace
 
+std::pair<ColumnSet::iterator, bool> ColumnSet::insert(ColumnId id) { return flat_set::insert(id); }
+
 ColumnSet set_of(std::span<const ColumnId> columns) {
     ColumnSet::sequence_type sorted(columns.begin(), columns.end());
     std::ranges::sort(sorted);

@@ -1,7 +1,7 @@
 -- Every pattern against every text.
 CREATE TABLE texts AS SELECT unnest(ARRAY['', 'abcd', 'foobar foo', E'a1\nB22 é', 'xx-12.5 (Y)', 'aaa']) AS s;
-CREATE TABLE patterns AS SELECT unnest(ARRAY['', 'a', 'a*', 'a|ab|abc', '(foo|foobar)( )?', '^.', '.$', '\d+', '(\d)(\d)?', '[[:upper:]]', '[^a-c]+', '\w+', '\s', '\S\W', '\mf', 'o\M', '\yB', 'a{2}', 'a{1,}?', '(?i)b', '(?:a)(b)', '\.', '[]x-]', '[\d.]+', '.*', '.+?', '\Aa', 'd\Z', '\x61', '\u00e9', '(x)|(a)', '\(.\)', '***=(Y)', '(?x) a \  b # c', 'a{,2}', '$', '\n', '\B', '[[:alpha:][:digit:]]{2,3}']) AS p;
-SELECT p, s, s ~ p, s ~* p, s !~ p, regexp_match(s, p), substring(s FROM p), regexp_count(s, p), regexp_replace(s, p, '<\&|\1>'), regexp_replace(s, p, '_', 'g'), regexp_split_to_array(s, p), regexp_instr(s, p), regexp_substr(s, p, 1, 2) FROM patterns, texts WHERE p !~ '\\[mM]' ORDER BY 1, 2;
+CREATE TABLE patterns AS SELECT unnest(ARRAY['', 'a', 'a*', 'a|ab|abc', '(foo|foobar)( )?', '^.', '.$', '\d+', '(\d)(\d)?', '[[:upper:]]', '[^a-c]+', '\w+', '\s', '\S\W', '\mf', 'o\M', '\m(foo|B\d+)\M', '\m[a-z]\w*\M', '[[:<:]]\d{2}[[:>:]]', '\yB', 'a{2}', 'a{1,}?', '(?i)b', '(?:a)(b)', '\.', '[]x-]', '[\d.]+', '.*', '.+?', '\Aa', 'd\Z', '\x61', '\u00e9', '(x)|(a)', '\(.\)', '***=(Y)', '(?x) a \  b # c', 'a{,2}', '$', '\n', '\B', '[[:alpha:][:digit:]]{2,3}']) AS p;
+SELECT p, s, s ~ p, s ~* p, s !~ p, regexp_match(s, p), substring(s FROM p), regexp_count(s, p), regexp_replace(s, p, '<\&|\1>'), regexp_replace(s, p, '_', 'g'), regexp_split_to_array(s, p), regexp_instr(s, p), regexp_substr(s, p, 1, 2) FROM patterns, texts ORDER BY 1, 2;
 SELECT f, regexp_matches(E'ab\nAB', '^a.|b$|b.a', f) FROM unnest(ARRAY['g', 'gi', 'gn', 'gim', 'gip', 'giw', 'gis', 'gic', 'gq', '']) f;
 SELECT regexp_split_to_table('a  b c', '\s+'), regexp_split_to_table('añb', '');
 SELECT m, n FROM regexp_matches('a=1, b=2', '(\w)=(\d)', 'g') WITH ORDINALITY AS r(m, n);

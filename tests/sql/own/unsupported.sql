@@ -20,6 +20,8 @@ ALTER TABLE t ADD CONSTRAINT to_itself FOREIGN KEY (a) REFERENCES t (a);
 CREATE TABLE u (a int GENERATED ALWAYS AS (1) STORED);
 SELECT 'aa' ~ '(a)\1';
 SELECT 'a' ~ 'a(?=b)';
+SELECT 'a' ~ '\m(.)';
+SELECT 'a' ~ ' \w*\M';
 SELECT '{}'::jsonb @? '$.a';
 SELECT * FROM information_schema.triggers;
 SELECT current_time;
