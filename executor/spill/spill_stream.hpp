@@ -7,7 +7,6 @@
 #include <cassert>
 #include <optional>
 #include <vector>
-#include <cassert>
 
 #include "storage/spill/io_queue.hpp"
 #include "types/row_layout.hpp"

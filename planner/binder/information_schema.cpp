@@ -165,6 +165,7 @@ void list_constraint(Listing& out, const std::string& view, const Table& table, 
 void list_catalog(Listing& out, const std::string& view, bool is_temporary,
                   const BindEnvironment& environment) {
     const Catalog& catalog = environment.catalog_of(is_temporary);
+    if (view == "schemata" && !is_temporary) out.add(false, {});
     std::vector<std::string> of_identities;
     catalog.for_each_name(NameKind::kTable, [&](std::string_view name) {
         const std::shared_ptr<const Table> table = catalog.find_table(name);
@@ -207,6 +208,10 @@ constexpr std::pair<std::string_view, std::string_view> kInformationViews[] = {
     {"table_constraints",
      "constraint_catalog constraint_schema constraint_name table_catalog table_schema table_name "
      "constraint_type is_deferrable initially_deferred"},
+    {"referential_constraints",
+     "constraint_catalog constraint_schema constraint_name unique_constraint_catalog "
+     "unique_constraint_schema unique_constraint_name match_option update_rule delete_rule"},
+    {"schemata", "catalog_name schema_name"},
     {"check_constraints", "constraint_catalog constraint_schema constraint_name check_clause"},
     {"key_column_usage",
      "constraint_catalog constraint_schema constraint_name table_catalog table_schema table_name column_name "

@@ -6,6 +6,19 @@
 
 namespace sortie::engine::syntax {
 
+namespace {
+
+/// There are no arrays of rows, but an array of their JSON serves array_to_json as well.
+void gather_as_json(Expr& array) {
+    const auto* call = array.as<FunctionCall>();
+    if (call == nullptr || call->name != "array_agg" || array.args.size() != 1 || clauses_of(array).distinct)
+        return;
+    if (array.args[0].as<ColumnName>() || array.args[0].is(Construct::kRow))
+        wrap_in(array.args[0], FunctionCall{"to_json"}, array.position);
+}
+
+}  // namespace
+
 Expr Grammar::function_call(Name function) {
     Expr call{function.position, FunctionCall{std::move(function.text)}};
     auto clauses = std::make_unique<CallClauses>();
@@ -22,6 +35,7 @@ Expr Grammar::function_call(Name function) {
             fail_unsupported(call.position, to_upper(name));
         throw;
     }
+    if (call.as<FunctionCall>()->name == "array_to_json" && !call.args.empty()) gather_as_json(call.args[0]);
     call_suffixes(*clauses);
     if (clauses->star || clauses->distinct || !clauses->order.empty() || clauses->filter || clauses->over ||
         clauses->ignores_nulls || clauses->json || !clauses->argument_names.empty()) {

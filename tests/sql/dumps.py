@@ -18,7 +18,9 @@ Command = Sequence[str | Path]
 
 def run(shell: Command, script: str, stops: bool = True) -> str:
     flags = ["-qAt", "-v", "VERBOSITY=sqlstate" if not stops else "ON_ERROR_STOP=1"]
-    done = subprocess.run([*shell, *flags], input=script, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    done = subprocess.run(
+        [*shell, *flags], input=script, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False
+    )
     if stops and done.returncode != 0:
         sys.exit(f"{shell[0]} failed:\n{done.stdout[-2000:]}")
     return done.stdout

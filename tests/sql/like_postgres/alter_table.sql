@@ -101,3 +101,4 @@ CREATE VIEW midnight AS SELECT timestamptz '2024-01-01' AS t, '{2024-01-01}'::ti
 SET timezone = 'UTC';
 INSERT INTO z DEFAULT VALUES RETURNING t;
 SELECT * FROM midnight;
+SELECT schema_name, (SELECT count(*) FROM information_schema.referential_constraints) FROM information_schema.schemata WHERE schema_name = 'public';
