@@ -83,7 +83,7 @@ OneRowInserts::Outcome OneRowInserts::run(const std::shared_ptr<const CompiledSt
     kept_.reserve(kMostKeptInserts);
     std::unique_ptr<Ready> ready;
     std::erase_if(kept_, [&](std::unique_ptr<Ready>& own) {
-        if (own->statement.lock() == compiled) ready = std::move(own);
+        if (own->statement.lock() == compiled) ready.swap(own);
         return !own || own->statement.expired();
     });
     if (!ready) ready = std::make_unique<Ready>(compiled, scope);

@@ -24,8 +24,8 @@ std::pair<std::size_t, std::string_view> json_magnitude(std::string_view number)
 
 int compare_json_numbers(std::string_view a, std::string_view b) {
     if (a.starts_with('-') != b.starts_with('-')) return a.starts_with('-') ? -1 : 1;
-    const auto order = json_magnitude(a) <=> json_magnitude(b);
-    return order == 0 ? 0 : (order < 0) != a.starts_with('-') ? -1 : 1;
+    const auto left = json_magnitude(a), right = json_magnitude(b);
+    return left == right ? 0 : (left < right) != a.starts_with('-') ? -1 : 1;
 }
 
 int compare_json_strings(std::string_view a, std::string_view b) {

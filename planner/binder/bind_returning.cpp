@@ -29,6 +29,7 @@ std::vector<std::size_t> infer_arbiters(const syntax::IndexDefinition& target, c
                                         const BindEnvironment& environment) {
     TableExpressions expressions(table, environment);
     std::vector<Expression> wanted;
+    wanted.reserve(target.keys.size());
     for (const syntax::IndexDefinition::Key& key : target.keys) {
         wanted.push_back(key.expression
                              ? expressions.bind_new(*key.expression, "index expressions").value

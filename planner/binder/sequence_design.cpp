@@ -67,7 +67,7 @@ SequenceChange new_sequence(std::string name, const syntax::SequenceOptions& opt
     return made;
 }
 
-SequenceChange changed_sequence(Sequence sequence, SequencePosition position,
+SequenceChange changed_sequence(const Sequence& sequence, SequencePosition position,
                                 const syntax::SequenceOptions& options) {
     SequenceChange changed{sequence, sequence.name};
     apply_options(changed.sequence, options, false);

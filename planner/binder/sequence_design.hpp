@@ -8,7 +8,7 @@ namespace sortie::engine {
 /// Throws 22023 for options that contradict each other.
 statement::SchemaChange::SequenceChange new_sequence(std::string name, const syntax::SequenceOptions& options,
                                                      Type type = TypeId::kBigint);
-statement::SchemaChange::SequenceChange changed_sequence(Sequence sequence, SequencePosition position,
+statement::SchemaChange::SequenceChange changed_sequence(const Sequence& sequence, SequencePosition position,
                                                          const syntax::SequenceOptions& options);
 
 /// Throws 42P01, or 42809 for something else of that name.

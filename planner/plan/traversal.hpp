@@ -25,7 +25,7 @@ public:
     }
 
     std::pair<iterator, bool> insert(ColumnId id);
-    iterator insert(const_iterator, ColumnId id) { return insert(id).first; }
+    iterator insert(const const_iterator&, ColumnId id) { return insert(id).first; }
     template <class Iterator>
     void insert(Iterator first, Iterator last) {
         for (; first != last; ++first) insert(*first);

@@ -111,8 +111,9 @@ void array_position_from(const Invocation& call) {
 }
 
 void array_fill(const Invocation& call) {
+    static constexpr Text kOneNull("\0", 1);
     write_each_row(call, [&](TextBuffer& out, RowIndex row) {
-        ArrayReader sizes(TypeId::kInteger, optional_argument<Text>(call, 1, row).value_or(Text("", 1)));
+        ArrayReader sizes(TypeId::kInteger, optional_argument<Text>(call, 1, row).value_or(kOneNull));
         if (!sizes.next()) return true;
         if (sizes.is_null()) fail(sqlstate::kNullValueNotAllowed, "dimension values cannot be null");
         if (!sizes.rest().empty())
