@@ -26,9 +26,9 @@ struct QueryFinder {
 
 }  // namespace
 
-CompiledStatement::CompiledStatement(const ParsedStatement& parsed, OpenPipes& pipes, const Catalog& catalog,
-                                     std::vector<Type> types, Session& session, const Interrupt& interrupt,
-                                     bool is_named)
+CompiledStatement::CompiledStatement(const ParsedStatement& parsed, std::shared_ptr<StatementFiles> files,
+                                     const Catalog& catalog, std::vector<Type> types, Session& session,
+                                     const Interrupt& interrupt, bool is_named)
     : memory(session.instance->budget),
       catalog_version(catalog.version()),
       temporary_version(session.temporary_catalog().version()),
@@ -41,9 +41,9 @@ CompiledStatement::CompiledStatement(const ParsedStatement& parsed, OpenPipes& p
     };
     PlanningMeter meter(session.instance->budget, interrupt);
     meter.charge(sizeof(CompiledStatement));
-    bound = bind_statement(parsed, {catalog, session.instance->memory, meter, pipes, host->functions(),
-                                    host->sources(), hints, session.instance->file_access, notice,
-                                    session.temporary_catalog(), settings.zone, !is_named});
+    bound = bind_statement(parsed, {catalog, session.instance->memory, meter, std::move(files),
+                                    host->functions(), host->sources(), hints, session.instance->file_access,
+                                    notice, session.temporary_catalog(), settings.zone, !is_named});
     if (const auto* select = std::get_if<statement::Select>(&bound.node)) columns = describe_columns(*select);
     if (const auto [query, destination] = std::visit(QueryFinder(), bound.node); query != nullptr)
         plan =

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "formats/files/statement_files.hpp"
 #include "planner/binder/statement.hpp"
 #include "planner/parser/parser.hpp"
 #include "planner/physical/physical_plan.hpp"
@@ -11,8 +12,9 @@ namespace sortie::engine {
 struct CompiledStatement {
     /// `hints` are the types that the caller's values give the parameters, or kUnknown. It `is_named` if
     /// PREPARE made it.
-    CompiledStatement(const ParsedStatement& parsed, OpenPipes& pipes, const Catalog& catalog,
-                      std::vector<Type> hints, Session& session, const Interrupt& interrupt, bool is_named);
+    CompiledStatement(const ParsedStatement& parsed, std::shared_ptr<StatementFiles> files,
+                      const Catalog& catalog, std::vector<Type> hints, Session& session,
+                      const Interrupt& interrupt, bool is_named);
 
     /// Whether compiling again would make no difference.
     bool is_current(const Catalog& now, std::span<const Argument> values, const Session& session) const;

@@ -86,7 +86,9 @@ struct Dispatcher {
         rows->finish();
         cursor.open(source(), std::move(rows));
     }
-    void operator()(const statement::Insert& insert) const { modify("INSERT 0", insert); }
+    void operator()(const statement::Insert& insert) const {
+        modify(insert.is_copy ? "COPY" : "INSERT 0", insert);
+    }
     void operator()(const statement::Update& update) const { modify("UPDATE", update); }
     void operator()(const statement::Delete& erase) const { modify("DELETE", erase); }
     void operator()(const statement::Truncate& statement) const {

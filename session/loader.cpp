@@ -117,13 +117,11 @@ std::shared_ptr<const Table> Loader::current_table() const {
 void Loader::bind_rules() {
     host_ = session_->host;
     PlanningMeter meter(session_->instance->budget, interrupt_);
-    OpenPipes pipes;
     const std::shared_ptr<const Snapshot> seen = session_->transaction.peek();
     const Catalog catalog(*seen);
     rules_ = bind_row_rules(*table_, {.catalog = catalog,
                                       .memory = session_->instance->memory,
                                       .meter = meter,
-                                      .pipes = pipes,
                                       .functions = host_->functions(),
                                       .zone = session_->settings.query.zone});
 }

@@ -22,10 +22,10 @@ NamedStatement& find_named(const std::string& name, Session& session) {
 
 void compile_named(NamedStatement& named, const Snapshot& seen, Session& session,
                    const Interrupt& interrupt) {
-    OpenPipes pipes;
     named.plan.reset();
-    named.plan = std::make_shared<const CompiledStatement>(named.parsed, pipes, Catalog(seen),
-                                                           named.parameter_types, session, interrupt, true);
+    named.plan = std::make_shared<const CompiledStatement>(named.parsed, std::make_shared<StatementFiles>(),
+                                                           Catalog(seen), named.parameter_types, session,
+                                                           interrupt, true);
 }
 
 Value assigned_parameter(const Expression& arg, Type type, Environment& environment) {

@@ -62,7 +62,7 @@ void Prepared::compile_if_stale(const Snapshot& seen, std::span<const Argument> 
         if (!suits(values[i], hints[i])) hints[i] = literal_type(values[i]);
     }
     plan.reset();  // or both would have to fit
-    plan = std::make_shared<const CompiledStatement>(*compilation_.parsed, pipes_, catalog, hints, *session_,
+    plan = std::make_shared<const CompiledStatement>(*compilation_.parsed, files_, catalog, hints, *session_,
                                                      interrupt, false);
     hints_ = std::move(hints);
     plan_has_run_ = false;

@@ -35,7 +35,7 @@ private:
     Reservation memory_;
     /// The types that the parameters' values last had.
     std::vector<Type> hints_;
-    OpenPipes pipes_;
+    std::shared_ptr<StatementFiles> files_ = std::make_shared<StatementFiles>();
     Compilation compilation_;
     bool plan_has_run_ = false;
 };

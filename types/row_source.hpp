@@ -1,6 +1,6 @@
 #pragma once
 
-// Rows that come from outside the database file: generate_series, a CSV file, the host's records.
+// Rows that come from outside the database file: generate_series, files, the host's records.
 
 #include <memory>
 #include <optional>
@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "types/column_bounds.hpp"
+#include "types/interrupt.hpp"
 #include "types/ordering.hpp"
 #include "types/vector.hpp"
 
@@ -17,6 +19,8 @@ namespace sortie::engine {
 class RowStream {
 public:
     virtual ~RowStream() = default;
+    /// Called first. Rows outside any of the bounds, whose columns are the source's, may be left out.
+    virtual void guide(std::span<const ColumnBounds> /*bounds*/, const Interrupt& /*interrupt*/) {}
     /// Moves to the next morsel, of about `rows` rows if it has the choice, and returns its number; nothing
     /// at the end. It leaves failing to next(). A stream that cannot be divided is one morsel.
     virtual std::optional<std::size_t> take_morsel(std::size_t /*rows*/) {
@@ -61,6 +65,8 @@ public:
 
     /// If threads can share a pass over it: how many bytes of a table would take as long to read.
     virtual std::optional<double> divisible_bytes(std::span<const Value> /*args*/) const { return {}; }
+    /// Whether its streams make use of bounds.
+    virtual bool takes_bounds() const { return false; }
     /// Whether opening it, reading it or closing it may run code of the host's.
     virtual bool may_call_host() const { return true; }
     /// `wanted` lists positions in columns(), ascending.

@@ -1,10 +1,9 @@
 // Reads a table in the order of its rows. A morsel is a few heap pages or a few vectors of a group.
-#include "executor/expr/evaluator.hpp"
+#include "executor/nodes/bound_values.hpp"
 #include "executor/nodes/stages.hpp"
 #include "executor/nodes/table_rows.hpp"
 #include "storage/catalog/catalog.hpp"
 #include "storage/table/table_scan.hpp"
-#include "types/functions/held_errors.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -15,31 +14,6 @@ constexpr std::size_t kMostPagesCut = 4;
 // A column's neighbouring vectors share pages, so one worker should have several.
 constexpr std::size_t kMostVectorsPerMorsel = 30;
 constexpr std::size_t kFewestMorselsPerWorker = 24;  // so that they end at about the same time
-
-/// The nearest value inside a bound that excludes itself, where that is plain.
-Value inside(Value bound, int direction) {
-    auto* integer = std::get_if<std::int64_t>(&bound);
-    if (integer != nullptr && *integer != (direction > 0 ? INT64_MAX : INT64_MIN)) *integer += direction;
-    return bound;
-}
-
-/// Two bounds of a column become one test.
-void add_bound(std::vector<ColumnBounds>& tests, const ScanBound& bound, const Value& value) {
-    using enum Meaning;
-    if (bound.meaning == kIsNull)
-        return tests.push_back({.column = bound.field, .wants_nulls = true, .wants_values = false});
-    const bool is_lower =
-        bound.meaning == kGreater || bound.meaning == kGreaterOrEqual || bound.meaning == kEqual;
-    const bool is_upper = bound.meaning == kLess || bound.meaning == kLessOrEqual || bound.meaning == kEqual;
-    const auto has_room = [&](const ColumnBounds& test) {
-        return test.column == bound.field && test.wants_values && (!is_lower || is_null(test.least)) &&
-               (!is_upper || is_null(test.greatest));
-    };
-    const auto found = std::ranges::find_if(tests, has_room);
-    ColumnBounds& test = found != tests.end() ? *found : tests.emplace_back(ColumnBounds{bound.field});
-    if (is_lower) test.least = bound.meaning == kGreater ? inside(value, 1) : value;
-    if (is_upper) test.greatest = bound.meaning == kLess ? inside(value, -1) : value;
-}
 
 class SeqScanStage final : public SingleWaveStage {
 public:
@@ -130,7 +104,7 @@ private:
     };
 
     std::size_t start() override {
-        evaluate_bounds();
+        tests_ = evaluate_bounds(scan_.bounds, site_.environment);
         const Segment& heap = snapshot_.segments[scan_.table->heap];
         const bool is_forced = site_.workspace.settings.force_parallel;
         cuts_pages_ = is_forced && heap.pages_in_use() <= kMostPagesCut;
@@ -144,16 +118,6 @@ private:
                                ? 1
                                : std::clamp<std::size_t>(vectors, 1, kMostVectorsPerMorsel));
         return workers;
-    }
-
-    void evaluate_bounds() {
-        for (const ScanBound& bound : scan_.bounds) {
-            try {
-                add_bound(tests_, bound, evaluate_once(bound.value, site_.environment));
-            } catch (const Error& error) {
-                if (!can_be_held(error)) throw;  // otherwise the filter meets it, if a row gets that far
-            }
-        }
     }
 
     std::optional<Morsel> take_morsel() {

@@ -1,5 +1,6 @@
-// Reads rows from outside the database file: a function's, a CSV file's, or the host's.
+// Reads rows from outside the database file: a function's, some files', or the host's.
 #include "executor/expr/evaluator.hpp"
+#include "executor/nodes/bound_values.hpp"
 #include "executor/nodes/stages.hpp"
 
 namespace sortie::engine {
@@ -10,7 +11,7 @@ constexpr std::size_t kSourceRowsPerMorsel = 8 * kBatchRows;
 class SourceScanStage final : public SingleWaveStage {
 public:
     SourceScanStage(const Site& site, Progress& progress)
-        : site_(site), scan_(*site.plan.as<SourceScan>()), progress_(progress) {}
+        : site_(site), scan_(*site.plan.as<physical::FunctionScan>()), progress_(progress) {}
 
     Lane open(const Worker& worker) override {
         // Only the last lane takes the stream itself, since the others' are made from it.
@@ -50,13 +51,14 @@ private:
     std::size_t start() override {
         args_ = evaluate_each(scan_.args, site_.environment);
         stream_ = scan_.source->open(args_, scan_.fields, site_.workspace.context);
+        stream_->guide(evaluate_bounds(scan_.bounds, site_.environment), site_.workspace.interrupt);
         const double rows = std::min(scan_.source->estimate_rows(args_).value_or(0), 1e18);
         rows_per_morsel_ = site_.rows_per_morsel(kSourceRowsPerMorsel, static_cast<std::size_t>(rows));
         return site_.workers_for(scan_.source->divisible_bytes(args_).value_or(0));
     }
 
     Site site_;
-    const SourceScan& scan_;
+    const physical::FunctionScan& scan_;
     Progress& progress_;
     std::vector<Value> args_;
     std::unique_ptr<RowStream> stream_;

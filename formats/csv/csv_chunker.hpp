@@ -7,6 +7,8 @@
 #include <optional>
 #include <span>
 #include <string_view>
+
+#include "formats/bytes/byte_stream.hpp"
 #include "memory/array.hpp"
 
 namespace sortie::engine {
@@ -15,9 +17,6 @@ inline constexpr std::size_t kMaxCsvRecordBytes = 256 * kMiB;
 
 /// A chunk has this many line ends after it, so that a reader may look ahead without checking.
 inline constexpr std::size_t kChunkSlack = 64;
-
-/// Fills some of the buffer and returns how much; 0 at the end.
-using ByteSource = std::function<std::size_t(std::span<char> buffer)>;
 
 struct CsvDialect {
     char delimiter = ',';

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <set>
 
-#include "formats/csv/encoding.hpp"
+#include "formats/bytes/encoding.hpp"
 #include "storage/catalog/table.hpp"
 #include "types/ascii.hpp"
 #include "types/failure.hpp"
@@ -39,16 +39,17 @@ struct HeadRow {
 };
 using Head = std::vector<HeadRow>;
 
-CsvDialect dialect_with(char delimiter, const CsvOptions& options) {
+CsvDialect dialect_with(char delimiter, const ReadOptions& options) {
     return {.delimiter = delimiter,
-            .quote = options.quote,
-            .escape = options.escape.value_or(options.quote),
+            .quote = options.quote.value_or('"'),
+            .escape = options.escape.value_or(options.quote.value_or('"')),
             .quotes_whole_fields = true};
 }
 
 /// A trial reads little and stops at its first fault, since the delimiter may be the wrong one.
-Head read_head(CsvInput& input, const CsvOptions& options, char delimiter, bool is_trial, Context& context) {
-    const ByteSource text = decoded_to_utf8(input.sample(), options.encoding);
+Head read_head(InputFile& input, const ReadOptions& options, char delimiter, bool is_trial,
+               Context& context) {
+    const ByteSource text = decoded_to_utf8(input.sample(context, kNever).source, options.encoding);
     std::size_t bytes_read = 0;
     const ByteSource some_text = [&](std::span<char> buffer) {
         const std::size_t got = is_trial && bytes_read > 4 * kHeadBytes ? 0 : text(buffer);
@@ -92,7 +93,7 @@ UsualWidth usual_width(const Head& head) {
     return usual;
 }
 
-char find_delimiter(CsvInput& input, const CsvOptions& options, Context& context) {
+char find_delimiter(InputFile& input, const ReadOptions& options, Context& context) {
     char best = kNoDelimiter;
     std::size_t most_rows = 0;
     for (const char delimiter : kDelimiters) {
@@ -207,7 +208,7 @@ void require_utf8_lines(std::string_view text, std::uint64_t line) {
         "'UTF16'.");
 }
 
-CsvLayout find_csv_layout(CsvInput& input, const CsvOptions& options, Context& context) {
+CsvLayout find_csv_layout(InputFile& input, const ReadOptions& options, Context& context) {
     char delimiter = options.delimiter ? *options.delimiter : find_delimiter(input, options, context);
     Head head = read_head(input, options, delimiter, false, context);
     if (head.empty()) fail(sqlstate::kBadCopyFileFormat, "the file has neither a header nor rows");

@@ -7,31 +7,12 @@
 #include <string>
 #include <vector>
 
-#include "formats/csv/csv_input.hpp"
 #include "formats/csv/csv_values.hpp"
+#include "formats/file_format.hpp"
 
 namespace sortie::engine {
 
-/// What the user has said about a file. The rest is worked out.
-struct CsvOptions {
-    std::optional<char> delimiter;
-    /// 0 for none.
-    char quote = '"';
-    std::optional<char> escape;
-    std::optional<bool> header;
-    /// How many lines come before the table.
-    std::optional<std::uint64_t> skip;
-    std::optional<std::string> null;
-    std::optional<char> decimal_mark;
-    std::optional<DateOrder> date_order;
-    std::string encoding = "UTF8";
-    /// By column name, in lower case.
-    std::map<std::string, Type> types;
-    bool all_text = false;
-    /// Of a timestamptz that has no offset.
-    TimeZone zone;
-    bool null_padding = false;
-};
+inline const Interrupt kNever;
 
 struct CsvLayout {
     CsvDialect dialect;
@@ -47,7 +28,7 @@ struct CsvLayout {
 };
 
 /// The columns get their names only.
-CsvLayout find_csv_layout(CsvInput& input, const CsvOptions& options, Context& context);
+CsvLayout find_csv_layout(InputFile& input, const ReadOptions& options, Context& context);
 
 /// Throws 22021 if the text, which starts on `line`, is not UTF-8.
 void require_utf8_lines(std::string_view text, std::uint64_t line);

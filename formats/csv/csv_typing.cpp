@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "formats/csv/encoding.hpp"
+#include "formats/bytes/encoding.hpp"
 #include "types/ascii.hpp"
 #include "types/failure.hpp"
 #include "types/positions.hpp"
@@ -11,7 +11,7 @@
 namespace sortie::engine {
 namespace {
 
-constexpr std::size_t kSampleBytes = 2 * kMiB;  // a pipe's is held in memory, under a limit that may be 8 MB
+constexpr std::size_t kTypingBytes = 2 * kMiB;  // a pipe's is held in memory, under a limit that may be 8 MB
 
 /// The ways to read a column. Each value rules out those that it does not fit.
 enum Reading : unsigned {
@@ -140,17 +140,18 @@ std::optional<DateOrder> date_order_of(const ColumnEvidence& own, std::span<cons
     return own.has_point ? std::optional(DateOrder::kDayFirst) : std::nullopt;
 }
 
-std::vector<ColumnEvidence> sample_columns(CsvLayout& layout, CsvInput& input, const CsvOptions& options,
+std::vector<ColumnEvidence> sample_columns(CsvLayout& layout, InputFile& input, const ReadOptions& options,
                                            Context& context) {
     ColumnEvidence start;
     if (options.all_text) start.readings = 0;
     start.is_all_codes = !options.decimal_mark;
     if (options.decimal_mark) start.readings &= ~(options.decimal_mark == '.' ? kWithComma : kWithPoint);
     std::vector<ColumnEvidence> evidence(layout.columns.size(), start);
-    CsvReader reader(decoded_to_utf8(input.sample(), options.encoding), layout.dialect, context);
+    CsvReader reader(decoded_to_utf8(input.sample(context, kNever).source, options.encoding), layout.dialect,
+                     context);
     std::size_t rows = 0;
     std::size_t bytes = 0;
-    for (std::span<const CsvField> fields; bytes < kSampleBytes && !(fields = reader.next()).empty();) {
+    for (std::span<const CsvField> fields; bytes < kTypingBytes && !(fields = reader.next()).empty();) {
         for (const CsvField& field : fields) bytes += field.text.size() + 1 + 2 * field.quoted;
         if (reader.line() < layout.first_data_line || is_blank_record(fields)) continue;
         ++rows;
@@ -162,7 +163,7 @@ std::vector<ColumnEvidence> sample_columns(CsvLayout& layout, CsvInput& input, c
     }
     // The length of a pipe is unknown; one that fills the sample is taken to go on for a good while.
     constexpr double kPipeSamples = 16;
-    const double samples = bytes < kSampleBytes ? 1
+    const double samples = bytes < kTypingBytes ? 1
                            : input.size() == 0
                                ? kPipeSamples
                                : static_cast<double>(input.size()) / static_cast<double>(bytes);
@@ -175,7 +176,7 @@ std::vector<ColumnEvidence> sample_columns(CsvLayout& layout, CsvInput& input, c
 
 }  // namespace
 
-void choose_csv_types(CsvLayout& layout, CsvInput& input, const CsvOptions& options, Context& context) {
+void choose_csv_types(CsvLayout& layout, InputFile& input, const ReadOptions& options, Context& context) {
     const std::vector<ColumnEvidence> evidence = sample_columns(layout, input, options, context);
     for (; layout.unnamed_tail > 0 && evidence[layout.columns.size() - 1].bytes == 0; --layout.unnamed_tail)
         layout.columns.pop_back();
@@ -191,11 +192,6 @@ void choose_csv_types(CsvLayout& layout, CsvInput& input, const CsvOptions& opti
         if (!column.is_declared && !options.all_text && evidence[i].has_stray_words())
             layout.notices.push_back(fmt::format("column \"{}\" is text because of its value on line {}",
                                                  column.name, evidence[i].first_word_line));
-    }
-    for (const auto& declared : options.types) {
-        if (!contains(layout.columns, declared.first, &CsvColumn::name))
-            fail(sqlstate::kUndefinedColumn, "the option types names \"{}\", which is not a column",
-                 declared.first);
     }
 }
 

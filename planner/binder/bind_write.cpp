@@ -153,12 +153,17 @@ Plan StatementBinder::bind_inserted_rows(const syntax::Insert& insert, const Tab
                         "Use OVERRIDING SYSTEM VALUE to override.");
         }
     }
+    project_with_defaults(plan, std::move(given), table);
+    return plan;
+}
+
+void StatementBinder::project_with_defaults(Plan& plan, std::vector<std::optional<Expression>> given,
+                                            const Table& table) {
     std::vector<Expression> row;
     row.reserve(given.size());
     for (std::optional<Expression>& value : given)
         row.push_back(value ? std::move(*value) : Expression(default_of(table, row.size())));
     project_values(plan, std::move(row), query_);
-    return plan;
 }
 
 StatementBinder::Node StatementBinder::bind_node(const syntax::Insert& insert) {

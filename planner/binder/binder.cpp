@@ -22,6 +22,7 @@ void StatementBinder::bind(const syntax::Statement& tree) {
     queries_.named().bind_with(tree.with);
     bound_.node = std::visit([&](const auto& node) { return bind_node(node); }, tree.node);
     bound_.reads_file |= queries_.from().reads_file();
+    bound_.has_sampled_types = queries_.from().has_sampled_types();
     if (!tree.explain) return;
     statement::Explain explain = bind_explain_options(*tree.explain);
     std::visit(
@@ -85,28 +86,6 @@ StatementBinder::Node StatementBinder::bind_node(const syntax::Execute& execute)
                                                        : std::move(arg.value));
     }
     bound.columns = std::move(query_.columns);
-    return bound;
-}
-
-StatementBinder::Node StatementBinder::bind_node(const syntax::Copy& copy) {
-    if (copy.path) environment_.require_file_access(*copy.path);
-    if (copy.query) {
-        statement::Select select = bind_select(*copy.query);
-        statement::CopyOptions options = bind_copy_options(copy.options, select.names, false);
-        return statement::CopyTo{std::move(select), copy.path, std::move(options)};
-    }
-    statement::CopyFrom bound{.table = find_table(copy.table, environment_), .path = copy.path};
-    bound.columns = find_table_columns(*bound.table, copy.columns);
-    std::vector<std::string> names;
-    names.reserve(bound.columns.size());
-    for (const std::size_t column : bound.columns) names.push_back(bound.table->columns[column].name);
-    bound.options = bind_copy_options(copy.options, names, true);
-    for (std::size_t column = 0; column < bound.table->columns.size(); ++column)
-        bound.defaults.push_back(contains(bound.columns, column)
-                                     ? Expression{bound.table->columns[column].type, Constant{}}
-                                     : default_of(*bound.table, column));
-    bound.rules = bind_row_rules(*bound.table, environment_);
-    bound_.writes_database = !bound.table->is_temporary;
     return bound;
 }
 

@@ -14,10 +14,7 @@
 
 namespace sortie::engine {
 
-class CsvInput;
-
-/// By path.
-using OpenPipes = std::map<std::string, std::shared_ptr<CsvInput>>;
+class StatementFiles;
 
 /// A scalar function of the host's. It hides a built-in one with the same name and argument types.
 struct HostFunction {
@@ -41,12 +38,12 @@ inline bool means_temporary(const syntax::Name& name, const Catalog& temporary) 
 
 struct BindEnvironment {
     const Catalog& catalog;
-    /// For the samples of CSV files, and through it the budget.
+    /// For the samples of files, and through it the budget.
     Context& memory;
     /// For the plan.
     PlanningMeter& meter;
-    /// Binding takes a sample from any pipe that the statement reads. Binding it again needs the same one.
-    OpenPipes& pipes;
+    /// Null where no file can be named.
+    std::shared_ptr<StatementFiles> files;
     std::span<const HostFunction> functions;
     std::span<const HostSource> sources;
     /// The types of the first parameters, where the caller knows them. The rest, and any that are
@@ -54,13 +51,15 @@ struct BindEnvironment {
     std::span<const Type> parameter_types;
     /// If not, a statement that names a file fails with 42501.
     bool file_access = true;
-    /// May be empty. A CSV source keeps a copy, and calls it from the thread that reads its rows.
+    /// May be empty. A scan of files keeps a copy, and calls it from the statement's thread.
     std::function<void(const std::string&)> notice;
     /// The session's temporary tables.
     Catalog temporary = {};
     TimeZone zone = {};
     /// If not, they are EXECUTE's.
     bool has_hosts_parameters = true;
+    /// For those that are paths of files. Empty until the statement runs.
+    std::span<const std::optional<std::string_view>> parameter_texts = {};
 
     bool finds_temporary(const syntax::Name& name) const { return means_temporary(name, temporary); }
     const Catalog& catalog_of(bool is_temporary) const { return is_temporary ? temporary : catalog; }

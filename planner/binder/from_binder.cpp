@@ -4,7 +4,7 @@
 
 #include "planner/binder/as_of.hpp"
 #include "planner/binder/collating.hpp"
-#include "planner/binder/csv_scan.hpp"
+#include "planner/binder/file_scans.hpp"
 #include "planner/binder/function_names.hpp"
 #include "planner/binder/information_schema.hpp"
 #include "planner/binder/json_calls.hpp"
@@ -151,12 +151,30 @@ FromTable FromBinder::bind_named_table(syntax::Name name, const syntax::FromItem
     return table;
 }
 
+FromTable FromBinder::bind_files(FileChoice choice) {
+    choice.options.zone = query_.zone;
+    const auto files =
+        std::make_shared<const FileSet>(std::move(choice), environment_.files, environment_.notice,
+                                        environment_.memory, environment_.meter.interrupt());
+    reads_file_ = true;
+    has_sampled_types_ |= files->is_sampled();
+    FromTable table = scan_source(files, query_);
+    std::map<std::string, int> namesakes;
+    for (const ScopeColumn& column : table.scope.columns) ++namesakes[to_lower(column.name)];
+    for (ScopeColumn& column : table.scope.columns)
+        column.ignores_case = namesakes[to_lower(column.name)] == 1;
+    return table;
+}
+
 FromTable FromBinder::bind_table_function(const syntax::TableFunction& function, const syntax::Alias& alias) {
     const auto name_of = [](const syntax::Expr& call) { return call.as<syntax::FunctionCall>()->name; };
     const std::string name = name_of(function.calls[0]);
-    if (name == "read_csv" && function.calls.size() == 1) {
-        reads_file_ = true;
-        return scan_csv(function, alias, environment_, query_);
+    if (function.calls.size() == 1 && reads_files(name) &&
+        (name == "read_csv" || !typing_.is_host_function(name))) {
+        FromTable table = bind_files(choose_files(function, environment_));
+        table.scope.rename(
+            {alias.name.empty() ? table_name_for(function.calls[0]) : alias.name, alias.columns});
+        return table;
     }
     const Override earlier_items(block_->scope, items_beside());
     block_->start_clause("functions in FROM");

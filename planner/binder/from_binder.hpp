@@ -9,6 +9,8 @@
 
 namespace sortie::engine {
 
+struct FileChoice;
+
 /// FROM, with its tables, views, subqueries, functions and joins, and the WHERE above it.
 class FromBinder {
 public:
@@ -26,11 +28,14 @@ public:
 
     /// Joins the items to `rows`, which may be absent.
     FromTable bind_from(const std::vector<syntax::FromItem>& items, std::optional<FromTable> rows = {});
+    /// Describes each file, to learn the columns.
+    FromTable bind_files(FileChoice choice);
     void bind_filter(Plan& plan, const std::optional<syntax::Expr>& where);
 
     /// The tables and views that the statement itself names.
     const std::vector<std::string>& dependencies() const { return dependencies_; }
     bool reads_file() const { return reads_file_; }
+    bool has_sampled_types() const { return has_sampled_types_; }
 
 private:
     FromTable bind_from_item(const syntax::FromItem& item);
@@ -55,6 +60,7 @@ private:
     CurrentBlock block_;
     std::vector<std::string> dependencies_;
     bool reads_file_ = false;
+    bool has_sampled_types_ = false;
 };
 
 }  // namespace sortie::engine

@@ -11,8 +11,8 @@
 namespace sortie::engine {
 
 std::vector<std::string_view> all_function_names() {
-    std::vector<std::string_view> names{"coalesce", "nullif",   "pg_typeof", "generate_series",
-                                        "unnest",   "read_csv", "grouping"};
+    std::vector<std::string_view> names{"coalesce", "nullif",    "pg_typeof",    "generate_series", "unnest",
+                                        "read_csv", "read_json", "read_parquet", "grouping"};
     std::ranges::copy(aggregate_and_window_names(), std::back_inserter(names));
     std::ranges::copy(unnested_function_names(), std::back_inserter(names));
     std::ranges::copy(builtin_function_names(), std::back_inserter(names));

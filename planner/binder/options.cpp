@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/file_format.hpp"
 #include "types/ascii.hpp"
 #include "types/failure.hpp"
 
@@ -25,18 +26,14 @@ std::vector<bool> column_flags(const syntax::Option& option, std::span<const std
     return flags;
 }
 
-bool is_csv_format(std::span<const syntax::Option> options) {
-    const auto option =
-        std::ranges::find_if(options, [](const syntax::Option& own) { return own.name.text == "format"; });
-    const std::string format = option == options.end() ? "text" : to_lower(text_option(*option));
-    if (format == "binary") fail_unsupported(option->name.position, "COPY format binary");
-    if (!is_among(format, "text csv"))
-        fail_at(option->name.position, sqlstate::kInvalidParameterValue, "COPY format \"{}\" not recognized",
-                format);
-    return format == "csv";
+/// Whether it is an option of other formats only.
+bool is_foreign_option(std::string_view option, std::string_view format) {
+    const auto has_it = [&](const FileFormat* own) { return is_among(option, own->write_options); };
+    return !has_it(find_format(format == "text" ? "csv" : format)) &&
+           std::ranges::any_of(all_formats(), has_it);
 }
 
-void check_copy_characters(const statement::CopyOptions& options) {
+void check_copy_characters(const CopyOptions& options) {
     const auto require = [](bool holds, std::string_view message) {
         if (!holds) fail(sqlstate::kInvalidParameterValue, "{}", message);
     };
@@ -86,11 +83,17 @@ std::string encoding_option(const syntax::Option& option) {
                 "The encodings are UTF8, LATIN1, WIN1252 and UTF16.");
 }
 
-statement::CopyOptions bind_copy_options(std::span<const syntax::Option> options,
-                                         std::span<const std::string> columns, bool is_from) {
-    using enum statement::CopyOptions::Header;
-    statement::CopyOptions bound;
-    if (is_csv_format(options)) bound = {.csv = true, .delimiter = ',', .null = ""};
+const syntax::Option* find_option(std::span<const syntax::Option> options, std::string_view name) {
+    const auto found =
+        std::ranges::find_if(options, [&](const syntax::Option& own) { return own.name.text == name; });
+    return found != options.end() ? &*found : nullptr;
+}
+
+CopyOptions bind_copy_options(std::span<const syntax::Option> options, std::string_view format,
+                              std::span<const std::string> columns, bool is_from) {
+    using enum CopyOptions::Header;
+    CopyOptions bound;
+    if (format == "csv") bound = {.csv = true, .delimiter = ',', .null = ""};
     bound.force_quote = bound.force_not_null = bound.force_null = std::vector<bool>(columns.size());
     std::optional<char> escape;
     for (const syntax::Option& option : options) {
@@ -100,13 +103,14 @@ statement::CopyOptions bind_copy_options(std::span<const syntax::Option> options
                 fail_at(option.name.position, sqlstate::kFeatureNotSupported, "COPY {} {}", to_upper(name),
                         problem);
         };
-        if (std::any_of(options.data(), &option,
-                        [&](const syntax::Option& other) { return other.name.text == name; }))
+        if (find_option(options, name) != &option)
             fail_at(option.name.position, sqlstate::kSyntaxError, "conflicting or redundant options");
         refuse_if(is_among(name, "default on_error reject_limit log_verbosity"), "is not supported");
+        refuse_if(is_foreign_option(name, format), fmt::format("cannot be used with FORMAT {}", format));
         refuse_if(!bound.csv && is_among(name, "quote escape force_quote force_not_null force_null"),
                   "requires CSV mode");
-        refuse_if(is_from && is_among(name, "force_quote escape_formulas"), "cannot be used with COPY FROM");
+        refuse_if(is_from && is_among(name, "force_quote escape_formulas compression partition_by array"),
+                  "cannot be used with COPY FROM");
         refuse_if(!is_from && is_among(name, "force_not_null force_null"), "cannot be used with COPY TO");
         if (name == "delimiter") {
             bound.delimiter = character_option(option);
@@ -130,7 +134,11 @@ statement::CopyOptions bind_copy_options(std::span<const syntax::Option> options
         } else if (name == "encoding") {
             bound.encoding = encoding_option(option);
             refuse_if(!is_from && bound.encoding != "UTF8", "other than UTF8 is not supported with COPY TO");
-        } else if (!is_among(name, "format freeze")) {
+        } else if (name == "compression") {
+            bound.compression = to_lower(text_option(option));
+        } else if (name == "array") {
+            bound.is_array = boolean_option(option);
+        } else if (!is_among(name, "format freeze partition_by")) {
             fail_at(option.name.position, sqlstate::kSyntaxError, "option \"{}\" not recognized", name);
         }
     }

@@ -10,9 +10,11 @@
 
 namespace sortie::engine {
 
-/// `columns` names those of the file.
-statement::CopyOptions bind_copy_options(std::span<const syntax::Option> options,
-                                         std::span<const std::string> columns, bool is_from);
+/// Null if there is none.
+const syntax::Option* find_option(std::span<const syntax::Option> options, std::string_view name);
+/// `format` is "text" or a FileFormat's name, and `columns` names those of the file.
+CopyOptions bind_copy_options(std::span<const syntax::Option> options, std::string_view format,
+                              std::span<const std::string> columns, bool is_from);
 /// All but the target.
 statement::Explain bind_explain_options(std::span<const syntax::Option> options);
 

@@ -9,12 +9,15 @@
 #include <variant>
 #include <vector>
 
+#include "formats/copy_options.hpp"
 #include "planner/parser/commands.hpp"
 #include "planner/plan/plan.hpp"
 #include "planner/plan/row_rules.hpp"
 #include "storage/catalog/table.hpp"
 
 namespace sortie::engine {
+
+struct FileFormat;
 namespace statement {
 
 struct Select {
@@ -53,6 +56,7 @@ struct OnConflict {
 /// The query gives every column of the table, in order and in its type. Those that are not visible are NULL.
 struct Insert : Write {
     std::optional<OnConflict> on_conflict = {};
+    bool is_copy = false;
 };
 
 /// The query gives the new row as for Insert, then any inputs, and last the old row's id, once.
@@ -129,27 +133,7 @@ struct CreateCollation {
     bool if_not_exists = false;
 };
 
-/// With PostgreSQL's defaults for the format filled in, and checked against each other.
-struct CopyOptions {
-    enum class Header : std::uint8_t { kNone, kPresent, kMatch };
-
-    /// If not, PostgreSQL's text format.
-    bool csv = false;
-    char delimiter = '\t';
-    char quote = '"';
-    char escape = '"';
-    std::string null = "\\N";
-    Header header = Header::kNone;
-    /// Each has a flag for every column of the file.
-    std::vector<bool> force_quote;
-    std::vector<bool> force_not_null;
-    std::vector<bool> force_null;
-    /// ESCAPE_FORMULAS: a ' goes before text that a spreadsheet would take for a formula.
-    bool escape_formulas = false;
-    /// ENCODING, for COPY FROM: "UTF8", "LATIN1", "WIN1252" or "UTF-16".
-    std::string encoding = "UTF8";
-};
-
+/// Of CSV or the text format. A file in another format is loaded by an Insert.
 struct CopyFrom {
     std::shared_ptr<const Table> table;
     /// For each column of the file, its position in the table.
@@ -167,7 +151,11 @@ struct CopyTo {
     Select select;
     /// Absent for STDOUT.
     std::optional<std::string> path;
+    const FileFormat* format;
     CopyOptions options;
+    /// PARTITION_BY: the query's last columns, so many, are the texts that name each row's folders. It is
+    /// sorted by them.
+    std::size_t folder_columns = 0;
 };
 
 struct Analyze {
@@ -199,6 +187,8 @@ struct BoundStatement {
     std::vector<Type> parameter_types;
     /// It reads a file whose columns were worked out while binding, so bind it again for each run.
     bool reads_file = false;
+    /// The types of such a file's columns may yet prove too narrow.
+    bool has_sampled_types = false;
     /// False for a write that changes only temporary objects.
     bool writes_database = true;
     bool changes_sequences = false;

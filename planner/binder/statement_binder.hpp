@@ -23,7 +23,6 @@ private:
     Node bind_node(const std::unique_ptr<syntax::Query>& query) { return bind_select(*query); }
     Node bind_node(const syntax::Truncate& truncate);
     Node bind_node(const syntax::Analyze& analyze);
-    Node bind_node(const syntax::Copy& copy);
     Node bind_node(const statement::Vacuum& vacuum);
     Node bind_node(const statement::Drop& drop);
     Node bind_node(const syntax::Execute& execute);
@@ -39,6 +38,8 @@ private:
     Plan bind_inserted_rows(const syntax::Insert& insert, const Table& table);
     Plan bind_inserted_values(const syntax::Values& values, const Table& table,
                               std::span<const std::size_t> columns);
+    /// `given` has a place for each column of the table.
+    void project_with_defaults(Plan& plan, std::vector<std::optional<Expression>> given, const Table& table);
     /// The value for a column, which may be the word DEFAULT.
     Expression bind_assigned(const syntax::Expr& expr, const Table& table, std::size_t column);
     /// Each assigned column's position and value.
@@ -46,6 +47,14 @@ private:
                                                        const Table& table);
     const Expression& default_of(const Table& table, std::size_t column);
     statement::Write start_write(const syntax::Name& table);
+
+    // bind_copy.cpp
+    Node bind_node(const syntax::Copy& copy);
+    Node bind_copy_to(const syntax::Copy& copy, std::optional<std::string> path);
+    /// Returns how many folder columns it has added.
+    std::size_t bind_partitions(const syntax::Option& option, Relation& rows);
+    /// For a format whose files name their own columns.
+    Node bind_copy_as_insert(const syntax::Copy& copy, FileChoice choice);
 
     // bind_returning.cpp
     /// The ids by which RETURNING and ON CONFLICT know a table's columns.

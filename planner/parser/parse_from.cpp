@@ -71,7 +71,7 @@ FromItem Grammar::table() {
         expect(")");
     } else if (token().kind == Token::Kind::kString) {
         Expr path = primary();
-        wrap_in(path, FunctionCall{"read_csv"}, item.position);
+        wrap_in(path, FunctionCall{std::string(kBarePath)}, item.position);
         item.node = TableFunction{list_of(std::move(path))};
     } else if ((sees_name() && next_token().text == "(") || sees("left (") || sees("right (") ||
                sees_catalog_call() || sees("rows from (")) {

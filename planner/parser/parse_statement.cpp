@@ -91,7 +91,11 @@ Copy Grammar::copy() {
         if (!out.query) out.query = query_of_table(out.table, out.columns);
     }
     refuse("program");
-    if (!accept("stdin") && !accept("stdout")) out.path = string();
+    if (token().kind == Token::Kind::kParameter) {
+        out.path = primary();
+    } else if (!accept("stdin") && !accept("stdout")) {
+        out.path = Expr{position(), Literal{Literal::Kind::kString, string()}};
+    }
     refuse("using delimiters, delimiters");
     accept("with");
     out.options = sees("(") ? options() : old_copy_options();

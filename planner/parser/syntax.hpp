@@ -18,6 +18,9 @@ namespace sortie::engine::syntax {
 struct Query;
 struct CallClauses;
 
+/// A name that no function has.
+inline constexpr std::string_view kBarePath = "'file'";
+
 struct Literal {
     enum class Kind : std::uint8_t { kNull, kBoolean, kNumber, kString };
     Kind kind;
@@ -163,7 +166,7 @@ struct Alias {
 struct FromItem;
 
 struct TableFunction {
-    /// One FunctionCall, or with ROWS FROM several. FROM 'file.csv' is read_csv('file.csv').
+    /// One FunctionCall, or with ROWS FROM several. FROM 'file' is a call of kBarePath.
     std::vector<Expr> calls;
     bool ordinality = false;
     /// The alias gives each column a type.
@@ -339,7 +342,8 @@ struct Copy {
     std::vector<Name> columns;
     /// For COPY TO. A table is given as the query that reads it.
     std::unique_ptr<Query> query;
-    std::optional<std::string> path;
+    /// A literal or a parameter.
+    std::optional<Expr> path;
     std::vector<Option> options;
 };
 

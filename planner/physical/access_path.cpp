@@ -168,8 +168,8 @@ PhysicalPlan follow_path(Plan& scan, Conjuncts conjuncts, Path path, Estimator& 
         estimator.narrow_scan(scan, column_of_field(scan.output, node.fields, access.index->keys[0].column),
                               access.selectivity);
         chosen.node = physical::IndexScan{node, std::move(access)};
-    } else {
-        chosen.as<physical::HeapScan>()->bounds = find_scan_bounds(node, scan.output, rest);
+    } else if (node.table->sealed) {
+        chosen.as<physical::HeapScan>()->bounds = find_scan_bounds(node.fields, scan.output, rest);
     }
     chosen.estimate = scan.estimate;
     filter_by(scan, std::move(rest));

@@ -7,6 +7,7 @@
 #include "planner/physical/group_sorts.hpp"
 #include "planner/physical/join_algorithms.hpp"
 #include "planner/physical/node_traits.hpp"
+#include "planner/physical/scan_bounds.hpp"
 #include "planner/plan/aggregate_order.hpp"
 
 namespace sortie::engine {
@@ -29,6 +30,14 @@ void bound_sort_below(PhysicalPlan& plan) {
         sort->expected_bound = static_cast<std::size_t>(*rows);
 }
 
+void bound_source_below(PhysicalPlan& filter) {
+    auto* scan = filter.as<Filter>() ? filter.inputs[0].as<physical::FunctionScan>() : nullptr;
+    if (scan == nullptr || !scan->source->takes_bounds()) return;
+    Conjuncts conjuncts;
+    split_conjuncts(filter.as<Filter>()->condition, conjuncts);
+    scan->bounds = find_scan_bounds(scan->fields, filter.inputs[0].output, conjuncts);
+}
+
 class AlgorithmChooser {
 public:
     AlgorithmChooser(std::size_t workspace, Query& query, const QuerySettings& settings, Estimator& estimator)
@@ -45,7 +54,12 @@ private:
     PhysicalPlan choose_for(const Node&, Plan& plan, const Wish& wish) {
         PhysicalPlan chosen = carry_over<Node>(plan, choose_inputs(plan, wish), estimator_);
         limit_groups_below(chosen, query_, estimator_);
+        bound_source_below(chosen);
         return chosen;
+    }
+
+    PhysicalPlan choose_for(const SourceScan&, Plan& plan, const Wish&) {
+        return carry_over<SourceScan, physical::FunctionScan>(plan, {}, estimator_);
     }
 
     std::vector<PhysicalPlan> choose_inputs(Plan& plan, const Wish& wish) {

@@ -72,7 +72,7 @@ struct GroupSort {
 
 /// A test of one column that the filter above a scan makes. The scan may pass over rows that fail it.
 struct ScanBound {
-    /// A position in the table.
+    /// A position in the table or the source.
     std::size_t field;
     /// A comparison with the value, or a test for NULL.
     Meaning meaning;
@@ -82,6 +82,10 @@ struct ScanBound {
 namespace physical {
 
 struct HeapScan : Scan {
+    std::vector<ScanBound> bounds = {};
+};
+
+struct FunctionScan : SourceScan {
     std::vector<ScanBound> bounds = {};
 };
 
@@ -175,11 +179,12 @@ struct Gather {
 }  // namespace physical
 
 struct PhysicalPlan {
-    std::variant<physical::HeapScan, physical::IndexScan, SourceScan, SharedScan, WorkTableScan, Values,
-                 Filter, Project, ProjectSet, physical::HashJoin, physical::SweepJoin, physical::LookupJoin,
-                 Lateral, physical::HashAggregate, physical::SortedAggregate, physical::PlainAggregate,
-                 Window, physical::DividedWindow, physical::FullSort, physical::IncrementalSort,
-                 physical::GroupedSort, Limit, Unique, Append, RecursiveUnion, physical::Gather>
+    std::variant<physical::HeapScan, physical::IndexScan, physical::FunctionScan, SharedScan, WorkTableScan,
+                 Values, Filter, Project, ProjectSet, physical::HashJoin, physical::SweepJoin,
+                 physical::LookupJoin, Lateral, physical::HashAggregate, physical::SortedAggregate,
+                 physical::PlainAggregate, Window, physical::DividedWindow, physical::FullSort,
+                 physical::IncrementalSort, physical::GroupedSort, Limit, Unique, Append, RecursiveUnion,
+                 physical::Gather>
         node;
     std::vector<PhysicalPlan> inputs;
     std::vector<ColumnId> output;

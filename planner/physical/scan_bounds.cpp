@@ -70,14 +70,12 @@ struct SourceTracer {
 
 }  // namespace
 
-std::vector<ScanBound> find_scan_bounds(const Scan& scan, std::span<const ColumnId> output,
+std::vector<ScanBound> find_scan_bounds(std::span<const std::size_t> fields, std::span<const ColumnId> output,
                                         const Conjuncts& conjuncts) {
     std::vector<ScanBound> bounds;
-    if (!scan.table->sealed) return bounds;
     const auto add = [&](std::optional<ColumnId> column, Meaning meaning, Expression value) {
         const std::size_t position = column ? position_of(output, *column) : output.size();
-        if (position < scan.fields.size())
-            bounds.push_back({scan.fields[position], meaning, std::move(value)});
+        if (position < fields.size()) bounds.push_back({fields[position], meaning, std::move(value)});
     };
     const ColumnSet columns = set_of(output);
     for (const Expression& conjunct : conjuncts) {

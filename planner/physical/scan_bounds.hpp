@@ -7,7 +7,7 @@
 namespace sortie::engine {
 
 /// The tests of single columns among the conjuncts of the filter above a scan.
-std::vector<ScanBound> find_scan_bounds(const Scan& scan, std::span<const ColumnId> output,
+std::vector<ScanBound> find_scan_bounds(std::span<const std::size_t> fields, std::span<const ColumnId> output,
                                         const Conjuncts& conjuncts);
 
 struct ScannedColumn {

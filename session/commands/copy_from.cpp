@@ -3,7 +3,7 @@
 #include "session/commands/copy_from.hpp"
 
 #include "executor/pipeline/gather.hpp"
-#include "formats/csv/encoding.hpp"
+#include "formats/bytes/encoding.hpp"
 #include "formats/csv/shared_chunks.hpp"
 #include "memory/admission.hpp"
 #include "planner/plan/traversal.hpp"

@@ -2,91 +2,117 @@
 
 #include "executor/nodes/execution.hpp"
 #include "executor/runtime/row_packer.hpp"
-#include "session/commands/record_formatter.hpp"
+#include "formats/file_format.hpp"
+#include "formats/files/folder_keys.hpp"
+#include "formats/files/output_files.hpp"
 
 namespace sortie::engine {
 namespace {
 
-constexpr std::size_t kCopyWriteBytes = 64 * kKiB;  // few system calls, and still in the processor's cache
+/// A row of the encoding step's is a piece of a file, how many rows that holds, and the folder of the file.
+enum EncodedColumn : std::uint8_t { kPiece, kRecords, kFolder };
+constexpr std::array<Type, 3> kEncodedTypes{TypeId::kBytea, TypeId::kBigint, TypeId::kText};
 
-/// A row of the printer's is the text of many records, and how many they are.
-enum PrintedColumn : std::uint8_t { kText, kRecords };
-constexpr std::array<Type, 2> kPrintedTypes{TypeId::kBytea, TypeId::kBigint};
-
-/// Printing values costs more than most queries do, so it is the last step of the query's own pipeline.
-class Printer final : public Operator {
+/// Encoding values costs more than most queries do, so it is the last step of the query's own pipeline.
+class EncodingStep final : public Operator {
 public:
-    Printer(OperatorPtr input, const statement::CopyOptions& options, std::span<const Type> types,
-            const TimeZone& zone, Context& context)
+    EncodingStep(OperatorPtr input, const statement::CopyTo& statement, std::span<const Type> types,
+                 const FileWriter& writer, Context& context)
         : input_(std::move(input)),
+          names_(statement.select.names),
+          stored_(types.size() - statement.folder_columns),
           packer_(types),
-          records_(options, types, zone, context),
-          slice_(types, context),
-          output_(kPrintedTypes, context) {}
+          encoder_(writer.make_encoder(context)),
+          slice_(types.first(stored_), context),
+          output_(kEncodedTypes, context) {}
 
     Batch* next() override {
         if (std::exchange(has_ended_, false)) return nullptr;
-        records_.out.clear();
         std::size_t count = 0;
-        while (records_.out.size() < kCopyWriteBytes && !has_ended_) count += print_some();
+        while (count == 0 || !encoder_->is_full()) {
+            if (unread_.empty() && !fetch()) break;
+            std::string folder = folder_of(unread_[0]);
+            if (count > 0 && folder != folder_) break;
+            folder_ = std::move(folder);
+            count += encode_some();
+        }
         if (count == 0) return next();
 
-        for (const PrintedColumn column : {kText, kRecords}) output_.fill(column).reset(1);
-        *output_.fill(kText).data<std::string_view>() = records_.out;
+        for (const EncodedColumn column : {kPiece, kRecords, kFolder}) output_.fill(column).reset(1);
+        *output_.fill(kPiece).data<std::string_view>() = encoder_->take();
         *output_.fill(kRecords).data<std::int64_t>() = static_cast<std::int64_t>(count);
+        *output_.fill(kFolder).data<std::string_view>() = folder_;
         output_.set_filled(1);
         return &output_;
     }
 
 private:
-    /// Returns how many rows. Huge ones are taken a few at a time.
-    std::size_t print_some() {
-        if (unread_.empty()) {
-            batch_ = input_->next();
-            has_ended_ = batch_ == nullptr;
-            if (has_ended_) return 0;
-            unread_ = all_rows(batch_->size());
-            packer_.measure(*batch_, unread_, sizes_.data());
+    bool fetch() {
+        batch_ = input_->next();
+        has_ended_ = batch_ == nullptr;
+        if (has_ended_) return false;
+        unread_ = all_rows(batch_->size());
+        packer_.measure(*batch_, unread_, sizes_.data());
+        return true;
+    }
+
+    std::optional<std::string_view> key_of(std::size_t column, RowIndex row) const {
+        const Vector& keys = batch_->column(column);
+        return keys.is_null(row) ? std::nullopt : std::optional(keys.data<std::string_view>()[row]);
+    }
+
+    std::string folder_of(RowIndex row) const {
+        std::string folder;
+        for (std::size_t i = stored_; i < names_.size(); ++i)
+            folder += folder_name_for({names_[i], std::optional<std::string>(key_of(i, row))}) + '/';
+        return folder;
+    }
+
+    bool share_a_folder(RowIndex a, RowIndex b) const {
+        for (std::size_t i = stored_; i < names_.size(); ++i) {
+            if (key_of(i, a) != key_of(i, b)) return false;
         }
+        return true;
+    }
+
+    /// Returns how many rows. Huge ones are taken a few at a time.
+    std::size_t encode_some() {
         std::size_t count = 0;
-        for (std::size_t bytes = 0; count < unread_.size() && bytes < kBytesPerBatch; ++count)
+        for (std::size_t bytes = 0;
+             count < unread_.size() && bytes < kBytesPerBatch && share_a_folder(unread_[0], unread_[count]);
+             ++count)
             bytes += sizes_[unread_[count]];
-        if (count < batch_->size()) slice_.select(*batch_, unread_.first(count));
-        records_.add_rows(count < batch_->size() ? slice_ : *batch_);
+        if (count == batch_->size() && stored_ == names_.size()) {
+            encoder_->add(*batch_);
+        } else {
+            slice_.set_size(count);
+            for (std::size_t i = 0; i < stored_; ++i) slice_.refer(i, *batch_, i, unread_.first(count));
+            encoder_->add(slice_);
+        }
         unread_ = unread_.subspan(count);
         return count;
     }
 
     OperatorPtr input_;
+    std::span<const std::string> names_;
+    /// The columns after these name the folders.
+    std::size_t stored_;
     RowPacker packer_;
-    RecordFormatter records_;
+    std::unique_ptr<PieceEncoder> encoder_;
     Batch* batch_ = nullptr;
     RowSizes sizes_;
     Selection unread_;
     Batch slice_;
+    std::string folder_;
     bool has_ended_ = false;
     Batch output_;
 };
 
-std::uint64_t write_records(Execution& execution, std::pmr::string& pending,
-                            const std::function<void(std::string_view)>& write) {
-    const auto flush = [&] {
-        if (!pending.empty()) write(pending);
-        pending.clear();
-    };
-    std::uint64_t rows = 0;
-    execution.for_each([&](Batch& printed) {
-        for (std::size_t i = 0; i < printed.size(); ++i) {
-            rows += static_cast<std::uint64_t>(printed.column(kRecords).data<std::int64_t>()[i]);
-            const std::string_view text = printed.column(kText).data<std::string_view>()[i];
-            const bool is_short = text.size() < kCopyWriteBytes / 2;
-            if (is_short) pending += text;
-            if (!is_short || pending.size() >= kCopyWriteBytes) flush();
-            if (!is_short) write(text);
-        }
-    });
-    flush();
-    return rows;
+std::unique_ptr<OutputFiles> open_output(const statement::CopyTo& statement, FileWriter& writer,
+                                         StatementScope& scope) {
+    if (!statement.path) return output_to_sink(writer, scope.handlers->copy_output);
+    if (statement.folder_columns == 0) return output_to_file(writer, scope.files, *statement.path);
+    return output_to_folders(writer, scope.files, *statement.path, *statement.format, statement.options);
 }
 
 }  // namespace
@@ -97,23 +123,26 @@ std::uint64_t copy_rows_out(const statement::CopyTo& statement, const PhysicalQu
         fail(sqlstate::kObjectNotInPrerequisiteState, "COPY TO STDOUT needs a handler: see on_copy_output");
     }
     const std::vector<Type> types = query.result_types();
-    const Execution::LastStep printing{kPrintedTypes, [&](OperatorPtr rows, Context& context) {
-                                           return std::make_unique<Printer>(std::move(rows),
-                                                                            statement.options, types,
-                                                                            scope.environment.zone, context);
+    const std::size_t stored = types.size() - statement.folder_columns;
+    const std::unique_ptr<FileWriter> writer = statement.format->make_writer(
+        {std::span(statement.select.names).first(stored), std::span(types).first(stored), statement.options,
+         scope.environment.zone, scope.memory, scope.interrupt});
+    const Execution::LastStep encoding{kEncodedTypes, [&](OperatorPtr rows, Context& context) {
+                                           return std::make_unique<EncodingStep>(std::move(rows), statement,
+                                                                                 types, *writer, context);
                                        }};
-    Execution execution(query, scope.resources(), &printing);
-    const std::unique_ptr<File> file =
-        statement.path ? scope.files.open(*statement.path, OpenMode::kReplace) : nullptr;
+    Execution execution(query, scope.resources(), &encoding);
+    const std::unique_ptr<OutputFiles> output = open_output(statement, *writer, scope);
 
-    RecordFormatter header(statement.options, types, scope.environment.zone, scope.memory);
-    if (statement.options.header != statement::CopyOptions::Header::kNone)
-        header.add_header(statement.select.names);
-    const std::uint64_t rows = write_records(execution, header.out, [&](std::string_view text) {
-        if (!file) return scope.handlers->copy_output(text);
-        file->write(File::kNext, std::as_bytes(std::span(text)));
+    std::uint64_t rows = 0;
+    execution.for_each([&](Batch& encoded) {
+        for (std::size_t i = 0; i < encoded.size(); ++i) {
+            rows += static_cast<std::uint64_t>(encoded.column(kRecords).data<std::int64_t>()[i]);
+            output->write(encoded.column(kFolder).data<std::string_view>()[i],
+                          encoded.column(kPiece).data<std::string_view>()[i]);
+        }
     });
-    if (file) file->publish();
+    output->publish();
     return rows;
 }
 

@@ -5,7 +5,7 @@
 
 namespace sortie::engine {
 
-CsvDialect dialect_of(const statement::CopyOptions& options) {
+CsvDialect dialect_of(const CopyOptions& options) {
     return {options.delimiter, options.quote, options.escape, !options.csv, false, options.null};
 }
 
@@ -29,7 +29,7 @@ RecordDecoder::RecordDecoder(const statement::CopyFrom& statement, Environment& 
 
 void RecordDecoder::start(Array<char>& chunk, std::uint64_t first_line) {
     is_valid_utf8_ = valid_utf8_prefix({chunk.data(), chunk.size()}) == chunk.size();
-    is_at_header_ = first_line == 1 && statement_.options.header != statement::CopyOptions::Header::kNone;
+    is_at_header_ = first_line == 1 && statement_.options.header != CopyOptions::Header::kNone;
     parser_.start(chunk, first_line);
 }
 
@@ -107,7 +107,7 @@ void RecordDecoder::decode_record(std::span<const CsvField> record, std::size_t 
 }
 
 void RecordDecoder::check_header(std::span<const CsvField> record) const {
-    if (statement_.options.header != statement::CopyOptions::Header::kMatch) return;
+    if (statement_.options.header != CopyOptions::Header::kMatch) return;
     if (record.size() != fields_.size()) {
         fail(sqlstate::kBadCopyFileFormat, "wrong number of fields in header line: got {}, expected {}",
              record.size(), fields_.size());

@@ -55,6 +55,6 @@ private:
     bool met_end_marker_ = false;
 };
 
-CsvDialect dialect_of(const statement::CopyOptions& options);
+CsvDialect dialect_of(const CopyOptions& options);
 
 }  // namespace sortie::engine

@@ -5,18 +5,9 @@
 #pragma once
 
 #include "storage/columns/group_reader.hpp"
+#include "types/column_bounds.hpp"
 
 namespace sortie::engine {
-
-/// The values of one column that may be wanted.
-struct ColumnBounds {
-    std::size_t column = 0;
-    /// Both are included. NULL stands for no bound.
-    Value least = {};
-    Value greatest = {};
-    bool wants_nulls = false;
-    bool wants_values = true;
-};
 
 class Sieve {
 public:

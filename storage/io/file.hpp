@@ -81,6 +81,9 @@ public:
 /// The operating system's.
 FileSystem& system_files();
 
+/// Whether kReplace writes to what is there: a pipe, a device, or a file that the process already has open.
+bool is_written_in_place(const std::string& path);
+
 /// Throws the error for an errno. `action` completes "could not ...".
 [[noreturn]] void fail_io(int error, std::string_view action, std::string_view path);
 

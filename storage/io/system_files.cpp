@@ -41,10 +41,7 @@ std::unique_ptr<File> open_for_update(const std::string& path) {
 }
 
 std::unique_ptr<File> open_for_replacing(const std::string& path) {
-    // A pipe or a device is written, not replaced; so is a file that the process already has open.
-    struct stat old {};
-    const bool is_stream = descriptor_named(path) || (stat(path.c_str(), &old) == 0 && !S_ISREG(old.st_mode));
-    return is_stream ? open_stream(path, O_WRONLY | O_APPEND) : open_replacement(path);
+    return is_written_in_place(path) ? open_stream(path, O_WRONLY | O_APPEND) : open_replacement(path);
 }
 
 std::unique_ptr<File> open_temporary(const std::string& directory) {
@@ -69,6 +66,11 @@ public:
 };
 
 }  // namespace
+
+bool is_written_in_place(const std::string& path) {
+    struct stat old {};
+    return descriptor_named(path) || (stat(path.c_str(), &old) == 0 && !S_ISREG(old.st_mode));
+}
 
 FileSystem& system_files() {
     // Never destroyed, because a host's static Database may close after our statics have.

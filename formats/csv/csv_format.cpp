@@ -1,12 +1,13 @@
-#include "formats/csv/csv_source.hpp"
+#include "formats/csv/csv_format.hpp"
 
 #include <algorithm>
 #include <atomic>
 #include <exception>
 #include <mutex>
 
+#include "formats/bytes/encoding.hpp"
+#include "formats/csv/csv_printer.hpp"
 #include "formats/csv/csv_typing.hpp"
-#include "formats/csv/encoding.hpp"
 #include "formats/csv/plain_digits.hpp"
 #include "formats/csv/shared_chunks.hpp"
 #include "memory/generation_context.hpp"
@@ -22,91 +23,45 @@ namespace {
 
 constexpr std::size_t kSourceChunkBytes = 128 * kKiB;  // about a batch of rows, which stays in the cache
 
-/// Names the file in a fault of its content.
-[[noreturn]] void fail_in_file(const Error& error, const std::string& path) {
-    if (!error.sqlstate().starts_with("22") && !error.sqlstate().starts_with("54")) throw Error(error);
-    throw Error(error.sqlstate(), fmt::format("{}: {}", path, error.what()), {}, error.hint());
-}
-
-class CsvSource final : public RowSource {
+class CsvSource final : public FileTable {
 public:
-    CsvSource(std::shared_ptr<CsvInput> file, CsvOptions chosen, NoticeHandler notice, Context& context)
-        : input(std::move(file)),
-          options(std::move(chosen)),
-          layout(find_csv_layout(*input, options, context)),
-          notice_(std::move(notice)) {
-        choose_csv_types(layout, *input, options, context);
-        for (CsvColumn& column : layout.columns) column.zone = options.zone;
+    explicit CsvSource(const DescribeRequest& request)
+        : input(request.input),
+          options(request.options),
+          layout(find_csv_layout(*input, options, request.context)) {
+        choose_csv_types(layout, *input, options, request.context);
+        for (CsvColumn& column : layout.columns) {
+            column.zone = options.zone;
+            columns.push_back({column.name, column.type, column.average_length});
+        }
+        estimated_rows = layout.estimated_rows;
+        work_bytes = static_cast<double>(input->size());
     }
 
-    std::string name() const override { return "read_csv"; }
-    std::vector<Column> columns() const override {
-        std::vector<Column> all;
-        all.reserve(layout.columns.size());
-        for (const CsvColumn& column : layout.columns)
-            all.push_back({column.name, column.type, column.average_length});
-        return all;
-    }
-    std::optional<double> estimate_rows(std::span<const Value>) const override {
-        return layout.estimated_rows;
-    }
-    std::optional<double> divisible_bytes(std::span<const Value>) const override {
-        return input->size() > 0 ? std::optional(static_cast<double>(input->size())) : std::nullopt;
-    }
-    std::unique_ptr<RowStream> open(std::span<const Value>, std::span<const std::size_t> wanted,
-                                    Context& context) const override;
+    std::unique_ptr<RowStream> open(const ReadRequest& request) const override;
 
-    void report_blank_row(std::uint64_t line) const {
-        if (!has_reported_blanks_.exchange(true))
-            notify(fmt::format("skipped blank rows, the first on line {}", line));
-    }
-
-    const std::shared_ptr<CsvInput> input;
-    const CsvOptions options;
+    const std::shared_ptr<InputFile> input;
+    const ReadOptions& options;
     CsvLayout layout;
-
-private:
-    void notify(const std::string& text) const {
-        if (notice_) notice_(fmt::format("{}: {}", input->path(), text));
-    }
-
-    NoticeHandler notice_;
-    mutable std::atomic<bool> has_reported_layout_ = false;
-    mutable std::atomic<bool> has_reported_blanks_ = false;
 };
 
 /// One pass over the file. Its streams, perhaps on several threads, take chunks from it in turn.
-class CsvPass {
-public:
-    CsvPass(const CsvSource& file, Context& context)
+struct CsvPass {
+    CsvPass(const CsvSource& file, const ReadRequest& request)
         : source(file),
-          chunks(decoded_to_utf8(file.input->read_through(), file.options.encoding), file.layout.dialect,
-                 context, kSourceChunkBytes) {}
-    CsvPass(const CsvPass&) = delete;
-
-    // Notices belong on the statement's thread, which is the one that destroys a shared pass.
-    ~CsvPass() {
-        try {
-            if (first_blank_line_ && std::uncaught_exceptions() == 0)
-                source.report_blank_row(*first_blank_line_);
-        } catch (...) {
-            // The handler's failure can no longer fail the statement.
-        }
-    }
+          log(request.log),
+          chunks(decoded_to_utf8(file.input->read_through(request.context, request.interrupt).source,
+                                 file.options.encoding),
+                 file.layout.dialect, request.context, kSourceChunkBytes) {}
 
     void skip_blank_row(std::uint64_t line) {
-        if (!is_shared) return source.report_blank_row(line);
-        const std::lock_guard lock(mutex_);
-        first_blank_line_ = std::min(first_blank_line_.value_or(line), line);
+        log.add("blank",
+                {source.input->path(), line, fmt::format("skipped blank rows, the first on line {}", line)});
     }
 
     const CsvSource& source;
+    ScanLog& log;
     SharedChunks chunks;
-    bool is_shared = false;
-
-private:
-    std::mutex mutex_;
-    std::optional<std::uint64_t> first_blank_line_;
 };
 
 class CsvStream final : public RowStream {
@@ -122,7 +77,6 @@ public:
           arena_(&context) {}
 
     std::unique_ptr<RowStream> share() override {
-        pass_->is_shared = true;
         return std::make_unique<CsvStream>(pass_, wanted_, context_);
     }
 
@@ -131,7 +85,7 @@ public:
         return taken_ ? std::optional(taken_->number) : std::nullopt;
     }
 
-    std::size_t next(std::span<Vector> columns) override try {
+    std::size_t next(std::span<Vector> columns) override {
         if (taken_) start_chunk(std::exchange(taken_, std::nullopt)->first_line());
         const std::size_t most = rows_per_batch(columns.size());
         for (Vector& column : columns) column.reset(most);
@@ -157,8 +111,6 @@ public:
             ++rows;
         }
         return rows;
-    } catch (const Error& error) {
-        fail_in_file(error, source_.input->path());
     }
 
     std::optional<double> progress() const override {
@@ -257,23 +209,26 @@ private:
     GenerationContext arena_;
 };
 
-std::unique_ptr<RowStream> CsvSource::open(std::span<const Value>, std::span<const std::size_t> wanted,
-                                           Context& context) const {
-    if (!has_reported_layout_.exchange(true))
-        std::ranges::for_each(layout.notices, [&](const std::string& text) { notify(text); });
-    return std::make_unique<CsvStream>(std::make_shared<CsvPass>(*this, context), wanted, context);
+std::unique_ptr<RowStream> CsvSource::open(const ReadRequest& request) const {
+    for (const std::string& text : layout.notices) request.log.add(text, {input->path(), 0, text});
+    return std::make_unique<CsvStream>(std::make_shared<CsvPass>(*this, request), request.wanted,
+                                       request.context);
 }
 
 }  // namespace
 
-std::shared_ptr<const RowSource> open_csv_source(std::shared_ptr<CsvInput> input, CsvOptions options,
-                                                 NoticeHandler notice, Context& context) {
-    const std::string path = input->path();
-    try {
-        return std::make_shared<CsvSource>(std::move(input), std::move(options), std::move(notice), context);
-    } catch (const Error& error) {
-        fail_in_file(error, path);
-    }
-}
+const FileFormat kCsvFormat{
+    .name = "csv",
+    .extensions = ".csv",
+    .read_options =
+        "delimiter quote escape header skip null decimal date_order encoding types all_text null_padding",
+    .write_options =
+        "delimiter quote escape header null force_quote force_not_null force_null escape_formulas encoding",
+    .is_binary = false,
+    .recognizes = [](std::string_view, bool) { return true; },
+    .describe = [](const DescribeRequest& request) -> std::unique_ptr<FileTable> {
+        return std::make_unique<CsvSource>(request);
+    },
+    .make_writer = make_csv_writer};
 
 }  // namespace sortie::engine

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/csv/csv_reader.hpp"
+#include "formats/bytes/byte_stream.hpp"
 
 namespace sortie::engine {
 

@@ -1,10 +1,13 @@
-#include "formats/csv/encoding.hpp"
+#include "formats/bytes/encoding.hpp"
 
 #include <iconv.h>
 
+#include <array>
 #include <cerrno>
+#include <cstring>
 #include <memory>
 
+#include "memory/budget.hpp"
 #include "types/failure.hpp"
 
 namespace sortie::engine {

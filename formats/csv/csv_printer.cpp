@@ -1,5 +1,6 @@
-#include "session/commands/record_formatter.hpp"
+#include "formats/csv/csv_printer.hpp"
 
+#include "formats/text/text_writer.hpp"
 #include "types/ascii.hpp"
 #include "types/text_form.hpp"
 
@@ -13,11 +14,33 @@ bool may_be_in_scalar(char c) {
     return is_digit(c) || is_letter(c) || std::string_view("+-.: ").find(c) != std::string_view::npos;
 }
 
-}  // namespace
+/// A value is printed straight into the output, and moved only if it turns out to need quotes or escapes.
+class CsvPrinter final : public RecordPrinter {
+public:
+    CsvPrinter(const WriteRequest& request, Context& context);
 
-RecordFormatter::RecordFormatter(const statement::CopyOptions& options, std::span<const Type> types,
-                                 const TimeZone& zone, Context& context)
-    : out(&context), options_(options), zone_(zone), raw_(&context) {
+    void print_header(std::span<const std::string> names, std::pmr::string& out);
+    void print(Batch& batch, std::pmr::string& out) override;
+
+private:
+    bool has_special(std::string_view value) const;
+    void protect(std::pmr::string& out, std::size_t start, bool is_text, bool force_quote);
+    void add_quoted(std::pmr::string& out) const;
+    void add_escaped(std::pmr::string& out) const;
+
+    const CopyOptions& options_;
+    const TimeZone& zone_;
+    /// The characters that a value cannot hold as they are.
+    std::array<bool, 256> is_special_{};
+    /// For each column, whether it can have a value that needs protecting.
+    std::vector<char> needs_looking_at_;
+    std::pmr::string raw_;
+};
+
+CsvPrinter::CsvPrinter(const WriteRequest& request, Context& context)
+    : options_(request.options), zone_(request.zone), raw_(&context) {
+    const CopyOptions& options = request.options;
+    const std::span<const Type> types = request.types;
     const std::string specials =
         (options.csv ? std::string{'\n', '\r', options.quote} : std::string(kEscapedControls) + '\\') +
         options.delimiter;
@@ -31,17 +54,17 @@ RecordFormatter::RecordFormatter(const statement::CopyOptions& options, std::spa
     }
 }
 
-void RecordFormatter::add_header(std::span<const std::string> names) {
+void CsvPrinter::print_header(std::span<const std::string> names, std::pmr::string& out) {
     for (std::size_t i = 0; i < names.size(); ++i) {
         if (i > 0) out += options_.delimiter;
         const std::size_t start = out.size();
         out += names[i];
-        protect(start, true, false);
+        protect(out, start, true, false);
     }
     out += '\n';
 }
 
-void RecordFormatter::add_rows(Batch& batch) {
+void CsvPrinter::print(Batch& batch, std::pmr::string& out) {
     const std::span<const Vector* const> columns = batch.columns();
     for (std::size_t row = 0; row < batch.size(); ++row) {
         for (std::size_t i = 0; i < columns.size(); ++i) {
@@ -52,20 +75,21 @@ void RecordFormatter::add_rows(Batch& batch) {
             }
             const std::size_t start = out.size();
             append_text(out, *columns[i], row, zone_);
-            if (needs_looking_at_[i]) protect(start, is_string(columns[i]->type()), options_.force_quote[i]);
+            if (needs_looking_at_[i])
+                protect(out, start, is_string(columns[i]->type()), options_.force_quote[i]);
         }
         out += '\n';
     }
 }
 
-bool RecordFormatter::has_special(std::string_view value) const {
+bool CsvPrinter::has_special(std::string_view value) const {
     bool found = false;
     for (const char c : value) found |= is_special_[static_cast<unsigned char>(c)];
     return found;
 }
 
 /// Makes the value that begins at `start` read back as itself.
-void RecordFormatter::protect(std::size_t start, bool is_text, bool force_quote) {
+void CsvPrinter::protect(std::pmr::string& out, std::size_t start, bool is_text, bool force_quote) {
     if (options_.escape_formulas && is_text && kFormulaStarts.find(out[start]) != std::string_view::npos) {
         out.insert(start, 1, '\'');
     }
@@ -77,11 +101,11 @@ void RecordFormatter::protect(std::size_t start, bool is_text, bool force_quote)
 
     raw_ = value;
     out.resize(start);
-    if (options_.csv) return add_quoted();
-    add_escaped();
+    if (options_.csv) return add_quoted(out);
+    add_escaped(out);
 }
 
-void RecordFormatter::add_quoted() {
+void CsvPrinter::add_quoted(std::pmr::string& out) const {
     out += options_.quote;
     for (const char c : raw_) {
         if (c == options_.quote || c == options_.escape) out += options_.escape;
@@ -90,13 +114,24 @@ void RecordFormatter::add_quoted() {
     out += options_.quote;
 }
 
-void RecordFormatter::add_escaped() {
+void CsvPrinter::add_escaped(std::pmr::string& out) const {
     for (const char c : raw_) {
         const bool is_special = has_special({&c, 1});
         const std::size_t control = is_special ? kEscapedControls.find(c) : std::string_view::npos;
         if (is_special) out += '\\';
         out += control == std::string_view::npos ? c : kEscapeLetters[control];
     }
+}
+
+}  // namespace
+
+std::unique_ptr<FileWriter> make_csv_writer(const WriteRequest& request) {
+    std::pmr::string header(&request.context);
+    if (request.options.header != CopyOptions::Header::kNone)
+        CsvPrinter(request, request.context).print_header(request.names, header);
+    return make_text_writer(request, {std::string(header)}, [request](Context& context) {
+        return std::make_unique<CsvPrinter>(request, context);
+    });
 }
 
 }  // namespace sortie::engine
