@@ -3,13 +3,14 @@
 #include <filesystem>
 
 #include "formats/csv/csv_format.hpp"
+#include "formats/json/json_format.hpp"
 #include "types/ascii.hpp"
 
 namespace sortie::engine {
 namespace {
 
 /// CSV is last, since it recognizes anything.
-constexpr std::array kFileFormats{&kCsvFormat};
+constexpr std::array kFileFormats{&kJsonFormat, &kCsvFormat};
 
 }  // namespace
 

@@ -53,6 +53,8 @@ public:
     double work_bytes = 0;
     /// The types were guessed from a part of the file.
     bool is_sampled = false;
+    /// So were the columns.
+    bool may_have_more_columns = false;
 };
 
 /// A worker's part in writing: it turns rows into pieces, which only its FileWriter understands.

@@ -47,6 +47,8 @@ struct ReadOptions {
     std::optional<std::string> null;
     std::optional<char> decimal_mark;
     std::optional<DateOrder> date_order;
+    /// date_order is YMD.
+    bool is_year_first = false;
     bool null_padding = false;
 };
 

@@ -4,6 +4,7 @@
 #include "session/commands/written_rows.hpp"
 #include "session/host/arguments.hpp"
 #include "storage/catalog/catalog.hpp"
+#include "types/ascii.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -24,11 +25,24 @@ struct QueryFinder {
     Found operator()(const auto& /*has_no_query*/) const { return {}; }
 };
 
+/// A statement may name a column that a file's sample lacks, or add up one that is empty there.
+BoundStatement bind_with_full_samples(const ParsedStatement& parsed, const BindEnvironment& environment) {
+    for (const std::size_t charged = environment.meter.used();; environment.meter.rewind(charged)) {
+        try {
+            return bind_statement(parsed, environment);
+        } catch (const Error& error) {
+            if (!is_among(error.sqlstate(), "42703 42725 42804 42846 42883")) throw;
+            environment.files->doubt_gaps();
+            if (!environment.files->take_doubts()) throw;
+        }
+    }
+}
+
 }  // namespace
 
 CompiledStatement::CompiledStatement(const ParsedStatement& parsed, std::shared_ptr<StatementFiles> files,
                                      const Catalog& catalog, std::vector<Type> types, Session& session,
-                                     const Interrupt& interrupt, bool is_named)
+                                     const Interrupt& interrupt, bool is_named, ParameterTexts texts)
     : memory(session.instance->budget),
       catalog_version(catalog.version()),
       temporary_version(session.temporary_catalog().version()),
@@ -41,9 +55,10 @@ CompiledStatement::CompiledStatement(const ParsedStatement& parsed, std::shared_
     };
     PlanningMeter meter(session.instance->budget, interrupt);
     meter.charge(sizeof(CompiledStatement));
-    bound = bind_statement(parsed, {catalog, session.instance->memory, meter, std::move(files),
-                                    host->functions(), host->sources(), hints, session.instance->file_access,
-                                    notice, session.temporary_catalog(), settings.zone, !is_named});
+    bound = bind_with_full_samples(
+        parsed, {catalog, session.instance->memory, meter, std::move(files), host->functions(),
+                 host->sources(), hints, session.instance->file_access, notice, session.temporary_catalog(),
+                 settings.zone, !is_named, texts});
     if (const auto* select = std::get_if<statement::Select>(&bound.node)) columns = describe_columns(*select);
     if (const auto [query, destination] = std::visit(QueryFinder(), bound.node); query != nullptr)
         plan =

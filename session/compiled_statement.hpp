@@ -1,7 +1,7 @@
 #pragma once
 
 #include "formats/files/statement_files.hpp"
-#include "planner/binder/statement.hpp"
+#include "planner/binder/binder.hpp"
 #include "planner/parser/parser.hpp"
 #include "planner/physical/physical_plan.hpp"
 #include "session/session.hpp"
@@ -14,7 +14,7 @@ struct CompiledStatement {
     /// PREPARE made it.
     CompiledStatement(const ParsedStatement& parsed, std::shared_ptr<StatementFiles> files,
                       const Catalog& catalog, std::vector<Type> hints, Session& session,
-                      const Interrupt& interrupt, bool is_named);
+                      const Interrupt& interrupt, bool is_named, ParameterTexts texts);
 
     /// Whether compiling again would make no difference.
     bool is_current(const Catalog& now, std::span<const Argument> values, const Session& session) const;

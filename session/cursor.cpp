@@ -37,6 +37,18 @@ void Cursor::open(Source source, std::unique_ptr<HeldRows> rows) {
     held_ = std::move(rows);
 }
 
+void Cursor::look_ahead() {
+    if (!execution_) return;
+    batch_ = execution_->next();
+    if (batch_ == nullptr) close();
+}
+
+void Cursor::start_over() noexcept {
+    close();
+    source_ = {};
+    held_types_.clear();
+}
+
 void Cursor::end_statement() noexcept {
     if (execution_) return;
     scope_.snapshot.reset();

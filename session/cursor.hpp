@@ -29,6 +29,10 @@ public:
     void open(Source source);
     /// For rows that have all been made.
     void open(Source source, std::unique_ptr<HeldRows> rows);
+    /// Makes the first rows now, so that the statement can still start over.
+    void look_ahead();
+    /// Becomes as it was before it was opened.
+    void start_over() noexcept;
     /// Lets go of the scope's snapshots, unless the rows need them.
     void end_statement() noexcept;
 

@@ -1,10 +1,9 @@
 #include "session/named_statements.hpp"
 
 #include "executor/expr/evaluator.hpp"
-#include "session/dispatch.hpp"
 #include "session/prepared.hpp"
 #include "session/session.hpp"
-#include "session/statement_start.hpp"
+#include "session/statement_run.hpp"
 #include "types/failure.hpp"
 #include "types/functions/casts.hpp"
 #include "types/functions/single_call.hpp"
@@ -20,12 +19,23 @@ NamedStatement& find_named(const std::string& name, Session& session) {
     return found->second;
 }
 
-void compile_named(NamedStatement& named, const Snapshot& seen, Session& session,
-                   const Interrupt& interrupt) {
+void compile_named(NamedStatement& named, const Snapshot& seen, Session& session, const Interrupt& interrupt,
+                   const std::shared_ptr<StatementFiles>& files, ParameterTexts texts) {
     named.plan.reset();
-    named.plan = std::make_shared<const CompiledStatement>(named.parsed, std::make_shared<StatementFiles>(),
-                                                           Catalog(seen), named.parameter_types, session,
-                                                           interrupt, true);
+    named.plan = std::make_shared<const CompiledStatement>(
+        named.parsed, files, Catalog(seen), named.parameter_types, session, interrupt, true, texts);
+}
+
+/// Leaves them open if the statement's columns depend on one.
+void infer_parameter_types(NamedStatement& named, Session& session, const Interrupt& interrupt) {
+    named.parameter_types.resize(std::max(named.parameter_types.size(), named.parsed.parameter_count));
+    try {
+        compile_named(named, *session.transaction.peek(), session, interrupt,
+                      std::make_shared<StatementFiles>(), {});
+    } catch (const WaitsForValue&) {
+        return;
+    }
+    std::ranges::copy(named.plan->bound.parameter_types, named.parameter_types.begin());
 }
 
 Value assigned_parameter(const Expression& arg, Type type, Environment& environment) {
@@ -48,10 +58,7 @@ void add_named_statement(const statement::Prepare& prepare, Session& session, co
     try {
         NamedStatement named{*parse_single(prepare.sql, session.instance->budget, interrupt), prepare.types};
         for (Type& type : named.parameter_types) type = without_modifiers(type);
-        compile_named(named, *session.transaction.peek(), session, interrupt);
-        const std::vector<Type>& inferred = named.plan->bound.parameter_types;
-        named.parameter_types.resize(std::max(inferred.size(), prepare.types.size()));
-        std::ranges::copy(inferred, named.parameter_types.begin());
+        infer_parameter_types(named, session, interrupt);
         session.named_statements.emplace(prepare.name, std::move(named));
     } catch (const Error& error) {
         throw Error(error.sqlstate(), error.what(), {}, error.hint());
@@ -65,20 +72,38 @@ void run_named_statement(const statement::Execute& execute, Session& session, Cu
              execute.name);
     StatementScope& scope = cursor.scope();
     Environment environment = scope.environment_of(execute.columns);
-    std::vector<Value> values;
-    values.reserve(named.parameter_types.size());
-    for (const Type type : named.parameter_types)
-        values.push_back(assigned_parameter(execute.args[values.size()], type, environment));
-    scope.parameters = std::move(values);
+    // One whose type is open may be a path. It gets its type once the file is known.
+    const std::size_t count = named.parameter_types.size();
+    std::vector<Value> values(count);
+    std::vector<std::optional<std::string_view>> texts(count);
+    for (std::size_t i = 0; i < count; ++i) {
+        const Type type = named.parameter_types[i];
+        const bool is_open = type.id == TypeId::kUnknown;
+        if (is_open && execute.args[i].type.id != TypeId::kUnknown && !is_string(execute.args[i].type))
+            continue;
+        values[i] = assigned_parameter(execute.args[i], is_open ? TypeId::kText : type, environment);
+        if ((is_open || is_string(type)) && !is_null(values[i]))
+            texts[i] = value_as<std::string_view>(values[i]);
+    }
+    const auto parameters = [&](std::span<const Type> types) {
+        std::vector<Value> typed = values;
+        for (std::size_t i = 0; i < std::min(count, types.size()); ++i) {
+            if (named.parameter_types[i].id == TypeId::kUnknown)
+                typed[i] = assigned_parameter(execute.args[i], types[i], environment);
+        }
+        return typed;
+    };
 
     if (named.plan && named.plan->bound.reads_file) named.plan.reset();
+    const auto files = std::make_shared<StatementFiles>();
     const auto plan_for = [&](const Snapshot& seen) -> const auto& {
         if (!named.plan || !named.plan->is_current(Catalog(seen), {}, session))
-            compile_named(named, seen, session, scope.interrupt);
+            compile_named(named, seen, session, scope.interrupt, files, texts);
         return named.plan;
     };
     try {
-        dispatch(start_statement(named.parsed.statement_class, plan_for, session, scope), session, cursor);
+        run_statement({named.parsed.statement_class, *files, named.plan, plan_for, parameters}, session,
+                      cursor);
     } catch (const Error& error) {
         throw Error(error.sqlstate(), error.what(), {}, error.hint());  // its position is in another text
     }

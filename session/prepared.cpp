@@ -1,8 +1,7 @@
 #include "session/prepared.hpp"
 
-#include "session/dispatch.hpp"
 #include "session/host/arguments.hpp"
-#include "session/statement_start.hpp"
+#include "session/statement_run.hpp"
 #include "storage/catalog/catalog.hpp"
 #include "types/ascii.hpp"
 
@@ -55,17 +54,17 @@ void Prepared::compile_if_stale(const Snapshot& seen, std::span<const Argument> 
                                 const Interrupt& interrupt) {
     const Catalog catalog(seen);
     std::shared_ptr<const CompiledStatement>& plan = compilation_.plan;
-    if (plan && plan->is_current(catalog, values, *session_) && !(plan->bound.reads_file && plan_has_run_))
-        return;
+    if (plan && plan->is_current(catalog, values, *session_)) return;
+    std::vector<std::optional<std::string_view>> texts(values.size());
     std::vector<Type> hints = hints_;
     for (std::size_t i = 0; i < values.size(); ++i) {
         if (!suits(values[i], hints[i])) hints[i] = literal_type(values[i]);
+        if (const auto* text = std::get_if<std::string_view>(&values[i].held())) texts[i] = *text;
     }
     plan.reset();  // or both would have to fit
     plan = std::make_shared<const CompiledStatement>(*compilation_.parsed, files_, catalog, hints, *session_,
-                                                     interrupt, false);
+                                                     interrupt, false, texts);
     hints_ = std::move(hints);
-    plan_has_run_ = false;
     keep();
 }
 
@@ -97,16 +96,21 @@ std::unique_ptr<Cursor> Prepared::run(std::span<const Argument> values, const In
         compile_if_stale(seen, values, scope.interrupt);
         return compilation_.plan;
     };
-    const std::shared_ptr<const CompiledStatement> plan =
-        start_statement(compilation_.parsed->statement_class, std::cref(plan_for), *session_, scope);
-    plan_has_run_ = true;
-    scope.parameters.reserve(values.size());
-    for (std::size_t i = 0; i < values.size(); ++i) {
-        scope.parameters.push_back(
-            to_value(values[i], plan->bound.parameter_types[i], scope.environment.zone, scope.memory));
+    const auto parameters = [&](std::span<const Type> types) {
+        std::vector<Value> typed;
+        typed.reserve(values.size());
+        for (const Argument& value : values)
+            typed.push_back(to_value(value, types[typed.size()], scope.environment.zone, scope.memory));
+        return typed;
+    };
+    // Files may have changed since the last run.
+    if (std::exchange(has_run_, true) && (!compilation_.plan || compilation_.plan->bound.reads_file)) {
+        compilation_.plan.reset();
+        files_->forget_last_run();
     }
-
-    dispatch(plan, *session_, *cursor);
+    run_statement({compilation_.parsed->statement_class, *files_, compilation_.plan, std::cref(plan_for),
+                   std::cref(parameters)},
+                  *session_, *cursor);
     cursor->end_statement();
     if (!transaction.in_block()) transaction.commit(scope.interrupt);
     return cursor;

@@ -37,7 +37,7 @@ private:
     std::vector<Type> hints_;
     std::shared_ptr<StatementFiles> files_ = std::make_shared<StatementFiles>();
     Compilation compilation_;
-    bool plan_has_run_ = false;
+    bool has_run_ = false;
 };
 
 /// Throws 42601 if there is more than one statement.

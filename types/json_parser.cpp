@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "memory/context.hpp"
+#include "memory/generation_context.hpp"
 #include "types/ascii.hpp"
 #include "types/failure.hpp"
 #include "types/json_text.hpp"
@@ -18,6 +18,8 @@ namespace sortie::engine {
 namespace {
 
 namespace ondemand = simdjson::ondemand;
+
+constexpr std::size_t kParserBytesPerByte = 6;  // an index of 4, and the strings
 
 [[noreturn]] void fail_json(std::string_view why) {
     throw Error(sqlstate::kInvalidTextRepresentation, "invalid input syntax for type json", {},
@@ -84,7 +86,6 @@ public:
         : out_(out), memory_(memory), members_(memory) {}
 
     void walk_text(std::string_view text) {
-        constexpr std::size_t kParserBytesPerByte = 6;  // an index of 4, and the strings
         constexpr std::size_t kSmallText = 4 * kKiB;
         std::optional<Reservation> charge;
         if (auto* context = text.size() > kSmallText ? dynamic_cast<Context*>(memory_) : nullptr)
@@ -104,6 +105,13 @@ public:
         }
         if (count != 1 || document.current_location().error() == simdjson::SUCCESS)
             fail_json("It must be one value.");
+    }
+
+    /// For an array or an object that is followed by padding.
+    void walk_container(ondemand::parser& parser, std::string_view text) {
+        ondemand::document document =
+            value_or_fail(parser.iterate(text.data(), text.size(), text.size() + simdjson::SIMDJSON_PADDING));
+        walk(value_or_fail(document.get_value()), 0);
     }
 
 private:
@@ -192,7 +200,101 @@ private:
     std::pmr::vector<Member> members_;
 };
 
+/// A parser that grows only after the budget has been charged.
+class ChargedParser {
+public:
+    explicit ChargedParser(Budget& budget) : charge_(budget) {}
+
+    ondemand::parser& fit_for(std::string_view text) {
+        constexpr std::size_t kLeastCapacity = 4 * kKiB;
+        if (text.size() <= capacity_) return parser_;
+        const std::size_t wanted = std::max(text.size() + text.size() / 8, kLeastCapacity);
+        charge_.grow((wanted - capacity_) * kParserBytesPerByte);
+        if (parser_.allocate(wanted) != simdjson::SUCCESS) throw std::bad_alloc();
+        capacity_ = wanted;
+        return parser_;
+    }
+
+private:
+    Reservation charge_;
+    ondemand::parser parser_;
+    std::size_t capacity_ = 0;
+};
+
+std::string_view without_trailing_space(std::string_view token) {
+    while (!token.empty() && is_space(token.back())) token.remove_suffix(1);
+    return token;
+}
+
+JsonSplitter::Member member_of(ondemand::field& field) {
+    // The parser has seen that the key is closed.
+    const char* const key = field.key().raw();
+    const char* end = key;
+    while (*end != '"' && *end != '\\') ++end;
+    JsonSplitter::Member member{*end == '"' ? std::string_view(key, end)
+                                            : value_or_fail(field.unescaped_key())};
+    ondemand::value& value = field.value();
+    const std::string_view token = without_trailing_space(value.raw_json_token());
+    member.text = member.json = token;
+    switch (token.empty() ? '\0' : token[0]) {
+        case '"':
+            member.kind = JsonKind::kString;
+            member.text = token.find('\\') == token.npos ? token.substr(1, token.size() - 2)
+                                                         : value_or_fail(value.get_string());
+            return member;
+        case '{':
+            member.kind = JsonKind::kObject;
+            member.text = member.json =
+                without_trailing_space(value_or_fail(value_or_fail(value.get_object()).raw_json()));
+            return member;
+        case '[':
+            member.kind = JsonKind::kArray;
+            member.text = member.json =
+                without_trailing_space(value_or_fail(value_or_fail(value.get_array()).raw_json()));
+            return member;
+        default:
+            member.kind = token == "null"                       ? JsonKind::kNull
+                          : token == "true" || token == "false" ? JsonKind::kBoolean
+                                                                : JsonKind::kNumber;
+            if (member.kind == JsonKind::kNumber && (token.empty() || !is_digit(token.back())) &&
+                !is_among(token, "NaN Infinity -Infinity"))
+                fail_json("A value is malformed.");
+            return member;
+    }
+}
+
 }  // namespace
+
+struct JsonSplitter::State {
+    explicit State(Context& context)
+        : outer(context.budget()), inner(context.budget()), members(&context), scratch(&context) {}
+
+    ChargedParser outer;
+    ChargedParser inner;
+    std::pmr::vector<Member> members;
+    /// For the lists and copies that ordering a value's keys takes.
+    GenerationContext scratch;
+};
+
+JsonSplitter::JsonSplitter(Context& context) : state_(std::make_unique<State>(context)) {}
+
+std::span<const JsonSplitter::Member> JsonSplitter::split(std::string_view object) {
+    static_assert(kPadding >= simdjson::SIMDJSON_PADDING);
+    state_->members.clear();
+    ondemand::document document = value_or_fail(
+        state_->outer.fit_for(object).iterate(object.data(), object.size(), object.size() + kPadding));
+    for (const auto member : value_or_fail(document.get_object())) {
+        ondemand::field field = value_or_fail(member);
+        state_->members.push_back(member_of(field));
+    }
+    if (document.current_location().error() == simdjson::SUCCESS) fail_json("It must be one value.");
+    return state_->members;
+}
+
+void JsonSplitter::append_jsonb(std::pmr::string& out, const Member& member) {
+    if (member.kind < JsonKind::kArray) return engine::append_jsonb(out, member.json);
+    JsonWalk(&out, &state_->scratch).walk_container(state_->inner.fit_for(member.json), member.json);
+}
 
 void check_json(std::string_view text, std::pmr::memory_resource* memory) {
     JsonWalk(nullptr, memory).walk_text(text);
@@ -211,6 +313,14 @@ void check_json(std::string_view, std::pmr::memory_resource*) {
 
 void append_jsonb(std::pmr::string&, std::string_view text) { check_json(text, nullptr); }
 
+struct JsonSplitter::State {};
+
+JsonSplitter::JsonSplitter(Context&) { check_json({}, nullptr); }
+std::span<const JsonSplitter::Member> JsonSplitter::split(std::string_view) { return {}; }
+void JsonSplitter::append_jsonb(std::pmr::string&, const Member&) {}
+
 #endif
+
+JsonSplitter::~JsonSplitter() = default;
 
 }  // namespace sortie::engine

@@ -6,118 +6,25 @@
 #include <algorithm>
 #include <set>
 
-#include "formats/bytes/encoding.hpp"
+#include "formats/csv/csv_head.hpp"
+#include "formats/text/text_table.hpp"
+#include "formats/text/written_values.hpp"
 #include "storage/catalog/table.hpp"
 #include "types/ascii.hpp"
 #include "types/failure.hpp"
-#include "types/utf8.hpp"
 
 namespace sortie::engine {
 namespace {
-
-constexpr std::size_t kHeadRows = 100;
-constexpr std::size_t kHeadBytes = 256 * kKiB;
-/// Where two fit equally well, the earlier wins: it is the less likely to stand inside a value.
-constexpr std::string_view kDelimiters = "\t;|,";
-constexpr char kNoDelimiter = '\0';
-
-/// A record that is not blank.
-struct HeadRow {
-    std::uint64_t line;
-    std::vector<std::string> cells;
-    bool follows_blank;
-
-    std::size_t filled() const {
-        return cells.size() - static_cast<std::size_t>(std::ranges::count(cells, ""));
-    }
-    /// Up to the last cell that is not empty.
-    std::size_t length() const {
-        std::size_t count = cells.size();
-        while (count > 0 && cells[count - 1].empty()) --count;
-        return count;
-    }
-};
-using Head = std::vector<HeadRow>;
-
-CsvDialect dialect_with(char delimiter, const ReadOptions& options) {
-    return {.delimiter = delimiter,
-            .quote = options.quote.value_or('"'),
-            .escape = options.escape.value_or(options.quote.value_or('"')),
-            .quotes_whole_fields = true};
-}
-
-/// A trial reads little and stops at its first fault, since the delimiter may be the wrong one.
-Head read_head(InputFile& input, const ReadOptions& options, char delimiter, bool is_trial,
-               Context& context) {
-    const ByteSource text = decoded_to_utf8(input.sample(context, kNever).source, options.encoding);
-    std::size_t bytes_read = 0;
-    const ByteSource some_text = [&](std::span<char> buffer) {
-        const std::size_t got = is_trial && bytes_read > 4 * kHeadBytes ? 0 : text(buffer);
-        if (bytes_read == 0 && !is_trial && got >= 2 && (buffer[0] == '\xFF' || buffer[0] == '\xFE'))
-            require_utf8_lines({buffer.data(), 2}, 1);
-        bytes_read += got;
-        return got;
-    };
-    CsvReader reader(some_text, dialect_with(delimiter, options), context);
-    Head head;
-    bool follows_blank = false;
-    try {
-        for (std::span<const CsvField> fields; head.size() < kHeadRows &&
-                                               (head.size() < 2 || bytes_read < kHeadBytes) &&
-                                               !(fields = reader.next()).empty();) {
-            const bool was_blank = std::exchange(follows_blank, is_blank_record(fields));
-            if (follows_blank || reader.line() <= options.skip.value_or(0)) continue;
-            HeadRow& row = head.emplace_back(HeadRow{reader.line(), {}, was_blank});
-            for (const CsvField& field : fields)
-                row.cells.emplace_back(trim_spaces(field.text.substr(0, character_offset(field.text, kKiB))));
-        }
-    } catch (const Error& error) {
-        if (!is_trial || error.sqlstate() == sqlstate::kOutOfMemory) throw;
-    }
-    return head;
-}
-
-struct UsualWidth {
-    std::size_t cells = 1;
-    std::size_t rows = 0;
-};
-
-/// Among the rows that have a delimiter.
-UsualWidth usual_width(const Head& head) {
-    std::map<std::size_t, std::size_t> counts;
-    UsualWidth usual;
-    for (const HeadRow& row : head) {
-        if (row.cells.size() > 1 && ++counts[row.cells.size()] >= usual.rows)
-            usual = {row.cells.size(), counts[row.cells.size()]};
-    }
-    return usual;
-}
-
-char find_delimiter(InputFile& input, const ReadOptions& options, Context& context) {
-    char best = kNoDelimiter;
-    std::size_t most_rows = 0;
-    for (const char delimiter : kDelimiters) {
-        const Head head = read_head(input, options, delimiter, true, context);
-        const UsualWidth usual = usual_width(head);
-        // One column of text may hold a comma here and there.
-        const bool is_table = usual.rows > 0 && (head[0].cells.size() > 1 || 2 * usual.rows > head.size() ||
-                                                 (usual.rows > 1 && head.back().cells.size() == usual.cells &&
-                                                  head.end()[-2].cells.size() == usual.cells));
-        if (!is_table || usual.rows <= most_rows) continue;
-        best = delimiter;
-        most_rows = usual.rows;
-    }
-    return best;
-}
 
 /// Whether the first row has a word above a column of data.
 bool heads_data(std::span<const HeadRow> rows) {
     for (std::size_t column = 0; column < rows[0].cells.size(); ++column) {
         const std::string& top = rows[0].cells[column];
-        if (looks_like_data(top) || is_missing_marker(top) || read_csv_float(top, '.')) continue;
+        if (looks_like_data(top) || is_missing_marker(top) || read_written_float(top, '.')) continue;
         std::size_t data = 0;
         std::size_t words = 0;
         for (const HeadRow& row : rows.subspan(1)) {
+            if (row.is_marked && row.cells.size() != rows[0].cells.size()) continue;
             if (column < row.cells.size() && !is_missing_marker(row.cells[column]))
                 ++(looks_like_data(row.cells[column]) ? data : words);
         }
@@ -126,8 +33,23 @@ bool heads_data(std::span<const HeadRow> rows) {
     return false;
 }
 
+/// crop,2021,2022,2023
+bool is_word_and_years(const HeadRow& row) {
+    constexpr std::int64_t kFirstYear = 1800;
+    constexpr std::int64_t kLastYear = 2200;
+    const auto first = std::ranges::find_if(row.cells, looks_like_data);
+    if (first == row.cells.begin() || row.cells.end() - first < 2) return false;
+    std::int64_t year = read_written_integer(*first).value_or(0);
+    return year >= kFirstYear && year <= kLastYear &&
+           std::all_of(first, row.cells.end(),
+                       [&](const std::string& cell) { return read_written_integer(cell) == year++; });
+}
+
+bool is_evident_header(std::span<const HeadRow> rows) { return rows[0].is_words() && heads_data(rows); }
+
 bool starts_with_header(std::span<const HeadRow> rows) {
-    return heads_data(rows) || std::ranges::none_of(rows[0].cells, looks_like_data);
+    return heads_data(rows) || rows[0].is_words() ||
+           (is_word_and_years(rows[0]) && std::ranges::none_of(rows.subspan(1), is_word_and_years));
 }
 
 /// In a table of words only, the one sign that the first row is data: a cell that comes again below it.
@@ -141,36 +63,54 @@ const std::string* recurring_name(std::span<const HeadRow> rows) {
     return nullptr;
 }
 
-/// A title may happen to be as wide as the table. Then it must be words only, set off from an evident
-/// header by a blank row, or marked by #.
-std::size_t count_wide_title_rows(const Head& head) {
-    bool is_commented = true;
-    for (std::size_t count = 1;
-         count < head.size() && std::ranges::none_of(head[count - 1].cells, looks_like_data); ++count) {
-        is_commented = is_commented && head[count - 1].cells[0].starts_with('#');
-        const std::span rows = std::span(head).subspan(count);
-        if ((is_commented || rows[0].follows_blank) && rows[0].cells.size() == usual_width(head).cells &&
-            std::ranges::none_of(rows[0].cells, looks_like_data) && heads_data(rows))
-            return count;
-    }
-    return 0;
+/// The # lines at the top are comments. But those as wide as the table are its first rows, unless an evident
+/// header follows.
+std::size_t count_comment_rows(const CsvHead& head) {
+    const auto unmarked = std::ranges::find(head.rows, false, &HeadRow::is_marked);
+    if (unmarked != head.rows.end() && is_evident_header({unmarked, head.rows.end()}) &&
+        unmarked->cells.size() >= head.width)
+        return static_cast<std::size_t>(unmarked - head.rows.begin());
+    const auto first = std::find_if(head.rows.begin(), unmarked,
+                                    [&](const HeadRow& row) { return row.cells.size() == head.width; });
+    return first == head.rows.end() ? 0 : static_cast<std::size_t>(first - head.rows.begin());
 }
 
-/// A title is rows that are narrower than the table, or mostly empty, above a header.
-std::size_t count_title_rows(const Head& head) {
-    if (const std::size_t count = count_wide_title_rows(head); count > 0) return count;
-    const std::size_t width = usual_width(head).cells;
-    const auto table = std::ranges::find_if(
-        head, [&](const HeadRow& row) { return row.cells.size() >= width && 2 * row.length() > width; });
-    if (table == head.end() || table == head.begin()) return 0;
+/// Whether an evident header stands at `row`, set off by a blank row from nothing but words.
+bool has_header_apart(std::span<const HeadRow> rows, std::size_t row, std::size_t width) {
+    return row < rows.size() && rows[row].follows_blank && rows[row].cells.size() == width &&
+           std::ranges::all_of(rows.first(row), &HeadRow::is_words) && is_evident_header(rows.subspan(row));
+}
+
+/// A title is rows that are narrower than the table, or mostly empty, above a header. Only one of them may be
+/// as wide as the table, since two would be a header and a row.
+std::size_t count_title_rows(std::span<const HeadRow> head, std::size_t width) {
+    const auto is_wide = [&](const HeadRow& row) {
+        return row.cells.size() >= width && 2 * row.length() > width;
+    };
+    const auto table = std::ranges::find_if(head, is_wide);
+    if (table == head.end()) return 0;
+    const auto second = static_cast<std::size_t>(std::find_if(table + 1, head.end(), is_wide) - head.begin());
+    if (has_header_apart(head, second, width)) return second;
+
     const std::span rows(table, head.end());
     const bool stands_apart =
         table->follows_blank ||
         std::all_of(head.begin(), table, [](const HeadRow& row) { return row.filled() == 1; });
-    const bool has_header = std::ranges::none_of(table->cells, looks_like_data)
-                                ? stands_apart || heads_data(rows)
-                                : stands_apart && heads_data(rows);
+    const bool has_header = table->is_words() || is_word_and_years(*table) ? stands_apart || heads_data(rows)
+                                                                           : stands_apart && heads_data(rows);
     return has_header || (table->follows_blank && head[0].cells.size() == 1) ? head.size() - rows.size() : 0;
+}
+
+/// Under one heading, 1,5 is one number. So is drama|war one value under one word.
+bool is_one_column(const CsvHead& head) {
+    if (head.rows.size() < 2 || head.rows[0].cells.size() > 1 || head.width == 1) return false;
+    const std::span below = std::span(head.rows).subspan(1);
+    const auto is_one_number = [](const HeadRow& row) {
+        return read_written_decimal(fmt::format("{}", fmt::join(row.cells, ",")), ',').has_value();
+    };
+    if (head.dialect.delimiter == ',' && std::ranges::all_of(below, is_one_number)) return true;
+    return head.width == 2 && head.rows[0].cells[0].find_first_of(" #=") == std::string::npos &&
+           !below[0].follows_blank && std::ranges::all_of(below, &HeadRow::is_words);
 }
 
 void name_columns(const HeadRow& first, bool is_header, CsvLayout& layout) {
@@ -183,64 +123,73 @@ void name_columns(const HeadRow& first, bool is_header, CsvLayout& layout) {
     }
     std::set<std::string> taken;
     for (const std::string& header : written) {
-        const std::string base = header.empty() ? fmt::format("column{}", layout.columns.size() + 1) : header;
+        const std::string base = header.empty() ? fmt::format("column{}", layout.names.size() + 1) : header;
         std::string name = base;
         for (int repeat = 2;
              taken.contains(name) || (name != header && std::ranges::count(written, name) > 0); ++repeat)
             name = fmt::format("{}_{}", base, repeat);
-        layout.columns.push_back({*taken.insert(std::move(name)).first});
+        layout.names.push_back(*taken.insert(std::move(name)).first);
     }
     if (is_header) layout.unnamed_tail = first.cells.size() - std::max<std::size_t>(first.length(), 1);
 }
 
-}  // namespace
-
-void require_utf8_lines(std::string_view text, std::uint64_t line) {
-    const std::size_t valid = valid_utf8_prefix(text);
-    if (valid == text.size()) return;
-    const auto byte = static_cast<unsigned char>(text[valid]);
-    throw Error(
-        sqlstate::kCharacterNotInRepertoire,
-        fmt::format("invalid byte sequence for encoding \"UTF8\": 0x{:02x} on line {}", byte,
-                    line + static_cast<std::uint64_t>(std::ranges::count(text.substr(0, valid), '\n'))),
-        {},
-        "If this is text in another encoding, give read_csv the option encoding => 'WIN1252', 'LATIN1' or "
-        "'UTF16'.");
+/// Says where the header may not be what it was taken for.
+void question_header(std::span<const HeadRow> rows, bool has_header, bool has_title, CsvLayout& layout) {
+    const std::uint64_t line = rows[0].line;
+    const auto note = [&](const std::string& text) {
+        layout.notices["header"] = text + " (the option header overrides this)";
+    };
+    if (!has_header)
+        return note(
+            fmt::format("line {} looks like data, so the columns are named column1, column2, ...", line));
+    if (heads_data(rows)) return;
+    if (has_title || !rows[0].is_words()) note(fmt::format("line {} is taken as the header", line));
+    if (const std::string* name = recurring_name(rows))
+        note(fmt::format("line {} is taken as the header, though \"{}\" is also a value", line, *name));
+    for (std::size_t row = 1; row < rows.size(); ++row) {
+        if (!has_header_apart(rows, row, rows[0].cells.size())) continue;
+        layout.notices["title"] =
+            fmt::format("line {} is read as a row; if it is the header, give the option skip => {}",
+                        rows[row].line, rows[row].line - 1);
+    }
 }
 
-CsvLayout find_csv_layout(InputFile& input, const ReadOptions& options, Context& context) {
-    char delimiter = options.delimiter ? *options.delimiter : find_delimiter(input, options, context);
-    Head head = read_head(input, options, delimiter, false, context);
-    if (head.empty()) fail(sqlstate::kBadCopyFileFormat, "the file has neither a header nor rows");
-    const std::size_t title_rows = options.skip ? 0 : count_title_rows(head);
-    // Under one heading, 1,5 is one number.
-    const auto is_one_number = [](const HeadRow& row) {
-        return read_csv_decimal(fmt::format("{}", fmt::join(row.cells, ",")), ',').has_value();
-    };
-    if (!options.delimiter && delimiter == ',' && head[0].cells.size() == 1 &&
-        std::all_of(head.begin() + 1, head.end(), is_one_number))
-        head = read_head(input, options, delimiter = kNoDelimiter, false, context);
+}  // namespace
 
-    CsvLayout layout{dialect_with(delimiter, options)};
-    const std::span rows = std::span(head).subspan(title_rows);
+CsvLayout find_csv_layout(const DescribeRequest& request) {
+    const ReadOptions& options = request.options;
+    CsvHead head = read_csv_head(request, options.delimiter);
+    CsvLayout layout;
+    if (!options.delimiter && is_one_column(head)) {
+        if (head.rows[1].is_words())
+            layout.notices["delimiter"] =
+                "read as one column (the option skip => 1 takes line 1 for a title)";
+        head = read_csv_head(request, kNoDelimiter);
+    }
+    if (head.rows.empty()) fail(sqlstate::kBadCopyFileFormat, "the file has neither a header nor rows");
+
+    std::span<const HeadRow> rows = head.rows;
+    if (!options.skip) {
+        rows = rows.subspan(count_comment_rows(head));
+        rows = rows.subspan(count_title_rows(rows, head.width));
+    }
+    const bool has_title = !options.skip && (rows.size() < head.rows.size() || head.skipped_lines > 0);
     const bool has_header = options.header ? *options.header : starts_with_header(rows);
+    layout.dialect = head.dialect;
+    layout.skipped_lines = head.skipped_lines;
     layout.first_data_line = rows[0].line + has_header;
     name_columns(rows[0], has_header, layout);
-    if (title_rows > 0)
-        layout.notices.push_back(fmt::format(
-            "skipped a title: the table starts on line {} (the option skip overrides this)", rows[0].line));
-    if (!has_header && !options.header)
-        layout.notices.push_back(
-            fmt::format("line {} looks like data, so the columns are named column1, column2, ... (the option "
-                        "header overrides this)",
-                        rows[0].line));
-    const std::string* name =
-        has_header && !options.header && !heads_data(rows) ? recurring_name(rows) : nullptr;
-    if (name != nullptr)
-        layout.notices.push_back(
-            fmt::format("line {} is taken as the header, though \"{}\" is also a value (the option header "
-                        "overrides this)",
-                        rows[0].line, *name));
+
+    if (!options.header) question_header(rows, has_header, has_title, layout);
+    if (has_title) {
+        layout.notices["title"] = fmt::format(
+            "skipped a title: the table starts on line {} (the option skip overrides this)", rows[0].line);
+    }
+    if (head.has_rival) {
+        layout.notices["delimiter"] = fmt::format(
+            "split at \"{}\", though another delimiter fits too (the option delimiter overrides this)",
+            head.dialect.delimiter);
+    }
     return layout;
 }
 

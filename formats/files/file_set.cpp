@@ -53,7 +53,7 @@ FileSet::FileSet(FileChoice choice, std::shared_ptr<StatementFiles> files, Notic
     for (const std::string& path : paths()) add_file(path, context, interrupt);
     if (format_ == nullptr) fail(sqlstate::kBadCopyFileFormat, "{}: all the files are empty", key_);
     stored_columns_ = columns_.size();
-    if (is_sampled() && contains(columns_, Type(), &Column::type)) files_->note_empty_column(key_);
+    if (is_sampled() && contains(columns_, Type(), &Column::type)) files_->note_gap(key_);
     if (has_folder_columns_) add_folder_columns();
     if (options().filename) {
         if (places_.contains("filename"))
@@ -84,6 +84,7 @@ void FileSet::add_file(const std::string& path, Context& context, const Interrup
     rows_ += table->estimated_rows;
     work_bytes_ += table->work_bytes;
     is_sampled_ |= table->is_sampled;
+    if (table->may_have_more_columns && input->size() > 0) files_->note_gap(key_);
     has_pipe_ |= input->size() == 0;
 } catch (const Error& error) {
     fail_in_file(error, path);

@@ -33,14 +33,14 @@ bool StatementFiles::take_doubts() {
     return settled_.size() > before;
 }
 
-void StatementFiles::note_empty_column(const std::string& scan) {
+void StatementFiles::note_gap(const std::string& scan) {
     const std::lock_guard lock(mutex_);
-    with_empty_columns_.insert(scan);
+    with_gaps_.insert(scan);
 }
 
-void StatementFiles::doubt_empty_columns() {
+void StatementFiles::doubt_gaps() {
     const std::lock_guard lock(mutex_);
-    doubted_.merge(std::exchange(with_empty_columns_, {}));
+    doubted_.merge(std::exchange(with_gaps_, {}));
 }
 
 bool StatementFiles::is_news(const std::string& notice) {
@@ -50,7 +50,13 @@ bool StatementFiles::is_news(const std::string& notice) {
 
 void StatementFiles::forget_samples() {
     const std::lock_guard lock(mutex_);
-    with_empty_columns_ = doubted_ = settled_ = notices_ = {};
+    with_gaps_ = doubted_ = settled_ = {};
+}
+
+void StatementFiles::forget_last_run() {
+    forget_samples();
+    const std::lock_guard lock(mutex_);
+    notices_.clear();
 }
 
 }  // namespace sortie::engine

@@ -26,21 +26,23 @@ public:
     /// Makes the next binding settle the doubts. False if there are none.
     bool take_doubts();
 
-    /// A scan has a column that is empty in its sample, and is text for want of a better guess.
-    void note_empty_column(const std::string& scan);
+    /// A scan's sample has an empty column, or may lack some.
+    void note_gap(const std::string& scan);
     /// For a statement that could not be bound.
-    void doubt_empty_columns();
+    void doubt_gaps();
 
     /// False for a notice that an earlier scan or start has given.
     bool is_news(const std::string& notice);
 
-    /// Before the statement runs anew, on files that may have changed.
+    /// Goes back to short samples.
     void forget_samples();
+    /// Before the statement runs anew, on files that may have changed.
+    void forget_last_run();
 
 private:
     mutable std::mutex mutex_;
     std::map<std::string, std::shared_ptr<InputFile>> pipes_;
-    std::set<std::string> with_empty_columns_;
+    std::set<std::string> with_gaps_;
     std::set<std::string> doubted_;
     std::set<std::string> settled_;
     std::set<std::string> notices_;

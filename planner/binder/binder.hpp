@@ -36,6 +36,14 @@ inline bool means_temporary(const syntax::Name& name, const Catalog& temporary) 
            (name.schema == syntax::Schema::kUnsaid && temporary.has_name(name.text));
 }
 
+/// Thrown for a statement whose columns depend on the value of a parameter, until that is known.
+struct WaitsForValue : Error {
+    using Error::Error;
+};
+
+/// The values of the parameters that are texts.
+using ParameterTexts = std::span<const std::optional<std::string_view>>;
+
 struct BindEnvironment {
     const Catalog& catalog;
     /// For the samples of files, and through it the budget.
@@ -59,7 +67,7 @@ struct BindEnvironment {
     /// If not, they are EXECUTE's.
     bool has_hosts_parameters = true;
     /// For those that are paths of files. Empty until the statement runs.
-    std::span<const std::optional<std::string_view>> parameter_texts = {};
+    ParameterTexts parameter_texts = {};
 
     bool finds_temporary(const syntax::Name& name) const { return means_temporary(name, temporary); }
     const Catalog& catalog_of(bool is_temporary) const { return is_temporary ? temporary : catalog; }

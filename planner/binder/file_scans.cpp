@@ -84,7 +84,8 @@ void set_read_option(ReadOptions& options, const syntax::Option& option, Budget&
         require(value == "." || value == ",", "'.' or ','");
         options.decimal_mark = value[0];
     } else if (name == "date_order") {
-        require(is_among(to_lower(value), "dmy mdy"), "'DMY' or 'MDY'");
+        require(is_among(to_lower(value), "dmy mdy ymd"), "'DMY', 'MDY' or 'YMD'");
+        options.is_year_first = to_lower(value) == "ymd";
         options.date_order = to_lower(value) == "dmy" ? DateOrder::kDayFirst : DateOrder::kMonthFirst;
     } else if (name == "encoding") {
         options.encoding = encoding_option(option);
@@ -108,9 +109,9 @@ void set_read_option(ReadOptions& options, const syntax::Option& option, Budget&
 
 void require_option_of(const FileFormat& format, const syntax::Name& option) {
     if (is_among(option.text, format.read_options) || is_among(option.text, kOptionsOfAllReaders)) return;
+    const std::string words = fmt::format("{} {}", format.read_options, kOptionsOfAllReaders);
     std::string names;
-    for (const char c : trim_spaces(fmt::format("{} {}", format.read_options, kOptionsOfAllReaders)))
-        names += c == ' ' ? ", " : std::string(1, c);
+    for (const char c : trim_spaces(words)) names += c == ' ' ? ", " : std::string(1, c);
     throw Error(sqlstate::kInvalidParameterValue,
                 fmt::format("read_{} has no option \"{}\"", format.name, option.text), option.position,
                 fmt::format("The options are {}.", names));
@@ -142,8 +143,10 @@ std::string text_known_early(const syntax::Expr& expr, const BindEnvironment& en
         return text_known_early(expr.args[0], environment);
     if (const auto* parameter = expr.as<syntax::Parameter>()) {
         if (parameter->index >= environment.parameter_texts.size()) {
-            fail_at(expr.position, sqlstate::kIndeterminateDatatype,
-                    "the file's columns are not known until ${} has a value", parameter->index + 1);
+            throw WaitsForValue(
+                sqlstate::kIndeterminateDatatype,
+                fmt::format("the file is not known until ${} has a value", parameter->index + 1),
+                expr.position);
         }
         const std::optional<std::string_view> text = environment.parameter_texts[parameter->index];
         if (!text)
@@ -188,6 +191,7 @@ FileChoice choose_files(const syntax::TableFunction& function, const BindEnviron
         require_option_of(*choice.format, option.name);
         set_read_option(choice.options, option, environment.memory.budget());
     }
+    choice.options.filename |= choice.options.on_error == OnError::kList;
     return choice;
 }
 

@@ -3,8 +3,11 @@
 #include "session/commands/copy_from.hpp"
 
 #include "executor/pipeline/gather.hpp"
+#include "formats/bytes/compression.hpp"
 #include "formats/bytes/encoding.hpp"
-#include "formats/csv/shared_chunks.hpp"
+#include "formats/bytes/input_file.hpp"
+#include "formats/files/file_list.hpp"
+#include "formats/text/shared_chunks.hpp"
 #include "memory/admission.hpp"
 #include "planner/plan/traversal.hpp"
 #include "session/commands/record_decoder.hpp"
@@ -49,7 +52,10 @@ public:
     Batch* next() override {
         interrupt_.check();
         if (!has_more_) return nullptr;
-        if (taken_) decoder_.start(chunk_, std::exchange(taken_, std::nullopt)->first_line());
+        if (taken_) {
+            std::exchange(taken_, std::nullopt)->check();
+            decoder_.start(chunk_);
+        }
         rows_.clear();
         lines_.clear();
         while (has_more_ && rows_.bytes().size() + lines_.span().size_bytes() < kMostHeldRowBytes)
@@ -67,7 +73,7 @@ private:
     SharedChunks& chunks_;
     const Interrupt& interrupt_;
     RecordDecoder decoder_;
-    Array<char> chunk_;
+    Chunk chunk_;
     /// Until it is started.
     std::optional<SharedChunks::Taken> taken_;
     bool has_more_ = false;
@@ -160,30 +166,24 @@ private:
     std::size_t count_ = 0;
 };
 
-}  // namespace
-
-std::uint64_t copy_rows_in(const statement::CopyFrom& statement, WriteTransaction& transaction,
-                           StatementScope& scope) {
-    if (!statement.path && !scope.handlers->copy_input) {
-        fail(sqlstate::kObjectNotInPrerequisiteState, "COPY FROM STDIN needs a handler: see on_copy_input");
-    }
-    const std::unique_ptr<File> file =
-        statement.path ? scope.files.open(*statement.path, OpenMode::kRead) : nullptr;
-    const std::uint64_t file_bytes = file ? file->size() : 0;
-    const auto read = [&](std::span<char> buffer) {
+/// Without a file, it reads the host's input. `report` is told how much of it has been loaded.
+std::uint64_t load_input(const statement::CopyFrom& statement, File* file, DecodedInserter& inserter,
+                         StatementScope& scope, const std::function<void(double)>& report) {
+    const std::uint64_t file_bytes = file != nullptr ? file->size() : 0;
+    std::atomic<std::uint64_t> bytes_read = 0;
+    ByteSource source = [&](std::span<char> buffer) {
         scope.interrupt.check();
-        return file ? file->read_some(File::kNext, std::as_writable_bytes(buffer))
-                    : std::min(scope.handlers->copy_input(buffer), buffer.size());
+        const std::size_t got = file != nullptr ? file->read_some(File::kNext, std::as_writable_bytes(buffer))
+                                                : std::min(scope.handlers->copy_input(buffer), buffer.size());
+        bytes_read += got;
+        return got;
     };
+    if (file != nullptr) source = decompressed(std::move(source), scope.memory);
+    SharedChunks chunks({decoded_to_utf8(std::move(source), statement.options.encoding),
+                         dialect_of(statement.options).cutter(), scope.memory, kLoadChunkBytes});
 
-    const Admission admission(scope.memory.budget(), kLimitPerLoadWorker / 4, scope.open_results,
-                              [&] { scope.interrupt.check(); });
     const ColumnList no_columns;
     Environment environment = scope.environment_of(no_columns);
-    DecodedInserter inserter(statement, transaction, scope);
-    SharedChunks chunks(decoded_to_utf8(read, statement.options.encoding), dialect_of(statement.options),
-                        scope.memory, kLoadChunkBytes);
-
     std::uint64_t rows = 0;
     auto load =
         std::make_unique<LoadStage>(statement, chunks, workers_for_load(statement, file_bytes, scope));
@@ -193,11 +193,41 @@ std::uint64_t copy_rows_in(const statement::CopyFrom& statement, WriteTransactio
             rows += inserter.insert(decoded, i, environment);
             if (decoded.column(kMetEndMarker).is_true(i)) return false;
         }
-        const double done =
-            file_bytes == 0 ? 0 : static_cast<double>(chunks.bytes_read()) / static_cast<double>(file_bytes);
-        if (scope.handlers->progress) scope.handlers->progress(std::min(done, 1.0));
+        report(file_bytes == 0
+                   ? 0
+                   : std::min(static_cast<double>(bytes_read) / static_cast<double>(file_bytes), 1.0));
         return true;
     });
+    return rows;
+}
+
+}  // namespace
+
+std::uint64_t copy_rows_in(const statement::CopyFrom& statement, WriteTransaction& transaction,
+                           StatementScope& scope) {
+    if (!statement.path && !scope.handlers->copy_input) {
+        fail(sqlstate::kObjectNotInPrerequisiteState, "COPY FROM STDIN needs a handler: see on_copy_input");
+    }
+    const FileList list({statement.path.value_or("")}, scope.memory.budget(), scope.interrupt);
+    const Admission admission(scope.memory.budget(), kLimitPerLoadWorker / 4, scope.open_results,
+                              [&] { scope.interrupt.check(); });
+    DecodedInserter inserter(statement, transaction, scope);
+    std::uint64_t rows = 0;
+    for (std::size_t i = 0; i < list.paths.size(); ++i) {
+        const auto report = [&](double done) {
+            if (scope.handlers->progress)
+                scope.handlers->progress((static_cast<double>(i) + done) /
+                                         static_cast<double>(list.paths.size()));
+        };
+        const std::unique_ptr<File> file =
+            statement.path ? scope.files.open(list.paths[i], OpenMode::kRead) : nullptr;
+        try {
+            rows += load_input(statement, file.get(), inserter, scope, report);
+        } catch (const Error& error) {
+            if (list.has_glob) fail_in_file(error, list.paths[i]);
+            throw;
+        }
+    }
     inserter.writer.finish();
     refresh_statistics(statement.table->name, transaction, scope);
     return rows;

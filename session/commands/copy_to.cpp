@@ -136,12 +136,14 @@ std::uint64_t copy_rows_out(const statement::CopyTo& statement, const PhysicalQu
 
     std::uint64_t rows = 0;
     execution.for_each([&](Batch& encoded) {
+        if (output->is_stream()) scope.keep_sampled_types();
         for (std::size_t i = 0; i < encoded.size(); ++i) {
             rows += static_cast<std::uint64_t>(encoded.column(kRecords).data<std::int64_t>()[i]);
             output->write(encoded.column(kFolder).data<std::string_view>()[i],
                           encoded.column(kPiece).data<std::string_view>()[i]);
         }
     });
+    scope.keep_sampled_types();
     output->publish();
     return rows;
 }

@@ -27,10 +27,10 @@ RecordDecoder::RecordDecoder(const statement::CopyFrom& statement, Environment& 
     }
 }
 
-void RecordDecoder::start(Array<char>& chunk, std::uint64_t first_line) {
-    is_valid_utf8_ = valid_utf8_prefix({chunk.data(), chunk.size()}) == chunk.size();
-    is_at_header_ = first_line == 1 && statement_.options.header != CopyOptions::Header::kNone;
-    parser_.start(chunk, first_line);
+void RecordDecoder::start(Chunk& chunk) {
+    is_valid_utf8_ = valid_utf8_prefix(chunk.text()) == chunk.bytes.size();
+    is_at_header_ = chunk.first_line == 1 && statement_.options.header != CopyOptions::Header::kNone;
+    parser_.start(chunk);
 }
 
 bool RecordDecoder::decode(PackedRows& rows, Array<std::uint64_t>& lines) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "executor/expr/evaluator.hpp"
-#include "formats/csv/csv_reader.hpp"
+#include "formats/csv/csv_parser.hpp"
 #include "planner/binder/statement.hpp"
 #include "session/commands/packed_rows.hpp"
 #include "types/text_form.hpp"
@@ -13,8 +13,7 @@ class RecordDecoder {
 public:
     RecordDecoder(const statement::CopyFrom& statement, Environment& environment);
 
-    /// The chunk is one from a CsvChunker.
-    void start(Array<char>& chunk, std::uint64_t first_line);
+    void start(Chunk& chunk);
     /// Appends some more of the chunk's records, and the line of each. False once there are no more.
     bool decode(PackedRows& rows, Array<std::uint64_t>& lines);
     /// Whether the text format's end marker was met, after which nothing is data.

@@ -1,9 +1,16 @@
 #include "session/commands/statement_scope.hpp"
 
 #include "executor/runtime/crew.hpp"
+#include "formats/files/statement_files.hpp"
 #include "storage/columns/group_builder.hpp"
 
 namespace sortie::engine {
+
+void StatementScope::keep_sampled_types() {
+    if (sampled_files != nullptr && sampled_files->has_doubts())
+        fail(sqlstate::kDataException, "a file's sample has misled about its types");
+    sampled_files = nullptr;
+}
 
 SealingMeans StatementScope::sealing() {
     const auto run_tasks = [this](std::size_t count, const std::function<void(std::size_t)>& task) {

@@ -11,6 +11,7 @@
 
 namespace sortie::engine {
 
+class StatementFiles;
 struct SealingMeans;
 
 /// The host's callbacks. Any may be empty. They are called only on the thread that runs the statement.
@@ -44,6 +45,12 @@ struct StatementScope {
     std::shared_ptr<const Snapshot> snapshot = nullptr;
     std::shared_ptr<const Snapshot> temporary = nullptr;
 
+    /// Not null while the statement can still start again with wider types for its files.
+    StatementFiles* sampled_files = nullptr;
+
+    /// Call before a row goes where it cannot be taken back. Throws if the statement should start again
+    /// instead.
+    void keep_sampled_types();
     SealingMeans sealing();
     Resources resources() { return resources_in(*snapshot, temporary ? *temporary : *snapshot); }
     Resources resources_in(const Snapshot& lasting, const Snapshot& of_session) {

@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <sortie/sortie.hpp>
 
-#include "formats/csv/csv_reader.hpp"
+#include "formats/csv/csv_parser.hpp"
 #include "memory/block_cache.hpp"
 
 namespace {
@@ -26,13 +26,13 @@ std::vector<std::string> split_into_fields(std::string_view text, CsvDialect dia
         text.remove_prefix(count);
         return count;
     };
-    CsvChunker chunker(source, dialect, context, chunk_bytes);
+    Chunker chunker(source, dialect.cutter(), context, chunk_bytes);
     CsvParser parser(dialect, context);
-    Array<char> chunk(context);
+    Chunk chunk(context);
     std::vector<std::string> seen;
     try {
-        while (const std::optional<std::uint64_t> line = chunker.next(chunk)) {
-            parser.start(chunk, *line);
+        while (chunker.next(chunk)) {
+            parser.start(chunk);
             for (std::span<const CsvField> fields; !(fields = parser.next()).empty();
                  seen.emplace_back("end")) {
                 for (const CsvField& field : fields)

@@ -109,7 +109,7 @@ class CsvTest(ShellCase):
         rows += [f"{int(digits(1 + i % 18))},{int(digits(1 + i % 13))}.{digits(1 + i % 11)}" for i in range(3000)]
         self.assertEqual(self.read("a,b\n" + "\n".join(rows), columns="a + 0 || ',' || b + 0"), rows)
         start = "a,b\n" + f"{'1' * 18},{'1' * 30}.5\n" * 45_000
-        for late in ("9223372036854775808,1.5", "1:,1.5", "1/,1.5", "1,1.:", "1,01.5", "1,1."):
+        for late in ("9223372036854775808,1.5", "1:,1.5", "1/,1.5", "1,1.:", "1,01.5"):
             self.assert_refused(start + late, "line 45002")
 
     def test_names(self) -> None:

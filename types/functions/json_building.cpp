@@ -1,5 +1,7 @@
 // Making json and jsonb from other values.
 
+#include "types/functions/json_building.hpp"
+
 #include "types/array_value.hpp"
 #include "types/ascii.hpp"
 #include "types/failure.hpp"
@@ -55,14 +57,7 @@ void append_elements_as_json(TextBuffer& out, Type type, Text array, Text separa
 }
 
 void append_argument_as_json(TextBuffer& out, const Invocation& call, std::size_t position, RowIndex row) {
-    const Vector& value = *call.args[position];
-    if (value.is_null(row)) {
-        out += "null";
-        return;
-    }
-    with_form(value.type().form(), [&]<class T>(T) {
-        append_as_json(out, value.type(), value.data<T>()[row], call.environment.zone);
-    });
+    append_to_json(out, *call.args[position], row, call.environment.zone);
 }
 
 void append_argument_as_key(TextBuffer& out, const Invocation& call, std::size_t position, RowIndex row) {
@@ -162,6 +157,15 @@ void write_gathered_object(TextBuffer& out, const Invocation& call, RowIndex row
 }
 
 }  // namespace
+
+void append_to_json(TextBuffer& out, const Vector& values, std::size_t row, const TimeZone& zone) {
+    if (values.is_null(row)) {
+        out += "null";
+        return;
+    }
+    with_form(values.type().form(),
+              [&]<class T>(T) { append_as_json(out, values.type(), values.data<T>()[row], zone); });
+}
 
 std::span<const Overload> json_building_overloads() {
     using enum TypeId;

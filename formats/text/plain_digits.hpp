@@ -2,13 +2,14 @@
 
 // The numbers that make up most of a large file: digits, perhaps with one decimal mark. Eight digits
 // are read at once, with no branch on each, which a column of varied lengths would keep mispredicting.
-// The text must be followed by 8 readable bytes, as a field of a CsvParser is.
+// The text must be followed by 8 readable bytes, as any part of a Chunk is.
 
 #include <bit>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
 
+#include "types/calendar.hpp"
 #include "types/numeric.hpp"
 
 namespace sortie::engine {
@@ -52,6 +53,36 @@ inline bool read_plain_decimal(std::string_view text, char mark, Numeric& out) {
     const bool are_digits = append_digits(&text[point + 1], scale, value);
     out = {value, static_cast<std::uint8_t>(scale)};
     return are_digits;
+}
+
+/// 2024-03-14, in days.
+inline bool read_plain_date(std::string_view text, std::int64_t& out) {
+    std::uint64_t year = 0;
+    std::uint64_t month = 0;
+    std::uint64_t day = 0;
+    if (text.size() != 10 || text[4] != '-' || text[7] != '-' || !append_digits(&text[0], 4, year) ||
+        !append_digits(&text[5], 2, month) || !append_digits(&text[8], 2, day))
+        return false;
+    const CivilDate date{static_cast<std::int64_t>(year), static_cast<std::int64_t>(month),
+                         static_cast<std::int64_t>(day)};
+    if (year == 0 || !is_valid(date)) return false;
+    out = to_days(date);
+    return true;
+}
+
+/// 2024-03-14 10:30:00, or with a T.
+inline bool read_plain_timestamp(std::string_view text, std::int64_t& out) {
+    std::uint64_t hour = 0;
+    std::uint64_t minute = 0;
+    std::uint64_t second = 0;
+    if (text.size() != 19 || (text[10] != ' ' && text[10] != 'T') || text[13] != ':' || text[16] != ':' ||
+        !append_digits(&text[11], 2, hour) || !append_digits(&text[14], 2, minute) ||
+        !append_digits(&text[17], 2, second) || hour >= 24 || minute >= 60 || second >= 60 ||
+        !read_plain_date(text.substr(0, 10), out))
+        return false;
+    out = out * kMicrosPerDay +
+          static_cast<std::int64_t>((hour * 60 + minute) * 60 + second) * kMicrosPerSecond;
+    return true;
 }
 
 }  // namespace sortie::engine

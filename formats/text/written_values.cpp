@@ -1,4 +1,4 @@
-#include "formats/csv/csv_values.hpp"
+#include "formats/text/written_values.hpp"
 
 #include <algorithm>
 
@@ -61,70 +61,24 @@ std::optional<double> as_faithful_double(Numeric number) {
     return is_faithful ? std::optional(nearest) : std::nullopt;
 }
 
-[[noreturn]] void fail_ambiguous_number(std::string_view text) {
-    throw Error(sqlstate::kInvalidTextRepresentation,
-                fmt::format("cannot tell whether \"{}\" has a decimal mark or a thousands separator", text),
-                {}, "Give read_csv the option decimal => '.' or decimal => ','.");
-}
-
-std::optional<Numeric> read_column_decimal(std::string_view text, const CsvColumn& column) {
-    const std::optional<Numeric> value = read_csv_decimal(text, column.decimal_mark.value_or('.'));
-    if (column.decimal_mark) return value;
-    const std::optional<Numeric> other = read_csv_decimal(text, ',');
-    if (value && other && compare(*value, *other) != 0) fail_ambiguous_number(text);
-    return value ? value : other;
-}
-
-std::optional<std::int64_t> read_column_time(std::string_view text, const CsvColumn& column) {
-    std::optional<WrittenTime> time = read_csv_time(text, column.date_order.value_or(DateOrder::kMonthFirst));
-    const bool starts_with_year = text.size() > 4 && text[4] == '-' && is_digit(text[2]) && is_digit(text[1]);
-    if (!column.date_order && !starts_with_year) {
-        const std::optional<WrittenTime> other = read_csv_time(text, DateOrder::kDayFirst);
-        if (time && other && time->date.day != other->date.day) {
-            throw Error(sqlstate::kInvalidDatetimeFormat,
-                        fmt::format("cannot tell the day from the month in \"{}\"", text), {},
-                        "Give read_csv the option date_order => 'DMY' or date_order => 'MDY'.");
-        }
-        if (!time) time = other;
-    }
-    if (!time || (time->zone && column.type.id != TypeId::kTimestamptz)) return {};
-    if (column.type.id == TypeId::kDate && time->microseconds != 0) return {};
-    return datetime_of(*time, column.type, column.zone);
-}
-
-template <class Stored, class T>
-bool store_if_read(std::optional<T> value, Vector& out, std::size_t row) {
-    if (value) out.data<Stored>()[row] = *value;
-    return value.has_value();
-}
-
 }  // namespace
-
-std::string_view text_of(const CsvField& field) {
-    return field.quoted ? field.text : trim_spaces(field.text);
-}
-
-bool is_blank_record(std::span<const CsvField> fields) {
-    return std::ranges::all_of(fields, [](const CsvField& field) { return text_of(field).empty(); }) &&
-           !(fields.size() == 1 && fields[0].quoted);
-}
 
 bool is_missing_marker(std::string_view text) {
     return text.empty() || (text.size() <= 4 && is_among(to_lower(text), "na n/a #n/a null none \\n - <na>"));
 }
 
-std::optional<bool> read_csv_boolean(std::string_view text) {
+std::optional<bool> read_written_boolean(std::string_view text) {
     if (text == "t" || equal_ignoring_case(text, "true")) return true;
     if (text == "f" || equal_ignoring_case(text, "false")) return false;
     return {};
 }
 
-std::optional<std::int64_t> read_csv_integer(std::string_view text) {
+std::optional<std::int64_t> read_written_integer(std::string_view text) {
     if (text.empty() || (text[0] <= '0' && is_code(text))) return {};
     return parse_whole<std::int64_t>(text);
 }
 
-std::optional<Numeric> read_csv_decimal(std::string_view text, char mark) {
+std::optional<Numeric> read_written_decimal(std::string_view text, char mark) {
     if (text.empty() || (text[0] <= '0' && is_code(text))) return {};
     const bool negative = take_sign(text);
     __uint128_t coefficient = 0;
@@ -139,15 +93,16 @@ std::optional<Numeric> read_csv_decimal(std::string_view text, char mark) {
     std::size_t scale = 0;
     if (text.starts_with(mark)) {
         text.remove_prefix(1);
-        if ((scale = take_digits(text, coefficient)) == 0) return {};
+        if ((scale = take_digits(text, coefficient)) == 0 && mark != '.') return {};
     }
     if (!text.empty() || digits + scale == 0 || digits + scale > kNumericDigits) return {};
     const auto value = static_cast<Int128>(coefficient);
     return Numeric{negative ? -value : value, static_cast<std::uint8_t>(scale)};
 }
 
-std::optional<double> read_csv_float(std::string_view text, char mark) {
-    if (const std::optional<Numeric> exact = read_csv_decimal(text, mark)) return as_faithful_double(*exact);
+std::optional<double> read_written_float(std::string_view text, char mark) {
+    if (const std::optional<Numeric> exact = read_written_decimal(text, mark))
+        return as_faithful_double(*exact);
     if (is_code(text) || std::ranges::all_of(text, is_digit) ||
         text.find(mark == '.' ? ',' : '.') != std::string_view::npos || text.ends_with(mark))
         return {};
@@ -156,7 +111,7 @@ std::optional<double> read_csv_float(std::string_view text, char mark) {
     return parse_whole<double>(plain);
 }
 
-std::optional<WrittenTime> read_csv_time(std::string_view text, DateOrder order) {
+std::optional<WrittenTime> read_written_time(std::string_view text, DateOrder order) {
     const std::optional<WrittenTime> time = read_time(text, order);
     const bool is_iso = text.size() >= 10 && text[4] == '-' && text[7] == '-';
     return time && time->is_valid && !time->is_terse && (is_iso || has_date_shape(text, *time))
@@ -164,38 +119,17 @@ std::optional<WrittenTime> read_csv_time(std::string_view text, DateOrder order)
                : std::nullopt;
 }
 
-bool looks_like_data(std::string_view text) {
-    return (!text.empty() && std::ranges::all_of(text, is_digit)) || read_csv_decimal(text, ',') ||
-           (read_csv_float(text, '.') && std::ranges::any_of(text, is_digit)) ||
-           (text.size() > 1 && read_csv_boolean(text)) || read_csv_time(text, DateOrder::kDayFirst) ||
-           read_csv_time(text, DateOrder::kMonthFirst);
+std::optional<WrittenTime> read_year_first(std::string_view text) {
+    if (text.size() < 3 || is_digit(text[2])) return read_written_time(text, DateOrder::kMonthFirst);
+    return read_written_time("20" + std::string(text), DateOrder::kMonthFirst);
 }
 
-bool read_csv_value(std::string_view text, const CsvColumn& column, Vector& out, std::size_t row) {
-    if (column.type.is_array) return false;
-    switch (column.type.id) {
-        case TypeId::kBoolean: return store_if_read<std::int64_t>(read_csv_boolean(text), out, row);
-        case TypeId::kBigint: return store_if_read<std::int64_t>(read_csv_integer(text), out, row);
-        case TypeId::kNumeric: {
-            std::optional<Numeric> value = read_column_decimal(text, column);
-            if (value && column.type.precision >= 0)
-                value = constrain(*value, column.type.precision, column.type.scale);
-            return store_if_read<Numeric>(value, out, row);
-        }
-        case TypeId::kReal:
-        case TypeId::kDouble: {
-            std::optional<double> value =
-                read_csv_float(text, column.decimal_mark.value_or(text.find(',') == text.npos ? '.' : ','));
-            if (!column.decimal_mark) read_column_decimal(text, column);
-            if (value && column.type.id == TypeId::kReal) value = static_cast<float>(*value);
-            return store_if_read<double>(value, out, row);
-        }
-        case TypeId::kDate:
-        case TypeId::kTimestamp:
-        case TypeId::kTimestamptz:
-            return store_if_read<std::int64_t>(read_column_time(text, column), out, row);
-        default: return false;
-    }
+bool looks_like_data(std::string_view text) {
+    if (text.ends_with('.')) return false;  // as likely a rank or the end of a sentence
+    return (!text.empty() && std::ranges::all_of(text, is_digit)) || read_written_decimal(text, ',') ||
+           (read_written_float(text, '.') && std::ranges::any_of(text, is_digit)) ||
+           (text.size() > 1 && read_written_boolean(text)) || read_written_time(text, DateOrder::kDayFirst) ||
+           read_written_time(text, DateOrder::kMonthFirst);
 }
 
 }  // namespace sortie::engine

@@ -1,4 +1,4 @@
-#include "formats/csv/csv_reader.hpp"
+#include "formats/csv/csv_parser.hpp"
 
 #include <array>
 #include <bit>
@@ -11,8 +11,7 @@ namespace sortie::engine {
 namespace {
 
 constexpr std::size_t kWindow = kChunkSlack;  // a bit for each character fills a word
-constexpr std::size_t kReaderChunkBytes = 64 * kKiB;
-constexpr std::size_t kMostFields = 65536;  // far above any table, but bounds a record of bare delimiters
+constexpr std::size_t kMostFields = 65536;    // far above any table, but bounds a record of bare delimiters
 using Chars = char __attribute__((vector_size(16)));
 
 Chars load_chars(const char* from) {
@@ -42,13 +41,47 @@ char decode_escape(char*& at, char* end) {
     return unescaped(*at++);
 }
 
+bool starts_field(std::string_view text, std::size_t at, char delimiter) {
+    while (at > 0 && text[at - 1] == ' ' && delimiter != ' ') --at;
+    return at == 0 || text[at - 1] == delimiter || is_line_end(text[at - 1]);
+}
+
+std::size_t whole_records(const CsvDialect& dialect, std::string_view text) {
+    if (text.ends_with('\r')) text.remove_suffix(1);  // its LF may be yet to come
+    const char opener = dialect.opener();
+    std::size_t whole = 0;
+    std::size_t closed = text.size();  // a quote just after this one is a doubled quote
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const std::size_t open = std::min(text.find(opener, at), text.size());
+        std::size_t end = open;
+        while (end > at && !is_line_end(text[end - 1])) --end;
+        if (end > at) whole = end;
+        at = open + 1;
+        if (dialect.text_format) continue;
+        if (dialect.quotes_whole_fields && open < text.size() && open != closed + 1 &&
+            !starts_field(text, open, dialect.delimiter)) {
+            at = open;
+            continue;
+        }
+        if (dialect.escape == dialect.quote) {
+            at = std::min(text.find(opener, at), text.size());
+        } else {
+            while (at < text.size() && text[at] != opener) at += text[at] == dialect.escape ? 2U : 1U;
+        }
+        closed = at;
+    }
+    return whole;
+}
+
 }  // namespace
 
-void CsvParser::start(Array<char>& chunk, std::uint64_t first_line) {
-    next_ = chunk.begin();
-    end_ = chunk.end();
+RecordCutter CsvDialect::cutter() const { return std::bind_front(whole_records, *this); }
+
+void CsvParser::start(Chunk& chunk) {
+    next_ = chunk.bytes.begin();
+    end_ = chunk.bytes.end();
     window_ = nullptr;
-    line_ = first_line;
+    line_ = chunk.first_line;
 }
 
 // The slack after the chunk is all line ends, so the search stops there at the latest.
@@ -74,6 +107,7 @@ std::span<const CsvField> CsvParser::next() {
     fields_.clear();
     if (next_ >= end_) return {};
     record_line_ = line_++;
+    record_ = next_;
     for (char* start = next_;;) {
         char* stop = next_special(start);
         if (ends_field(*stop)) [[likely]] {
@@ -85,7 +119,7 @@ std::span<const CsvField> CsvParser::next() {
         }
         start = stop + 1;
         if (is_line_end(*stop)) {
-            next_ = start + (stop[0] == '\r' && stop[1] == '\n' && start < end_);
+            next_ = after_line_end(stop);
             return fields_.span();
         }
         if (fields_.size() == kMostFields) {
@@ -135,6 +169,7 @@ char* CsvParser::unquote_whole(char* start, char* at) {
         line_ += *at == '\n';
         *out++ = *at;
     }
+    if (at < end_) next_ = after_line_end(std::find_if(at, end_, is_line_end));
     throw Error(sqlstate::kBadCopyFileFormat,
                 fmt::format("the quoted field {} on line {} {}", fields_.size() + 1, record_line_,
                             at < end_ ? "goes on after its closing quote" : "is never closed"),
@@ -166,19 +201,6 @@ char* CsvParser::unescape(char* start, char* at) {
     }
     fields_.push_back({{start, out}, true});
     return at;
-}
-
-CsvReader::CsvReader(ByteSource source, CsvDialect dialect, Context& context)
-    : chunker_(std::move(source), dialect, context, kReaderChunkBytes),
-      chunk_(context),
-      parser_(dialect, context) {}
-
-std::span<const CsvField> CsvReader::next() {
-    if (const auto fields = parser_.next(); !fields.empty()) return fields;
-    const std::optional<std::uint64_t> line = chunker_.next(chunk_);
-    if (!line) return {};
-    parser_.start(chunk_, *line);
-    return parser_.next();
 }
 
 }  // namespace sortie::engine

@@ -1,0 +1,103 @@
+"""Many files as one table, compressed files, paths as parameters, wider types and bad rows."""
+
+import gzip
+import resource
+import subprocess
+import unittest
+
+from shell_case import SHELL, ShellCase
+
+# More than is sampled.
+LONG = "n,rare,pad\n" + f"1,,{'x' * 1000}\n" * 2200
+
+
+class FilesTest(ShellCase):
+    def test_columns_are_matched_by_name(self) -> None:
+        self.write("a.csv", "id,name\n1,ann\n")
+        self.write("b.csv", "Extra;ID\nx;2,5\n")
+        self.write("c.csv", "")
+        self.write("d.csv", '{"id": 3, "name": "cy"}\n')
+        self.assertEqual(self.rows("SELECT * FROM '*.csv'"), ["1|ann|∅", "2.5|∅|x", "3|cy|∅"])
+        listed = "SELECT filename, id FROM read_csv(ARRAY['b.csv', 'a.csv'], filename => true)"
+        self.assertEqual(self.rows(listed), ["b.csv|2.5", "a.csv|1"])
+        self.assert_fails("SELECT * FROM '*.tsv'", "no file matches")
+
+    def test_a_path_that_exists_is_no_glob(self) -> None:
+        self.write("a1.csv", "n\n1\n")
+        self.assertEqual(self.rows("SELECT * FROM 'a[1].csv'"), ["1"])
+        self.write("a[1].csv", "n\n2\n")
+        self.assertEqual(self.rows("SELECT * FROM 'a[1].csv'"), ["2"])
+
+    def test_partitions_come_back_as_columns(self) -> None:
+        rows = "VALUES (1, 2024, '../a b'), (2, 2023, NULL), (3, 2024, 'NULL'), (4, 2024, '../a b')"
+        copy = f"COPY (SELECT * FROM ({rows}) t(n, y, k)) TO 'out' (FORMAT csv, HEADER, PARTITION_BY (y, k))"
+        self.rows(copy)
+        self.assertEqual((self.folder / "out/y=2024/k=..%2Fa%20b/data_0.csv").read_text(), "n\n1\n4\n")
+        expected = ["1|2025|../a b", "2|2024|∅", "3|2025|NULL", "4|2025|../a b"]
+        self.assertEqual(self.rows("SELECT n, y + 1, k FROM 'out/**/*.csv' ORDER BY n"), expected)
+        self.assertEqual(self.rows("SELECT * FROM 'out/y=2024/k=..%2Fa%20b/data_0.csv'"), ["1", "4"])
+        self.assert_fails(copy, "not an empty folder")
+        self.write("out/y=2024/broken.csv", "n\n1\n2\n3\n4,5\n")
+        self.assertEqual(self.rows("SELECT n FROM 'out/**' WHERE y = 2023"), ["2"])
+        self.assert_fails("SELECT n FROM 'out/**'", "broken.csv", "line 5")
+
+    def test_many_files_need_few_descriptors_and_keep_their_order(self) -> None:
+        for n in range(200):
+            self.write(f"{n:03}.csv", f"n\n{n}\n")
+        output = subprocess.check_output(
+            [SHELL, "-qAt", "-c", "SET force_parallel = on", "-c", "SELECT n FROM '*.csv'"],
+            cwd=self.folder,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (32, 32)),
+        )
+        self.assertEqual(list(map(int, output.split())), list(range(200)))
+
+    def test_compression_in_and_out(self) -> None:
+        for name in ("t.csv.gz", "t.csv.zst", "t.json.gz"):
+            script = f"""COPY (SELECT i AS n FROM generate_series(1, 60000) i) TO '{name}';
+                CREATE TABLE t (n int); COPY t FROM '{name}'; SELECT sum(n) FROM t; SELECT count(*) FROM '{name}'"""
+            self.assertEqual(self.rows(script), ["1800030000", "60000"])
+            self.write("cut", (self.folder / name).read_bytes()[:-9])
+            self.assert_fails("SELECT count(*) FROM 'cut'", "cut: ", "cut short")
+        text = gzip.decompress((self.folder / "t.csv.gz").read_bytes())
+        self.assertEqual(text.split(), [b"%d" % n for n in range(1, 60001)])
+        piped = subprocess.check_output([SHELL, "-qAt", "-c", "SELECT n FROM '-'"], input=gzip.compress(b"n\n7\n"))
+        self.assertEqual(piped, b"7\n")
+
+    def test_content_counts_above_the_name_and_format_above_both(self) -> None:
+        self.write("plain.json.gz", "n\n1\n")
+        self.assertEqual(self.rows("SELECT n FROM 'plain.json.gz'"), ["1"])
+        self.assertIn("FORMAT csv", self.shell("-c", "COPY (SELECT 1, 2) TO 'a.csv'").stderr)
+        self.rows("COPY (SELECT 1, 2) TO 'b.json' (FORMAT csv)")
+        self.assertEqual([(self.folder / name).read_text() for name in ("a.csv", "b.json")], ["1\t2\n", "1,2\n"])
+
+    def test_a_path_may_be_a_parameter(self) -> None:
+        self.write("a.csv", "n\n1\n2\n")
+        self.write("b.csv", "n,word\n3,x\n")
+        script = """PREPARE p AS SELECT * FROM read_csv($1) WHERE n > $2; EXECUTE p('a.csv', 1); EXECUTE p('b.csv', 1);
+            PREPARE q AS SELECT sum(n) FROM read_csv($1::text[]); EXECUTE q('{a.csv,b.csv}')"""
+        self.assertEqual(self.rows(script), ["2", "3|x", "6"])
+
+    def test_a_late_value_widens_its_column(self) -> None:
+        self.write("f.csv", LONG + "2.5,9,x\n1,10,x\n")
+        script = """SELECT sum(n), max(rare) FROM 'f.csv'; SELECT sum(rare) FROM 'f.csv';
+            BEGIN; CREATE TABLE t AS SELECT n FROM 'f.csv'; INSERT INTO t SELECT n FROM 'f.csv'; COMMIT;
+            CREATE TABLE u AS SELECT n FROM 'f.csv'; SELECT sum(n) FROM t; SELECT sum(n) FROM u;
+            COPY (SELECT n FROM 'f.csv' ORDER BY n DESC LIMIT 1) TO STDOUT"""
+        self.assertEqual(self.rows(script), ["2203.5|10", "19", "4407.0", "2203.5", "2.5"])
+        self.assertEqual(self.rows("SELECT max(length(rare)) FROM 'f.csv'"), ["2"])
+        self.assert_fails("SELECT sum(n) FROM '-'", "line 2202", "types =>", stdin=LONG + "2.5,,x\n")
+        self.write("f.csv", LONG + "many,,x\n")
+        self.assert_fails("SELECT sum(n) FROM 'f.csv'", "line 2202", '"many"', "types =>")
+
+    def test_bad_rows_are_skipped_or_listed(self) -> None:
+        self.write("f.csv", b'a,n\nv,1\nshort\n,two\n"q"x,3\n\xff,4\nw,5\n')
+        read = "read_csv('f.csv', types => 'n int', on_error => '{}')"
+        done = self.shell("-qAt", "-c", f"SELECT a FROM {read.format('skip')}")
+        self.assertEqual(done.stdout, "v\nw\n")
+        self.assertRegex(done.stderr, r"line 3 has 1 field.*\(4 rows in all\)")
+        listed = self.rows(f"SELECT filename, line, text FROM {read.format('list')}")
+        self.assertEqual(listed, ["f.csv|3|short", "f.csv|4|,two", 'f.csv|5|"q"x,3', "f.csv|6|?,4"])
+
+
+if __name__ == "__main__":
+    unittest.main()
