@@ -1,8 +1,10 @@
+#include "planner/binder/function_names.hpp"
 #include "planner/parser/keywords.hpp"
 #include "planner/parser/parser.hpp"
 #include "session/host/access.hpp"
 #include "session/session.hpp"
 #include "storage/catalog/description_cache.hpp"
+#include "types/ascii.hpp"
 
 namespace sortie {
 
@@ -34,5 +36,11 @@ std::optional<std::size_t> first_statement_length(std::string_view sql) {
 }
 
 std::vector<std::string_view> keywords() { return engine::all_keywords(); }
+
+std::vector<std::string_view> function_names() {
+    std::vector<std::string_view> names = engine::all_function_names();
+    std::erase_if(names, [](std::string_view name) { return name.empty() || !engine::is_letter(name[0]); });
+    return names;
+}
 
 }  // namespace sortie

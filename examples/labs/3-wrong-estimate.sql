@@ -1,6 +1,6 @@
 -- The sort just fits in work_mem. Does it spill if the planner expects 1,000 times too few rows, or
 -- too many?
-\i examples/labs/table.sql
+\ir table.sql
 
 SET work_mem = '1500kB';
 EXPLAIN ANALYZE SELECT * FROM requests WHERE day < 10 ORDER BY ms;

@@ -1,5 +1,5 @@
 -- 8 MB of rows are sorted in 4 MB, 512 kB and 64 kB. How many runs are there, and how much is written?
-\i examples/labs/table.sql
+\ir table.sql
 
 SET work_mem = '4MB';
 EXPLAIN ANALYZE SELECT * FROM requests ORDER BY ms;

@@ -1,5 +1,5 @@
 -- Three top-N sorts in 1 MB. Which holds most? Which of the first two takes longer?
-\i examples/labs/table.sql
+\ir table.sql
 
 SET work_mem = '1MB';
 EXPLAIN ANALYZE SELECT * FROM requests ORDER BY id LIMIT 10;

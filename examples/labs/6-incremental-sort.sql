@@ -1,5 +1,5 @@
 -- An index gives the rows by day, 2,000 to a day. How much memory does sorting each day save?
-\i examples/labs/table.sql
+\ir table.sql
 
 CREATE INDEX ON requests (day);
 SET work_mem = '1MB';

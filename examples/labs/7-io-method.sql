@@ -1,5 +1,5 @@
 -- The same spill, through io_uring and through pread and pwrite. Which is quicker, and by how much?
-\i examples/labs/table.sql
+\ir table.sql
 
 SET work_mem = '8MB';
 SET io_method = io_uring;

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "examples/repl/display_text.hpp"
 #include "examples/repl/table_printer.hpp"
@@ -50,6 +51,7 @@ private:
     }
 
     void print_held() {
+        if (rows_ == 0 && options_.expands_if_wide && !held_.empty()) expand_if_wide();
         if (rows_ == 0 && !options_.tuples_only) print_header();
         for (const std::vector<Cell>& row : held_) {
             ++rows_;
@@ -57,6 +59,17 @@ private:
             out_.flush_if_full();
         }
         held_.clear();
+    }
+
+    void expand_if_wide() {
+        const std::size_t room = out_.screen().columns;
+        if (room == 0 || std::accumulate(widths_.begin(), widths_.end(), 3 * widths_.size()) <= room + 1)
+            return;
+        options_.expanded = true;
+        std::ranges::fill(widths_, 0);
+        for (const std::vector<Cell>& row : held_) {
+            for (std::size_t i = 0; i < row.size(); ++i) widths_[i] = std::max(widths_[i], width_of(row[i]));
+        }
     }
 
     void print_header() {
@@ -118,7 +131,7 @@ private:
     }
 
     const TableLayout& layout_;
-    const PrintOptions& options_;
+    PrintOptions options_;
     Output& out_;
     std::vector<Cell> names_;
     std::vector<std::size_t> widths_;

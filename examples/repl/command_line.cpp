@@ -26,7 +26,8 @@ std::optional<CommandLine> parse_command_line(int argc, char** argv) {
     std::string memory_limit;
     std::string temp_directory;
 
-    CLI::App app("Runs SQL on a database file or on CSV files, with PostgreSQL's answers.", "sortie");
+    CLI::App app("Runs SQL on a database file or on CSV, JSON and Parquet files, with PostgreSQL's answers.",
+                 "sortie");
     app.footer(
         "Example:\n  sortie -c \"SELECT city, median(price) FROM 'sales.csv' GROUP BY city ORDER BY 2 "
         "DESC\"");
@@ -49,6 +50,8 @@ std::optional<CommandLine> parse_command_line(int argc, char** argv) {
     const CLI::Option* unaligned =
         app.add_flag("-A,--no-align")->description("Print rows without aligning them");
     const CLI::Option* csv = app.add_flag("--csv")->description("Print rows as CSV");
+    const CLI::Option* json = app.add_flag("--json")->description("Print rows as an array of JSON objects");
+    const CLI::Option* markdown = app.add_flag("--markdown")->description("Print rows as a Markdown table");
     app.add_flag("-t,--tuples-only", print.tuples_only, "Print no header and no count of rows");
     app.add_flag("-x,--expanded", print.expanded, "Print each value on its own line");
     app.add_option("-F,--field-separator", print.field_separator, "The separator for -A (default |)");
@@ -77,6 +80,8 @@ std::optional<CommandLine> parse_command_line(int argc, char** argv) {
         if (option == file) line.actions.push_back({true, *next_file++});
         if (option == unaligned) print.format = PrintOptions::Format::kUnaligned;
         if (option == csv) print.format = PrintOptions::Format::kCsv;
+        if (option == json) print.format = PrintOptions::Format::kJson;
+        if (option == markdown) print.format = PrintOptions::Format::kMarkdown;
     }
     for (const std::string& text : variables) {
         const auto [name, value] = split_assignment(text);

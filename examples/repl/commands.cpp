@@ -54,7 +54,8 @@ std::span<const Shell::Command> Shell::commands() {
         shell.say(shell.preferences_.print.set(call.name, call.argument(0)));
     };
     static const Command all[] = {
-        {"d", "[PATTERN]", "list tables and views, or describe those that match", &Shell::describe_relations},
+        {"d", "[PATTERN]", "list tables and views, or describe those that match, or a 'file'",
+         &Shell::describe_relations},
         {"dt", "[PATTERN]", "list tables", &Shell::describe_relations},
         {"dv", "[PATTERN]", "list views", &Shell::describe_relations},
         {"di", "[PATTERN]", "list indexes", &Shell::describe_relations},
@@ -74,7 +75,7 @@ std::span<const Shell::Command> Shell::commands() {
              const auto words = std::span(call.arguments).subspan(stays_on_line ? 1 : 0);
              shell.standard_output_ << fmt::format("{}{}", fmt::join(words, " "), stays_on_line ? "" : "\n");
          }},
-        {"x", "[on|off]", "print each value on its own line", print_switch},
+        {"x", "[on|off|auto]", "print each value on its own line", print_switch},
         {"t", "[on|off]", "print rows only", print_switch},
         {"a", "", "switch between aligned and unaligned output",
          [](Shell& shell, const Call&) {
@@ -83,7 +84,8 @@ std::span<const Shell::Command> Shell::commands() {
                  print.format == PrintOptions::Format::kAligned ? "unaligned" : "aligned";
              shell.say(print.set("format", &format));
          }},
-        {"pset", "NAME [VALUE]", "set format, expanded, tuples_only, footer, null, fieldsep or csv_fieldsep",
+        {"pset", "NAME [VALUE]",
+         "set format, expanded, tuples_only, footer, null, pager, fieldsep or csv_fieldsep",
          [](Shell& shell, const Call& call) {
              shell.say(shell.preferences_.print.set(call.first_argument(), call.argument(1)));
          }},

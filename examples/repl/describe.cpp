@@ -7,6 +7,9 @@
 #include <algorithm>
 #include <cctype>
 
+#include "examples/repl/file.hpp"
+#include "examples/repl/sql_text.hpp"
+
 namespace repl {
 namespace {
 
@@ -50,6 +53,15 @@ Listing describe_table(const sortie::TableInfo& table) {
     return listing;
 }
 
+Listing describe_file(sortie::Connection& connection, const std::string& path) {
+    Listing listing{{{{"Column"}, {"Type"}}, fmt::format("File \"{}\"", path), ""}};
+    const sortie::Result result =
+        connection.query(fmt::format("SELECT * FROM {} LIMIT 0", in_quotes(path, '\'')));
+    for (const sortie::Column& column : result.columns())
+        listing.rows.push_back({column.name, column.type_name});
+    return listing;
+}
+
 Listing list_relations(const std::vector<sortie::TableInfo>& tables) {
     Listing listing{{{{"Name"}, {"Type"}, {"Rows", true}}, "List of relations"}};
     for (const sortie::TableInfo& table : tables) {
@@ -86,6 +98,10 @@ std::vector<Listing> describe(sortie::Connection& connection, std::string_view c
     std::vector<Listing> listings;
     std::ranges::transform(tables, std::back_inserter(listings), describe_table);
     if (!indexes.rows.empty()) listings.push_back(indexes);
+    const std::string path = pattern->substr(0, pattern->find_last_not_of(';') + 1);
+    const bool is_glob_of_files =
+        path.find_first_of("*?[") != path.npos && path.find_first_of("./") != path.npos;
+    if (listings.empty() && (identity_of(path) || is_glob_of_files)) return {describe_file(connection, path)};
     if (listings.empty())
         throw sortie::Error("42P01", fmt::format("did not find any relation named \"{}\"", *pattern));
     return listings;

@@ -16,7 +16,7 @@ struct Listing {
 };
 
 /// `command` is d, dt, dv or di. In a pattern, * and ? are wildcards, and double quotes keep letter case.
-/// Throws sortie::Error if \d's pattern matches nothing.
+/// If \d's pattern matches no relation, it is the path of a file; failing that, it throws sortie::Error.
 std::vector<Listing> describe(sortie::Connection& connection, std::string_view command,
                               const std::string* pattern);
 

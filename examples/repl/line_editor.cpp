@@ -7,10 +7,12 @@
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string/split.hpp>
 #include <cctype>
 #include <clocale>
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
 #include <set>
 
 #include "examples/repl/sql_text.hpp"
@@ -43,7 +45,7 @@ std::string as_identifier(const std::string& name) {
 /// Whether the last word of `text` is one of these, in any case.
 bool ends_with_word(std::string_view text, std::initializer_list<const char*> words) {
     text = text.substr(0, text.find_last_not_of(' ') + 1);
-    const std::string_view last = text.substr(text.find_last_of(" (") + 1);
+    const std::string_view last = text.substr(text.find_last_of(" (\n") + 1);
     return std::ranges::any_of(words, [&](const char* word) { return boost::iequals(word, last); });
 }
 
@@ -99,6 +101,23 @@ char** LineEditor::complete(const char* word, int start, int) {
     return rl_completion_matches(word, next_match);
 }
 
+// Not in a transaction, which a file that cannot be read would abort.
+std::vector<std::string> LineEditor::file_columns() const {
+    std::vector<std::string> names;
+    std::vector<std::string> parts;
+    boost::split(parts, entry_ + '\n' + rl_line_buffer, [](char c) { return c == '\''; });
+    for (std::size_t i = 1; i + 1 < parts.size() && !connection_.in_transaction(); i += 2) {
+        std::error_code unreadable;
+        if (!ends_with_word(parts[i - 1], {"from", "join"}) ||
+            !std::filesystem::is_regular_file(parts[i], unreadable))
+            continue;
+        const sortie::Result result =
+            connection_.query("SELECT * FROM " + in_quotes(parts[i], '\'') + " LIMIT 0");
+        for (const sortie::Column& column : result.columns()) names.push_back(as_identifier(column.name));
+    }
+    return names;
+}
+
 std::vector<std::string> LineEditor::completions(std::string_view before, std::string_view word) const {
     const std::string_view qualifier = word.substr(0, word.rfind('.') + 1);
     const std::string_view start = word.substr(qualifier.size());
@@ -119,6 +138,10 @@ std::vector<std::string> LineEditor::completions(std::string_view before, std::s
             if (wants_table) continue;
             for (const sortie::Column& column : table.columns) offer(as_identifier(column.name));
         }
+    }
+    if (!wants_table && !starts_statement) std::ranges::for_each(file_columns(), offer);
+    if (!wants_table && !starts_statement && qualifier.empty()) {
+        for (const std::string_view function : sortie::function_names()) offer(std::string(function));
     }
     if (!wants_table && qualifier.empty()) {
         const bool is_upper = !start.empty() && start[0] >= 'A' && start[0] <= 'Z';

@@ -22,6 +22,8 @@ public:
 private:
     std::optional<std::string_view> read_line(const std::string& prompt) override;
     static char** complete(const char* word, int start, int end);
+    /// Of the files that the statement so far names after FROM or JOIN.
+    std::vector<std::string> file_columns() const;
     std::vector<std::string> completions(std::string_view before, std::string_view word) const;
 
     sortie::Connection& connection_;

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "examples/repl/file.hpp"
+#include "examples/repl/pager.hpp"
 
 namespace repl {
 
@@ -18,6 +19,15 @@ public:
     Output& operator<<(std::string_view text) { return pending_ += text, *this; }
     Output& operator<<(char letter) { return pending_ += letter, *this; }
     void repeat(char letter, std::size_t count) { pending_.append(count, letter); }
+
+    struct Screen {
+        std::size_t lines = 0;
+        std::size_t columns = 0;
+    };
+    /// Zeros unless it is a terminal.
+    Screen screen() const;
+    /// Sends what `print` prints to a pager, if that is taller than the screen.
+    void page(const std::function<void()>& print);
 
     /// Call between rows.
     void flush_if_full() {
@@ -35,6 +45,8 @@ private:
     bool is_terminal_;
     std::function<void()> before_showing_;
     std::string pending_;
+    bool may_page_ = false;
+    std::unique_ptr<Pager> pager_;
 };
 
 }  // namespace repl

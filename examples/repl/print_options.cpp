@@ -28,12 +28,20 @@ std::string PrintOptions::set(std::string_view name, const std::string* value) {
         if (value != nullptr) option = *value;
         return fmt::format("{} is \"{}\".", title, option);
     };
-    if (name == "expanded" || name == "x") return flip(expanded, "Expanded display");
+    if (name == "expanded" || name == "x") {
+        expands_if_wide = value != nullptr && boost::iequals(*value, "auto");
+        if (!expands_if_wide) return flip(expanded, "Expanded display");
+        expanded = false;
+        return "Expanded display is used automatically.";
+    }
     if (name == "tuples_only" || name == "t") return flip(tuples_only, "Tuples only");
     if (name == "footer") return flip(footer, "Default footer");
     if (name == "null") return assign(null, "Null display");
     if (name == "fieldsep") return assign(field_separator, "Field separator");
-    if (name == "pager") return "Pager usage is off.";
+    if (name == "pager") {
+        pager = value != nullptr ? *value == "always" || parse_switch(name, *value) : !pager;
+        return pager ? "Pager is used for long output." : "Pager usage is off.";
+    }
     if (name == "csv_fieldsep") {
         if (value != nullptr && (value->size() != 1 || value->find_first_of("\"\r\n") == 0))
             throw sortie::Error("22023", "csv_fieldsep must be one byte, and neither a quote nor a line end");
@@ -43,13 +51,14 @@ std::string PrintOptions::set(std::string_view name, const std::string* value) {
     if (name != "format") {
         throw sortie::Error(
             "22023", fmt::format("unknown print option \"{}\"", name), {},
-            "The options are format, expanded, tuples_only, footer, null, fieldsep and csv_fieldsep.");
+            "The options are format, expanded, tuples_only, footer, null, pager, fieldsep and csv_fieldsep.");
     }
-    static constexpr auto kFormats = std::to_array<std::string_view>({"aligned", "unaligned", "csv"});
+    static constexpr auto kFormats =
+        std::to_array<std::string_view>({"aligned", "unaligned", "csv", "json", "markdown"});
     if (value != nullptr) {
         const auto* found = std::ranges::find(kFormats, *value);
         if (found == kFormats.end())
-            throw sortie::Error("22023", "the formats are aligned, unaligned and csv");
+            throw sortie::Error("22023", "the formats are aligned, unaligned, csv, json and markdown");
         format = static_cast<Format>(found - kFormats.begin());
     }
     return fmt::format("Output format is {}.", kFormats.at(static_cast<std::size_t>(format)));

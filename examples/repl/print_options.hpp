@@ -8,10 +8,13 @@ namespace repl {
 
 /// What \pset changes.
 struct PrintOptions {
-    enum class Format : std::uint8_t { kAligned, kUnaligned, kCsv };
+    enum class Format : std::uint8_t { kAligned, kUnaligned, kCsv, kJson, kMarkdown };
 
     Format format = Format::kAligned;
     bool expanded = false;
+    /// Expanded only where a table is wider than the terminal.
+    bool expands_if_wide = false;
+    bool pager = true;
     bool tuples_only = false;
     bool footer = true;
     std::string null;

@@ -15,6 +15,8 @@
 
 namespace repl {
 
+struct TableLayout;
+
 struct Preferences {
     PrintOptions print;
     Variables variables = {{"AUTOCOMMIT", "on"}, {"ON_ERROR_STOP", "off"}};
@@ -96,6 +98,7 @@ private:
     void record_outcome(const std::string& sqlstate, std::uint64_t rows);
     void skip_unread_copy_data();
     void print_result(sortie::Result& result);
+    void print_rows(sortie::Result& result, const TableLayout& layout);
     std::size_t read_copy_data(std::span<char> buffer);
 
     // commands.cpp

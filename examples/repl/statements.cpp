@@ -81,7 +81,14 @@ void Shell::skip_unread_copy_data() {
 void Shell::print_result(sortie::Result& result) {
     TableLayout layout;
     for (const sortie::Column& column : result.columns())
-        layout.headings.push_back({column.name, is_number(column.type)});
+        layout.headings.push_back({column.name, is_number(column.type),
+                                   column.type == sortie::SqlType::kBoolean,
+                                   column.type_name == "json" || column.type_name == "jsonb"});
+    const auto print = [&] { print_rows(result, layout); };
+    preferences_.print.pager && input_->lines.is_interactive() ? results().page(print) : print();
+}
+
+void Shell::print_rows(sortie::Result& result, const TableLayout& layout) {
     const std::unique_ptr<TablePrinter> printer = make_printer(layout, preferences_.print, results());
     std::vector<std::string_view> cells(layout.headings.size());
     for (const sortie::Row& row : result) {

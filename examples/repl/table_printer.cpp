@@ -76,6 +76,8 @@ private:
 std::unique_ptr<TablePrinter> make_printer(const TableLayout& layout, const PrintOptions& options,
                                            Output& out) {
     if (options.format == PrintOptions::Format::kAligned) return make_aligned_printer(layout, options, out);
+    if (options.format == PrintOptions::Format::kJson) return make_json_printer(layout, options, out);
+    if (options.format == PrintOptions::Format::kMarkdown) return make_markdown_printer(layout, out);
     return std::make_unique<SeparatedPrinter>(layout, options, out);
 }
 

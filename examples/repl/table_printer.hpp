@@ -15,6 +15,8 @@ namespace repl {
 struct Heading {
     std::string name;
     bool is_number = false;
+    bool is_boolean = false;
+    bool is_json = false;
 };
 
 struct TableLayout {
@@ -24,10 +26,11 @@ struct TableLayout {
     std::optional<std::string> footer;
 };
 
-/// Prints one table in one of psql's formats, row by row.
+/// Prints one table row by row.
 class TablePrinter {
 public:
     virtual ~TablePrinter() = default;
+    /// A NULL is a view of the options' own text for one.
     virtual void add_row(std::span<const std::string_view> cells) = 0;
     virtual void finish() = 0;
 };
@@ -35,6 +38,9 @@ public:
 /// The arguments must outlive the printer.
 std::unique_ptr<TablePrinter> make_aligned_printer(const TableLayout& layout, const PrintOptions& options,
                                                    Output& out);
+std::unique_ptr<TablePrinter> make_json_printer(const TableLayout& layout, const PrintOptions& options,
+                                                Output& out);
+std::unique_ptr<TablePrinter> make_markdown_printer(const TableLayout& layout, Output& out);
 std::unique_ptr<TablePrinter> make_printer(const TableLayout& layout, const PrintOptions& options,
                                            Output& out);
 

@@ -67,5 +67,7 @@ SORTIE_API std::optional<std::size_t> first_statement_length(std::string_view sq
 
 /// The words of the SQL dialect, in lower case, for completion.
 SORTIE_API std::vector<std::string_view> keywords();
+/// The names of the built-in functions, for completion.
+SORTIE_API std::vector<std::string_view> function_names();
 
 }  // namespace sortie

@@ -20,7 +20,7 @@ CASES = {
     "a long comment": ("# note\n" * 150 + "day,mm\n1,2\n", ["1|2"], "line 151"),
     "a comment between rows": ("a,b\n1,2\n# paused\n3,4\n", ["1|2", "3|4"], "line 3"),
     "rows that start with #": ("colour,n\n#ff0000,1\n# x,2\n", ["#ff0000|1", "# x|2"], ""),
-    "years in the header": ("crop,2021,2022\noats,1.5,2\n", ["oats|1.5|2"], ""),
+    "years in the header": ("crop,2021,2022\noats,1.5,2\n", ["oats|1.5|2"], "header"),
     "one column with bars": ("genres\ndrama|war\ncrime|noir\n", ["drama|war", "crime|noir"], "skip"),
     "a stray quote": ('id\tt\tn\n1\t"a\t3\n2\t12"\t5\n', ["1|a\t3", "2\t12|5"], "quote => ''"),
     "the year first or last": ("day\n23-12-30\n24-01-02\n", ["23-12-30", "24-01-02"], "date_order"),

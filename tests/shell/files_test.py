@@ -37,7 +37,7 @@ class FilesTest(ShellCase):
         self.assertEqual(self.rows("SELECT n, y + 1, k FROM 'out/**/*.csv' ORDER BY n"), expected)
         self.assertEqual(self.rows("SELECT * FROM 'out/y=2024/k=..%2Fa%20b/data_0.csv'"), ["1", "4"])
         self.assert_fails(copy, "not an empty folder")
-        self.write("out/y=2024/broken.csv", "n\n1\n2\n3\n4,5\n")
+        self.write("out/y=2024/broken.csv", "n,m\n1,1\n2,2\n3,3\n4\n")
         self.assertEqual(self.rows("SELECT n FROM 'out/**' WHERE y = 2023"), ["2"])
         self.assert_fails("SELECT n FROM 'out/**'", "broken.csv", "line 5")
 

@@ -20,7 +20,7 @@ class Terminal:
         self.pid, self.screen = pty.fork()
         if self.pid == 0:
             os.chdir(home)
-            os.execve(SHELL, [SHELL], {"HOME": home, "TERM": "xterm", "LANG": "C"})
+            os.execve(SHELL, [SHELL], {"HOME": home, "TERM": "xterm", "LANG": "C", "PAGER": "head -3 | tr 1 @"})
         termios.tcsetwinsize(self.screen, (40, 200))
         self.unread = b""
         self.status: int | None = None
@@ -92,6 +92,21 @@ class TerminalTest(ShellCase):
         self.assertRegex(terminal.enter("SEL\ttempe\t+ m.tempe\tFROM meas\tm;"), r" 42\n\(1 row\)")
         self.assertRegex(terminal.enter("SELECT * FROM 'harv\t';"), r" 77\n\(1 row\)")
         self.assertIn("Timing is on.", terminal.enter("\\tim\t"))
+
+    def test_functions_and_the_columns_of_a_file_are_completed(self) -> None:
+        self.write("f.csv", "wavelength\n-42\n")
+        typed = "SELECT count(*) FROM 'f.csv' WHERE wavel\t< octet_len\t('x');"
+        self.assertRegex(self.start().enter(typed), r" 1\n\(1 row\)")
+
+    def test_tall_results_are_paged_and_wide_ones_expanded(self) -> None:
+        terminal = self.start()
+        self.assertRegex(terminal.enter("SELECT generate_series(1, 1000000);"), r"--\n +@\n[^\n]*sortie=> $")
+        self.assertNotIn("@", terminal.enter("SELECT 1;"))
+        terminal.enter("\\pset pager off")
+        self.assertIn("(50 rows)", terminal.enter("SELECT generate_series(1, 50);"))
+        terminal.enter("\\x auto")
+        self.assertNotIn("RECORD", terminal.enter("SELECT repeat('x', 198);"))
+        self.assertIn("RECORD 1", terminal.enter("SELECT repeat('x', 199);"))
 
     def test_ctrl_c_cancels_only_the_query_and_long_work_shows_progress(self) -> None:
         terminal = self.start()
