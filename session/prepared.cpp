@@ -34,7 +34,8 @@ Prepared::Prepared(std::shared_ptr<Session> session, std::optional<ParsedStateme
 Prepared::Prepared(const std::shared_ptr<Session>& session, std::string_view sql, const Interrupt& interrupt)
     : Prepared(session, parse_single(sql, session->instance->budget, interrupt)) {
     if (compilation_.parsed) sql_ = sql;
-    memory_.grow(sizeof(Prepared) + sql_.size() + hints_.size() * sizeof(Type) + kHandleBytes);
+    memory_.grow(sizeof(Prepared) + sizeof(StatementFiles) + sql_.size() + hints_.size() * sizeof(Type) +
+                 2 * kHandleBytes);
     check(interrupt);
     keep();
 }

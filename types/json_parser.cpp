@@ -226,40 +226,37 @@ std::string_view without_trailing_space(std::string_view token) {
     return token;
 }
 
-JsonSplitter::Member member_of(ondemand::field& field) {
-    // The parser has seen that the key is closed.
-    const char* const key = field.key().raw();
-    const char* end = key;
-    while (*end != '"' && *end != '\\') ++end;
-    JsonSplitter::Member member{*end == '"' ? std::string_view(key, end)
-                                            : value_or_fail(field.unescaped_key())};
+/// Without escapes in the object, its keys and strings are parts of its text.
+void read_json_member(ondemand::field& field, bool may_have_escapes, JsonSplitter::Member& member) {
+    const auto has_escapes = [&](std::string_view text) {
+        return may_have_escapes && text.find('\\') != text.npos;
+    };
     ondemand::value& value = field.value();
     const std::string_view token = without_trailing_space(value.raw_json_token());
-    member.text = member.json = token;
-    switch (token.empty() ? '\0' : token[0]) {
-        case '"':
-            member.kind = JsonKind::kString;
-            member.text = token.find('\\') == token.npos ? token.substr(1, token.size() - 2)
-                                                         : value_or_fail(value.get_string());
-            return member;
-        case '{':
-            member.kind = JsonKind::kObject;
-            member.text = member.json =
-                without_trailing_space(value_or_fail(value_or_fail(value.get_object()).raw_json()));
-            return member;
-        case '[':
-            member.kind = JsonKind::kArray;
-            member.text = member.json =
-                without_trailing_space(value_or_fail(value_or_fail(value.get_array()).raw_json()));
-            return member;
-        default:
-            member.kind = token == "null"                       ? JsonKind::kNull
-                          : token == "true" || token == "false" ? JsonKind::kBoolean
-                                                                : JsonKind::kNumber;
-            if (member.kind == JsonKind::kNumber && (token.empty() || !is_digit(token.back())) &&
-                !is_among(token, "NaN Infinity -Infinity"))
-                fail_json("A value is malformed.");
-            return member;
+    const char* key_end = token.data();
+    while (*--key_end != '"') continue;  // over the colon
+    const std::string_view key(field.key().raw(), key_end);
+    member.key = has_escapes(key) ? value_or_fail(field.unescaped_key()) : key;
+    member.json = token;
+    member.text = token;
+
+    const char first = token.empty() ? '\0' : token[0];
+    if (first == '"') {
+        member.kind = JsonKind::kString;
+        member.text =
+            has_escapes(token) ? value_or_fail(value.get_string()) : token.substr(1, token.size() - 2);
+    } else if (first == '{' || first == '[') {
+        member.kind = first == '{' ? JsonKind::kObject : JsonKind::kArray;
+        member.text = member.json =
+            without_trailing_space(value_or_fail(first == '{' ? value_or_fail(value.get_object()).raw_json()
+                                                              : value_or_fail(value.get_array()).raw_json()));
+    } else if (((is_digit(first) || first == '-') && is_digit(token.back())) || token == "NaN" ||
+               token == "Infinity" || token == "-Infinity") {
+        member.kind = JsonKind::kNumber;
+    } else if (token == "null" || token == "true" || token == "false") {
+        member.kind = first == 'n' ? JsonKind::kNull : JsonKind::kBoolean;
+    } else {
+        fail_json("A value is malformed.");
     }
 }
 
@@ -278,14 +275,16 @@ struct JsonSplitter::State {
 
 JsonSplitter::JsonSplitter(Context& context) : state_(std::make_unique<State>(context)) {}
 
-std::span<const JsonSplitter::Member> JsonSplitter::split(std::string_view object) {
+// simdjson's iterators stay in registers only if all of its calls are inlined.
+[[gnu::flatten]] std::span<const JsonSplitter::Member> JsonSplitter::split(std::string_view object) {
     static_assert(kPadding >= simdjson::SIMDJSON_PADDING);
     state_->members.clear();
+    const bool may_have_escapes = object.find('\\') != object.npos;
     ondemand::document document = value_or_fail(
         state_->outer.fit_for(object).iterate(object.data(), object.size(), object.size() + kPadding));
     for (const auto member : value_or_fail(document.get_object())) {
         ondemand::field field = value_or_fail(member);
-        state_->members.push_back(member_of(field));
+        read_json_member(field, may_have_escapes, state_->members.emplace_back());
     }
     if (document.current_location().error() == simdjson::SUCCESS) fail_json("It must be one value.");
     return state_->members;

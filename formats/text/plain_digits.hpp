@@ -15,7 +15,7 @@
 namespace sortie::engine {
 
 /// Appends 1 to 8 digits to `value`. False if any is not a digit.
-inline bool append_digits(const char* text, std::size_t count, std::uint64_t& value) {
+[[gnu::always_inline]] inline bool append_digits(const char* text, std::size_t count, std::uint64_t& value) {
     static_assert(std::endian::native == std::endian::little);
     static constexpr std::uint32_t kPowers[] = {1,       10,        100,        1000,       10'000,
                                                 100'000, 1'000'000, 10'000'000, 100'000'000};

@@ -12,7 +12,8 @@ constexpr std::size_t kCompressedPieceBytes =
     256 * kKiB;  // a part starts with no history, so fewer are better
 
 /// A piece's last byte.
-enum PieceMark : char { kShortText, kReadyToWrite };
+constexpr char kShortText = 's';
+constexpr char kReadyToWrite = 'r';
 
 class TextEncoder final : public PieceEncoder {
 public:

@@ -92,7 +92,13 @@ void Grammar::arguments(Expr& call, CallClauses& clauses) {
         } else if (!clauses.argument_names.empty()) {
             fail_at(position(), sqlstate::kSyntaxError, "positional argument cannot follow named argument");
         }
-        call.args.push_back(expression());
+        // A list of files may be written as in DuckDB, without the word ARRAY.
+        if (call.args.empty() && call.as<FunctionCall>()->name.starts_with("read_") && accept("[")) {
+            call.args.push_back({call.position, Construct::kArray, expressions()});
+            expect("]");
+        } else {
+            call.args.push_back(expression());
+        }
     } while (accept(","));
     if (accept("order by")) clauses.order = sort_items();
     null_treatment(clauses);

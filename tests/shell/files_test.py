@@ -20,6 +20,7 @@ class FilesTest(ShellCase):
         self.assertEqual(self.rows("SELECT * FROM '*.csv'"), ["1|ann|∅", "2.5|∅|x", "3|cy|∅"])
         listed = "SELECT filename, id FROM read_csv(ARRAY['b.csv', 'a.csv'], filename => true)"
         self.assertEqual(self.rows(listed), ["b.csv|2.5", "a.csv|1"])
+        self.assertEqual(self.rows(listed.replace("ARRAY", "")), ["b.csv|2.5", "a.csv|1"])
         self.assert_fails("SELECT * FROM '*.tsv'", "no file matches")
 
     def test_a_path_that_exists_is_no_glob(self) -> None:
