@@ -33,6 +33,7 @@ def main() -> int:
     parser.add_argument("--workload", type=Path, default=DEFAULT_WORKLOAD)
     parser.add_argument("--rows", type=int, default=2_000_000)
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--publish", action="store_true", help="write the table into docs/performance.md")
     options = parser.parse_args()
     build("sortie_shell")
     data = Dataset(options.workload, options.rows)
@@ -52,7 +53,7 @@ def main() -> int:
                 if len(answers) > 1:
                     sys.exit(f"the answers from {name} differ: {answers}")
     header = [f"{options.rows:,} rows", "sortie, s", "peer, s", "faster by", "target"]
-    report.show("files", report.table(header, [result.row() for result in results]), False)
+    report.show("files", report.table(header, [result.row() for result in results]), options.publish)
     return 0 if all(result.theirs / result.ours >= result.target for result in results) else 1
 
 

@@ -111,12 +111,15 @@ std::optional<double> read_written_float(std::string_view text, char mark) {
     return parse_whole<double>(plain);
 }
 
-std::optional<WrittenTime> read_written_time(std::string_view text, DateOrder order) {
+std::optional<WrittenTime> read_written_time(std::string_view text, DateOrder order) try {
     const std::optional<WrittenTime> time = read_time(text, order);
     const bool is_iso = text.size() >= 10 && text[4] == '-' && text[7] == '-';
     return time && time->is_valid && !time->is_terse && (is_iso || has_date_shape(text, *time))
                ? time
                : std::nullopt;
+} catch (const Error& error) {
+    if (error.sqlstate() != sqlstate::kFeatureNotSupported) throw;
+    return {};  // a code such as c5a8 can pass for a kind of time zone that we lack
 }
 
 std::optional<WrittenTime> read_year_first(std::string_view text) {

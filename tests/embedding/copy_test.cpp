@@ -96,6 +96,16 @@ TEST_CASE("COPY FROM STDIN reads the host's bytes, in the encoding that it is to
     CHECK(connection.query("SELECT s FROM t").value<std::string>() == "€ café");
 }
 
+TEST_CASE("a path may be a parameter, and each run has its file's columns") {
+    const Scratch scratch;
+    Connection connection = Database().connect();
+    Statement above = connection.prepare("SELECT max(n) FROM read_csv($1) WHERE n > $2");
+    CHECK(above.query(scratch.write("a.csv", "n\n1\n2\n"), 1).value<int>() == 2);
+    CHECK(above.query(scratch.write("b.csv", "word,n\nx,2.5\n"), 1).value<std::string>() == "2.5");
+    connection.prepare("COPY (SELECT 7) TO $1").query(scratch / "out");
+    CHECK(scratch.read("out") == "7\n");
+}
+
 TEST_CASE("without file access, SQL reaches no file and cannot get it back") {
     const Scratch scratch;
     const std::string secret = "'" + scratch.write("secret.csv", "a\n1\n") + "'";

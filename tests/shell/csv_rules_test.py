@@ -10,6 +10,7 @@ CASES = {
     "ranks": ("k\n1.\n2.\n", ["1.", "2."], ""),
     "a blank row": ("sku,stock\nbolt,none left\n\nnut,soon\npin,7\n", ["bolt|none left", "nut|soon", "pin|7"], "skip"),
     "part codes": ("code\n1204\n12E3\n", ["1204", "12E3"], "types"),
+    "hashes": ("h\nc5a880faf6\n", ["c5a880faf6"], ""),
     "real exponents": ("x\n1.5E2\n12E3\n", ["150", "12000"], ""),
     "lists": ('rooms,fee\n"1,2",3.50\n"3,10",4.25\n', ["1,2|3.50", "3,10|4.25"], "types"),
     "an open quote in a comment": ('# from,"wave\nid,plant\n1,fern\n', ["1|fern"], "line 2"),
