@@ -199,9 +199,9 @@ struct TextForm {
         std::is_same_v<decltype(Print), void (*)(std::pmr::string&, Type, Held, const TimeZone&)>;
 };
 
-/// The reader and the printer of each type.
+/// The reader and the printer of each type. Passing `visit` through the stack would cost as much as printing.
 template <class Visit>
-auto with_text_form(Type type, Visit visit) {
+[[gnu::always_inline]] inline auto with_text_form(Type type, Visit visit) {
     if (type.is_array) return visit(TextForm<read_array, print_array>{});
     switch (type.id) {
         case TypeId::kBoolean: return visit(TextForm<read_boolean, print_boolean>{});

@@ -54,12 +54,16 @@ class JsonTest(ShellCase):
             COPY t FROM 'lines' (FORMAT json); COPY t FROM 'array' (FORMAT json);
             SELECT count(*), (SELECT count(*) FROM (SELECT DISTINCT * FROM t) d) FROM t"""
         self.assertEqual(self.rows(script), ["9000|3000"])
-        rows = [{"n": n, "word": '"\n', "list": [n, None], "day": "2024-03-14", "doc": {"a": 1}} for n in range(1, 3001)]
+        rows = [
+            {"n": n, "word": '"\n', "list": [n, None], "day": "2024-03-14", "doc": {"a": 1}} for n in range(1, 3001)
+        ]
         self.assertEqual(json.loads((self.folder / "array").read_text()), rows)
         self.assertEqual(list(map(json.loads, (self.folder / "lines").read_text().splitlines())), rows)
 
     def test_the_shell_prints_json_and_markdown(self) -> None:
-        query = "SELECT 1.5 AS a_b, NULL AS n, '' AS e, true AS t, 'NaN'::float AS f, E'<b>|*\"\\n' AS s, '[1]'::jsonb AS j"
+        query = (
+            "SELECT 1.5 AS a_b, NULL AS n, '' AS e, true AS t, 'NaN'::float AS f, E'<b>|*\"\\n' AS s, '[1]'::jsonb AS j"
+        )
         row = {"a_b": 1.5, "n": None, "e": "", "t": True, "f": "NaN", "s": '<b>|*"\n', "j": [1]}
         self.assertEqual(json.loads(self.shell("--json", "-c", query).stdout), [row])
         lines = self.shell("--markdown", "-c", query).stdout.splitlines()
