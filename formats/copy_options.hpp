@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,8 @@ struct CopyOptions {
     std::string compression;
     /// ARRAY, for JSON: one array, and not an object on each line.
     bool is_array = false;
+    /// ROW_GROUP_SIZE, for Parquet.
+    std::optional<std::size_t> row_group_size;
 };
 
 }  // namespace sortie::engine

@@ -4,13 +4,14 @@
 
 #include "formats/csv/csv_format.hpp"
 #include "formats/json/json_format.hpp"
+#include "formats/parquet/parquet_format.hpp"
 #include "types/ascii.hpp"
 
 namespace sortie::engine {
 namespace {
 
 /// CSV is last, since it recognizes anything.
-constexpr std::array kFileFormats{&kJsonFormat, &kCsvFormat};
+constexpr std::array kFileFormats{&kParquetFormat, &kJsonFormat, &kCsvFormat};
 
 }  // namespace
 

@@ -92,6 +92,10 @@ struct WriteRequest {
     const TimeZone& zone;
     Context& context;
     const Interrupt& interrupt;
+    /// Only for the statement's thread.
+    NoticeHandler notice;
+    /// Calls task(0) to task(count - 1) on the statement's threads, and returns when all have ended.
+    std::function<void(std::size_t count, const std::function<void(std::size_t)>& task)> run_tasks;
 };
 
 struct FileFormat {

@@ -109,8 +109,10 @@ CopyOptions bind_copy_options(std::span<const syntax::Option> options, std::stri
         refuse_if(is_foreign_option(name, format), fmt::format("cannot be used with FORMAT {}", format));
         refuse_if(!bound.csv && is_among(name, "quote escape force_quote force_not_null force_null"),
                   "requires CSV mode");
-        refuse_if(is_from && is_among(name, "force_quote escape_formulas compression partition_by array"),
-                  "cannot be used with COPY FROM");
+        refuse_if(
+            is_from &&
+                is_among(name, "force_quote escape_formulas compression partition_by array row_group_size"),
+            "cannot be used with COPY FROM");
         refuse_if(!is_from && is_among(name, "force_not_null force_null"), "cannot be used with COPY TO");
         if (name == "delimiter") {
             bound.delimiter = character_option(option);
@@ -136,6 +138,11 @@ CopyOptions bind_copy_options(std::span<const syntax::Option> options, std::stri
             refuse_if(!is_from && bound.encoding != "UTF8", "other than UTF8 is not supported with COPY TO");
         } else if (name == "compression") {
             bound.compression = to_lower(text_option(option));
+        } else if (name == "row_group_size") {
+            bound.row_group_size = parse_whole<std::size_t>(text_option(option));
+            if (bound.row_group_size.value_or(0) == 0)
+                fail_at(option.name.position, sqlstate::kInvalidParameterValue,
+                        "ROW_GROUP_SIZE must be a positive number of rows");
         } else if (name == "array") {
             bound.is_array = boolean_option(option);
         } else if (!is_among(name, "format freeze partition_by")) {

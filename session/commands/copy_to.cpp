@@ -1,6 +1,7 @@
 #include "session/commands/copy_to.hpp"
 
 #include "executor/nodes/execution.hpp"
+#include "executor/runtime/crew.hpp"
 #include "executor/runtime/row_packer.hpp"
 #include "formats/file_format.hpp"
 #include "formats/files/folder_keys.hpp"
@@ -124,9 +125,12 @@ std::uint64_t copy_rows_out(const statement::CopyTo& statement, const PhysicalQu
     }
     const std::vector<Type> types = query.result_types();
     const std::size_t stored = types.size() - statement.folder_columns;
+    const Crew crew{scope.workers, scope.interrupt, scope.settings.most_workers()};
     const std::unique_ptr<FileWriter> writer = statement.format->make_writer(
         {std::span(statement.select.names).first(stored), std::span(types).first(stored), statement.options,
-         scope.environment.zone, scope.memory, scope.interrupt});
+         scope.environment.zone, scope.memory, scope.interrupt,
+         [&](const std::string& text) { scope.handlers->notify("NOTICE", text); },
+         [&](std::size_t count, const auto& task) { crew.for_each(count, task); }});
     const Execution::LastStep encoding{kEncodedTypes, [&](OperatorPtr rows, Context& context) {
                                            return std::make_unique<EncodingStep>(std::move(rows), statement,
                                                                                  types, *writer, context);
