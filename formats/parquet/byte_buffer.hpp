@@ -19,6 +19,11 @@ public:
         return end() - count;
     }
 
+    void keep_last(std::size_t count) {
+        if (count > 0) std::memmove(data(), end() - count, count);
+        resize(count);
+    }
+
     template <class T>
     void append_fixed(T value) {
         std::memcpy(extend(sizeof value), &value, sizeof value);

@@ -9,6 +9,20 @@ namespace {
 /// Work is done once for each code only if a batch has several rows for it.
 constexpr std::size_t kMostCodes = kBatchRows / 4;
 
+constexpr std::size_t kStreamedValueBytes = 256 * kKiB;
+
+bool uses_dictionary(const PageHeader& page) {
+    return page.encoding == Encoding::kDictionary || page.encoding == Encoding::kPlainDictionary;
+}
+
+/// Whether its values are read from front to back, after levels that tell their size.
+bool is_sequential(const PageHeader& page, const SchemaNode& leaf) {
+    return (uses_dictionary(page) ||
+            (page.encoding == Encoding::kPlain && leaf.element->physical != Physical::kBoolean)) &&
+           (leaf.definition == 0 || page.definition_encoding == Encoding::kRuns) &&
+           (leaf.repetition == 0 || page.repetition_encoding == Encoding::kRuns);
+}
+
 unsigned bits_for_level(std::uint32_t highest) { return static_cast<unsigned>(std::bit_width(highest)); }
 
 /// The oldest files pack levels from the highest bit of each byte. This turns them round where they lie.
@@ -63,6 +77,7 @@ LeafReader::LeafReader(const SchemaNode& leaf, ReadingSpace& space)
       space_(space),
       pages_(space),
       page_(space.context),
+      levels_(space.context),
       values_(*leaf.element, space.context),
       arena_(&space.context),
       dictionary_page_(space.context),
@@ -82,7 +97,37 @@ void LeafReader::start(const ChunkMetadata& chunk) {
 std::size_t LeafReader::ready() {
     while (left_in_page_ == 0 && left_in_chunk_ > 0) turn_page();
     const std::size_t count = std::min(left_in_page_, kBatchRows);
-    return positions_ || count == 0 ? count : values_.limit(count);
+    if (count == 0) return 0;
+    return stream_ ? stream_values(count) : positions_ ? count : values_.limit(count);
+}
+
+void LeafReader::stream_levels() {
+    levels_.clear();
+    std::size_t bytes = 0;
+    for (const std::uint32_t highest : {leaf_.repetition, leaf_.definition}) {
+        if (highest > 0 && stream_->fill(levels_, bytes + sizeof(std::uint32_t)))
+            bytes += sizeof(std::uint32_t) + load_at<std::uint32_t>(&levels_[bytes]);
+    }
+    stream_->fill(levels_, bytes + 1);
+}
+
+std::size_t LeafReader::stream_values(std::size_t count) {
+    const auto refill = [&](std::size_t unread) {
+        page_.keep_last(unread);
+        return stream_->fill(page_, unread + std::max(unread / 2, kStreamedValueBytes));
+    };
+    if (positions_) {
+        if (positions_->unread_bytes() >= RunDecoder::kBytesAhead) return count;
+        refill(positions_->unread_bytes());
+        positions_->resume(page_.view());
+        return count;
+    }
+    for (bool has_more = true;;) {
+        if (const std::size_t whole = values_.count_whole(count); whole > 0) return whole;
+        if (!has_more) return count;  // they can only be NULL
+        has_more = refill(values_.unread_bytes());
+        values_.start(Encoding::kPlain, page_.span());
+    }
 }
 
 void LeafReader::turn_page() {
@@ -110,8 +155,10 @@ void LeafReader::read_dictionary(const PageHeader& header) {
 }
 
 void LeafReader::start_data(const PageHeader& header) {
-    pages_.read(header, page_);
-    ByteReader page(page_.view());
+    stream_.reset();
+    if (is_sequential(header, leaf_)) stream_ = pages_.stream(header);
+    stream_ ? stream_levels() : pages_.read(header, page_);
+    ByteReader page((stream_ ? levels_ : page_).view());
     if (header.kind == PageKind::kDataV2) {
         repetitions_ = {page.take(header.repetition_bytes), bits_for_level(leaf_.repetition)};
         definitions_ = {page.take(header.definition_bytes), bits_for_level(leaf_.definition)};
@@ -119,7 +166,13 @@ void LeafReader::start_data(const PageHeader& header) {
         repetitions_ = take_levels(page, header.repetition_encoding, leaf_.repetition, header.entries);
         definitions_ = take_levels(page, header.definition_encoding, leaf_.definition, header.entries);
     }
-    if (header.encoding == Encoding::kDictionary || header.encoding == Encoding::kPlainDictionary) {
+    if (stream_) {
+        page_.clear();
+        page_.reserve(page.rest().size() + kSlackBytes);
+        page_.append(page.rest());
+        page = ByteReader(page_.view());
+    }
+    if (uses_dictionary(header)) {
         const unsigned width = page.rest().empty() ? 0 : page.fixed<std::uint8_t>();
         positions_.emplace(page.rest(), width);
     } else {

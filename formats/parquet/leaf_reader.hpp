@@ -26,6 +26,10 @@ private:
     void turn_page();
     void read_dictionary(const PageHeader& header);
     void start_data(const PageHeader& header);
+    /// Makes `levels_` the start of a streamed page, up to its values at least.
+    void stream_levels();
+    /// Returns how many of the next `count` entries the part at hand is enough for.
+    std::size_t stream_values(std::size_t count);
     /// `definitions` is null if every entry has a value.
     void read_values(std::size_t count, const std::uint32_t* definitions, Vector& out);
     void look_up(std::size_t count, Vector& out);
@@ -37,6 +41,9 @@ private:
     std::size_t left_in_page_ = 0;
 
     ByteBuffer page_;
+    /// If there is one, `page_` has only the values that come next.
+    std::unique_ptr<PageStream> stream_;
+    ByteBuffer levels_;
     RunDecoder definitions_;
     RunDecoder repetitions_;
     ValueDecoder values_;

@@ -10,6 +10,10 @@ constexpr std::size_t kUsualHeaderBytes = 256;
 constexpr std::size_t kLargestHeaderBytes = 16 * kMiB;
 constexpr std::size_t kHeaderGrowth = 16;
 
+// A query holds a page for each column and thread.
+constexpr std::size_t kPagePartOfLimit = 64;
+constexpr std::size_t kAlwaysWholeBytes = 1536 * kKiB;  // most writers aim at 1 MB
+
 }  // namespace
 
 void PageReader::start(const ChunkMetadata& chunk) {
@@ -42,6 +46,15 @@ PageHeader PageReader::next() {
     }
     require_intact(next_offset_ <= space_.end, "a page lies outside the file");
     return *header;
+}
+
+std::unique_ptr<PageStream> PageReader::stream(const PageHeader& header) const {
+    const std::size_t most = std::max(space_.context.budget().limit() / kPagePartOfLimit, kAlwaysWholeBytes);
+    if (header.bytes <= most || header.kind != PageKind::kData || header.checksum ||
+        !PageStream::can_read(codec_))
+        return nullptr;
+    return std::make_unique<PageStream>(space_.file, next_offset_ - header.stored_bytes, header.stored_bytes,
+                                        codec_, space_.context);
 }
 
 void PageReader::read(const PageHeader& header, ByteBuffer& out) {

@@ -1,7 +1,7 @@
 // The pages of one chunk, one at a time. That is all that is held of it, whatever the row group's size.
 #pragma once
 
-#include "formats/parquet/codec.hpp"
+#include "formats/parquet/page_stream.hpp"
 #include "formats/parquet/value_decoder.hpp"
 #include "storage/io/file.hpp"
 
@@ -35,6 +35,9 @@ public:
     PageHeader next();
     /// Makes `out` that page's bytes, decompressed, with kSlackBytes of room after them.
     void read(const PageHeader& header, ByteBuffer& out);
+
+    /// Instead of read(). Null unless the page is worth reading in parts, and can be.
+    std::unique_ptr<PageStream> stream(const PageHeader& header) const;
 
 private:
     void load(std::uint64_t offset, std::size_t bytes, ByteBuffer& out) const;

@@ -8,27 +8,36 @@ RunDecoder::RunDecoder(std::string_view bytes, unsigned width) : bytes_(bytes), 
 
 RunDecoder RunDecoder::of_packed(std::string_view bytes, unsigned width) {
     RunDecoder decoder({}, width);
-    decoder.packed_ = bytes.data();
+    decoder.packed_ = bytes;
     decoder.run_size_ = bytes.size() * 8 / width;
     return decoder;
 }
 
+std::size_t RunDecoder::unread_bytes() const { return packed_.size() + bytes_.rest().size(); }
+
+void RunDecoder::resume(std::string_view unread) {
+    bytes_ = ByteReader(unread);
+    packed_ = bytes_.take(packed_.size());
+}
+
 void RunDecoder::start_run() {
-    const std::uint64_t header = bytes_.varint();
+    constexpr std::size_t kMostGroups = 256;
+    const std::uint64_t header = later_groups_ > 0 ? 2 * later_groups_ + 1 : bytes_.varint();
     require_intact(header <= UINT32_MAX, "a run is too long");
     position_ = 0;
     run_size_ = header / 2;
-    packed_ = nullptr;
+    packed_ = {};
     repeated_ = 0;
     if (header % 2 == 0) {
         bytes_.take((width_ + 7) / 8).copy(reinterpret_cast<char*>(&repeated_), sizeof repeated_);
     } else if (width_ == 0) {
         run_size_ *= kGroupSize;
     } else {
+        const std::size_t bytes = std::min(run_size_, kMostGroups) * width_;
         // Some writers leave out the padding of the last group.
-        const std::string_view packed = bytes_.take(std::min(run_size_ * width_, bytes_.rest().size()));
-        packed_ = packed.data();
-        run_size_ = packed.size() * 8 / width_;
+        packed_ = bytes_.take(std::min(bytes, bytes_.rest().size()));
+        later_groups_ = packed_.size() == bytes ? run_size_ - bytes / width_ : 0;
+        run_size_ = packed_.size() * 8 / width_;
     }
 }
 
@@ -36,8 +45,8 @@ void RunDecoder::read(std::span<std::uint32_t> out) {
     while (!out.empty()) {
         if (position_ == run_size_) start_run();
         const std::span part = out.first(std::min(out.size(), run_size_ - position_));
-        if (packed_ != nullptr) {
-            unpack(packed_, width_, position_, part);
+        if (!packed_.empty()) {
+            unpack(packed_.data(), width_, position_, part);
         } else {
             std::ranges::fill(part, repeated_);
         }
@@ -48,7 +57,7 @@ void RunDecoder::read(std::span<std::uint32_t> out) {
 
 bool RunDecoder::skip_repeats(std::uint32_t value, std::size_t count) {
     if (position_ == run_size_) start_run();
-    const bool repeats = packed_ == nullptr && repeated_ == value && count <= run_size_ - position_;
+    const bool repeats = packed_.empty() && repeated_ == value && count <= run_size_ - position_;
     if (repeats) position_ += count;
     return repeats;
 }

@@ -20,6 +20,16 @@ public:
     /// Moves past the next `count` numbers if it can tell at once that they all are `value`.
     bool skip_repeats(std::uint32_t value, std::size_t count);
 
+    // For bytes that come a part at a time. Unless they have ended, kBytesAhead must be there before each
+    // read.
+
+    static constexpr std::size_t kBytesAhead =
+        32 * kKiB;  // a batch of the shortest runs, and then the longest
+    /// How many of its last bytes it still needs.
+    std::size_t unread_bytes() const;
+    /// Those bytes have moved, and more may follow them.
+    void resume(std::string_view unread);
+
 private:
     void start_run();
 
@@ -27,8 +37,10 @@ private:
     unsigned width_ = 0;
     std::size_t run_size_ = 0;
     std::size_t position_ = 0;
-    /// Null if the run repeats a number.
-    const char* packed_ = nullptr;
+    /// Empty if the run repeats a number.
+    std::string_view packed_;
+    /// A long packed run is taken as several.
+    std::size_t later_groups_ = 0;
     std::uint32_t repeated_ = 0;
 };
 

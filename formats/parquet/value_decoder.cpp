@@ -74,6 +74,16 @@ std::size_t ValueDecoder::limit(std::size_t count) const {
     return std::min(count, prefixes.size());
 }
 
+std::size_t ValueDecoder::count_whole(std::size_t count) const {
+    if (width_ > 0) return std::min(count, unread_bytes() / width_);
+    std::size_t whole = 0;
+    for (std::size_t at = 0; whole < count && at + sizeof(std::uint32_t) <= unread_bytes(); ++whole) {
+        at += sizeof(std::uint32_t) + load_at<std::uint32_t>(&bytes_.rest()[at]);
+        if (at > unread_bytes()) break;
+    }
+    return whole;
+}
+
 void ValueDecoder::read(std::size_t count, StoredValues& out) {
     out.stretch = {};
     if (physical_ == Physical::kBoolean) return read_booleans(count, out);

@@ -35,6 +35,12 @@ public:
     /// Views stay valid until the next call.
     void read(std::size_t count, StoredValues& out);
 
+    // For plain values that come a part at a time.
+
+    std::size_t unread_bytes() const { return bytes_.rest().size(); }
+    /// How many of the next `count` are there in full.
+    std::size_t count_whole(std::size_t count) const;
+
 private:
     void read_booleans(std::size_t count, StoredValues& out);
     void read_fixed(std::string_view plain, StoredValues& out) const;

@@ -8,8 +8,13 @@
 #include <sortie/sortie.hpp>
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-    static sortie::Connection connection =
-        sortie::Database(sortie::Options{.memory_limit = 32 << 20, .threads = 1}).connect();
+    static sortie::Database database(sortie::Options{.memory_limit = 32 << 20, .threads = 1});
+    static sortie::Connection connection = database.connect();
+    static sortie::Connection hurried = [] {
+        sortie::Connection made = database.connect();
+        made.execute("SET statement_timeout = 50");
+        return made;
+    }();
     static const int file = memfd_create("fuzzed.parquet", 0);
     if (ftruncate(file, 0) != 0 || pwrite(file, data, size, 0) != static_cast<ssize_t>(size)) std::abort();
     const std::string path = fmt::format("/proc/self/fd/{}", file);
@@ -24,11 +29,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     }
     // This consults the statistics, if the first column's type has such a value.
     try {
-        connection.execute(fmt::format(
-            "SET statement_timeout = 20; SELECT x FROM read_parquet('{}') AS f(x) WHERE x = '7' LIMIT 1",
-            path));
+        hurried.execute(fmt::format("SELECT x FROM read_parquet('{}') AS f(x) WHERE x = '7' LIMIT 1", path));
     } catch (const sortie::Error&) {
     }
-    connection.execute("RESET statement_timeout");
+
     return 0;
 }

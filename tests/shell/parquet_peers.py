@@ -140,6 +140,15 @@ class Peers(ShellCase):
                 self.duckdb(f"COPY (FROM 'f.parquet') TO 'again.parquet' ({options})")
                 self.assertEqual(self.rows(table + differences("again.parquet")), ["0"])
 
+    def test_duckdbs_huge_pages_are_read_in_parts(self) -> None:
+        rows = "SELECT i, (hash(i) % 9000)::int AS k, CASE WHEN i % 9 > 0 THEN md5(i::text) END AS x FROM range(1200000) AS r(i)"
+        query = "SELECT count(x), sum(i * k), sum(i * ascii(x)), max(x) FROM 'f.parquet'"
+        for codec in ["snappy", "zstd"]:
+            expected = self.duckdb(
+                f"COPY ({rows}) TO 'f.parquet' (COMPRESSION {codec}, ROW_GROUP_SIZE 2000000); {query}"
+            )
+            self.assertEqual(self.rows(f"SET memory_limit = '24MB'; {query}"), expected)
+
     def test_duckdb_skips_rightly_by_our_statistics(self) -> None:
         self.rows(f"COPY ({EVERY_TYPE.format(distinct=5000)}) TO 'f.parquet' (ROW_GROUP_SIZE 1)")
         tests = [

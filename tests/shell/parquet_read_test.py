@@ -1,5 +1,6 @@
 """Parquet files that sortie did not write: each encoding and type, statistics, and damage."""
 
+import gzip
 import random
 import re
 import unittest
@@ -26,7 +27,7 @@ FAULTS = {
     "a page elsewhere": (b.one_column(INTEGERS, 3, b"", {9: 2**62}), "outside the file"),
     "a page of zeros": (b.one_column(INTEGERS, 3, bytes(50)), "impossible size"),
     "a huge stored page": (b.one_column(INTEGERS, 3, b.page(3, SEVENS, header={3: HUGE})), "outside the file"),
-    "a huge page": (b.one_column(INTEGERS, 3, b.page(3, SEVENS, header={2: HUGE}), {4: b.ZSTD}), "impossible size"),
+    "a huge page": (b.one_column(INTEGERS, 3, b.page(3, SEVENS, header={2: HUGE}), {4: b.LZ4}), "impossible size"),
     "a huge dictionary": (b.one_column(INTEGERS, 3, b.dictionary_page(HUGE, SEVENS)), "too many values"),
     "no dictionary": (b.one_column(INTEGERS, 1, b.page(1, b"\x01\x02\x01", b.DICTIONARY)), "not in the dictionary"),
     "a wrong checksum": (b.one_column(INTEGERS, 3, b.page(3, SEVENS, header={4: 1})), "checksum"),
@@ -70,6 +71,31 @@ class Reading(ShellCase):
         self.assertEqual(done.stdout, "alive\n")
         self.assertGreater(len(errors), len(files) // 3)
         self.assertEqual([error for error in errors if ".parquet" not in error], [])
+
+    def test_a_page_larger_than_the_limit_is_read_in_parts(self) -> None:
+        rows, distinct = 30_000, 250
+        words = [b"%d." % i * (i % 400) for i in range(rows)]
+        body = b.levels([1] * 8 + [0] * 8, 1)[4:] + b.varint(2 * (rows - 8)) + b"\x01"
+        body = b.counted(body) + b.counted(*words)
+        blocks = (body[at : at + 65536] for at in range(0, len(body), 65536))
+        snappy = b.varint(len(body)) + b"".join(b"\xf4" + b.plain("H", len(block) - 1) + block for block in blocks)
+        for codec, stored in [(b.NONE, body), (b.SNAPPY, snappy), (b.GZIP, gzip.compress(body, 1))]:
+            pages = b.page(rows + 8, stored, header={2: len(body)})
+            self.write("f.parquet", b.one_column(b.leaf("x", b.BYTES, b.OPTIONAL, STRING), rows + 8, pages, {4: codec}))
+            script = (
+                "SET memory_limit = '16MB'; SELECT count(x), sum(octet_length(x)), left(max(x), 6) FROM 'f.parquet'"
+            )
+            self.assertEqual(self.rows(script), [f"{rows}|{sum(map(len, words))}|{max(words)[:6].decode()}"])
+
+        turns = 8000
+        positions = b"\x08" + b.varint(2 * (turns * distinct // 8) + 1) + bytes(range(distinct)) * turns
+        pages = b.dictionary_page(distinct, b.plain("i", *range(distinct))) + b.page(
+            turns * distinct, positions, b.DICTIONARY
+        )
+        self.write("f.parquet", b.one_column(INTEGERS, turns * distinct, pages))
+        self.assertEqual(
+            self.rows("SET memory_limit = '16MB'; SELECT sum(x) FROM 'f.parquet'"), [str(sum(range(distinct)) * turns)]
+        )
 
     def test_content_counts_above_the_name(self) -> None:
         self.write("data.csv", GOOD)
