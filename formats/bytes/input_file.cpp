@@ -76,7 +76,7 @@ ByteSource InputFile::stored_bytes(bool keeps) {
 }
 
 void fail_in_file(const Error& error, std::string_view path) {
-    if (!is_among(error.sqlstate().substr(0, 2), "0A 22 54 XX")) throw Error(error);
+    if (!is_among(error.sqlstate().substr(0, 2), "0A 22 53 54 XX")) throw Error(error);
     throw Error(error.sqlstate(), fmt::format("{}: {}", path, error.what()), {}, error.hint());
 }
 

@@ -33,7 +33,8 @@ void mirror_levels(std::span<char> packed, unsigned width, std::size_t count) {
             return (static_cast<unsigned char>(packed[bit / 8]) & mask(bit)) != 0;
         };
         if (is_set(a) == is_set(b)) return;
-        for (const std::size_t bit : {a, b}) packed[bit / 8] ^= static_cast<char>(mask(bit));
+        for (const std::size_t bit : {a, b})
+            packed[bit / 8] = static_cast<char>(static_cast<unsigned char>(packed[bit / 8]) ^ mask(bit));
     };
     const auto mirror_each = [&](std::size_t numbers, std::size_t bits) {
         for (std::size_t first = 0; first < numbers * bits; first += bits) {

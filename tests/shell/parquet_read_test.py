@@ -28,6 +28,10 @@ FAULTS = {
     "a page of zeros": (b.one_column(INTEGERS, 3, bytes(50)), "impossible size"),
     "a huge stored page": (b.one_column(INTEGERS, 3, b.page(3, SEVENS, header={3: HUGE})), "outside the file"),
     "a huge page": (b.one_column(INTEGERS, 3, b.page(3, SEVENS, header={2: HUGE}), {4: b.LZ4}), "impossible size"),
+    "a page beyond the limit": (
+        b.one_column(INTEGERS, 3, b.page(3, bytes(2**20), header={2: 2**27}), {4: b.LZ4}),
+        "out of memory",
+    ),
     "a huge dictionary": (b.one_column(INTEGERS, 3, b.dictionary_page(HUGE, SEVENS)), "too many values"),
     "no dictionary": (b.one_column(INTEGERS, 1, b.page(1, b"\x01\x02\x01", b.DICTIONARY)), "not in the dictionary"),
     "a wrong checksum": (b.one_column(INTEGERS, 3, b.page(3, SEVENS, header={4: 1})), "checksum"),
