@@ -99,7 +99,8 @@ struct Dispatcher {
     }
     void operator()(const statement::Insert& insert) const {
         OneRowInserts* kept = session.transaction.kept_inserts();
-        if (kept == nullptr || !OneRowInserts::can_run(*compiled->plan)) return modify("INSERT 0", insert);
+        if (kept == nullptr || !OneRowInserts::can_run(*compiled->plan))
+            return modify(insert.is_copy ? "COPY" : "INSERT 0", insert);
         auto [count, returned] = kept->run(compiled, writer(insert.table->is_temporary), scope);
         end_write("INSERT 0", count, std::move(returned));
     }
