@@ -97,8 +97,7 @@ OneRowInserts::Outcome OneRowInserts::run(const std::shared_ptr<const CompiledSt
     Batch& row = ready->make_row();
     {
         TableWriter writer(transaction, *insert.table, scope.sealing(), insert.updates());
-        ready->insertion.start(writer, outcome.returned.get(),
-                               transaction.current().segments[insert.table->heap].pages);
+        ready->insertion.start(writer, outcome.returned.get());
         outcome.count = ready->insertion.add(row);
         writer.finish();
     }

@@ -17,11 +17,11 @@ Insertion::Insertion(const statement::Insert& insert, const PhysicalQuery& query
     if (insert.on_conflict) fields_ = first_positions(insert.table->columns.size());
 }
 
-void Insertion::start(TableWriter& writer, HeldRows* returned, PageNumber heap_pages) {
+void Insertion::start(TableWriter& writer, HeldRows* returned, std::optional<PageNumber> heap_pages) {
     writer_ = &writer;
     returned_ = returned;
     heap_pages_ = heap_pages;
-    marks_.clear();
+
     if (written_) written_->forget_parameters();
 }
 
@@ -47,13 +47,14 @@ Batch& Insertion::show(LoneRow& lone, RowPointer row) {
 }
 
 void Insertion::note_written(RowId id) {
-    if (insert_.updates() && page_of(id) < heap_pages_)
+    if (insert_.updates() && heap_pages_ && page_of(id) < *heap_pages_)
         marks_[id / kRowsPerMark].set(static_cast<std::size_t>(id % kRowsPerMark));
 }
 
 bool Insertion::was_written(RowId id) const {
+    if (!heap_pages_) return false;
     const auto marks = marks_.find(id / kRowsPerMark);
-    return page_of(id) >= heap_pages_ ||
+    return page_of(id) >= *heap_pages_ ||
            (marks != marks_.end() && marks->second[static_cast<std::size_t>(id % kRowsPerMark)]);
 }
 

@@ -17,8 +17,9 @@ class Insertion {
 public:
     Insertion(const statement::Insert& insert, const PhysicalQuery& query, const Environment& environment);
 
-    /// Before each run of the statement. `returned` is null without RETURNING.
-    void start(TableWriter& writer, HeldRows* returned, PageNumber heap_pages);
+    /// Before each run of the statement. `returned` is null without RETURNING. `heap_pages` is how many the
+    /// table has; a lone row, which can meet no other of the statement, does without.
+    void start(TableWriter& writer, HeldRows* returned, std::optional<PageNumber> heap_pages = {});
     /// Returns how many it inserted or updated.
     std::size_t add(Batch& batch);
 
@@ -53,7 +54,7 @@ private:
     std::optional<RowChecker> update_checker_;
 
     /// The rows of later pages are all the statement's own. Those of the others have a bit each.
-    PageNumber heap_pages_ = 0;
+    std::optional<PageNumber> heap_pages_;
     std::pmr::unordered_map<RowId, std::bitset<kRowsPerMark>> marks_;
 };
 
