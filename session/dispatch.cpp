@@ -276,6 +276,7 @@ struct Dispatcher {
 }  // namespace
 
 void dispatch(const std::shared_ptr<const CompiledStatement>& compiled, Session& session, Cursor& cursor) {
+    cursor.scope().environment.goes_row_by_row = compiled->bound.goes_row_by_row;
     std::visit(Dispatcher{compiled, session, cursor}, compiled->bound.node);
 }
 

@@ -21,6 +21,8 @@ struct CallEnvironment {
     TimeZone zone = {};
     /// Null outside a session. Only volatile functions may use it, since they run on its thread.
     SessionCalls* session = nullptr;
+    /// Volatile expressions are computed for one row at a time, because they see each other's effects.
+    bool goes_row_by_row = false;
 };
 
 /// One call of a scalar function over a batch.

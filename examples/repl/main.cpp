@@ -41,6 +41,8 @@ int main(int argc, char** argv) {
         sortie::Database database(line->database, line->options);
         status_on_error = repl::kFatalError;
         return repl::run_shell(std::move(*line), database);
+    } catch (const repl::PagerLeft&) {
+        return 0;
     } catch (const sortie::Error& error) {
         std::fputs(repl::describe_error(error).c_str(), stderr);
     } catch (const std::exception& error) {

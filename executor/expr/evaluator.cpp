@@ -40,6 +40,7 @@ void Evaluator::start(Batch& batch) {
 }
 
 std::size_t Evaluator::rows_that_fit() const {
+    if (environment_.call.goes_row_by_row && program_.has_volatile_call) return 1;
     const std::size_t most =
         std::clamp<std::size_t>(kRegisterBytes / (program_.scratch.bytes_per_row() + 1), 1, most_rows_);
     if (!program_.makes_texts) return most;

@@ -44,6 +44,7 @@ public:
             compile_subquery(step, is_root);
         } else if (expression.as<Call>() && !catches_errors(expression)) {
             step.is_volatile = expression.as<Call>()->function->volatility == Volatility::kVolatile;
+            program_.has_volatile_call |= step.is_volatile;
             for (const Expression& arg : expression.args) step.args.push_back(compile(arg, level));
             step.has_fixed_array =
                 meaning_of(expression) == Meaning::kEqualsAny && is_fixed(expression.args[1]);

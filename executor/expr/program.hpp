@@ -50,6 +50,7 @@ struct Program {
     std::vector<const Vector*> bound;
     std::forward_list<Value> outer_values;
     bool makes_texts = false;
+    bool has_volatile_call = false;
 };
 
 }  // namespace sortie::engine

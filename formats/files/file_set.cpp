@@ -25,7 +25,10 @@ constexpr std::size_t kManyFiles = 4;  // then threads rather decompress a file 
 Type wider_type(Type a, Type b) {
     if (a == b || b.id == TypeId::kUnknown) return a;
     if (a.id == TypeId::kUnknown) return b;
-    return without_modifiers(common_type(a, b).value_or(TypeId::kText));
+    const Type common = without_modifiers(common_type(a, b).value_or(TypeId::kText));
+    return common.id == TypeId::kReal && a.id != b.id
+               ? Type(common.is_array ? array_of(TypeId::kDouble) : TypeId::kDouble)
+               : common;
 }
 
 bool is_within(const Value& value, Type type, const ColumnBounds& bounds) {
@@ -113,7 +116,20 @@ void FileSet::add_columns(std::span<const FileColumn> columns) {
     const std::vector<std::optional<std::size_t>> places = places_of(columns);
     for (std::size_t i = 0; i < columns.size(); ++i) {
         if (places[i]) {
-            columns_[*places[i]].type = wider_type(columns_[*places[i]].type, columns[i].type);
+            Column& known = columns_[*places[i]];
+            const auto may_round = [](Type type) {
+                return type.id == TypeId::kBigint || type.id == TypeId::kNumeric;
+            };
+            const bool is_exact = may_round(known.type) || may_round(columns[i].type);
+            known.type = wider_type(known.type, columns[i].type);
+            // A text file checks each value instead.
+            if (is_exact && known.type.id == TypeId::kDouble && format_->is_binary) {
+                const std::string text = fmt::format(
+                    "column \"{}\" is read as double precision, since some files have it so; long numbers in "
+                    "the others are rounded",
+                    known.name);
+                if (notice_ && files_->is_news(text)) notice_(text);
+            }
             continue;
         }
         if (columns_.size() == kMaxColumns)
@@ -184,6 +200,10 @@ SetMember FileSet::member(std::size_t file, Context& context, const Interrupt& i
     const std::vector<std::optional<std::size_t>> places = places_of(member.table->columns);
     for (std::size_t i = 0; i < places.size(); ++i) {
         if (!places[i]) fail(sqlstate::kBadCopyFileFormat, "the file has changed since the statement began");
+        // Parquet has a type for a column that is all NULL.
+        if (format_->is_binary && !member.table->is_sampled &&
+            member.table->columns[i].type.id == TypeId::kUnknown)
+            continue;
         member.origins[*places[i]].column = i;
         if (!only_table_) member.table->adopt(i, type_of(*places[i]));
     }

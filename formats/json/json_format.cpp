@@ -9,6 +9,7 @@
 #include "types/arena_copy.hpp"
 #include "types/array_value.hpp"
 #include "types/ascii.hpp"
+#include "types/json_text.hpp"
 #include "types/text_form.hpp"
 #include "types/utf8.hpp"
 
@@ -227,8 +228,12 @@ bool recognizes_json(std::string_view head, bool has_its_extension) {
     std::string start;
     std::ranges::remove_copy_if(head, std::back_inserter(start), is_space);
     if (has_its_extension) return start.empty() || start[0] == '{' || start[0] == '[';
-    return start.starts_with("[{\"") || start == "[]" ||
-           (start.starts_with("{\"") && (start.find("\":") != start.npos));
+    if (start.starts_with("[{\"") || start == "[]") return true;
+    if (!start.starts_with("{\"") || start.find("\":") == start.npos) return false;
+    // Or an object may be only the first of its fields.
+    const std::string listed = "[" + start + "]";
+    JsonItems objects(listed);
+    return objects.next() && (objects.value().size() == start.size() || start[objects.value().size()] == '{');
 }
 
 }  // namespace

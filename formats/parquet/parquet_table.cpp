@@ -127,6 +127,9 @@ public:
             // One that we cannot read has to have some type, so that the others can be.
             columns.push_back(
                 {std::string(column->element->name), sql_type_of(*column).value_or(TypeId::kText)});
+            if (column->shape == SchemaNode::Shape::kLeaf &&
+                column->element->logical.kind == Logical::Kind::kNull)
+                columns.back().type = Type();
         }
         estimated_rows = static_cast<double>(footer_.rows());
         work_bytes = std::max(static_cast<double>(input_->size()) * kWorkPerStoredByte, estimated_rows);

@@ -37,6 +37,7 @@ void StatementBinder::bind(const syntax::Statement& tree) {
 Query StatementBinder::finish(Plan root) {
     query_.root = std::move(root);
     bound_.changes_sequences = query_.changes_sequences;
+    bound_.goes_row_by_row = query_.goes_row_by_row;
     return std::move(query_);
 }
 

@@ -37,6 +37,15 @@ std::optional<AggregateKind> aggregate_behind(std::string_view name) {
     return is_json_aggregate(name) ? AggregateKind::kArrayAgg : find_aggregate(name);
 }
 
+void note_sequence_call(const Operands& args, Query& query) {
+    const auto* constant = args.empty() ? nullptr : args[0].value.as<Constant>();
+    const auto* text = constant != nullptr ? std::get_if<std::string>(&constant->value) : nullptr;
+    const std::string name = text != nullptr ? to_lower(text->substr(text->rfind('.') + 1)) : "";
+    std::vector<std::string>& named = query.sequences_named;
+    query.goes_row_by_row |= contains(named, name) || contains(named, "") || (name.empty() && !named.empty());
+    add_once(named, name);
+}
+
 /// The type that pg_input_is_valid() is asked about.
 Type type_named_by(const Operand& name) {
     const auto* constant = name.value.as<Constant>();
@@ -156,6 +165,7 @@ Expression CallBinder::bind_scalar_call(const syntax::Expr& expr, const syntax::
         args[1].value = {type_named_by(args[1]), Constant{}};
         return typing_.call_function("IS VALID", std::move(args), expr.position);
     }
+    if (is_among(call.name, "nextval currval setval lastval")) note_sequence_call(args, query_);
     if (is_among(call.name, "nextval currval setval") && !args.empty() &&
         !typing_.is_host_function(call.name)) {
         query_.changes_sequences |= call.name != "currval";

@@ -58,8 +58,15 @@ std::vector<View> DependentViews::following(const RelationChange& change,
                 fmt::format("adding or dropping a column under view \"{}\" is not supported", view->name), {},
                 "It has an alias for a join, or a * over columns that cannot be named. Drop it first.");
         }
-        std::string sql = print_resolved(view->sql, mentions,
-                                         relation_edits(view->sql, mentions, change, !is_in_same_store));
+        std::vector<TextEdit> edits = relation_edits(view->sql, mentions, change, !is_in_same_store);
+        if (mentions.has_whole_row &&
+            std::ranges::any_of(edits, [](const TextEdit& edit) { return edit.text.ends_with(')'); })) {
+            throw Error(
+                sqlstate::kFeatureNotSupported,
+                fmt::format("this change to the columns under view \"{}\" is not supported", view->name), {},
+                "It makes JSON of a whole row, whose keys could not follow. Drop it first.");
+        }
+        std::string sql = print_resolved(view->sql, mentions, std::move(edits));
         if (sql == view->sql) continue;
         changed.push_back(*view);
         changed.back().sql = std::move(sql);

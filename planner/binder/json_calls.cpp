@@ -37,6 +37,7 @@ Operand bind_json_argument(const syntax::Expr& expr, const JsonCallScope& scope)
     // A row with which an outer join has padded is NULL, and not an object of NULLs.
     std::vector<Expression> is_there;
     if (const auto* name = expr.as<syntax::ColumnName>()) {
+        if (scope.typing.mentions != nullptr) scope.typing.mentions->has_whole_row = true;
         QueryBlock& owner = *block_of_whole_row(*name, expr.position, scope.block);
         for (const ScopeColumn& column : owner.scope.expand_star(name->table + name->column)) {
             if (owner.refuses_aggregates.empty()) owner.first_use.try_emplace(column.id, expr.position);

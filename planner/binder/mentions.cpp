@@ -8,10 +8,12 @@ namespace sortie::engine {
 
 void note_star(Mentions& mentions, const Scope& scope, std::string_view table, std::size_t position) {
     const std::vector<ScopeColumn> columns = scope.expand_star(table);
+    // A file's columns, which are found in any case, may change too.
     const auto is_stored = [&](const ScopeColumn& column) {
-        return std::ranges::any_of(mentions.relations, [&](const Mentions::Relation& own) {
-            return contains(own.columns, column.id);
-        });
+        return column.ignores_case ||
+               std::ranges::any_of(mentions.relations, [&](const Mentions::Relation& own) {
+                   return contains(own.columns, column.id);
+               });
     };
     for (const ScopeColumn& column : columns) mentions.used.insert(column.id);
     if (std::ranges::none_of(scope.columns, is_stored)) return;
@@ -27,7 +29,7 @@ void note_star(Mentions& mentions, const Scope& scope, std::string_view table, s
             return other.name == column.name &&
                    (qualifier.empty() ? !other.needs_table : other.table == qualifier);
         };
-        if (column.ignores_case || std::ranges::count_if(scope.columns, is_namesake) > 1) {
+        if (std::ranges::count_if(scope.columns, is_namesake) > 1) {
             mentions.counts_columns = true;
             return;
         }

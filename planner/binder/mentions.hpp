@@ -6,6 +6,7 @@
 #include "planner/parser/name.hpp"
 #include "planner/plan/plan.hpp"
 #include "planner/plan/traversal.hpp"
+#include "types/type.hpp"
 
 namespace sortie::engine {
 
@@ -39,11 +40,15 @@ struct Mentions {
     std::vector<std::pair<std::size_t, Replacement>> natural_joins;
     /// Some columns are known only by their places, so the tables must keep theirs.
     bool counts_columns = false;
+    /// It makes JSON of a whole row, whose keys are the names of the columns.
+    bool has_whole_row = false;
+    /// Where each quoted literal is, and the type that it was given.
+    std::vector<std::pair<std::size_t, Type>> literals;
 };
 
 struct Scope;
 
-/// For `table.*`, or with no table `*`. It needs spelling out only if it reads a table or a view.
+/// For `table.*`, or with no table `*`. It needs spelling out only if it reads a table, a view or a file.
 void note_star(Mentions& mentions, const Scope& scope, std::string_view table, std::size_t position);
 
 }  // namespace sortie::engine

@@ -114,9 +114,26 @@ std::vector<TextEdit> relation_edits(std::string_view sql, const Mentions& menti
     const std::set<std::string> words = words_of(print_resolved(sql, mentions));
     std::vector<TextEdit> edits;
     for (const Mentions::Relation& mention : mentions.relations) {
-        if (mention.name == change.old_name && mention.is_temporary == change.is_temporary)
-            edits.push_back(
-                {mention.start, mention.end, spell_relation(mention, change, words, needs_schema)});
+        if (mention.name != change.old_name || mention.is_temporary != change.is_temporary) continue;
+        const Token first = skim_token(sql, mention.start);
+        const Token name =
+            first.kind == Token::Kind::kWord && first.text == "only" ? skim_token(sql, first.end) : first;
+        const bool has_schema = end_of_name(sql, name.start) != name.end;
+        edits.push_back(
+            {mention.start, mention.end, spell_relation(mention, change, words, needs_schema || has_schema)});
+    }
+    return edits;
+}
+
+std::vector<TextEdit> cast_edits(std::string_view sql, const Mentions& mentions, TypeId type) {
+    std::vector<TextEdit> edits;
+    for (const auto& [position, given] : mentions.literals) {
+        const Token literal = skim_token(sql, position);
+        if (given.id != type || literal.kind != Token::Kind::kString ||
+            is_among(skim_token(sql, literal.end).text, ":: year month day hour minute second"))
+            continue;
+        edits.push_back({literal.end, literal.end,
+                         fmt::format("::{}{}", short_type_name(given), given.is_array ? "[]" : "")});
     }
     return edits;
 }

@@ -41,6 +41,9 @@ struct RelationChange {
 /// that it might take for another's: sample AS reading (id, sensor).
 std::vector<TextEdit> relation_edits(std::string_view sql, const Mentions& mentions,
                                      const RelationChange& change, bool needs_schema);
+/// Gives the quoted literals that were read as that type a cast, so that they stay so beside a column of
+/// another.
+std::vector<TextEdit> cast_edits(std::string_view sql, const Mentions& mentions, TypeId type);
 /// For a temporary view, so that a later temporary table hides nothing lasting from it.
 std::vector<TextEdit> schema_edits(const Mentions& mentions);
 

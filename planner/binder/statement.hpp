@@ -194,6 +194,8 @@ struct BoundStatement {
     /// False for a write that changes only temporary objects.
     bool writes_database = true;
     bool changes_sequences = false;
+    /// See Query.
+    bool goes_row_by_row = false;
 };
 
 }  // namespace sortie::engine

@@ -37,6 +37,9 @@ std::shared_ptr<RowRules> bind_computed_columns(const Table& table, TableExpress
     for (std::size_t i = 0; i < table.columns.size(); ++i) {
         if (table.columns[i].role != ColumnRole::kComputed) continue;
         rules->computed.push_back(i);
+        const auto index = std::ranges::find_if(
+            table.indexes, [&](const Index& own) { return contains(own.keys, i, &IndexKey::column); });
+        rules->conditions.push_back(index != table.indexes.end() ? index->condition : std::nullopt);
         rules->values.push_back(expressions.value_of(i));
         if (without_modifiers(rules->values.back().type) != without_modifiers(table.columns[i].type))
             fail(sqlstate::kObjectNotInPrerequisiteState, "the indexed expression {} has changed its type",
@@ -140,7 +143,9 @@ TableExpressions::Bound TableExpressions::bind(const std::string& sql, std::stri
     Operand value = binder_.expressions().bind(expr);
     Bound bound{type ? typing_.argument_of(clause, std::move(value), *type)
                      : typing_.settle(std::move(value))};
-    bound.sql = print_resolved(sql, mentions, column_edits(sql, mentions, spelling));
+    bound.sql = print_resolved(
+        sql, mentions,
+        type_to_pin_ ? cast_edits(sql, mentions, *type_to_pin_) : column_edits(sql, mentions, spelling));
     bound.columns = std::move(mentions.used);
     bound.is_immutable = !typing_.has_read_zone && !any_part(bound.value, [](const Expression& part) {
         return part.as<Call>() && part.as<Call>()->function->volatility != Volatility::kImmutable;
@@ -164,6 +169,11 @@ TableExpressions::Bound TableExpressions::bind_stored(const std::string& sql, st
                     fmt::format("{} (in {}, of table \"{}\")", error.what(), sql, table_.name), {},
                     error.hint());
     }
+}
+
+std::string TableExpressions::with_casts(const std::string& sql, TypeId given, std::optional<Type> type) {
+    const Override pinning(type_to_pin_, std::optional(given));
+    return bind_stored(sql, type).sql;
 }
 
 Expression TableExpressions::value_of(std::size_t column) {

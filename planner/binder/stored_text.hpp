@@ -63,6 +63,8 @@ public:
                    std::optional<Type> type = {});
     /// `spelling` is the table as it will be, if its columns get other names.
     Bound bind_stored(const std::string& sql, std::optional<Type> type = {}, const Table* spelling = nullptr);
+    /// A stored text, with a cast on each literal that has taken the type `given`. `type` is as above.
+    std::string with_casts(const std::string& sql, TypeId given, std::optional<Type> type = {});
     /// The column itself, or what is computed for it.
     Expression value_of(std::size_t column);
     Expression assigned(Expression value, const TableColumn& column);
@@ -72,6 +74,8 @@ private:
                const Table& spelling);
 
     const Table& table_;
+    /// Only inside with_casts().
+    std::optional<TypeId> type_to_pin_;
 };
 
 /// Null if there are none. Throws 55000 if a computed column was made with another ICU or tzdata.

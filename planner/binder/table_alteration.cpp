@@ -95,6 +95,20 @@ void TableAlteration::apply(const alteration::DropColumn& drop) {
     retire_column(table_.columns[column]);
 }
 
+/// They have taken their type from the column, which is about to get another.
+void TableAlteration::pin_literals(std::size_t position) {
+    const Table before = table_;
+    TableExpressions expressions(before, environment_);
+    const Type type = before.columns[position].type;
+    for (Check& check : table_.checks) check.sql = expressions.with_casts(check.sql, type.id);
+    for (TableColumn& own : table_.columns) {
+        if (own.role == ColumnRole::kComputed)
+            own.default_sql = expressions.with_casts(own.default_sql, type.id);
+    }
+    std::string& value = table_.columns[position].default_sql;
+    if (!value.empty()) value = expressions.with_casts(value, type.id, type);
+}
+
 void TableAlteration::apply(const alteration::ChangeType& change) {
     const std::size_t position = find(change.column);
     if (const std::vector<syntax::Name> readers = views_reading(position); !readers.empty()) {
@@ -113,6 +127,7 @@ void TableAlteration::apply(const alteration::ChangeType& change) {
                     fmt::format("You might need to specify \"USING {}::{}\".", quote_identifier(column.name),
                                 type_name(change.type)));
     }
+    if (old_type.id != change.type.id) pin_literals(position);
     design_.set_type(column, change.type, change.collation);
     new_values_[position] = old_rows_.assigned(std::move(value), column);
     if (!column.default_sql.empty()) {

@@ -39,6 +39,7 @@ private:
     std::vector<syntax::Name> views_reading(std::size_t column);
     /// Of those that are in the statement or the catalog.
     void change_sequence(const TableColumn& column, const syntax::SequenceOptions& options);
+    void pin_literals(std::size_t position);
     void fill_added_column(std::size_t column);
     void follow_in_views();
     void plan_check();

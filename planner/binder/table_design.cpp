@@ -19,6 +19,11 @@ std::string free_name(const std::string& stem, const IsTaken& is_taken) {
     return name;
 }
 
+[[noreturn]] void fail_constraint_taken(const syntax::Name& name, const Table& table) {
+    fail_at(name.position, sqlstate::kDuplicateObject, "constraint \"{}\" for relation \"{}\" already exists",
+            name.text, table.name);
+}
+
 std::size_t column_of_key(const Table& table, const syntax::Name& name) {
     if (const std::optional<std::size_t> column = table.find_column(name.text)) return *column;
     std::vector<std::string_view> names;
@@ -104,6 +109,8 @@ void TableDesign::add_check(const syntax::Constraint& check) {
     const TableExpressions::Bound bound =
         TableExpressions(table_, environment_)
             .bind_new(check.condition, "check constraints", TypeId::kBoolean);
+    if (has_constraint(table_, check.name.text) && !check.name.text.empty())
+        fail_constraint_taken(check.name, table_);
     const std::string stem =
         table_.name + (bound.columns.size() == 1 ? "_" + table_.columns[*bound.columns.begin()].name : "") +
         "_check";
@@ -119,11 +126,8 @@ void TableDesign::add_check(const syntax::Constraint& check) {
 void TableDesign::add_constraint(const syntax::Constraint& constraint) {
     using enum syntax::Constraint::Kind;
     const syntax::Name& name = constraint.name;
-    if (!name.text.empty() && (constraint.kind == kCheck ? has_constraint(table_, name.text)
-                                                         : contains(table_.checks, name.text, &Check::name)))
-        fail_at(name.position, sqlstate::kDuplicateObject,
-                "constraint \"{}\" for relation \"{}\" already exists", name.text, table_.name);
     if (constraint.kind == kCheck) return add_check(constraint);
+    if (contains(table_.checks, name.text, &Check::name)) fail_constraint_taken(name, table_);
     if (constraint.kind == kPrimaryKey && contains(table_.indexes, IndexOrigin::kPrimaryKey, &Index::origin))
         fail_at(name.position, sqlstate::kInvalidTableDefinition,
                 "multiple primary keys for table \"{}\" are not allowed", table_.name);

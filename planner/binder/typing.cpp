@@ -109,6 +109,7 @@ void Typing::give_type(Operand& operand, Type type) {
         if (!type.is(TypeId::kText))
             value = parse_literal(std::get<std::string>(value), type, operand.position,
                                   is_in_stored_text ? TimeZone() : query_.zone);
+        if (mentions != nullptr) mentions->literals.emplace_back(operand.position, type);
         if (type.id == TypeId::kTimestamptz && mentions != nullptr)
             mentions->instants.push_back({operand.position, to_text(value, type)});
     }
@@ -221,6 +222,10 @@ Type Typing::comparison_type(Type left, Type right, std::string_view op, std::si
                     kCastHint);
     }
     if (type->id == TypeId::kUnknown) return TypeId::kText;
+    // Beside a varchar, unlike a text, trailing spaces do not count.
+    const auto is_varchar = [](Type side) { return side.is(TypeId::kText) && side.precision >= 0; };
+    if ((left.is(TypeId::kChar) && is_varchar(right)) || (right.is(TypeId::kChar) && is_varchar(left)))
+        return TypeId::kChar;
     // A real is too coarse to hold the other number.
     if (type->is(TypeId::kReal) && is_number(left) && is_number(right) && left.id != right.id)
         return TypeId::kDouble;
@@ -231,7 +236,8 @@ Expression Typing::compare(Meaning meaning, Operand left, Operand right, std::si
     const std::string_view op = meaning == Meaning::kNotDistinct ? "=" : predicate_function(meaning).name;
     const Type type = comparison_type(left.type(), right.type(), op, position);
     const auto in_form = [&](Operand& side) {
-        Expression value = cast(std::move(side), type);
+        Expression value =
+            cast(std::move(side), type, type.is(TypeId::kChar) ? Coercion::kAssignment : Coercion::kImplicit);
         return meaning_of(value) == Meaning::kRelabel ? std::move(value.args[0]) : std::move(value);
     };
     // The left side is often a copy, as in IN and CASE.

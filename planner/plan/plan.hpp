@@ -322,6 +322,10 @@ struct Query {
     TimeZone zone;
     /// It calls nextval() or setval().
     bool changes_sequences = false;
+    /// An empty name may be any. If two calls may use the same one, each row must be finished before the
+    /// next.
+    std::vector<std::string> sequences_named = {};
+    bool goes_row_by_row = false;
     /// What a statement evaluates by itself, for each row that it writes. They read no column of the plan's
     /// but its output.
     std::vector<Expression> afterwards;

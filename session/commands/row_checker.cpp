@@ -55,12 +55,9 @@ Batch& RowChecker::complete(Batch& batch) {
 void RowChecker::compute(std::size_t which, Selection rows) {
     const std::size_t column = rules_->computed[which];
     Batch& completed = ruled_->completed;
-    const auto index = std::ranges::find_if(table_.indexes, [&](const Index& own) {
-        return own.condition && contains(own.keys, column, &IndexKey::column);
-    });
     std::array<RowIndex, kBatchRows> chosen;
-    if (index != table_.indexes.end()) {
-        const Vector& holds = completed.column(*index->condition);
+    if (const std::optional<std::size_t> condition = rules_->conditions[which]) {
+        const Vector& holds = completed.column(*condition);
         rows = {chosen.begin(), std::ranges::copy_if(rows, chosen.begin(), [&](RowIndex row) {
                                     return holds.is_true(row);
                                 }).out};

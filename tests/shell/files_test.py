@@ -90,6 +90,22 @@ class FilesTest(ShellCase):
         self.write("f.csv", LONG + "many,,x\n")
         self.assert_fails("SELECT sum(n) FROM 'f.csv'", "line 2202", '"many"', "types =>")
 
+    def test_a_view_finds_its_columns_by_name(self) -> None:
+        self.write("b.json", '{"id":1,"Amount":500}\n')
+        self.shell("-q", "db", "-c", "CREATE VIEW v AS SELECT * FROM '*.json'")
+        self.write("a.json", '{"new":0,"amount":700,"id":2}\n')
+        self.assertEqual(self.shell("-qAt", "db", "-c", 'SELECT sum(id), sum("Amount") FROM v').stdout, "3|1200\n")
+
+    def test_an_object_may_be_a_csv_field(self) -> None:
+        self.write("f.csv", '{"a":1}\t5\n{"a":2}\t6\n')
+        self.assertEqual(self.rows("SELECT * FROM 'f.csv'"), ['{"a":1}|5', '{"a":2}|6'])
+
+    def test_files_of_integers_and_reals_lose_no_digit_in_silence(self) -> None:
+        self.rows("COPY (SELECT 16777217 AS x) TO 'a.parquet'; COPY (SELECT 0.5::real AS x) TO 'b.parquet'")
+        self.assertEqual(self.rows("SELECT x FROM '?.parquet'"), ["16777217", "0.5"])
+        self.rows("COPY (SELECT 1::bigint AS x) TO 'c.parquet'")
+        self.assertIn("rounded", self.shell("-c", "SELECT x FROM '?.parquet'").stderr)
+
     def test_bad_rows_are_skipped_or_listed(self) -> None:
         self.write("f.csv", b'a,n\nv,1\nshort\n,two\n"q"x,3\n\xff,4\nw,5\n')
         read = "read_csv('f.csv', types => 'n int', on_error => '{}')"

@@ -116,6 +116,13 @@ class Peers(ShellCase):
                 pq.write_table(table, file, compression=codec, data_page_version=version, **small_pages, **options)
                 self.assert_reads_as(file, table)
 
+    def test_a_column_of_the_null_type_takes_the_type_of_other_files(self) -> None:
+        pq.write_table(pa.table({"x": pa.nulls(2)}), self.folder / "a.parquet")
+        self.rows("COPY (SELECT date '2024-01-02' AS x) TO 'b.parquet'")
+        self.assertEqual(self.rows("SELECT count(*), max(x + 1) FROM '?.parquet'"), ["3|2024-01-03"])
+        self.assertEqual(self.rows("SELECT count(*) FROM 'a.parquet' WHERE x IS NULL"), ["2"])
+        self.assertEqual(self.rows("SELECT count(*) FROM '?.parquet' WHERE x > '2024-01-01'"), ["1"])
+
     def test_pyarrow_reads_what_we_write(self) -> None:
         for codec, distinct in zip(CODECS, itertools.cycle([7, 5000])):
             with self.subTest(codec):

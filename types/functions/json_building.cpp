@@ -48,7 +48,10 @@ void append_elements_as_json(TextBuffer& out, Type type, Text array, Text separa
     Text before;
     for (ArrayReader reader(type.id, array); reader.next();) {
         if (reader.is_null() && skips_nulls) continue;
-        (out += std::exchange(before, separator)) += reader.is_null() ? "null" : "";
+        // json_agg starts no line for a NULL.
+        out += reader.is_null() && before.starts_with(", ") ? ", " : before;
+        out += reader.is_null() ? "null" : "";
+        before = separator;
         if (!reader.is_null())
             with_form(element_of(type).form(),
                       [&]<class T>(T) { append_as_json(out, element_of(type), reader.get<T>(), zone); });

@@ -102,3 +102,16 @@ SET timezone = 'UTC';
 INSERT INTO z DEFAULT VALUES RETURNING t;
 SELECT * FROM midnight;
 SELECT schema_name, (SELECT count(*) FROM information_schema.referential_constraints) FROM information_schema.schemata WHERE schema_name = 'public';
+-- A WITH query never takes over a table's new name.
+CREATE TABLE x AS SELECT 1 AS a;
+CREATE VIEW hidden AS WITH y AS (SELECT 100 AS a) SELECT x.a, to_jsonb(x) FROM x;
+ALTER TABLE x RENAME TO y;
+ALTER TABLE y ADD k int;
+SELECT * FROM hidden;
+-- Literals keep the type that they were read as.
+CREATE TABLE g (n int DEFAULT '007', ts timestamp DEFAULT '2024-01-01 00:00+05', b bool DEFAULT 'yes', f float8 DEFAULT '1.5', r real DEFAULT '0.1' CHECK (r <= '0.1'), q int CHECK (q IN ('1', '10')), c char(2) CHECK (c <> 'a '));
+INSERT INTO g DEFAULT VALUES;
+ALTER TABLE g ALTER n TYPE text, ALTER ts TYPE timestamptz, ALTER b TYPE text, ALTER f TYPE int, ALTER r TYPE float8, ALTER c TYPE text;
+ALTER TABLE g ALTER q TYPE text;
+INSERT INTO g DEFAULT VALUES RETURNING *;
+INSERT INTO g (c) VALUES ('a');

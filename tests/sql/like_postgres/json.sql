@@ -60,6 +60,7 @@ SELECT row_to_json(t), to_jsonb(t), to_json(t.*), row_to_json(ROW(1, 'a')), json
 SELECT json_agg(n ORDER BY n DESC), jsonb_agg(b ORDER BY n), json_agg(j ORDER BY n), json_object_agg(n, b ORDER BY n), jsonb_object_agg('k' || n % 2, n ORDER BY n), jsonb_agg(DISTINCT n % 2), json_agg(n) FILTER (WHERE false) FROM d;
 SELECT json_agg(t ORDER BY n), jsonb_agg(t ORDER BY n), json_agg(ARRAY[n] ORDER BY n) FROM (SELECT n, n % 2 = 0 AS even FROM d WHERE n < 3) t;
 SELECT array_to_json(array_agg(t ORDER BY n)), array_to_json(array_agg(n ORDER BY n), true) FROM (SELECT n FROM d WHERE n < 3) t;
+SELECT json_agg(a) FROM (VALUES (ARRAY[1]), (NULL), (ARRAY[2])) v(a);
 SELECT n, jsonb_agg(n) OVER (ORDER BY n ROWS 1 PRECEDING) FROM d ORDER BY n;
 SELECT json_agg_strict(nullif(n, 1) ORDER BY n), jsonb_object_agg_strict(n, nullif(n, 1)) FROM d WHERE n < 3;
 SELECT jsonb_object_agg(NULL::text, 1);

@@ -97,3 +97,11 @@ COMMIT;
 SELECT nextval('inside');
 ALTER TABLE w DROP b;
 SELECT nextval('inside');
+-- Calls that use one sequence see each other, row by row.
+CREATE SEQUENCE s;
+CREATE TABLE o (id serial, code text, again int DEFAULT currval('o_id_seq'));
+INSERT INTO o (code) SELECT 'a' FROM generate_series(1, 3) RETURNING *, lastval();
+INSERT INTO o SELECT nextval('s'), 'n' || currval('s'), nextval('s') FROM generate_series(1, 3) RETURNING *;
+UPDATE o SET id = nextval('s'), code = currval('public.s');
+SELECT count(*) FROM o WHERE id::text = code;
+SELECT setval('s', i * 10), nextval('s') FROM generate_series(1, 2) i;

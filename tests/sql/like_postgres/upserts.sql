@@ -74,3 +74,9 @@ INSERT INTO once VALUES (1, NULL), (1, NULL) ON CONFLICT DO NOTHING RETURNING a;
 INSERT INTO once VALUES (1, NULL);
 INSERT INTO once VALUES (2, NULL);
 CREATE UNIQUE INDEX ON once (b) NULLS NOT DISTINCT;
+-- A partial index's key is computed only where its condition holds.
+CREATE TABLE mixed AS SELECT * FROM (VALUES ('text', 'abc'), ('number', '1')) v(kind, v);
+CREATE INDEX ON mixed ((v::int)) WHERE kind = 'number';
+REINDEX TABLE mixed;
+ALTER TABLE mixed ADD id serial;
+SELECT v FROM mixed WHERE kind = 'number' AND v::int = 1;
