@@ -46,6 +46,9 @@ public:
     /// For a number of values that is not known while compiling.
     Result run(std::span<const Argument> values);
     std::size_t parameter_count() const;
+    /// Those of its result, for values of the types that it last had or that their places suggest. Empty if
+    /// it returns no rows. Throws if they cannot be known without values.
+    std::vector<Column> columns();
 
 private:
     friend struct detail::Access;
@@ -140,13 +143,27 @@ public:
     /// Makes a lambda callable from this connection's SQL. Its parameters are types that Row::get
     /// gives. Where one that is not a std::optional would be NULL, the result is NULL.
     template <class Callable>
-    void create_function(std::string_view name, Callable callable) {
-        create_function(name, detail::to_scalar_function(std::function(std::move(callable))));
+    void create_function(std::string_view name, Callable callable, Purity purity = Purity::kUnknown) {
+        create_function(name, detail::to_scalar_function(std::function(std::move(callable)), purity));
     }
     void create_function(std::string_view name, ScalarFunction function);
+    /// Makes a class an aggregate, whose groups each start as a copy of `initial`. It has `void add(...)`,
+    /// with parameters as a function's, and `result() const`. A row is skipped where a function would give
+    /// NULL. It may have `void combine(const State&)`: see AggregateFunction.
+    template <class State>
+    void create_aggregate(std::string_view name, State initial = {}) {
+        create_aggregate(name, detail::to_aggregate_function(&State::add, std::move(initial)));
+    }
+    void create_aggregate(std::string_view name, AggregateFunction function);
     /// Makes the rows readable under `name` in this connection's SQL, replacing any source of that name.
     void create_source(std::string_view name, TableSource source);
+    void create_arrow_source(std::string_view name, ArrowSource source);
     void drop_source(std::string_view name);
+    /// For running a query on each part of a source that was split so that rows with equal `keys` lie
+    /// together. Throws 42P10, naming the cause, unless the parts' answers would add up to the whole's. Runs
+    /// nothing.
+    void require_partitionable(std::string_view sql, std::string_view source,
+                               const std::vector<std::string>& keys);
 
     /// Tables and views, temporary ones too, by name.
     std::vector<TableInfo> tables();

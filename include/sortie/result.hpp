@@ -5,6 +5,11 @@
 
 #include "sortie/value.hpp"
 
+// Of Arrow's C data and stream interfaces. Any Arrow library defines them.
+struct ArrowArray;
+struct ArrowArrayStream;
+struct ArrowSchema;
+
 namespace sortie {
 
 namespace engine {
@@ -99,6 +104,17 @@ private:
     engine::RowReader* reader_ = nullptr;
 };
 
+/// The Arrow types of what Arrow has no exact match for. docs/embedding.md has the rules.
+enum class ArrowTypes : std::uint8_t {
+    /// Nothing is lost: a numeric without a precision is text, and an interval keeps its months and days.
+    kLossless,
+    /// A numeric is a decimal, or a float64 if it is a quotient, and an interval is a duration. A value that
+    /// would come out wrong is an error.
+    kNumbers,
+    /// The same, but every numeric is the nearest float64.
+    kFloats,
+};
+
 /// What a statement gave. Rows are computed as they are read, from a snapshot taken when the
 /// statement began; a statement that returns none has already run. A result may be abandoned
 /// at any point. It counts as part of its Connection for thread safety.
@@ -154,6 +170,14 @@ public:
     T value() && {
         return detail::outliving_its_row(value<T>());
     }
+
+    /// The schema of the record batches. The caller releases it.
+    void arrow_schema(ArrowSchema& schema, ArrowTypes types = ArrowTypes::kNumbers) const;
+    /// The next rows as a record batch, or false at the end. The caller releases it, and it lies outside
+    /// memory_limit.
+    bool next_arrow(ArrowArray& batch, ArrowTypes types = ArrowTypes::kNumbers);
+    /// The same two as a stream, which takes the result over.
+    void export_arrow(ArrowArrayStream& stream, ArrowTypes types = ArrowTypes::kNumbers) &&;
 
     /// Runs to the end, passing over the remaining rows, and returns row_count().
     std::uint64_t finish();
