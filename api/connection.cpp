@@ -1,7 +1,9 @@
+#include "api/arrow/stream_source.hpp"
 #include "api/table_listing.hpp"
 #include "session/host/access.hpp"
 #include "session/host/table_source.hpp"
 #include "session/loader.hpp"
+#include "session/partition_check.hpp"
 #include "session/prepared.hpp"
 #include "types/failure.hpp"
 
@@ -37,6 +39,11 @@ Result Statement::run(std::span<const Argument> values) {
 }
 
 std::size_t Statement::parameter_count() const { return alive(prepared_)->parameter_count(); }
+
+std::vector<Column> Statement::columns() {
+    engine::Session& session = alive(prepared_)->session();
+    return session.attempt([&] { return prepared_->describe(engine::Interrupt(session.cancels)); }, false);
+}
 
 Transaction::Transaction(std::shared_ptr<engine::Session> session)
     : session_(std::move(session)), serial_(session_->transaction.serial()) {}
@@ -161,7 +168,18 @@ void Connection::create_function(std::string_view name, ScalarFunction function)
         [&](engine::HostObjects& host) { host.add_function(name, std::move(function)); });
 }
 
+void Connection::create_aggregate(std::string_view name, AggregateFunction function) {
+    alive(session_)->change_host(
+        [&](engine::HostObjects& host) { host.add_aggregate(name, std::move(function)); });
+}
+
 void Connection::create_source(std::string_view name, TableSource source) {
+    alive(session_)->change_host([&](engine::HostObjects& host) {
+        host.add_source(name, engine::to_row_source(name, std::move(source)));
+    });
+}
+
+void Connection::create_arrow_source(std::string_view name, ArrowSource source) {
     alive(session_)->change_host([&](engine::HostObjects& host) {
         host.add_source(name, engine::to_row_source(name, std::move(source)));
     });
@@ -169,6 +187,12 @@ void Connection::create_source(std::string_view name, TableSource source) {
 
 void Connection::drop_source(std::string_view name) {
     alive(session_)->change_host([&](engine::HostObjects& host) { host.drop_source(name); });
+}
+
+void Connection::require_partitionable(std::string_view sql, std::string_view source,
+                                       const std::vector<std::string>& keys) {
+    engine::Session& session = *alive(session_);
+    session.attempt([&] { engine::check_partitioning(sql, source, keys, session); }, false);
 }
 
 std::vector<TableInfo> Connection::tables() {

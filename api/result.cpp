@@ -60,6 +60,8 @@ std::string Result::command_tag() const {
 
 const Row* Result::next() { return alive(cursor_)->next_row() ? &row_ : nullptr; }
 
+std::size_t Result::ready() { return alive(cursor_)->ready(); }
+
 std::uint64_t Result::finish() {
     alive(cursor_)->skip_rest();
     return row_count();

@@ -25,6 +25,34 @@ struct QueryFinder {
     Found operator()(const auto& /*has_no_query*/) const { return {}; }
 };
 
+std::vector<Column> describe_columns(const statement::Select& select) {
+    std::vector<Column> columns;
+    columns.reserve(select.names.size());
+    for (std::size_t i = 0; i < select.names.size(); ++i) {
+        columns.push_back(
+            public_column(select.names[i], select.query.columns[select.query.root.output[i]].type));
+    }
+    return columns;
+}
+
+/// Those of a statement whose answer is a table of texts.
+std::vector<Column> describe_answer(const BoundStatement& bound) {
+    std::vector<std::string_view> names;
+    if (std::holds_alternative<statement::Explain>(bound.node)) names = {"QUERY PLAN"};
+    if (std::holds_alternative<statement::CheckDatabase>(bound.node)) names = {"check"};
+    if (const auto* show = std::get_if<statement::Show>(&bound.node)) {
+        names = {show->name};
+        if (show->name == "all") names = {"name", "setting"};
+        if (show->name == "definitions") names = {"statement", "data"};
+        if (show->name == "storage") names = {"table", "kind", "name", "rows", "bytes", "encodings"};
+    }
+    std::vector<Column> columns;
+    columns.reserve(names.size());
+    for (const std::string_view name : names)
+        columns.push_back(public_column(std::string(name), TypeId::kText));
+    return columns;
+}
+
 /// A statement may name a column that a file's sample lacks, or add up one that is empty there.
 BoundStatement bind_with_full_samples(const ParsedStatement& parsed, const BindEnvironment& environment) {
     for (const std::size_t charged = environment.meter.used();; environment.meter.rewind(charged)) {
@@ -40,6 +68,19 @@ BoundStatement bind_with_full_samples(const ParsedStatement& parsed, const BindE
 
 }  // namespace
 
+BoundStatement bind_in_session(const ParsedStatement& parsed, std::shared_ptr<StatementFiles> files,
+                               const Catalog& catalog, std::span<const Type> hints, Session& session,
+                               PlanningMeter& meter, bool is_named, ParameterTexts texts) {
+    const auto notice = [handlers = session.audible_handlers()](const std::string& text) {
+        handlers->notify("NOTICE", text);
+    };
+    const HostObjects& host = *session.host;
+    return bind_with_full_samples(
+        parsed, {catalog, session.instance->memory, meter, std::move(files), host.functions(),
+                 host.aggregates(), host.sources(), hints, session.instance->file_access, notice,
+                 session.temporary_catalog(), session.settings.query.zone, !is_named, texts});
+}
+
 CompiledStatement::CompiledStatement(const ParsedStatement& parsed, std::shared_ptr<StatementFiles> files,
                                      const Catalog& catalog, std::vector<Type> types, Session& session,
                                      const Interrupt& interrupt, bool is_named, ParameterTexts texts)
@@ -50,16 +91,12 @@ CompiledStatement::CompiledStatement(const ParsedStatement& parsed, std::shared_
       settings(session.settings.query),
       hints(std::move(types)) {
     const auto start = Interrupt::Clock::now();
-    const auto notice = [handlers = session.audible_handlers()](const std::string& text) {
-        handlers->notify("NOTICE", text);
-    };
     PlanningMeter meter(session.instance->budget, interrupt);
     meter.charge(sizeof(CompiledStatement));
-    bound = bind_with_full_samples(
-        parsed, {catalog, session.instance->memory, meter, std::move(files), host->functions(),
-                 host->sources(), hints, session.instance->file_access, notice, session.temporary_catalog(),
-                 settings.zone, !is_named, texts});
-    if (const auto* select = std::get_if<statement::Select>(&bound.node)) columns = describe_columns(*select);
+    bound = bind_in_session(parsed, std::move(files), catalog, hints, session, meter, is_named, texts);
+    const auto* select = std::get_if<statement::Select>(&bound.node);
+    columns = select != nullptr ? describe_columns(*select) : describe_answer(bound);
+    if (select != nullptr) scales = result_scales(select->query);
     if (const auto [query, destination] = std::visit(QueryFinder(), bound.node); query != nullptr)
         plan =
             optimize(std::move(*query), destination, session.instance->budget.workspace(), settings, meter);
@@ -86,16 +123,6 @@ bool CompiledStatement::is_current(const Catalog& now, std::span<const Argument>
         if (!suits(values[i], hints[i])) return false;
     }
     return true;
-}
-
-std::vector<Column> describe_columns(const statement::Select& select) {
-    std::vector<Column> columns;
-    columns.reserve(select.names.size());
-    for (std::size_t i = 0; i < select.names.size(); ++i) {
-        columns.push_back(
-            public_column(select.names[i], select.query.columns[select.query.root.output[i]].type));
-    }
-    return columns;
 }
 
 }  // namespace sortie::engine

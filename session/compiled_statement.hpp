@@ -4,6 +4,7 @@
 #include "planner/binder/binder.hpp"
 #include "planner/parser/parser.hpp"
 #include "planner/physical/physical_plan.hpp"
+#include "planner/plan/numeric_scales.hpp"
 #include "session/session.hpp"
 
 namespace sortie::engine {
@@ -29,12 +30,16 @@ struct CompiledStatement {
     /// Its query, if it has one, has moved on to `plan`.
     BoundStatement bound;
     std::optional<PhysicalQuery> plan;
-    /// For a SELECT or RETURNING.
+    /// Empty if it returns no rows, or is an EXECUTE.
     std::vector<Column> columns;
+    /// For a SELECT: see result_scales().
+    std::vector<NumericScale> scales;
     double planning_milliseconds = 0;
 };
 
-/// The columns of a result.
-std::vector<Column> describe_columns(const statement::Select& select);
+/// The first half of compiling.
+BoundStatement bind_in_session(const ParsedStatement& parsed, std::shared_ptr<StatementFiles> files,
+                               const Catalog& catalog, std::span<const Type> hints, Session& session,
+                               PlanningMeter& meter, bool is_named = false, ParameterTexts texts = {});
 
 }  // namespace sortie::engine

@@ -98,8 +98,7 @@ bool Cursor::fetch() {
                 reader_.move_to(nullptr, 0);
                 batch_ = held_ ? held_->next() : execution_->next();
             } catch (...) {
-                close();
-                failure_ = current_error();
+                fail_with(current_error());
                 throw;
             }
             next_in_batch_ = 0;
@@ -107,6 +106,11 @@ bool Cursor::fetch() {
             return batch_ != nullptr;
         },
         in_transaction);
+}
+
+void Cursor::fail_with(std::exception_ptr failure) noexcept {
+    close();
+    failure_ = std::move(failure);
 }
 
 void Cursor::abandon() noexcept {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "executor/nodes/execution.hpp"
+#include "planner/plan/numeric_scales.hpp"
 #include "session/commands/held_rows.hpp"
 #include "session/host/row_reader.hpp"
 #include "session/session.hpp"
@@ -14,6 +15,7 @@ public:
     struct Source {
         std::shared_ptr<const PhysicalQuery> query;
         const std::vector<Column>* columns = nullptr;
+        std::span<const NumericScale> scales = {};
     };
 
     /// Returns no rows until it is opened.
@@ -39,11 +41,18 @@ public:
     bool returns_rows() const { return source_.columns != nullptr; }
     const std::vector<Column>& columns() const { return returns_rows() ? *source_.columns : no_columns_; }
     std::vector<Type> column_types() const;
+    NumericScale scale_of(std::size_t column) const {
+        return source_.scales.empty() ? NumericScale() : source_.scales[column];
+    }
+    /// For a reader that has lost some rows: every later read fails in the same way.
+    void fail_with(std::exception_ptr failure) noexcept;
     std::uint64_t row_count() const { return count_; }
     std::string command_tag() const;
 
     /// Moves the reader to the next row. False at the end.
     bool next_row();
+    /// See Result::ready.
+    std::size_t ready() { return fetch() ? batch_->size() - next_in_batch_ : 0; }
     RowReader& reader() { return reader_; }
     /// Moves past all that is left of the current batch, or else of the next. Null at the end.
     /// Returns the batch and the first row passed.

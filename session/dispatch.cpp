@@ -26,19 +26,18 @@ namespace {
 /// The answer of a SHOW, an EXPLAIN or a CHECK DATABASE, as a VALUES list.
 struct TextResult {
     /// `cells` are given row by row.
-    TextResult(const std::vector<std::string>& names, std::vector<std::string> cells, Budget& budget) {
-        auto rows = std::make_shared<std::vector<std::vector<Expression>>>(cells.size() / names.size());
+    TextResult(std::vector<Column> named, std::vector<std::string> cells, Budget& budget)
+        : columns(std::move(named)) {
+        auto rows = std::make_shared<std::vector<std::vector<Expression>>>(cells.size() / columns.size());
         for (std::size_t i = 0; i < cells.size(); ++i) {
-            (*rows)[i / names.size()].push_back({TypeId::kText, Constant{std::move(cells[i])}});
+            (*rows)[i / columns.size()].push_back({TypeId::kText, Constant{std::move(cells[i])}});
         }
-        statement::Select select{{}, names};
-        select.query.root.node = Values{std::move(rows)};
-        for (const std::string& name : names) {
-            select.query.root.output.push_back(select.query.add_column(name, TypeId::kText));
-        }
-        columns = describe_columns(select);
+        Query query;
+        query.root.node = Values{std::move(rows)};
+        for (const Column& column : columns)
+            query.root.output.push_back(query.add_column(column.name, TypeId::kText));
         PlanningMeter meter(budget, {});
-        plan = optimize(std::move(select.query), Destination::kReader, budget.workspace(), {}, meter);
+        plan = optimize(std::move(query), Destination::kReader, budget.workspace(), {}, meter);
     }
 
     PhysicalQuery plan;
@@ -67,9 +66,9 @@ struct Dispatcher {
                 }};
     }
 
-    void answer(std::string_view tag, const std::vector<std::string>& names,
-                std::vector<std::string> cells) const {
-        const auto result = std::make_shared<const TextResult>(names, std::move(cells), instance.budget);
+    void answer(std::string_view tag, std::vector<std::string> cells) const {
+        const auto result =
+            std::make_shared<const TextResult>(compiled->columns, std::move(cells), instance.budget);
         scope.instrument = false;
         cursor.set_outcome(tag);
         scope.snapshot = instance.store.snapshot();
@@ -77,7 +76,9 @@ struct Dispatcher {
         cursor.open({{result, &result->plan}, &result->columns});
     }
 
-    Cursor::Source source() const { return {{compiled, &*compiled->plan}, &compiled->columns}; }
+    Cursor::Source source() const {
+        return {{compiled, &*compiled->plan}, &compiled->columns, compiled->scales};
+    }
 
     void end_write(std::string_view tag, std::uint64_t count, std::unique_ptr<HeldRows> returned) const {
         cursor.set_outcome(tag, returned ? 0 : count);
@@ -169,7 +170,7 @@ struct Dispatcher {
         const std::vector<std::string> faults = session.check_integrity(scope.interrupt);
         if (!faults.empty())
             throw Error(sqlstate::kDataCorrupted, fmt::format("{}", fmt::join(faults, "\n")));
-        answer("CHECK DATABASE", {"check"}, {"ok"});
+        answer("CHECK DATABASE", {"ok"});
     }
 
     void operator()(const statement::Set& set) const {
@@ -179,22 +180,20 @@ struct Dispatcher {
     void operator()(const statement::Show& show) const {
         if (show.name == "storage") return show_storage(show.table);
         if (show.name == "definitions")
-            return answer("SHOW", {"statement", "data"},
-                          describe_definitions(Catalog(*session.transaction.snapshot())));
-        if (show.name != "all") return answer("SHOW", {show.name}, {session.show(show.name)});
+            return answer("SHOW", describe_definitions(Catalog(*session.transaction.snapshot())));
+        if (show.name != "all") return answer("SHOW", {session.show(show.name)});
         std::vector<std::string> cells;
         for (const std::string_view name : Settings::names()) {
             cells.insert(cells.end(), {std::string(name), session.show(name)});
         }
-        answer("SHOW", {"name", "setting"}, std::move(cells));
+        answer("SHOW", std::move(cells));
     }
 
     void show_storage(const std::optional<std::string>& only) const {
         const bool is_temporary = only && session.temporary_catalog().has_name(*only);
         const std::shared_ptr<const Snapshot> seen =
             is_temporary ? session.transaction.temporary_snapshot() : session.transaction.snapshot();
-        answer("SHOW", {"table", "kind", "name", "rows", "bytes", "encodings"},
-               describe_storage(*seen, only, scope));
+        answer("SHOW", describe_storage(*seen, only, scope));
     }
 
     void operator()(const statement::Transaction& statement) const {
@@ -266,7 +265,7 @@ struct Dispatcher {
 
     void operator()(const statement::Explain& explain) const {
         answer(
-            "EXPLAIN", {"QUERY PLAN"},
+            "EXPLAIN",
             explain_statement(
                 explain, *compiled->plan, compiled->planning_milliseconds,
                 [&](const Table& table) -> WriteTransaction& { return writer(table.is_temporary); }, scope));

@@ -109,6 +109,14 @@ void run_named_statement(const statement::Execute& execute, Session& session, Cu
     }
 }
 
+std::vector<Column> describe_named_statement(const std::string& name, Session& session,
+                                             const Interrupt& interrupt) {
+    NamedStatement& named = find_named(name, session);
+    compile_named(named, *session.transaction.peek(), session, interrupt, std::make_shared<StatementFiles>(),
+                  {});
+    return named.plan->columns;
+}
+
 void remove_named_statement(const statement::Deallocate& deallocate, Session& session) {
     if (!deallocate.name) return session.named_statements.clear();
     find_named(*deallocate.name, session);

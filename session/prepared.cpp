@@ -1,6 +1,7 @@
 #include "session/prepared.hpp"
 
 #include "session/host/arguments.hpp"
+#include "session/named_statements.hpp"
 #include "session/statement_run.hpp"
 #include "storage/catalog/catalog.hpp"
 #include "types/ascii.hpp"
@@ -78,6 +79,15 @@ void Prepared::check(const Interrupt& interrupt) {
         const bool is_about_types = is_among(error.sqlstate(), "42725 42804 42846 42883 42P08 42P18");
         if (parameter_count() == 0 || !is_about_types) throw;
     }
+}
+
+std::vector<Column> Prepared::describe(const Interrupt& interrupt) {
+    recall(interrupt);
+    if (!compilation_.parsed) return {};
+    compile_if_stale(*session_->transaction.peek(), {}, interrupt);
+    const auto* execute = std::get_if<statement::Execute>(&compilation_.plan->bound.node);
+    return execute != nullptr ? describe_named_statement(execute->name, *session_, interrupt)
+                              : compilation_.plan->columns;
 }
 
 std::unique_ptr<Cursor> Prepared::run(std::span<const Argument> values, const Interrupt& interrupt) {

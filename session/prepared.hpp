@@ -20,6 +20,8 @@ public:
     void close_inherited() noexcept { session_->close_inherited(); }
     std::size_t parameter_count() const { return hints_.size(); }
 
+    /// Those that its result would have now.
+    std::vector<Column> describe(const Interrupt& interrupt);
     /// A statement that returns no rows has run, and outside a block committed, when this returns.
     std::unique_ptr<Cursor> run(std::span<const Argument> values, const Interrupt& interrupt);
 

@@ -116,6 +116,8 @@ constexpr auto kAggregateTable = [] {
         {kRegrSlope, "regr_slope", kPaired},
         {kRegrIntercept, "regr_intercept", kPaired},
         {kRegrR2, "regr_r2", kPaired},
+        {kHost, "", {}, {.concatenates = true, .can_combine = false, .keeps_nulls = true}},
+        {kCombiningHost, "", {}, {.keeps_nulls = true}},
     });
 }();
 
@@ -155,7 +157,7 @@ const Row& row_of_kind(const std::array<Row, kRows>& table, decltype(Row::kind) 
 
 std::optional<AggregateKind> find_aggregate(std::string_view name) {
     for (const AggregateRow& row : kAggregateTable) {
-        if (row.name == name || (!name.empty() && contains(row.synonyms, name))) return row.kind;
+        if (!name.empty() && (row.name == name || contains(row.synonyms, name))) return row.kind;
     }
     return {};
 }
@@ -194,12 +196,11 @@ bool is_ranking(WindowKind kind) {
 
 std::vector<std::string_view> aggregate_and_window_names() {
     std::vector<std::string_view> names;
-    names.reserve(2 * kAggregateTable.size() + kWindowTable.size());
-    for (const AggregateRow& row : kAggregateTable) names.push_back(row.name);
+    names.reserve(3 * kAggregateTable.size() + kWindowTable.size());
+    for (const AggregateRow& row : kAggregateTable)
+        names.insert(names.end(), {row.name, row.synonyms[0], row.synonyms[1]});
     for (const WindowRow& row : kWindowTable) names.push_back(row.name);
-    for (const AggregateRow& row : kAggregateTable) {
-        std::ranges::remove_copy(row.synonyms, std::back_inserter(names), std::string_view());
-    }
+    std::erase(names, std::string_view());
     return names;
 }
 

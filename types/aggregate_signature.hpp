@@ -51,6 +51,8 @@ enum class AggregateKind : std::uint8_t {
     kRegrSlope,
     kRegrIntercept,
     kRegrR2,
+    kHost,  // these two have their names and signatures in a HostAggregate
+    kCombiningHost,
 };
 
 enum class WindowKind : std::uint8_t {
@@ -75,7 +77,7 @@ struct AggregateProperties {
     bool is_percentile = false;
     /// Its result for no rows is 0, and not NULL.
     bool counts = false;
-    /// Its result grows with the group, and shows the order of the rows.
+    /// Its state may grow with the group, and its result shows the order of the rows.
     bool concatenates = false;
     /// Its result is whichever value comes first, among those that suit.
     bool takes_first = false;

@@ -78,7 +78,7 @@ struct Function {
     bool strict = true;
     Meaning meaning = Meaning::kOpaque;
     Volatility volatility = Volatility::kImmutable;
-    /// For a kernel with state of its own, such as a function of the host's.
+    /// Null unless it is the host's.
     void* state = nullptr;
     /// No argument makes it fail. Comparisons and relabellings need not say so.
     bool never_fails = false;
@@ -86,6 +86,10 @@ struct Function {
     bool paces_itself = false;
     /// Where it takes or gives a timestamptz, its result depends on the session's time zone.
     bool may_read_zone = false;
+    bool is_thread_safe = true;
+
+    /// Whether it must run on the statement's thread, a row after another.
+    bool is_pinned() const { return !is_thread_safe || volatility == Volatility::kVolatile; }
 };
 
 /// The function for a comparison, NOT or a test for NULL. It serves arguments of every type.

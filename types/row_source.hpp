@@ -21,6 +21,10 @@ public:
     virtual ~RowStream() = default;
     /// Called first. Rows outside any of the bounds, whose columns are the source's, may be left out.
     virtual void guide(std::span<const ColumnBounds> /*bounds*/, const Interrupt& /*interrupt*/) {}
+    /// For a stream that only the statement's thread may draw on, though any may read what it drew. Called
+    /// there between waves: makes more morsels ready, and returns their divisible bytes. Nothing if there are
+    /// no more.
+    virtual std::optional<double> fetch() { return {}; }
     /// Moves to the next morsel, of about `rows` rows if it has the choice, and returns its number; nothing
     /// at the end. It leaves failing to next(). A stream that cannot be divided is one morsel.
     virtual std::optional<std::size_t> take_morsel(std::size_t /*rows*/) {
@@ -69,6 +73,10 @@ public:
     virtual bool takes_bounds() const { return false; }
     /// Whether opening it, reading it or closing it may run code of the host's.
     virtual bool may_call_host() const { return true; }
+    /// Whether a query that has begun to read it may start over. A pipe, or the host's rows, would be gone.
+    virtual bool can_start_again(std::span<const Value> args) const {
+        return !may_call_host() || divisible_bytes(args);
+    }
     /// `wanted` lists positions in columns(), ascending.
     virtual std::unique_ptr<RowStream> open(std::span<const Value> args, std::span<const std::size_t> wanted,
                                             Context& context) const = 0;

@@ -71,6 +71,8 @@ public:
     /// False promises that there are none.
     bool may_have_nulls() const { return nulls_ != nullptr; }
     bool is_null(std::size_t row) const { return nulls_ != nullptr && nulls_[row]; }
+    /// Null if there are none.
+    const bool* nulls() const { return nulls_; }
     /// For booleans. A NULL is not true.
     bool is_true(std::size_t row) const { return !is_null(row) && data<std::int64_t>()[row] != 0; }
     void set_null(std::size_t row) {

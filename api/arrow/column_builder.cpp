@@ -1,205 +1,213 @@
 #include "api/arrow/column_builder.hpp"
 
+#include <cmath>
+
 #include "types/array_value.hpp"
 #include "types/calendar.hpp"
 #include "types/failure.hpp"
+#include "types/short_copy.hpp"
 #include "types/text_form.hpp"
 
 namespace sortie::engine {
 namespace {
 
-/// What an exported schema or array points into.
-template <class Struct>
-struct Exported {
-    std::vector<ArrowOwner<Struct>> children;
-    /// A schema's format and name, or an array's buffers.
-    std::vector<std::pmr::string> parts;
-    std::vector<Struct*> child_list = {};
-    std::vector<const void*> part_list = {};
+using ArrowLayout = ArrowType::Layout;
 
-    static ArrowOwner<Struct> make(std::vector<ArrowOwner<Struct>> children,
-                                   std::vector<std::pmr::string> parts) {
-        auto held = std::make_unique<Exported>(Exported{std::move(children), std::move(parts)});
-        for (Struct& child : held->children) held->child_list.push_back(&child);
-        for (const std::pmr::string& part : held->parts) held->part_list.push_back(part.data());
-        ArrowOwner<Struct> made;
-        made.n_children = std::ssize(held->children);
-        made.children = held->child_list.data();
-        if constexpr (std::is_same_v<Struct, ArrowSchema>) {
-            made.format = held->parts[0].c_str();
-            made.name = held->parts[1].c_str();
-            made.flags = kArrowNullable;
-        } else {
-            made.n_buffers = std::ssize(held->parts);
-            made.buffers = held->part_list.data();
-        }
-        made.private_data = held.release();
-        made.release = [](Struct* released) {
-            delete static_cast<Exported*>(released->private_data);
-            released->release = nullptr;
-        };
-        return made;
-    }
-};
-
-/// Arrow's decimals have one scale for the column, so other numerics go as their exact text.
-bool is_arrow_decimal(Type type) {
-    return type.is(TypeId::kNumeric) && type.precision > 0 && type.precision <= kNumericDigits &&
-           type.scale >= 0;
+/// Appends `count` set bits to a bitmap that has `length`.
+void extend_bits(ArrowBuffer& bits, std::size_t length, std::size_t count) {
+    const std::size_t added = (length + count + 7) / 8 - bits.size();
+    std::fill_n(bits.extend<std::uint8_t>(added), added, 0xFF);
 }
 
-std::string arrow_format(Type type) {
-    if (type.is_array) return "+l";
-    if (is_arrow_decimal(type)) return fmt::format("d:{},{}", type.precision, type.scale);
-    switch (type.id) {
-        case TypeId::kBoolean: return "b";
-        case TypeId::kSmallint: return "s";
-        case TypeId::kInteger: return "i";
-        case TypeId::kBigint: return "l";
-        case TypeId::kReal: return "f";
-        case TypeId::kDouble: return "g";
-        case TypeId::kBytea: return "z";
-        case TypeId::kDate: return "tdD";
-        case TypeId::kTimestamp: return "tsu:";
-        case TypeId::kTimestamptz: return "tsu:UTC";
-        case TypeId::kInterval: return "tin";
-        case TypeId::kTime: return "ttu";
-        case TypeId::kUuid:
-        case TypeId::kChar:
-        case TypeId::kJson:
-        case TypeId::kJsonb:
-        case TypeId::kUnknown:
-        case TypeId::kNumeric:
-        case TypeId::kText: break;
-    }
-    return "u";
+void clear_bit(ArrowBuffer& bits, std::size_t position) {
+    bits.data()[position / 8] &= ~(std::byte{1} << position % 8);
 }
 
-void append_bit(std::pmr::string& bits, std::int64_t position, bool value) {
-    if (position % 8 == 0) bits.push_back(0);
-    bits.back() = static_cast<char>(bits.back() | int{value} << position % 8);
+std::int32_t to_arrow_date(std::int64_t days) {
+    return static_cast<std::int32_t>(is_finite_date(days) ? days - kUnixEpochDay : days);
 }
 
-void append_offset(std::pmr::string& offsets, std::size_t end) {
-    if (!std::in_range<std::int32_t>(end))
-        fail(sqlstate::kProgramLimitExceeded, "values are too long for an Arrow array");
-    const auto offset = static_cast<std::int32_t>(end);
-    offsets.append(reinterpret_cast<const char*>(&offset), sizeof offset);
+std::int64_t to_arrow_timestamp(std::int64_t time) {
+    if (is_finite_timestamp(time) && __builtin_sub_overflow(time, kUnixEpochDay * kMicrosPerDay, &time))
+        fail(sqlstate::kDatetimeFieldOverflow, "a timestamp is out of Arrow's range");
+    return time;
+}
+
+std::int64_t checked_interval_part(Int128 count) {
+    if (count != static_cast<std::int64_t>(count))
+        fail(sqlstate::kIntervalFieldOverflow, "an interval is out of Arrow's range");
+    return static_cast<std::int64_t>(count);
 }
 
 }  // namespace
 
-ArrowColumnBuilder::ArrowColumnBuilder(Type type)
-    : type_(type),
-      has_offsets_(type.form() == Form::kBytes || (type.form() == Form::kNumeric && !is_arrow_decimal(type))),
-      elements_(type.is_array ? std::make_unique<ArrowColumnBuilder>(element_of(type)) : nullptr) {
-    append_offset(offsets_, 0);
+ArrowColumnBuilder::ArrowColumnBuilder(std::string_view name, Type type, const ArrowType& arrow)
+    : name_(name),
+      type_(type),
+      arrow_(arrow),
+      elements_(type.is_array ? std::make_unique<ArrowColumnBuilder>(name, element_of(type), arrow)
+                              : nullptr) {
+    if (type.is_array || arrow.layout == ArrowLayout::kBytes || arrow.layout == ArrowLayout::kPrinted)
+        *offsets_.extend<std::int32_t>(1) = 0;
 }
 
-ArrowOwner<ArrowSchema> ArrowColumnBuilder::schema(const std::string& name) const {
+ArrowOwner<ArrowSchema> ArrowColumnBuilder::schema(std::string_view name) const {
     std::vector<ArrowOwner<ArrowSchema>> children;
     if (elements_) children.push_back(elements_->schema("item"));
-    return Exported<ArrowSchema>::make(std::move(children),
-                                       {std::pmr::string(arrow_format(type_)), std::pmr::string(name)});
+    return make_arrow_schema(elements_ ? "+l" : arrow_.format, std::string(name), std::move(children));
 }
 
 void ArrowColumnBuilder::append(const Vector& column, std::size_t first_row, std::size_t end_row) {
     with_form(type_.form(), [&]<class T>(T) {
-        for (std::size_t row = first_row; row < end_row; ++row) {
-            if (!column.is_null(row) || !has_offsets_) add(column.is_null(row) ? T{} : column.data<T>()[row]);
-            end_value(column.is_null(row));
-        }
+        add_with_validity(Values<T>{{column.data<T>() + first_row, end_row - first_row},
+                                    column.may_have_nulls() ? column.nulls() + first_row : nullptr});
     });
 }
 
 template <class T>
-void ArrowColumnBuilder::add_fixed(T value) {
-    data_.append(reinterpret_cast<const char*>(&value), sizeof value);
+void ArrowColumnBuilder::add_with_validity(Values<T> values) {
+    add(values);
+    extend_bits(validity_, length_, values.all.size());
+    for (std::size_t i = 0; values.nulls != nullptr && i < values.all.size(); ++i) {
+        if (values.nulls[i]) clear_bit(validity_, length_ + i);
+        nulls_ += values.nulls[i];
+    }
+    length_ += values.all.size();
 }
 
-void ArrowColumnBuilder::add(std::int64_t value) {
-    switch (type_.id) {
-        case TypeId::kBoolean: return append_bit(data_, length_, value != 0);
-        case TypeId::kSmallint: return add_fixed(static_cast<std::int16_t>(value));
-        case TypeId::kInteger: return add_fixed(static_cast<std::int32_t>(value));
-        case TypeId::kTime:
-        case TypeId::kBigint: return add_fixed(value);
-        case TypeId::kDate:
-            return add_fixed(
-                static_cast<std::int32_t>(is_finite_date(value) ? value - kUnixEpochDay : value));
-        default:
-            if (is_finite_timestamp(value) &&
-                __builtin_sub_overflow(value, kUnixEpochDay * kMicrosPerDay, &value))
-                fail(sqlstate::kDatetimeFieldOverflow, "a timestamp is out of Arrow's range");
-            return add_fixed(value);
+template <class T, class Convert>
+void ArrowColumnBuilder::add_fixed(Values<T> values, const Convert& convert) {
+    using Stored = decltype(convert(T()));
+    Stored* out = data_.extend<Stored>(values.all.size());
+    for (std::size_t i = 0; i < values.all.size(); ++i)
+        out[i] = values.is_null(i) ? Stored() : convert(values.all[i]);
+}
+
+template <class T, class Write>
+void ArrowColumnBuilder::add_varying(Values<T> values, const Write& write) {
+    auto* ends = offsets_.extend<std::int32_t>(values.all.size());
+    std::size_t end = 0;
+    for (std::size_t i = 0; i < values.all.size(); ++i) {
+        if (!values.is_null(i)) write(values.all[i]);
+        end = elements_ ? elements_->length_ : data_.size();
+        ends[i] = static_cast<std::int32_t>(end);
+    }
+    if (!std::in_range<std::int32_t>(end))
+        fail(sqlstate::kProgramLimitExceeded, "values are too long for an Arrow array");
+}
+
+void ArrowColumnBuilder::add(Values<std::int64_t> values) {
+    switch (arrow_.layout) {
+        case ArrowLayout::kInt16:
+            return add_fixed(values, [](std::int64_t n) { return static_cast<std::int16_t>(n); });
+        case ArrowLayout::kInt32:
+            return add_fixed(values, [](std::int64_t n) { return static_cast<std::int32_t>(n); });
+        case ArrowLayout::kInt64: return add_fixed(values, [](std::int64_t n) { return n; });
+        case ArrowLayout::kDate: return add_fixed(values, to_arrow_date);
+        case ArrowLayout::kTimestamp: return add_fixed(values, to_arrow_timestamp);
+        default: extend_bits(data_, length_, values.all.size());
+    }
+    for (std::size_t i = 0; i < values.all.size(); ++i) {
+        if (values.is_null(i) || values.all[i] == 0) clear_bit(data_, length_ + i);
     }
 }
 
-void ArrowColumnBuilder::add(double value) {
-    if (type_.id == TypeId::kReal) return add_fixed(static_cast<float>(value));
-    add_fixed(value);
+void ArrowColumnBuilder::add(Values<double> values) {
+    if (arrow_.layout == ArrowLayout::kFloat64) return add_fixed(values, [](double x) { return x; });
+    add_fixed(values, [](double x) { return static_cast<float>(x); });
 }
 
-void ArrowColumnBuilder::add(Numeric value) {
-    if (has_offsets_) return append_numeric(data_, value);
-    if (!value.is_finite()) fail(sqlstate::kNumericValueOutOfRange, "an Arrow decimal cannot be NaN");
-    add_fixed<Int128>(round(value, type_.scale).coefficient);
-}
-
-void ArrowColumnBuilder::add(Interval value) {
-    ArrowInterval interval{value.months, value.days, 0};
-    if (__builtin_mul_overflow(value.microseconds, 1000, &interval.nanoseconds))
-        fail(sqlstate::kIntervalFieldOverflow, "an interval is out of Arrow's range");
-    add_fixed(interval);
-}
-
-void ArrowColumnBuilder::add(std::string_view value) {
-    if (type_.is(TypeId::kUuid) || type_.is(TypeId::kChar)) return append_text(data_, type_, value, {});
-    if (!elements_) {
-        data_ += value;
-        return;
+void ArrowColumnBuilder::add(Values<Numeric> values) {
+    if (arrow_.layout == ArrowLayout::kDecimal)
+        return add_fixed(values, [&](Numeric x) { return to_decimal(x); });
+    if (arrow_.layout == ArrowLayout::kPrinted) {
+        std::pmr::string text;
+        return add_varying(values, [&](Numeric x) {
+            text.clear();
+            append_numeric(text, x);
+            add_bytes(text);
+        });
     }
-    for (ArrayReader reader(type_.id, value); reader.next(); elements_->end_value(reader.is_null())) {
-        if (reader.is_null() && elements_->has_offsets_) continue;
-        with_form(element_of(type_).form(),
-                  [&]<class T>(T) { elements_->add(reader.is_null() ? T{} : reader.get<T>()); });
-    }
+    add_fixed(values, [&](Numeric x) {
+        const double nearest = to_double(x);
+        constexpr double kLargestExactWhole = 0x1p53;
+        if (arrow_.layout == ArrowLayout::kQuotient && x.is_finite() &&
+            std::abs(nearest) >= kLargestExactWhole &&
+            static_cast<Int128>(nearest) != round(x, 0, Rounding::kTowardZero).coefficient)
+            fail_to_hold(x, "float64");
+        return nearest;
+    });
 }
 
-void ArrowColumnBuilder::end_value(bool is_null) {
-    append_bit(validity_, length_++, !is_null);
-    nulls_ += is_null;
-    if (has_offsets_)
-        append_offset(offsets_, elements_ ? static_cast<std::size_t>(elements_->length_) : data_.size());
+Int128 ArrowColumnBuilder::to_decimal(Numeric value) const {
+    if (value.scale == arrow_.scale) return value.coefficient;
+    const Numeric fewest = value.scale > arrow_.scale ? trim_scale(value) : value;
+    const int added = arrow_.scale - fewest.scale;
+    if (added < 0 || fewest.magnitude() >= power_of_ten(kNumericDigits - added))
+        fail_to_hold(value, fmt::format("decimal with {} places", arrow_.scale));
+    return fewest.coefficient * power_of_ten(added);
+}
+
+void ArrowColumnBuilder::fail_to_hold(Numeric value, std::string_view arrow_type) const {
+    std::pmr::string text;
+    append_numeric(text, value);
+    throw Error(sqlstate::kNumericValueOutOfRange,
+                fmt::format("column \"{}\" has the value {}, which an Arrow {} cannot hold", name_,
+                            std::string_view(text), arrow_type),
+                {}, "Cast it to a numeric(p, s), to double precision or to text.");
+}
+
+void ArrowColumnBuilder::add(Values<Interval> values) {
+    if (arrow_.layout == ArrowLayout::kDuration)
+        return add_fixed(values, [](Interval x) { return checked_interval_part(total_microseconds(x)); });
+    add_fixed(values, [](Interval x) {
+        return ArrowInterval{x.months, x.days, checked_interval_part(Int128{x.microseconds} * 1000)};
+    });
+}
+
+void ArrowColumnBuilder::add(Values<std::string_view> values) {
+    if (elements_) return add_varying(values, [&](std::string_view array) { add_elements(array); });
+    if (arrow_.layout == ArrowLayout::kBytes)
+        return add_varying(values, [&](std::string_view bytes) { add_bytes(bytes); });
+    std::pmr::string text;
+    add_varying(values, [&](std::string_view value) {
+        text.clear();
+        append_text(text, type_, value, {});
+        add_bytes(text);
+    });
+}
+
+inline void ArrowColumnBuilder::add_bytes(std::string_view bytes) {
+    copy_short(data_.extend<std::byte>(bytes.size()), bytes.data(), bytes.size());
+}
+
+void ArrowColumnBuilder::add_elements(std::string_view array) {
+    with_form(element_of(type_).form(), [&]<class T>(T) {
+        for (ArrayReader reader(type_.id, array); reader.next();) {
+            const bool is_null = reader.is_null();
+            const T element = is_null ? T() : reader.get<T>();
+            elements_->add_with_validity(Values<T>{{&element, 1}, &is_null});
+        }
+    });
+}
+
+void ArrowColumnBuilder::expect(std::size_t times) {
+    for (ArrowBuffer* buffer : {&validity_, &offsets_, &data_}) buffer->reserve(buffer->size() * times);
 }
 
 std::size_t ArrowColumnBuilder::bytes() const {
     return offsets_.size() + data_.size() + (elements_ ? elements_->bytes() : 0);
 }
 
-ArrowOwner<ArrowArray> ArrowColumnBuilder::finish() {
+ArrowOwner<ArrowArray> ArrowColumnBuilder::finish() && {
+    expect(0);
     std::vector<ArrowOwner<ArrowArray>> children;
-    if (elements_) children.push_back(elements_->finish());
-    std::vector<std::pmr::string> buffers;
+    if (elements_) children.push_back(std::move(*elements_).finish());
+    std::vector<ArrowBuffer> buffers;
     buffers.push_back(std::move(validity_));
-    if (has_offsets_) buffers.push_back(std::move(offsets_));
+    if (offsets_.size() > 0) buffers.push_back(std::move(offsets_));
     if (!elements_) buffers.push_back(std::move(data_));
-    ArrowOwner<ArrowArray> array = Exported<ArrowArray>::make(std::move(children), std::move(buffers));
-    array.length = length_;
-    array.null_count = nulls_;
-    *this = ArrowColumnBuilder(type_);
-    return array;
-}
-
-ArrowOwner<ArrowSchema> arrow_struct_schema(std::vector<ArrowOwner<ArrowSchema>> columns) {
-    return Exported<ArrowSchema>::make(std::move(columns), {"+s", ""});
-}
-
-ArrowOwner<ArrowArray> arrow_struct_array(std::int64_t rows, std::vector<ArrowOwner<ArrowArray>> columns) {
-    ArrowOwner<ArrowArray> array = Exported<ArrowArray>::make(std::move(columns), {""});
-    array.buffers[0] = nullptr;  // no row is NULL
-    array.length = rows;
-    return array;
+    return make_arrow_array(length_, nulls_, std::move(buffers), std::move(children));
 }
 
 }  // namespace sortie::engine

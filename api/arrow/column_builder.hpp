@@ -1,49 +1,63 @@
 #pragma once
 
-#include <memory>
-#include <string>
-#include <vector>
-
-#include "api/arrow/abi.hpp"
+#include "api/arrow/arrow_type.hpp"
+#include "api/arrow/exported.hpp"
 #include "types/vector.hpp"
 
 namespace sortie::engine {
 
-/// Makes an Arrow array of one column. Its memory goes to the host, so it is not the budget's.
+/// Makes one Arrow array of one column.
 class ArrowColumnBuilder {
 public:
-    explicit ArrowColumnBuilder(Type type);
+    /// The name must outlive it.
+    ArrowColumnBuilder(std::string_view name, Type type, const ArrowType& arrow);
 
-    ArrowOwner<ArrowSchema> schema(const std::string& name) const;
+    ArrowOwner<ArrowSchema> schema(std::string_view name) const;
     void append(const Vector& column, std::size_t first_row, std::size_t end_row);
+    /// Makes room for so many times what it holds.
+    void expect(std::size_t times);
     std::size_t bytes() const;
-    /// Hands over what was appended, and starts again.
-    ArrowOwner<ArrowArray> finish();
+    ArrowOwner<ArrowArray> finish() &&;
 
 private:
+    /// `nulls` may be null.
     template <class T>
-    void add_fixed(T value);
-    void add(std::int64_t value);
-    void add(double value);
-    void add(Numeric value);
-    void add(Interval value);
-    void add(std::string_view value);
-    /// Follows each add().
-    void end_value(bool is_null);
+    struct Values {
+        std::span<const T> all;
+        const bool* nulls;
 
+        bool is_null(std::size_t i) const { return nulls != nullptr && nulls[i]; }
+    };
+
+    void add(Values<std::int64_t> values);
+    void add(Values<double> values);
+    void add(Values<Numeric> values);
+    void add(Values<Interval> values);
+    void add(Values<std::string_view> values);
+    template <class T>
+    void add_with_validity(Values<T> values);
+    template <class T, class Convert>
+    void add_fixed(Values<T> values, const Convert& convert);
+    /// `write` appends a value's bytes or elements.
+    template <class T, class Write>
+    void add_varying(Values<T> values, const Write& write);
+    void add_bytes(std::string_view bytes);
+    void add_elements(std::string_view array);
+
+    Int128 to_decimal(Numeric value) const;
+    [[noreturn]] void fail_to_hold(Numeric value, std::string_view arrow_type) const;
+
+    std::string_view name_;
     Type type_;
-    bool has_offsets_;
-    std::int64_t length_ = 0;
-    std::int64_t nulls_ = 0;
-    std::pmr::string validity_;
-    std::pmr::string offsets_;
-    std::pmr::string data_;
+    ArrowType arrow_;
+    std::size_t length_ = 0;
+    std::size_t nulls_ = 0;
+    ArrowBuffer validity_;
+    /// Empty unless the values vary in length.
+    ArrowBuffer offsets_;
+    ArrowBuffer data_;
     /// For an array type.
     std::unique_ptr<ArrowColumnBuilder> elements_;
 };
-
-/// A record batch is a struct of its columns.
-ArrowOwner<ArrowSchema> arrow_struct_schema(std::vector<ArrowOwner<ArrowSchema>> columns);
-ArrowOwner<ArrowArray> arrow_struct_array(std::int64_t rows, std::vector<ArrowOwner<ArrowArray>> columns);
 
 }  // namespace sortie::engine

@@ -2,6 +2,8 @@
 
 #include <charconv>
 
+#include "types/arena_copy.hpp"
+#include "types/array_value.hpp"
 #include "types/calendar.hpp"
 #include "types/failure.hpp"
 #include "types/row_layout.hpp"
@@ -24,9 +26,19 @@ bool bit_at(const void* bits, std::int64_t index) {
 /// `value` gives the C++ type of the column's form.
 template <class ValueAt>
 Decoder decoder(Type type, ValueAt value) {
-    return {type, [value](const ArrowArray& array, std::int64_t index, Vector& out, std::size_t row) {
-                out.data<decltype(value(array, index))>()[row] = value(array, index);
+    return {type, [value](const Decoder::Run& run) {
+                auto* values = run.out.data<decltype(value(run.array, 0))>() + run.row;
+                for (std::size_t i = 0; i < run.count; ++i) {
+                    if (!run.out.is_null(run.row + i))
+                        values[i] = value(run.array, run.index + static_cast<std::int64_t>(i));
+                }
             }};
+}
+
+/// The same for a function, which can then be inlined.
+template <auto kValueAt>
+Decoder decoder(Type type) {
+    return decoder(type, [](const ArrowArray& array, std::int64_t index) { return kValueAt(array, index); });
 }
 
 template <class Stored, class Held>
@@ -48,11 +60,47 @@ std::string_view bytes_by_view(const ArrowArray& array, std::int64_t index) {
     return {static_cast<const char*>(array.buffers[1]) + index * 16 + sizeof size, size};
 }
 
-template <auto BytesAt>
-std::string_view checked_text(const ArrowArray& array, std::int64_t index) {
-    const std::string_view text = BytesAt(array, index);
-    require_utf8(text);
-    return text;
+std::size_t bytes_of_views(const ArrowArray& array, std::int64_t index, std::int64_t count) {
+    std::size_t bytes = 0;
+    for (std::int64_t i = index; i < index + count; ++i)
+        bytes += item<std::array<std::uint32_t, 4>>(array, i)[0];
+    return bytes;
+}
+
+template <class Offset>
+std::size_t span_of_offsets(const ArrowArray& array, std::int64_t index, std::int64_t count) {
+    return count == 0
+               ? 0
+               : static_cast<std::size_t>(item<Offset>(array, index + count) - item<Offset>(array, index));
+}
+
+/// Values that lie end to end are checked at once.
+void require_text(const Decoder::Run& run) {
+    const std::string_view* values = run.out.data<std::string_view>() + run.row;
+    std::string_view joined;
+    for (std::size_t i = 0; i < run.count; ++i) {
+        if (run.out.is_null(run.row + i) || values[i].empty()) continue;
+        const bool continues =
+            values[i].data() == joined.data() + joined.size() && !is_continuation(values[i][0]);
+        if (!continues) require_utf8(joined);
+        joined = continues ? std::string_view(joined.data(), joined.size() + values[i].size()) : values[i];
+    }
+    require_utf8(joined);
+}
+
+template <auto kBytesAt, auto kBytesOf>
+Decoder bytes_decoder(TypeId type) {
+    return {type,
+            [type, read = decoder<kBytesAt>(type).read](const Decoder::Run& run) {
+                read(run);
+                if (type == TypeId::kText) require_text(run);
+            },
+            kBytesOf};
+}
+
+template <class Offset>
+Decoder offsets_decoder(TypeId type) {
+    return bytes_decoder<bytes_by_offsets<Offset>, span_of_offsets<Offset>>(type);
 }
 
 /// Nanoseconds are rounded down.
@@ -111,9 +159,13 @@ std::optional<Decoder> decimal_decoder(std::string_view format) {
     const char* comma = std::from_chars(format.data() + 2, end, type.precision).ptr;
     if (comma == end) return {};
     const std::string_view width(std::from_chars(comma + 1, end, type.scale).ptr, end);
-    if (type.scale < 0 || type.scale > kNumericDigits || (!width.empty() && width != ",128")) return {};
-    return decoder(type, [type](const ArrowArray& array, std::int64_t index) {
-        const Numeric value{item<Int128>(array, index), static_cast<std::uint8_t>(type.scale)};
+    if (type.scale < 0 || type.scale > kNumericDigits || width == ",256") return {};
+    const int bits = width == ",32" ? 32 : width == ",64" ? 64 : 128;
+    return decoder(type, [type, bits](const ArrowArray& array, std::int64_t index) {
+        const Numeric value{bits == 128  ? item<Int128>(array, index)
+                            : bits == 64 ? item<std::int64_t>(array, index)
+                                         : item<std::int32_t>(array, index),
+                            static_cast<std::uint8_t>(type.scale)};
         const Int128 bound = power_of_ten(kNumericDigits);
         if (value.coefficient >= bound || value.coefficient <= -bound)
             fail(sqlstate::kNumericValueOutOfRange, "value overflows numeric format");
@@ -144,21 +196,100 @@ std::string_view uuid_at(const ArrowArray& array, std::int64_t index) {
             kUuidBytes};
 }
 
-template <class Key>
-Decoder dictionary_decoder(const Decoder& values) {
-    return {values.type, [values](const ArrowArray& array, std::int64_t index, Vector& out, std::size_t row) {
-                const auto key = item<Key>(array, index);
-                if (std::cmp_less(key, 0) || std::cmp_greater_equal(key, array.dictionary->length))
-                    fail(sqlstate::kDataException, "an Arrow dictionary has no entry {}", key);
-                values.decode(*array.dictionary, static_cast<std::int64_t>(key), out, row);
-            }};
+using IntegerAt = std::int64_t (*)(const ArrowArray& array, std::int64_t index);
+
+template <class Stored>
+std::int64_t integer_at(const ArrowArray& array, std::int64_t index) {
+    return static_cast<std::int64_t>(item<Stored>(array, index));
+}
+
+bool is_null_at(const ArrowArray& array, std::int64_t index) {
+    return array.null_count != 0 && array.n_buffers > 0 && array.buffers[0] != nullptr &&
+           !bit_at(array.buffers[0], index);
+}
+
+Decoder dictionary_decoder(const Decoder& values, IntegerAt key_at) {
+    const auto entry_at = [key_at](const ArrowArray& array, std::int64_t index) {
+        const std::int64_t key = key_at(array, index);
+        if (key < 0 || key >= array.dictionary->length)
+            fail(sqlstate::kDataException, "an Arrow dictionary has no entry {}", key);
+        return array.dictionary->offset + key;
+    };
+    Decoder made{
+        values.type, [values, entry_at](const Decoder::Run& run) {
+            // A small dictionary's entries come again and again, and are then copied from where they last
+            // went.
+            constexpr std::size_t kRemembered = 256;
+            std::array<std::pair<std::int64_t, std::size_t>, kRemembered> seen;
+            seen.fill({-1, 0});
+            for (std::size_t i = 0, row = run.row; i < run.count; ++i, ++row) {
+                if (run.out.is_null(row)) continue;
+                const std::int64_t entry = entry_at(run.array, run.index + static_cast<std::int64_t>(i));
+                auto& [known, known_row] = seen[static_cast<std::size_t>(entry) % kRemembered];
+                if (std::exchange(known, entry) == entry) {
+                    run.out.set(row, run.out, known_row);
+                } else {
+                    values.decode({*run.array.dictionary, entry, 1, run.out, known_row = row, run.arena});
+                }
+            }
+        }};
+    if (!values.bytes) return made;
+    made.bytes = [values](const ArrowArray& array, std::int64_t, std::int64_t count) {
+        // Going by a few entries, since every row's would take as long as reading them.
+        const std::int64_t sampled = std::min<std::int64_t>(array.dictionary->length, 64);
+        return values.bytes(*array.dictionary, array.dictionary->offset, sampled) *
+               static_cast<std::size_t>(count) / static_cast<std::size_t>(std::max<std::int64_t>(sampled, 1));
+    };
+    return made;
 }
 
 /// With a `dictionary`, the integers are its keys.
 template <class Stored>
 Decoder integer_decoder(TypeId type, const std::optional<Decoder>& dictionary) {
     using Held = std::conditional_t<std::is_same_v<Stored, std::uint64_t>, Numeric, std::int64_t>;
-    return dictionary ? dictionary_decoder<Stored>(*dictionary) : decoder(type, widened<Stored, Held>);
+    return dictionary ? dictionary_decoder(*dictionary, integer_at<Stored>)
+                      : decoder<widened<Stored, Held>>(type);
+}
+
+/// Lists have offsets, or all the same size.
+std::optional<Decoder> list_decoder(const ArrowSchema& schema, std::string_view format) {
+    std::int64_t size = 0;
+    const bool is_fixed = format.starts_with("+w:");
+    if (is_fixed) std::from_chars(format.data() + 3, format.data() + format.size(), size);
+    if ((!is_fixed && format != "+l" && format != "+L") || schema.children[0]->format[0] == '+') return {};
+    const std::optional<Decoder> elements = Decoder::of(*schema.children[0]);
+    if (!elements || elements->type.is_array) return {};
+
+    const IntegerAt offset_at = format == "+l" ? integer_at<std::int32_t> : integer_at<std::int64_t>;
+    const auto start_of = [=](const ArrowArray& array, std::int64_t index) {
+        return array.children[0]->offset + (is_fixed ? index * size : offset_at(array, index));
+    };
+    const auto read = [start_of, elements = *elements](const Decoder::Run& run) {
+        Vector some(elements.type, run.arena);
+        std::pmr::string array(&run.arena);
+        for (std::size_t i = 0; i < run.count; ++i) {
+            if (run.out.is_null(run.row + i)) continue;
+            const std::int64_t index = run.index + static_cast<std::int64_t>(i);
+            array.clear();
+            for (std::int64_t next = start_of(run.array, index), end = start_of(run.array, index + 1);
+                 next < end; next += std::ssize(some)) {
+                some.reset(std::min(static_cast<std::size_t>(end - next), kBatchRows));
+                elements.decode({*run.array.children[0], next, some.size(), some, 0, run.arena});
+                for (std::size_t element = 0; element < some.size(); ++element)
+                    append_element(array, some, element);
+            }
+            run.out.data<std::string_view>()[run.row + i] = copy_to(run.arena, array);
+        }
+    };
+    const auto bytes = [start_of, inner = elements->bytes](const ArrowArray& array, std::int64_t index,
+                                                           std::int64_t count) -> std::size_t {
+        if (count == 0) return 0;
+        const std::int64_t first = start_of(array, index);
+        const std::int64_t length = start_of(array, index + count) - first;
+        return static_cast<std::size_t>(length) * sizeof(Numeric) +
+               (inner ? inner(*array.children[0], first, length) : 0);
+    };
+    return Decoder{array_of(elements->type), read, bytes};
 }
 
 }  // namespace
@@ -171,14 +302,15 @@ std::optional<Decoder> ArrowColumnDecoder::of(const ArrowSchema& schema) {
 
     const std::string_view format = schema.format;
     if (format.size() >= 3 && format[0] == 't') return time_decoder(format);
+    if (format.starts_with('+')) return list_decoder(schema, format);
     if (format.starts_with("d:")) return decimal_decoder(format);
     if (format == "w:16" && extension_of(schema) == "arrow.uuid") return decoder(kUuid, uuid_at);
-    if (format == "vu") return decoder(kText, checked_text<bytes_by_view>);
-    if (format == "vz") return decoder(kBytea, bytes_by_view);
+    if (format == "vu") return bytes_decoder<bytes_by_view, bytes_of_views>(kText);
+    if (format == "vz") return bytes_decoder<bytes_by_view, bytes_of_views>(kBytea);
     switch (format.size() == 1 ? format[0] : '\0') {
         case 'n':
-            return Decoder{kText, [](const ArrowArray&, std::int64_t, Vector& out, std::size_t row) {
-                               out.set_null(row);
+            return Decoder{kText, [](const Run& run) {
+                               for (std::size_t i = 0; i < run.count; ++i) run.out.set_null(run.row + i);
                            }};
         case 'b':
             return decoder(kBoolean, [](const ArrowArray& array, std::int64_t index) -> std::int64_t {
@@ -192,22 +324,25 @@ std::optional<Decoder> ArrowColumnDecoder::of(const ArrowSchema& schema) {
         case 'I': return integer_decoder<std::uint32_t>(kBigint, dictionary);
         case 'l': return integer_decoder<std::int64_t>(kBigint, dictionary);
         case 'L': return integer_decoder<std::uint64_t>(kNumeric, dictionary);
-        case 'f': return decoder(kReal, widened<float, double>);
-        case 'g': return decoder(kDouble, widened<double, double>);
-        case 'u': return decoder(kText, checked_text<bytes_by_offsets<std::int32_t>>);
-        case 'U': return decoder(kText, checked_text<bytes_by_offsets<std::int64_t>>);
-        case 'z': return decoder(kBytea, bytes_by_offsets<std::int32_t>);
-        case 'Z': return decoder(kBytea, bytes_by_offsets<std::int64_t>);
+        case 'f': return decoder<widened<float, double>>(kReal);
+        case 'g': return decoder<widened<double, double>>(kDouble);
+        case 'u': return offsets_decoder<std::int32_t>(kText);
+        case 'U': return offsets_decoder<std::int64_t>(kText);
+        case 'z': return offsets_decoder<std::int32_t>(kBytea);
+        case 'Z': return offsets_decoder<std::int64_t>(kBytea);
         default: return {};
     }
 }
 
-void ArrowColumnDecoder::decode(const ArrowArray& array, std::int64_t position, Vector& out,
-                                std::size_t row) const {
-    const std::int64_t index = array.offset + position;
-    const bool may_be_null = array.null_count != 0 && array.n_buffers > 0 && array.buffers[0] != nullptr;
-    if (may_be_null && !bit_at(array.buffers[0], index)) return out.set_null(row);
-    read(array, index, out, row);
+void ArrowColumnDecoder::decode(const Run& run) const {
+    copy_nulls(run);
+    read(run);
+}
+
+void copy_nulls(const ArrowColumnDecoder::Run& run) {
+    for (std::size_t i = 0; run.array.null_count != 0 && i < run.count; ++i) {
+        if (is_null_at(run.array, run.index + static_cast<std::int64_t>(i))) run.out.set_null(run.row + i);
+    }
 }
 
 }  // namespace sortie::engine

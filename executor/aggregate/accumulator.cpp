@@ -4,6 +4,7 @@
 #include <new>
 
 #include "executor/aggregate/aggregate_states.hpp"
+#include "executor/aggregate/host_accumulator.hpp"
 #include "executor/aggregate/pair_states.hpp"
 #include "executor/aggregate/saved_states.hpp"
 #include "types/arena_copy.hpp"
@@ -68,7 +69,8 @@ public:
         for (std::byte* state : states) start(state + offset, memory);
     }
 
-    void finish_each(std::span<std::byte* const> states, std::size_t offset, Vector& out) const override {
+    void finish_each(std::span<std::byte* const> states, std::size_t offset, Vector& out,
+                     GenerationContext&) const override {
         out.reset(states.size());
         for (std::size_t row = 0; row < states.size(); ++row) set_result(at(states[row] + offset), out, row);
     }
@@ -157,7 +159,8 @@ std::unique_ptr<Accumulator> sum_accumulator(states::Signature call, Type result
 
 }  // namespace
 
-std::unique_ptr<Accumulator> make_accumulator(const AggregateCall& call, const ColumnList& columns) {
+std::unique_ptr<Accumulator> make_accumulator(const AggregateCall& call, const Environment& environment) {
+    const ColumnList& columns = environment.columns;
     const Type argument = call.args.empty() ? Type() : columns[call.args[0]].type;
     const states::Signature signature{
         call.kind, argument, call.args.size() > 1 ? columns[call.args[1]].type : Type(), call.separator};
@@ -203,6 +206,8 @@ std::unique_ptr<Accumulator> make_accumulator(const AggregateCall& call, const C
         case AggregateKind::kRegrSlope:
         case AggregateKind::kRegrIntercept:
         case AggregateKind::kRegrR2: return accumulator_of<states::Regression>(signature);
+        case AggregateKind::kHost:
+        case AggregateKind::kCombiningHost: return make_host_accumulator(*call.host, environment);
         case AggregateKind::kPercentileCont:
         case AggregateKind::kPercentileDisc: break;
     }

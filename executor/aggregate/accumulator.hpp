@@ -8,6 +8,8 @@
 
 namespace sortie::engine {
 
+struct Environment;
+
 using Arguments = std::span<const Vector* const>;
 
 /// The arithmetic of one aggregate. It holds no running total itself: that lies in a *state*, some
@@ -38,8 +40,9 @@ public:
                             std::pmr::memory_resource& memory) const = 0;
     virtual void add_each(std::byte* const* states, std::size_t offset, Arguments args,
                           Selection rows) const = 0;
-    /// Makes `out` their results. Those that are texts point into the states.
-    virtual void finish_each(std::span<std::byte* const> states, std::size_t offset, Vector& out) const = 0;
+    /// Makes `out` their results. Those that are texts point into the states or the arena.
+    virtual void finish_each(std::span<std::byte* const> states, std::size_t offset, Vector& out,
+                             GenerationContext& arena) const = 0;
 
     // A state that can be combined can also be saved as bytes, to be merged into another later.
 
@@ -54,7 +57,7 @@ public:
 };
 
 /// For any aggregate but the percentiles.
-std::unique_ptr<Accumulator> make_accumulator(const AggregateCall& call, const ColumnList& columns);
+std::unique_ptr<Accumulator> make_accumulator(const AggregateCall& call, const Environment& environment);
 
 /// One state and its memory, for callers that work on one group at a time.
 class AggregateState {

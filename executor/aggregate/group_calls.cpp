@@ -18,7 +18,7 @@ GroupCalls::GroupCalls(const PhysicalPlan& plan, std::size_t share, std::size_t 
         if (is_percentile(call)) {
             calls_[i].percentile.emplace(call);
         } else {
-            calls_[i].accumulator = make_accumulator(call, environment.columns);
+            calls_[i].accumulator = make_accumulator(call, environment);
         }
     }
     for (const GroupSort& sort : aggregate_.sorts)

@@ -21,8 +21,8 @@ struct HashedCalls {
           saved_types(environment.types_of(plan.as<Aggregate>()->groups)),
           output_types(environment.types_of(plan.output)) {
         for (const AggregateCall& call : plan.as<Aggregate>()->calls) {
-            calls.push_back({make_accumulator(call, environment.columns),
-                             feed_rule(call, plan.inputs[0].output), state_bytes});
+            calls.push_back(
+                {make_accumulator(call, environment), feed_rule(call, plan.inputs[0].output), state_bytes});
             state_bytes += calls.back().accumulator->state_bytes();
         }
         if (!calls.empty()) saved_types.emplace_back(TypeId::kBytea);

@@ -24,7 +24,8 @@ HashedGroups::HashedGroups(const HashedCalls& calls, Input input, std::size_t sh
       passing_states_(batches),
       saved_states_(batches),
       saved_(calls.saved_types, batches),
-      output_(calls.output_types, batches) {
+      output_(calls.output_types, batches),
+      results_(&batches, kArenaBlocks) {
     for (std::size_t i = 0; input == Input::kRows && i < calls.calls.size(); ++i)
         feeds_.emplace_back(calls.calls[i].rule, batches);
 }
@@ -164,9 +165,10 @@ Batch* HashedGroups::next_results() {
     if (groups.empty()) return nullptr;
     groups = groups.first(std::min(groups.size(), rows_per_batch(output_.column_count())));
     output_.set_size(groups.size());
+    results_.reset();
     show_keys(groups, output_);
     for (std::size_t column = calls_.key_columns.size(); const HashedCalls::Call& call : calls_.calls)
-        call.accumulator->finish_each(groups, call.offset, output_.fill(column++));
+        call.accumulator->finish_each(groups, call.offset, output_.fill(column++), results_);
     finished_ += groups.size();
     return &output_;
 }

@@ -61,6 +61,7 @@ private:
 
     std::size_t finished_ = 0;
     Batch output_;
+    GenerationContext results_;
 };
 
 }  // namespace sortie::engine

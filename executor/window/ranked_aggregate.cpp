@@ -178,7 +178,7 @@ public:
           is_distinct_(call.distinct),
           are_equals_alike_(std::ranges::all_of(rows.environment.types_of(call.args),
                                                 [](Type type) { return type.form() == Form::kInt; })),
-          accumulator_(make_accumulator(call, rows.environment.columns)),
+          accumulator_(make_accumulator(call, rows.environment)),
           most_leaves_(properties_of(call.kind).can_combine
                            ? std::bit_floor(share / 32 / (sizeof(Node) + accumulator_->state_bytes()) + 1)
                            : 1),

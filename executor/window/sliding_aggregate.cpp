@@ -163,7 +163,7 @@ private:
 class SlidingAggregate final : public FrameAggregate {
 public:
     SlidingAggregate(const WindowRows& rows, const WindowCall& call)
-        : accumulator_(make_accumulator(call.call, rows.environment.columns)),
+        : accumulator_(make_accumulator(call.call, rows.environment)),
           can_combine_(properties_of(call.call.kind).can_combine),
           memory_(&rows.environment.context, {kKiB, 8 * kKiB, 64 * kKiB}),
           first_(rows, call.call, *accumulator_, memory_) {

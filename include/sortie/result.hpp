@@ -149,6 +149,9 @@ public:
 
     /// The next row, or null at the end.
     const Row* next();
+    /// How many rows next() can give before it must compute more, having computed some if need be; 0 at the
+    /// end. The last row is no longer valid.
+    std::size_t ready();
     /// For one pass with range-for.
     Iterator begin() {
         Iterator first;

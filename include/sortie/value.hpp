@@ -19,6 +19,11 @@
 
 namespace sortie {
 
+namespace detail {
+/// How the implementation reaches the insides of the public classes.
+struct Access;
+}  // namespace detail
+
 enum class SqlType : std::uint8_t {
     kBoolean = 1,
     kSmallint,
@@ -57,6 +62,13 @@ struct Column {
     std::string default_value = {};
 };
 
+/// A value in its text form, which counts as 'text'::type would, or as 'text'::type[].
+struct TypedText {
+    std::string_view text;
+    SqlType type;
+    bool is_array = false;
+};
+
 /// A value on its way into the database, where it counts as the same literal would. So text takes the
 /// type that its place needs, which is how to pass an exact numeric. Borrows text and bytes.
 class Argument {
@@ -81,6 +93,7 @@ public:
     Argument(std::string_view text) : held_(text) {}
     Argument(const std::string& text) : held_(std::string_view(text)) {}
     Argument(const char* text) : held_(text != nullptr ? Held(std::string_view(text)) : Held()) {}
+    Argument(TypedText typed) : held_(typed.text), text_type_(typed.type), is_array_(typed.is_array) {}
     Argument(Bytes bytes) : held_(bytes) {}
     Argument(const std::vector<std::byte>& bytes) : held_(Bytes(bytes)) {}
     Argument(Date date) : held_(date) {}
@@ -97,13 +110,15 @@ public:
     const Held& held() const { return held_; }
 
 private:
+    friend struct detail::Access;
+
     Held held_;
+    /// Of a TypedText.
+    std::optional<SqlType> text_type_;
+    bool is_array_ = false;
 };
 
 namespace detail {
-
-/// How the implementation reaches the insides of the public classes.
-struct Access;
 
 template <class T>
 inline constexpr bool kIsOptional = false;

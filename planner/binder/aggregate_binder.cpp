@@ -189,7 +189,7 @@ void AggregateBinder::bind_arguments(const syntax::Expr& expr, PendingCall& pend
             pending.order.push_back({typing_.settle(std::move(field))});
         return;
     }
-    Operands args = is_json_aggregate(name)
+    Operands args = kind != kHost && is_json_aggregate(name)
                         ? list_of(bind_gathered_json(expr, {operands_, typing_, *block_, query_}))
                         : operands_.bind_each(expr.args);
     for (const SortValue& key : pending.order) {
@@ -200,6 +200,8 @@ void AggregateBinder::bind_arguments(const syntax::Expr& expr, PendingCall& pend
                     "in an aggregate with DISTINCT, ORDER BY expressions must appear in argument list");
         }
     }
+    pending.call.distinct = clauses.distinct && !properties.ignores_repeats;
+    if (kind == kHost) return choose_host_aggregate(expr, std::move(args), pending);
     if (args.size() == 1 && kind == kArrayAgg && args[0].type().is_array)
         fail_unsupported(expr.position, "an array of several dimensions");
     if (args.size() == 1 && properties.takes_integers_as_numeric && is_integer(args[0].type()))
@@ -215,7 +217,19 @@ void AggregateBinder::bind_arguments(const syntax::Expr& expr, PendingCall& pend
     pending.args = std::move(choice.args);
     if (key) pending.args.push_back(std::move(*key));
     pending.call.result = choice.result;
-    pending.call.distinct = clauses.distinct && !properties.ignores_repeats;
+}
+
+void AggregateBinder::choose_host_aggregate(const syntax::Expr& expr, Operands args, PendingCall& pending) {
+    const std::string& name = expr.as<syntax::FunctionCall>()->name;
+    const std::vector<const HostAggregate*> hosts = typing_.host_aggregates(name);
+    std::vector<Signature> signatures;
+    signatures.reserve(hosts.size());
+    for (const HostAggregate* host : hosts) signatures.push_back({host->parameters, host->result});
+    Typing::Choice choice = typing_.choose(name, signatures, std::move(args), expr.position);
+    pending.args = std::move(choice.args);
+    pending.call.result = choice.result;
+    pending.call.host = hosts[choice.index];
+    if (pending.call.host->can_combine) pending.call.kind = AggregateKind::kCombiningHost;
 }
 
 std::vector<SortValue> AggregateBinder::bind_sort_values(const std::vector<syntax::SortItem>& items) {

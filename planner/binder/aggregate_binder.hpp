@@ -25,6 +25,7 @@ public:
 private:
     Expression add_call(PendingCall pending, std::size_t position);
     void bind_arguments(const syntax::Expr& expr, PendingCall& pending);
+    void choose_host_aggregate(const syntax::Expr& expr, Operands args, PendingCall& pending);
     void bind_ordered_set(const syntax::Expr& expr, PendingCall& pending);
 
     OperandBinder& operands_;

@@ -53,6 +53,7 @@ struct BindEnvironment {
     /// Null where no file can be named.
     std::shared_ptr<StatementFiles> files;
     std::span<const HostFunction> functions;
+    std::span<const std::shared_ptr<const HostAggregate>> aggregates;
     std::span<const HostSource> sources;
     /// The types of the first parameters, where the caller knows them. The rest, and any that are
     /// kUnknown, are inferred from their use.

@@ -71,6 +71,8 @@ Expression CallBinder::bind_call(const syntax::Expr& expr, const syntax::Functio
         fail_at(expr.position, sqlstate::kSyntaxError,
                 "RESPECT NULLS and IGNORE NULLS are only for window functions");
     if (clauses.over) return bind_call_with_over(expr, call);
+    if (!typing_.host_aggregates(call.name).empty())
+        return aggregates_.bind_aggregate(expr, AggregateKind::kHost);
     if (!call.clauses && typing_.is_host_function(call.name) && !hides_host_function(call.name))
         return bind_scalar_call(expr, call);
     if (const std::optional<AggregateKind> kind = aggregate_behind(call.name))
@@ -114,6 +116,8 @@ Expression CallBinder::bind_call_with_over(const syntax::Expr& expr, const synta
                                                                     : sqlstate::kWindowingError,
                 "window functions are not allowed in {}", block_->refuses_windows);
     const Override no_windows(block_->refuses_windows, "another window function");
+    if (!typing_.host_aggregates(call.name).empty())
+        return windows_.bind_window_call(expr, WindowKind::kAggregate, AggregateKind::kHost);
     const std::optional<AggregateKind> aggregate = aggregate_behind(call.name);
     const std::optional<WindowKind> kind =
         aggregate ? WindowKind::kAggregate : find_window_function(call.name);

@@ -44,7 +44,7 @@ bool is_volatile(const PendingCall& call) {
 }
 
 bool is_same_call(const PendingCall& a, const PendingCall& b) {
-    return a.call.kind == b.call.kind && a.call.distinct == b.call.distinct &&
+    return a.call.kind == b.call.kind && a.call.host == b.call.host && a.call.distinct == b.call.distinct &&
            std::ranges::equal(a.args, b.args, same_expression) && same_if_any(a.filter, b.filter) &&
            same_if_any(a.call.fraction, b.call.fraction) && same_order(a.order, b.order);
 }

@@ -148,7 +148,9 @@ TableExpressions::Bound TableExpressions::bind(const std::string& sql, std::stri
         type_to_pin_ ? cast_edits(sql, mentions, *type_to_pin_) : column_edits(sql, mentions, spelling));
     bound.columns = std::move(mentions.used);
     bound.is_immutable = !typing_.has_read_zone && !any_part(bound.value, [](const Expression& part) {
-        return part.as<Call>() && part.as<Call>()->function->volatility != Volatility::kImmutable;
+        // Another connection would lack the host's function, however pure.
+        const Function* function = part.as<Call>() ? part.as<Call>()->function : nullptr;
+        return function && (function->state || function->volatility != Volatility::kImmutable);
     });
     fold_constants(bound.value, environment_.meter.interrupt(), &query.zone);
     return bound;

@@ -344,6 +344,14 @@ bool Typing::is_host_function(std::string_view name) const {
                                [&](const HostFunction& host) { return host.function->name == name; });
 }
 
+std::vector<const HostAggregate*> Typing::host_aggregates(std::string_view name) const {
+    std::vector<const HostAggregate*> named;
+    for (const auto& aggregate : environment_.aggregates) {
+        if (aggregate->name == name) named.push_back(aggregate.get());
+    }
+    return named;
+}
+
 void Typing::refuse_missing_function(std::string_view name, std::size_t position) const {
     if (find_overloads(name).empty() && is_missing_function(name) && !is_host_function(name))
         fail_at(position, sqlstate::kFeatureNotSupported, "function {} is not supported", name);
@@ -352,6 +360,7 @@ void Typing::refuse_missing_function(std::string_view name, std::size_t position
 std::string Typing::suggest_function(std::string_view name) const {
     std::vector<std::string_view> names = all_function_names();
     for (const HostFunction& host : environment_.functions) names.push_back(host.function->name);
+    for (const auto& host : environment_.aggregates) names.push_back(host->name);
     return suggest_name("function", name, names);
 }
 

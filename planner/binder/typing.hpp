@@ -53,6 +53,7 @@ public:
     Expression call_function(std::string_view name, Operands operands, std::size_t position);
 
     bool is_host_function(std::string_view name) const;
+    std::vector<const HostAggregate*> host_aggregates(std::string_view name) const;
     /// Throws 0A000 for a function of PostgreSQL's that neither we nor the host have.
     void refuse_missing_function(std::string_view name, std::size_t position) const;
 

@@ -248,7 +248,7 @@ double Estimator::length_of(const Expression& expression) const {
         return is_null(constant->value) ? 0
                                         : static_cast<double>(std::get<std::string>(constant->value).size());
     }
-    const std::string_view name = expression.as<Call>() ? expression.as<Call>()->function->name : "";
+    const std::string_view name = builtin_name(expression);
     double total = 0;
     double longest = 0;
     for (const Expression& arg : expression.args) {

@@ -1,5 +1,6 @@
 #include "planner/optimizer/dependent_join.hpp"
 
+#include "planner/optimizer/scalar_results.hpp"
 #include "planner/plan/aggregate_order.hpp"
 #include "planner/plan/renaming.hpp"
 #include "types/positions.hpp"
@@ -107,17 +108,14 @@ private:
         prepend(aggregate.groups, keys);
         if (!has_one_row) return keys;
 
-        // A value that has no rows still gets its one, in which a count is 0 and all else is NULL.
+        // A value that has no rows still gets its one.
         std::vector<ColumnId> output(plan.output.begin() + std::ssize(keys), plan.output.end());
         Project results;
-        for (std::size_t i = 0; i < aggregate.calls.size(); ++i) {
-            const Type type = aggregate.calls[i].result;
-            Expression result =
-                reference_to(plan.output[keys.size() + i] = query_.add_column("", type), query_);
-            if (properties_of(aggregate.calls[i].kind).counts)
-                result = {type, Coalesce{}, {result, integer_constant(type, 0)}};
-            results.expressions.push_back(std::move(result));
-        }
+        for (ColumnId& id : std::span(plan.output).subspan(keys.size()))
+            results.expressions.push_back(
+                reference_to(id = query_.add_column("", query_.columns[id].type), query_));
+        const Substitutions missing = results_of_missing_groups(plan, query_);
+        for (Expression& result : results.expressions) substitute(result, missing);
         Plan groups = std::exchange(plan, domain_.read());
         Keys all = plan.output;
         join_with(plan, std::move(groups), {JoinKind::kLeft, join_conjuncts(same_values(all, keys, query_))});

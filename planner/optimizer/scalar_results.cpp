@@ -43,17 +43,27 @@ Expression pick_only_row(Expression value, Plan& plan, Query& query) {
              {type, Constant{}}}};
 }
 
-void count_missing_groups_as_zero(Expression& value, const Plan& plan, const Query& query) {
-    const Aggregate& aggregate = *plan.as<Aggregate>();
-    Substitutions counts;
-    for (std::size_t i = 0; i < aggregate.calls.size(); ++i) {
-        if (!properties_of(aggregate.calls[i].kind).counts) continue;
-        const ColumnId id = plan.output[aggregate.groups.size() + i];
-        counts.emplace(id, Expression{TypeId::kBigint,
-                                      Coalesce{},
-                                      {reference_to(id, query), integer_constant(TypeId::kBigint, 0)}});
+Substitutions results_of_missing_groups(Plan& plan, Query& query) {
+    Aggregate& aggregate = *plan.as<Aggregate>();
+    if (std::ranges::any_of(aggregate.calls, &AggregateCall::host)) {
+        aggregate.calls.push_back({AggregateKind::kCount, TypeId::kBigint});
+        plan.output.push_back(query.add_column("", TypeId::kBigint));
     }
-    substitute(value, counts);
+    Substitutions results;
+    for (std::size_t at = aggregate.groups.size(); const AggregateCall& call : aggregate.calls) {
+        const ColumnId id = plan.output[at++];
+        Expression result = reference_to(id, query);
+        if (properties_of(call.kind).counts) {
+            results[id] = {call.result, Coalesce{},
+                           list_of(std::move(result), integer_constant(call.result, 0))};
+        } else if (call.host != nullptr) {
+            results[id] = {
+                call.result, Case{},
+                list_of(predicate_call(Meaning::kIsNull, {reference_to(plan.output.back(), query)}),
+                        Expression{call.result, Call{&call.host->of_no_rows}}, std::move(result))};
+        }
+    }
+    return results;
 }
 
 }  // namespace sortie::engine

@@ -10,8 +10,8 @@ namespace sortie::engine {
 /// Aggregates `plan` to one row, and returns `value` over that row with a check that there was only one.
 Expression pick_only_row(Expression value, Plan& plan, Query& query);
 
-/// For a `value` over the Aggregate `plan`. Every other aggregate of no rows is NULL, which is what a left
-/// join gives.
-void count_missing_groups_as_zero(Expression& value, const Plan& plan, const Query& query);
+/// For an Aggregate that will be the right side of a left join: how to read those of its results that are not
+/// NULL for no rows. It may get one more call.
+Substitutions results_of_missing_groups(Plan& plan, Query& query);
 
 }  // namespace sortie::engine

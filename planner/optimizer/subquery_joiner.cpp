@@ -274,7 +274,7 @@ std::optional<Expression> SubqueryJoiner::join_lifted_scalar(Plan plan) {
     inner->conditions.errors.gather(plan, query_);
     value = inner->conditions.errors.checked(std::move(value));
     group_by_keys(plan, inner->conditions);
-    count_missing_groups_as_zero(value, plan, query_);
+    substitute(value, results_of_missing_groups(plan, query_));
     join(std::move(plan), {JoinKind::kLeft, inner->conditions.condition()});
     return value;
 }

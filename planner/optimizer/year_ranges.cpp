@@ -7,8 +7,7 @@ namespace {
 
 /// The date or timestamp column, if the expression is its year.
 const Expression* column_of_year(const Expression& expression) {
-    const auto* call = expression.as<Call>();
-    if (!call || call->function->name != "extract") return nullptr;
+    if (builtin_name(expression) != "extract") return nullptr;
     const auto* field = expression.args[0].as<Constant>();
     const Expression& time = expression.args[1];
     const bool suits = field && !is_null(field->value) &&

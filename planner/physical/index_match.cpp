@@ -193,12 +193,10 @@ private:
 
     void take_prefix(ColumnId column) {
         for (const Expression& conjunct : conjuncts_) {
-            const auto* call = conjunct.as<Call>();
-            if (!call || call->function->state || conjunct.args.size() != 2 || !tests(conjunct, column) ||
+            const std::string_view name = builtin_name(conjunct);
+            if ((name != "~~" && name != "starts_with" && name != "^@") || !tests(conjunct, column) ||
                 !is_fixed(conjunct.args[1]))
                 continue;
-            const std::string_view name = call->function->name;
-            if (name != "~~" && name != "starts_with" && name != "^@") continue;
             Expression prefix = conjunct.args[1];
             if (name == "~~") prefix = {prefix.type, Call{&kLiteralStart}, {prefix}};
             fold_constants(prefix, {});

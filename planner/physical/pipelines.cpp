@@ -95,17 +95,26 @@ bool follows_order_of_rows(const AggregateCall& call) {
     return call.order.empty() && (properties_of(call.kind).takes_first || call.result.form() == Form::kFloat);
 }
 
-/// Or reads something else that it could not read again.
-bool calls_host(const PhysicalPlan& node) {
+bool has_serial_aggregate(const PhysicalPlan& node) {
+    const auto is_serial = [](const AggregateCall& call) { return call.kind == AggregateKind::kHost; };
+    if (const auto* window = node.as<Window>())
+        return std::ranges::any_of(window->calls, is_serial, &WindowCall::call);
+    return node.as<Aggregate>() && std::ranges::any_of(node.as<Aggregate>()->calls, is_serial);
+}
+
+/// Whether running it again would be noticed by the host, or would find its input gone.
+bool runs_only_once(const PhysicalPlan& node) {
     const auto* scan = node.as<SourceScan>();
-    bool calls =
-        scan && scan->source->may_call_host() && !scan->source->divisible_bytes(known_values(scan->args));
+    bool found =
+        has_serial_aggregate(node) || (scan && !scan->source->can_start_again(known_values(scan->args)));
     for_each_expression(node, [&](const Expression& expression) {
-        calls = calls || any_part(expression, [](const Expression& part) {
-                    return part.as<Call>() && part.as<Call>()->function->state;
-                });
+        found =
+            found || any_part(expression, [](const Expression& part) {
+                const auto* call = part.as<Call>();
+                return call && call->function->state && call->function->volatility == Volatility::kVolatile;
+            });
     });
-    return calls;
+    return found;
 }
 
 class PipelineCutter {
@@ -127,7 +136,7 @@ public:
         for_each_subquery(query_.afterwards, [&](const Expression& subquery) {
             if (!subplan_of(subquery).as<physical::Gather>()) cut_nested(subplan_of(subquery), true);
         });
-        query_.can_start_again = !calls_host_;
+        query_.can_start_again = can_start_again_;
     }
 
 private:
@@ -148,7 +157,7 @@ private:
         afford_share(flow, plan.share, traits_of(plan).bytes_per_worker);
         // Its morsels all go to the calling thread.
         if (is_pinned(plan)) flow.affordable_workers = 1;
-        calls_host_ = calls_host_ || calls_host(plan);
+        can_start_again_ = can_start_again_ && !runs_only_once(plan);
 
         for_each_subquery(plan, [&](const Expression& subquery) {
             PhysicalPlan& subplan = subplan_of(subquery);
@@ -225,7 +234,7 @@ private:
         Flow flow = cut(input);
         const auto* sort = sink.as<Sort>();
         const auto* aggregate = sink.as<Aggregate>();
-        if ((sort && sort->stable) ||
+        if ((sort && sort->stable) || is_pinned(sink) ||
             (aggregate && flow.is_sorted && std::ranges::any_of(aggregate->calls, follows_order_of_rows)))
             serialize(input, flow);
         afford_share(flow, sink.share, traits_of(sink).bytes_per_worker);
@@ -280,9 +289,10 @@ private:
         const auto pins = [&](const Expression& part) {
             if (part.as<Subquery>()) return has_pinned_part(subplan_of(part));
             const auto* call = part.as<Call>();
-            return call && (call->function->state || call->function->volatility == Volatility::kVolatile);
+            return call && call->function->is_pinned();
         };
-        bool found = node.as<physical::LookupJoin>() && has_pinned_part(node.inputs[1]);
+        bool found = has_serial_aggregate(node) ||
+                     (node.as<physical::LookupJoin>() && has_pinned_part(node.inputs[1]));
         for_each_expression(
             node, [&](const Expression& expression) { found = found || any_part(expression, pins); });
         return found;
@@ -308,7 +318,7 @@ private:
     PhysicalQuery& query_;
     const QuerySettings& settings_;
     std::vector<std::optional<bool>> shared_is_pinned_;
-    bool calls_host_ = false;
+    bool can_start_again_ = true;
     /// The plan at hand runs for each row of another, whose workers are the ones that count.
     bool is_for_each_row_ = false;
 };

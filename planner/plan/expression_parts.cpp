@@ -7,8 +7,7 @@ namespace {
 
 /// LIKE fails only for a pattern that ends in its escape.
 bool is_sound_like(const Expression& call) {
-    const Function& function = *call.as<Call>()->function;
-    const auto* pattern = function.name.ends_with("~~") ? call.args[1].as<Constant>() : nullptr;
+    const auto* pattern = builtin_name(call).ends_with("~~") ? call.args[1].as<Constant>() : nullptr;
     return pattern && !is_null(pattern->value) && !std::get<std::string>(pattern->value).ends_with('\\');
 }
 
@@ -31,8 +30,7 @@ std::optional<Digits> digits_of(const Expression& number, int depth = 0) {
     }
     if (type.precision >= 0)
         return Digits{std::max(type.precision - type.scale, 0), std::max<int>(type.scale, 0)};
-    const auto* call = number.as<Call>();
-    const std::string_view name = call ? call->function->name : "";
+    const std::string_view name = builtin_name(number);
     if (name == "cast") return digits_of(number.args[0], depth + 1);
     if ((name != "+" && name != "-" && name != "*") || number.args.size() != 2) return {};
     const std::optional<Digits> a = digits_of(number.args[0], depth + 1),
@@ -129,6 +127,11 @@ bool has_equal_values_that_differ(Type type) {
     const Form form = Type(type.id).form();
     return form == Form::kFloat || form == Form::kInterval || type.id == TypeId::kJsonb ||
            (form == Form::kNumeric && type.precision < 0);
+}
+
+std::string_view builtin_name(const Expression& expression) {
+    const auto* call = expression.as<Call>();
+    return call && !call->function->state ? call->function->name : "";
 }
 
 Meaning meaning_of(const Expression& expression) {

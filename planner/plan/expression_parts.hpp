@@ -38,6 +38,8 @@ bool is_null_constant(const Expression& expression);
 bool has_equal_values_that_differ(Type type);
 
 Meaning meaning_of(const Expression& expression);
+/// Empty unless it is a call of a function of ours.
+std::string_view builtin_name(const Expression& expression);
 /// Whether this very call depends on the session's time zone.
 bool reads_zone(const Expression& expression);
 /// The column that the expression is, through casts that change nothing.

@@ -15,6 +15,7 @@
 #include "planner/plan/expression.hpp"
 #include "types/aggregate_signature.hpp"
 #include "types/collation.hpp"
+#include "types/host_aggregate.hpp"
 #include "types/ordering.hpp"
 #include "types/row_source.hpp"
 
@@ -175,7 +176,12 @@ struct AggregateCall {
     std::optional<Expression> fraction;
     /// The optimizer's: string_agg's second argument if it is a constant, which `args` then lacks.
     std::string separator;
+    const HostAggregate* host = nullptr;
 };
+
+inline std::string_view name_of(const AggregateCall& call) {
+    return call.host != nullptr ? call.host->name : aggregate_name(call.kind);
+}
 
 /// Outputs the grouping columns, under the ids they have in the input, then a column for each call.
 /// With no grouping columns there is always one row. With no calls this is DISTINCT.

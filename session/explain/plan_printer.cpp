@@ -31,11 +31,11 @@ void PlanPrinter::learn_columns(const PhysicalPlan& plan) {
         for (std::size_t i = 0; i < plan.output.size(); ++i) learn(i, expression(project->expressions[i]));
     } else if (const auto* aggregate = plan.as<Aggregate>()) {
         for (std::size_t at = aggregate->groups.size(); const AggregateCall& own : aggregate->calls) {
-            learn(at++, call(aggregate_name(own.kind), own));
+            learn(at++, call(name_of(own), own));
         }
     } else if (const auto* window = plan.as<Window>()) {
         for (std::size_t at = plan.inputs[0].output.size(); const WindowCall& own : window->calls) {
-            learn(at++, call(own.kind == WindowKind::kAggregate ? aggregate_name(own.call.kind)
+            learn(at++, call(own.kind == WindowKind::kAggregate ? name_of(own.call)
                                                                 : window_function_name(own.kind),
                              own.call));
         }

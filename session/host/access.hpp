@@ -17,6 +17,9 @@ struct Access {
         return row;
     }
 
+    static std::optional<SqlType> text_type(const Argument& value) { return value.text_type_; }
+    static bool is_array(const Argument& value) { return value.is_array_; }
+
     static engine::Instance& instance(const Database& database) { return *database.instance_; }
     static engine::Session& session(const Connection& connection) { return *connection.session_; }
     static engine::Cursor& cursor(const Result& result) { return *result.cursor_; }

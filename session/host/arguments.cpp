@@ -1,5 +1,6 @@
 #include "session/host/arguments.hpp"
 
+#include "session/host/access.hpp"
 #include "types/calendar.hpp"
 #include "types/failure.hpp"
 #include "types/functions/casts.hpp"
@@ -55,6 +56,8 @@ Column public_column(std::string name, Type type) {
 }
 
 Type literal_type(const Argument& value) {
+    if (const std::optional<SqlType> type = detail::Access::text_type(value))
+        return detail::Access::is_array(value) ? array_of(engine_type(*type)) : engine_type(*type);
     using enum TypeId;
     // In the order of Argument::Held.
     constexpr std::array kTypes{kUnknown, kBoolean, kBigint,    kDouble,  kUnknown,
@@ -71,11 +74,11 @@ bool suits(const Argument& value, Type literal) {
 }
 
 Value to_value(const Argument& value, Type type, const TimeZone& zone, Context& context) {
-    if (const auto* text = std::get_if<std::string_view>(&value.held())) {
-        require_utf8(*text);
-        return parse_value(*text, type, zone);
-    }
-    Value held = std::visit(HeldValue(), value.held());
+    const auto* text = std::get_if<std::string_view>(&value.held());
+    if (text != nullptr) require_utf8(*text);
+    if (text != nullptr && !detail::Access::text_type(value)) return parse_value(*text, type, zone);
+    Value held = text != nullptr ? parse_value(*text, literal_type(value), zone)
+                                 : std::visit(HeldValue(), value.held());
     if (suits(value, type)) return held;
 
     if (const auto* bytes = std::get_if<Bytes>(&value.held());
@@ -87,8 +90,10 @@ Value to_value(const Argument& value, Type type, const TimeZone& zone, Context& 
         fail(sqlstate::kDatatypeMismatch, "a value of type {} cannot be used as type {}", type_name(from),
              type_name(type));
     }
-    const Function& cast = cast_function(from, type, Coercion::kAssignment);
-    return cast.meaning == Meaning::kRelabel ? held : call_once(cast, {{{from, held}}}, type, context);
+    const TimeZone own_zone = text != nullptr ? zone : TimeZone();
+    const Function& cast = cast_function(from, type, Coercion::kAssignment, own_zone);
+    return cast.meaning == Meaning::kRelabel ? held
+                                             : call_once(cast, {{{from, held}}}, type, context, {}, own_zone);
 }
 
 }  // namespace sortie::engine

@@ -12,7 +12,7 @@ namespace sortie::engine {
 Type engine_type(SqlType type);
 Column public_column(std::string name, Type type);
 
-/// The type that the value would have as a literal: kUnknown for text and NULL.
+/// The type that the value would have as a literal: kUnknown for plain text and NULL.
 Type literal_type(const Argument& value);
 /// Whether a plan made for a parameter of this literal type serves the value too.
 bool suits(const Argument& value, Type literal);

@@ -1,6 +1,7 @@
 #include "session/host/column_writer.hpp"
 
 #include "executor/expr/evaluator.hpp"
+#include "session/host/access.hpp"
 #include "session/host/arguments.hpp"
 #include "types/arena_copy.hpp"
 #include "types/text_form.hpp"
@@ -46,7 +47,9 @@ void ColumnWriter::set(Vector& column, const Argument& value) {
         column.data<std::int64_t>()[row_] = *integer;
     } else if (real && type.is(TypeId::kDouble)) {
         column.data<double>()[row_] = *real;
-    } else if (const auto* text = std::get_if<std::string_view>(&value.held())) {
+    } else if (const auto* text = std::get_if<std::string_view>(&value.held());
+               text &&
+               (!detail::Access::text_type(value) || literal_type(value) == without_modifiers(type))) {
         require_utf8(*text);
         text_parser(type)(is_string(type) ? copy_to(arena_, *text) : *text, column, row_, arena_, zone_);
     } else {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "planner/binder/binder.hpp"
+#include "session/host/host_calls.hpp"
 #include "session/host/host_failure.hpp"
 #include "sortie/host.hpp"
 
@@ -10,21 +10,22 @@ namespace sortie::engine {
 /// them. Copies share the host's callables.
 class HostObjects {
 public:
-    /// Replaces one with the same name and parameters.
+    /// These two replace one with the same name and parameters.
     void add_function(std::string_view name, ScalarFunction function);
+    void add_aggregate(std::string_view name, AggregateFunction function);
     /// Replaces any of that name.
     void add_source(std::string_view name, std::shared_ptr<const RowSource> source);
     void drop_source(std::string_view name);
 
     std::span<const HostFunction> functions() const { return functions_; }
+    std::span<const std::shared_ptr<const HostAggregate>> aggregates() const { return aggregates_; }
     std::span<const HostSource> sources() const { return sources_; }
 
 private:
-    struct Callable;
-
     std::vector<HostFunction> functions_;
     /// What each of them points into.
-    std::vector<std::shared_ptr<const Callable>> callables_;
+    std::vector<std::shared_ptr<const HostCallable>> callables_;
+    std::vector<std::shared_ptr<const HostAggregate>> aggregates_;
     std::vector<HostSource> sources_;
 };
 

@@ -20,7 +20,7 @@ Batch& RowReader::batch() const {
 const Vector& RowReader::vector(std::size_t column) const {
     if (column >= size())
         fail(sqlstate::kUndefinedColumn, "there is no column {}: the row has {}", column, size());
-    return batch_->column(column);
+    return vectors_ ? *(*vectors_)[column] : batch_->column(column);
 }
 
 const Vector& RowReader::present(std::size_t column) const {

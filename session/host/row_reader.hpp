@@ -18,8 +18,12 @@ public:
         batch_ = batch;
         row_ = row;
     }
+    void move_to(std::span<const Vector* const> vectors, std::size_t row) {
+        vectors_ = vectors;
+        row_ = row;
+    }
 
-    std::size_t size() const { return batch().column_count(); }
+    std::size_t size() const { return vectors_ ? vectors_->size() : batch().column_count(); }
     std::size_t position_of(std::string_view name) const;
     bool is_null(std::size_t column) const { return vector(column).is_null(row_); }
 
@@ -44,7 +48,9 @@ private:
     Context& context_;
     const TimeZone& zone_;
     std::span<const Column> columns_;
+    /// A result has the one, and a callback the other.
     Batch* batch_ = nullptr;
+    std::optional<std::span<const Vector* const>> vectors_;
     std::size_t row_ = 0;
     /// The text form of each column that is not text itself.
     std::vector<std::pmr::string> texts_;
