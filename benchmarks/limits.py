@@ -125,9 +125,12 @@ class Limits:
     def embedding(self) -> str:
         return output_of("embedding")
 
+    def delivery(self) -> str:
+        return output_of("delivery")
+
 
 def main() -> int:
-    parts = ["memory", "cancel", "growth", "embedding"]
+    parts = ["memory", "cancel", "growth", "embedding", "delivery"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--rows", type=int, default=5_000_000)
@@ -135,7 +138,7 @@ def main() -> int:
     parser.add_argument("--publish", action="store_true", help="write the tables into docs/performance.md")
     options = parser.parse_args()
 
-    build("sortie_shell", "benchmark_cancel", "benchmark_connections", "benchmark_embedding")
+    build("sortie_shell", "benchmark_cancel", "benchmark_connections", "benchmark_embedding", "benchmark_delivery")
     limits = Limits(Dataset(options.workload, options.rows))
     shutil.copy(limits.dataset.database("sortie"), limits.copy)
     for part in options.only:

@@ -105,6 +105,7 @@ void run_named_statement(const statement::Execute& execute, Session& session, Cu
         run_statement({named.parsed.statement_class, *files, named.plan, plan_for, parameters}, session,
                       cursor);
     } catch (const Error& error) {
+        if (!error.position()) throw;
         throw Error(error.sqlstate(), error.what(), {}, error.hint());  // its position is in another text
     }
 }

@@ -20,6 +20,17 @@ add_executable(c_test embedding/c_test.c)
 target_link_libraries(c_test PRIVATE sortie_static)
 add_test(NAME c_api COMMAND c_test)
 
+add_executable(c_host_test embedding/c_host_test.c)
+target_link_libraries(c_host_test PRIVATE sortie_static)
+add_test(NAME c_host COMMAND c_host_test)
+
+# A program that knows only the first release's header runs on today's shared library.
+add_executable(c_first_release_test embedding/c_test.c)
+target_include_directories(c_first_release_test BEFORE PRIVATE embedding/first_release)
+target_link_libraries(c_first_release_test PRIVATE $<LINK_ONLY:sortie_shared>)
+set_target_properties(c_first_release_test PROPERTIES LINKER_LANGUAGE CXX)
+add_test(NAME c_first_release COMMAND c_first_release_test)
+
 foreach(folder docs fuzz shell sql)
     add_subdirectory(${folder})
 endforeach()

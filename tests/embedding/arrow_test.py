@@ -1,18 +1,15 @@
-"""Checks the Arrow streams against real pyarrow. Usage: arrow_test.py LIBSORTIE"""
+"""Checks the Arrow streams against real pyarrow and Polars. Usage: arrow_test.py LIBSORTIE"""
 
-import subprocess
 import sys
-import tempfile
 import unittest
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
-from pathlib import Path
 
-import parquet_percentiles
+import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
+from c_binding import FLOATS, NUMBERS, Sortie
 
 LIBRARY = sys.argv.pop(1)
 MOMENT = datetime(1969, 7, 20, 20, 17, 40, tzinfo=UTC)
@@ -20,28 +17,25 @@ MOMENT = datetime(1969, 7, 20, 20, 17, 40, tzinfo=UTC)
 
 class ArrowTest(unittest.TestCase):
     def setUp(self) -> None:
-        self.sortie = parquet_percentiles.Sortie(LIBRARY, "16MB")
+        self.sortie = Sortie(LIBRARY, "16MB")
         self.addCleanup(self.sortie.close)
 
-    def through(self, table: pa.Table, sql: str = "SELECT * FROM t") -> pa.Table:
+    def through(self, table: pa.Table, sql: str = "SELECT * FROM t", types: int | None = None) -> pa.Table:
         self.sortie.register("t", table.to_reader(max_chunksize=1500))
-        result = self.sortie.query(sql).read_all()
+        result = self.sortie.query(sql, types).read_all()
         result.validate(full=True)
         return result
 
-    def test_the_example_is_exact_on_a_file_larger_than_its_limit(self) -> None:
+    def test_percentiles_are_exact_on_a_stream_larger_than_the_limit(self) -> None:
         rows = 4_000_000
         table = pa.table({"ms": pc.random(rows, initializer=1), "host": pa.array(["a", "b", "c", "d"] * (rows // 4))})
-        with tempfile.NamedTemporaryFile() as file:
-            pq.write_table(table, file.name)
-            self.assertGreater(Path(file.name).stat().st_size, 24 << 20)
-            command = [sys.executable, parquet_percentiles.__file__, LIBRARY, file.name, "host", "ms"]
-            lines = [line.split() for line in subprocess.check_output(command, text=True).splitlines()]
-        self.assertEqual([line[0] for line in lines], ["a", "b", "c", "d"])
-        for host, *ours in lines:
-            theirs = pc.quantile(table.filter(pc.field("host") == host)["ms"], [0.5, 0.95, 0.99]).to_pylist()
-            for got, expected in zip(ours, theirs, strict=True):
-                self.assertAlmostEqual(float(got), expected, places=12)
+        sql = "SELECT host, quantile_cont(ms, ARRAY[0.5, 0.95, 0.99]) AS ms FROM t GROUP BY 1 ORDER BY 1"
+        result = self.through(table, sql)
+        self.assertEqual(result["host"].to_pylist(), ["a", "b", "c", "d"])
+        for row in result.to_pylist():
+            theirs = pc.quantile(table.filter(pc.field("host") == row["host"])["ms"], [0.5, 0.95, 0.99]).to_pylist()
+            for got, expected in zip(row["ms"], theirs, strict=True):
+                self.assertAlmostEqual(got, expected, places=12)
 
     def test_types_come_back_as_they_went_in(self) -> None:
         samples = {
@@ -88,6 +82,64 @@ class ArrowTest(unittest.TestCase):
     def test_arrays_become_lists(self) -> None:
         result = self.through(pa.table({"s": ["a", None]}), "SELECT array_agg(s) AS s, NULL::int[] AS n FROM t")
         self.assertEqual(result.to_pylist(), [{"s": ["a", None], "n": None}])
+
+    def test_lists_come_in(self) -> None:
+        for kind, values in [
+            (pa.list_(pa.int64()), [[1, None], [], None, list(range(3000))]),
+            (pa.large_list(pa.string_view()), [["a", None, "longer than twelve bytes"], None, [""]]),
+            (pa.list_(pa.float64(), 2), [[1.5, None], None, [0.0, 2.0]]),
+            (pa.list_(pa.dictionary(pa.int8(), pa.string())), [["x", "x", None], ["y"]]),
+            (pa.list_(pa.decimal64(5, 2)), [[Decimal("-1.25")], [None]]),
+            (pa.list_(pa.bool_()), [[True] * 9, [False, None]]),
+        ]:
+            table = pa.table({"c": pa.array(values * 5, kind)}).slice(1)
+            self.assertEqual(self.through(table)["c"].to_pylist(), (values * 5)[1:])
+
+    def test_a_struct_has_nulls_and_an_offset_of_its_own(self) -> None:
+        children = [pa.array(range(21)).slice(1), pa.array(list("abcdefghijklmnopqrst"))]
+        rows = pa.StructArray.from_arrays(children, ["n", "s"], mask=pa.array([i % 3 == 0 for i in range(20)]))
+        self.sortie.register("t", pa.chunked_array([rows.slice(2), rows.slice(9, 2)]))
+        expected = [row or {"n": None, "s": None} for row in rows.to_pylist()]
+        self.assertEqual(self.sortie.query("SELECT * FROM t").read_all().to_pylist(), expected[2:] + expected[9:11])
+
+    def test_text_is_checked_value_by_value(self) -> None:
+        halves = pa.array([b"\xc3", b"\xa9"]).view(pa.string())
+        with self.assertRaisesRegex(OSError, "invalid byte sequence"):
+            self.through(pa.table({"s": halves}))
+
+    def test_numbers_leave_as_numbers_with_a_type_from_the_plan(self) -> None:
+        table = pa.table({"n": [9, 100], "d": pa.array([Decimal("1.25"), None], pa.decimal128(5, 2))})
+        for sql, scale, expected in [
+            ("SELECT sum(n) FROM t", 0, "109"),
+            ("SELECT sum(n * d * 1.5) - 1 FROM t", 3, "15.875"),
+            ("SELECT round(avg(n), 3) FROM t", 3, "54.5"),
+            ("SELECT (SELECT max(s) FROM (SELECT sum(d) OVER (ORDER BY n) AS s FROM t) w)", 2, "1.25"),
+            ("SELECT lag(d, 1, 0.0001) OVER () FROM t", 4, "0.0001"),
+            ("SELECT coalesce(nullif(d + 1, 0), n) FROM t", 2, "2.25"),
+            ("WITH c AS (VALUES (1.5), (2.25)) SELECT * FROM c UNION ALL SELECT column1 * 0.1 FROM c", 3, "1.5"),
+            ("SELECT 12345678901234567890.123456789", 9, "12345678901234567890.123456789"),
+            ("SELECT extract(year FROM date '2020-01-01')", 0, "2020"),
+            ("SELECT (n || '.5')::numeric FROM t", 18, "9.5"),
+        ]:
+            column = self.through(table, sql, NUMBERS).column(0)
+            self.assertEqual((column.type, column[0].as_py()), (pa.decimal128(38, scale), Decimal(expected)), sql)
+
+        sql = "SELECT sum(n) AS s, avg(n) AS a, min(d) / 2 + 1 AS q, array_agg(d * 2) AS l FROM t"
+        numbers = {"s": Decimal(109), "a": 54.5, "q": 1.625, "l": [Decimal("2.50"), None]}
+        self.assertEqual(pl.DataFrame(self.through(table, sql, NUMBERS)).to_dicts(), [numbers])
+        self.assertEqual(
+            {str(field.type) for field in self.through(table, sql, FLOATS).schema}, {"double", "list<item: double>"}
+        )
+        self.assertEqual(self.through(table, sql)["s"].to_pylist(), ["109"])
+
+    def test_a_digit_that_would_be_wrong_is_an_error(self) -> None:
+        for value in ["('1e-' || 19)::numeric", "('1e' || 20)::numeric", "9007199254740993.0 / 1", "'NaN'::numeric(4)"]:
+            with self.subTest(value), self.assertRaisesRegex(OSError, 'column "x" has the value .* cannot hold'):
+                self.sortie.query(f"SELECT {value} AS x", NUMBERS).read_all()
+
+    def test_polars_reads_intervals(self) -> None:
+        result = self.sortie.query("SELECT interval '1 month -2 days 0.5 s' AS i", NUMBERS).read_all()
+        self.assertEqual(pl.DataFrame(result)["i"].to_list(), [timedelta(days=28, seconds=0.5)])
 
     def test_failures_name_their_cause(self) -> None:
         nested = pa.table({"id": [1], "tags": [{"a": 1}]})

@@ -1,24 +1,5 @@
-/* The C interface, from C. */
-#include <sortie/sortie.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-#define EXPECT(condition) ((condition) ? (void)0 : give_up(__LINE__, #condition))
-#define SUCCEEDS(call) EXPECT(has_state(call, NULL))
-
-static void give_up(int line, const char* condition) {
-    fprintf(stderr, "line %d: expected %s\n", line, condition);
-    exit(1);
-}
-
-static bool has_state(sortie_error* error, const char* sqlstate) {
-    if (error == NULL) return sqlstate == NULL;
-    const bool matches = sqlstate != NULL && strcmp(sortie_error_sqlstate(error), sqlstate) == 0;
-    if (!matches) fprintf(stderr, "%s\n", sortie_error_message(error));
-    sortie_error_free(error);
-    return matches;
-}
+/* The calls that the first release had. This is also built against that release's header. */
+#include "c_expect.h"
 
 static void insert_rows(sortie_connection* connection) {
     sortie_statement* insert = NULL;
