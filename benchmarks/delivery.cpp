@@ -16,7 +16,8 @@ namespace {
 constexpr int kRounds = 3;
 constexpr const char* kFill =
     "CREATE TABLE t AS WITH RECURSIVE k(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM k WHERE i < 4999) "
-    "SELECT id, CAST(id * 7919 % 5000011 AS double precision) / 4 AS amount, 'tag-' || id * 31 % 1000003 AS "
+    "SELECT id, CAST(id * 7919 % 5000011 AS double precision) / 4 AS amount, 'tag-' || (id * 31 % 1000003) "
+    "AS "
     "tag "
     "FROM (SELECT CAST(a.i AS bigint) * 5000 + b.i AS id FROM k a, k b WHERE a.i < 1000 ORDER BY 1) AS ids";
 

@@ -12,24 +12,17 @@ bool fits_64_bits(Int128 value) { return value == static_cast<std::int64_t>(valu
 
 }  // namespace
 
-Batch& RowReader::batch() const {
-    if (batch_ == nullptr) fail(sqlstate::kObjectNotInPrerequisiteState, "the row is no longer valid");
-    return *batch_;
+void RowReader::fail_invalid() {
+    fail(sqlstate::kObjectNotInPrerequisiteState, "the row is no longer valid");
 }
 
-const Vector& RowReader::vector(std::size_t column) const {
-    if (column >= size())
-        fail(sqlstate::kUndefinedColumn, "there is no column {}: the row has {}", column, size());
-    return vectors_ ? *(*vectors_)[column] : batch_->column(column);
+void RowReader::fail_position(std::size_t column) const {
+    fail(sqlstate::kUndefinedColumn, "there is no column {}: the row has {}", column, size());
 }
 
-const Vector& RowReader::present(std::size_t column) const {
-    const Vector& values = vector(column);
-    if (values.is_null(row_)) {
-        throw Error(sqlstate::kNullValueNotAllowed, label(column) + " is NULL", {},
-                    "Read it as a std::optional.");
-    }
-    return values;
+void RowReader::fail_null(std::size_t column) const {
+    throw Error(sqlstate::kNullValueNotAllowed, label(column) + " is NULL", {},
+                "Read it as a std::optional.");
 }
 
 std::string RowReader::label(std::size_t column) const {

@@ -20,10 +20,15 @@ public:
     }
     void move_to(std::span<const Vector* const> vectors, std::size_t row) {
         vectors_ = vectors;
+        has_vectors_ = true;
         row_ = row;
     }
 
-    std::size_t size() const { return vectors_ ? vectors_->size() : batch().column_count(); }
+    std::size_t size() const {
+        if (batch_ != nullptr) return batch_->column_count();
+        if (!has_vectors_) fail_invalid();
+        return vectors_.size();
+    }
     std::size_t position_of(std::string_view name) const;
     bool is_null(std::size_t column) const { return vector(column).is_null(row_); }
 
@@ -38,10 +43,20 @@ public:
     std::chrono::microseconds get_interval(std::size_t column) const;
 
 private:
-    Batch& batch() const;
-    const Vector& vector(std::size_t column) const;
-    const Vector& present(std::size_t column) const;
+    const Vector& vector(std::size_t column) const {
+        if (column >= size()) fail_position(column);
+        return batch_ != nullptr ? batch_->column(column) : *vectors_[column];
+    }
+    const Vector& present(std::size_t column) const {
+        const Vector& values = vector(column);
+        if (values.is_null(row_)) fail_null(column);
+        return values;
+    }
+
     std::string label(std::size_t column) const;
+    [[noreturn]] static void fail_invalid();
+    [[noreturn]] void fail_position(std::size_t column) const;
+    [[noreturn]] void fail_null(std::size_t column) const;
     [[noreturn]] void fail_type(std::size_t column, std::string_view wanted) const;
     [[noreturn]] void fail_range(std::size_t column) const;
 
@@ -50,7 +65,8 @@ private:
     std::span<const Column> columns_;
     /// A result has the one, and a callback the other.
     Batch* batch_ = nullptr;
-    std::optional<std::span<const Vector* const>> vectors_;
+    std::span<const Vector* const> vectors_;
+    bool has_vectors_ = false;
     std::size_t row_ = 0;
     /// The text form of each column that is not text itself.
     std::vector<std::pmr::string> texts_;
