@@ -69,7 +69,7 @@ struct Dispatcher {
     void answer(std::string_view tag, std::vector<std::string> cells) const {
         const auto result =
             std::make_shared<const TextResult>(compiled->columns, std::move(cells), instance.budget);
-        scope.instrument = false;
+        scope.instruments = Instruments::kNone;
         cursor.set_outcome(tag);
         scope.snapshot = instance.store.snapshot();
         scope.temporary.reset();

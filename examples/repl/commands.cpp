@@ -185,7 +185,7 @@ void Shell::explain_to_page(const Call& call) {
     while (typed.scan(rest) == StatementBuffer::Stop::kSemicolon) continue;
     const std::string query = typed.take();
     if (path.empty() || query.empty()) fail_missing_argument(call.name);
-    sql_ = "EXPLAIN (ANALYZE, FORMAT JSON) " + query;
+    sql_ = "EXPLAIN (ANALYZE, TIMELINE, FORMAT JSON) " + query;
     begin_unless_autocommit();
     progress_.start();
     const std::string html = plan_page(query, connection_.query(sql_).value<std::string>());

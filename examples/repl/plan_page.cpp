@@ -8,6 +8,8 @@
 #include <boost/property_tree/json_parser.hpp>
 #include <sstream>
 
+#include "examples/repl/timeline_chart.hpp"
+
 namespace repl {
 namespace {
 
@@ -39,6 +41,10 @@ dt { font-size: 11px; text-transform: uppercase; letter-spacing: .05em; color: v
 dd small { display: block; color: var(--faint) } mark { background: none; color: var(--warn); font-weight: 600 }
 .bar { height: 6px; margin: 3px 0; border-radius: 3px; background: var(--page) }
 .bar i { display: block; height: 100%; min-width: 2px; border-radius: 3px }
+.swatch { display: inline-block; width: 11px; height: 11px; margin-right: 7px; border-radius: 2px }
+.threads { display: grid; grid-template-columns: auto 1fr; gap: 4px 12px; align-items: center; margin: 8px 0; color: var(--faint) }
+.threads svg { width: 100%; height: 34px; background: var(--page) } .threads div { display: flex; justify-content: space-between }
+.legend span { margin-right: 16px; white-space: nowrap }
 </style>
 )";
 
@@ -163,8 +169,10 @@ bool reads_all_first(const Node& node) {
     return node.get("Node Type", "") == "Sort" || strategy == "Plain" || strategy == "Hashed";
 }
 
-void draw_node(const Node& node, double query_time, bool is_under_limit, std::string& html) {
-    html += "<li><section><h2>" + heading_of(node) + "</h2>";
+void draw_node(const Node& node, double query_time, bool is_under_limit, TimelineChart& timeline,
+               std::string& html) {
+    const std::string swatch = timeline.add(node, heading_of(node));
+    html += "<li><section><h2>" + swatch + heading_of(node) + "</h2>";
     for (const auto& [name, value] : node) {
         if (name.find("Key") == name.npos && !name.ends_with("Cond") && !name.ends_with("Filter")) continue;
         std::string text = value.data();
@@ -174,7 +182,8 @@ void draw_node(const Node& node, double query_time, bool is_under_limit, std::st
     html += "<dl>" + figures_of(node, query_time, is_under_limit) + "</dl></section>\n<ul>";
     const bool stops_input =
         node.get("Node Type", "") == "Limit" || (is_under_limit && !reads_all_first(node));
-    for (const auto& child : children_of(node)) draw_node(child.second, query_time, stops_input, html);
+    for (const auto& child : children_of(node))
+        draw_node(child.second, query_time, stops_input, timeline, html);
     html += "</ul></li>";
 }
 
@@ -186,10 +195,12 @@ std::string plan_page(std::string_view query, const std::string& json) {
     boost::property_tree::read_json(text, document);
     const Node& root = document.front().second.get_child("Plan");
     std::string html = fmt::format(
-        "{}<h1>Query plan<small>{:.2f} ms, {}; rows flow upwards</small></h1>\n<pre>{}</pre>\n<ul>",
-        kPageHead, total_time(root), counted(number_in(root, "Actual Rows"), "row", "rows"), escaped(query));
-    draw_node(root, total_time(root), false, html);
-    return html + "</ul></html>\n";
+        "{}<h1>Query plan<small>{:.2f} ms, {}; rows flow upwards</small></h1>\n<pre>{}</pre>\n", kPageHead,
+        total_time(root), counted(number_in(root, "Actual Rows"), "row", "rows"), escaped(query));
+    TimelineChart timeline;
+    std::string nodes;
+    draw_node(root, total_time(root), false, timeline, nodes);
+    return html + timeline.html() + "<ul>" + nodes + "</ul></html>\n";
 }
 
 }  // namespace repl

@@ -5,7 +5,8 @@
 
 namespace repl {
 
-/// One HTML page, with no script and nothing to fetch, from EXPLAIN (ANALYZE, FORMAT JSON)'s output.
+/// One HTML page, with no script and nothing to fetch, from EXPLAIN (ANALYZE, TIMELINE, FORMAT JSON)'s
+/// output.
 std::string plan_page(std::string_view query, const std::string& json);
 
 }  // namespace repl

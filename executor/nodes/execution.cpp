@@ -24,9 +24,12 @@ public:
           context_(&lent.memory),
           workspace_{context_, lent.spill, lent.workers, lent.interrupt, settings_},
           builder_(query, lent, workspace_, context_.budget().fair_workspace(),
-                   lent.instrument ? &measurements_ : nullptr),
+                   lent.instruments != Instruments::kNone ? &measurements_ : nullptr),
           environment_{query.columns,  lent.parameters, lent.environment, context_,
-                       lent.interrupt, &builder_,       &was_divided_} {}
+                       lent.interrupt, &builder_,       &was_divided_} {
+        if (lent.instruments == Instruments::kNodesAndTimeline)
+            measurements_.timeline = std::make_unique<Timeline>();
+    }
 
     Gather& rows() {
         builder_.progress().enter();
@@ -49,6 +52,7 @@ public:
 
     const Measurements& end() {
         root_.reset();  // stages hand in their measurements as they end
+        if (measurements_.timeline) measurements_.timeline->finish();
         return measurements_;
     }
 

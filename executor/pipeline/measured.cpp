@@ -19,7 +19,11 @@ private:
 class MeasuredStage final : public Stage {
 public:
     MeasuredStage(StagePtr inner, const PhysicalPlan& plan, std::span<const Type> types, Measurements& all)
-        : inner_(std::move(inner)), packer_(types), mutex_(all.mutex), total_(entry_for(plan, all)) {}
+        : inner_(std::move(inner)),
+          packer_(types),
+          mutex_(all.mutex),
+          total_(entry_for(plan, all)),
+          place_{all.timeline.get(), &plan} {}
 
     ~MeasuredStage() override {
         const std::lock_guard lock(mutex_);
@@ -31,6 +35,7 @@ public:
     std::optional<Wave> next_wave() override {
         has_run_ = true;
         bytes_of_wave_ = 0;
+        const Timeline::Activity activity(place_);
         const Stopwatch watch(time_);
         return inner_->next_wave();
     }
@@ -61,6 +66,7 @@ private:
         }
 
         Batch* next() override {
+            const Timeline::Activity activity(stage_.place_);
             Batch* batch = timed_next();
             if (batch == nullptr) return nullptr;
             RowSizes sizes;
@@ -93,6 +99,7 @@ private:
     RowPacker packer_;
     std::mutex& mutex_;
     NodeMeasurements& total_;
+    Timeline::Place place_;
     bool has_run_ = false;
     std::size_t bytes_of_wave_ = 0;
     std::chrono::nanoseconds time_{};

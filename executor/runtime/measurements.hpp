@@ -2,9 +2,11 @@
 
 #include <chrono>
 #include <map>
+#include <memory>
 #include <mutex>
 
 #include "executor/runtime/operator.hpp"
+#include "executor/runtime/timeline.hpp"
 
 namespace sortie::engine {
 
@@ -26,6 +28,8 @@ struct Measurements {
     /// A subquery's nodes may end on any worker.
     std::mutex mutex;
     std::map<const PhysicalPlan*, NodeMeasurements> nodes;
+    /// Null unless it was asked for.
+    std::unique_ptr<Timeline> timeline;
 };
 
 }  // namespace sortie::engine

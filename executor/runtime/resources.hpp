@@ -9,6 +9,9 @@
 
 namespace sortie::engine {
 
+/// What a run measures for EXPLAIN ANALYZE.
+enum class Instruments : std::uint8_t { kNone, kNodes, kNodesAndTimeline };
+
 class Snapshot;
 class SpillSpace;
 class WorkerPool;
@@ -30,7 +33,7 @@ struct Resources {
     /// so far from 0 to 1. May be null, and may throw.
     const std::function<void(double)>* progress = nullptr;
     /// Whether to count and time each node, for EXPLAIN ANALYZE.
-    bool instrument = false;
+    Instruments instruments = Instruments::kNone;
     /// The session's other runs, which cannot end while this one waits for memory.
     std::size_t open_results = 0;
 };

@@ -4,6 +4,7 @@
 
 #include <exception>
 
+#include "executor/runtime/timeline.hpp"
 #include "storage/io/signals.hpp"
 
 namespace sortie::engine {
@@ -14,6 +15,7 @@ struct WorkerPool::Job {
     std::size_t started = 0;
     std::size_t running = 0;
     std::exception_ptr failure;
+    Timeline::Place place = Timeline::here();
 };
 
 WorkerPool::~WorkerPool() {
@@ -35,6 +37,7 @@ void WorkerPool::run(std::size_t count, const std::function<void(std::size_t)>& 
     open_jobs_.push_back(&job);
     job_posted_.notify_all();
     while (job.started < job.count) take_task(job, lock);
+    const Timeline::Activity waiting({job.place.timeline, nullptr});
     task_done_.wait(lock, [&] { return job.running == 0; });
     if (job.failure) std::rethrow_exception(job.failure);
 }
@@ -72,6 +75,7 @@ void WorkerPool::take_task(Job& job, std::unique_lock<std::mutex>& lock) {
     lock.unlock();
     std::exception_ptr failure;
     try {
+        const Timeline::Activity activity(job.place);
         job.task(index);
     } catch (...) {
         failure = std::current_exception();

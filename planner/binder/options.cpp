@@ -164,11 +164,12 @@ statement::Explain bind_explain_options(std::span<const syntax::Option> options)
                 fail_at(option.name.position, sqlstate::kFeatureNotSupported,
                         "EXPLAIN format {} is not supported", format);
             explain.json = format == "json";
-        } else if (is_among(name, "analyze costs timing summary")) {
-            (name == "analyze"  ? explain.analyze
-             : name == "costs"  ? explain.costs
-             : name == "timing" ? explain.timing
-                                : explain.summary) = boolean_option(option);
+        } else if (is_among(name, "analyze costs timing timeline summary")) {
+            (name == "analyze"    ? explain.analyze
+             : name == "costs"    ? explain.costs
+             : name == "timing"   ? explain.timing
+             : name == "timeline" ? explain.timeline
+                                  : explain.summary) = boolean_option(option);
         } else if (!is_among(name, "verbose buffers settings wal generic_plan serialize memory")) {
             fail_at(option.name.position, sqlstate::kSyntaxError, "unrecognized EXPLAIN option \"{}\"", name);
         } else if (name == "serialize" ? option.value != "none" && option.value != "off"
@@ -177,6 +178,8 @@ statement::Explain bind_explain_options(std::span<const syntax::Option> options)
                     to_upper(name));
         }
     }
+    if (explain.timeline && !(explain.analyze && explain.json))
+        fail(sqlstate::kInvalidParameterValue, "EXPLAIN option TIMELINE requires ANALYZE and FORMAT JSON");
     return explain;
 }
 

@@ -169,6 +169,7 @@ struct Explain {
     std::variant<Select, Insert, Update, Delete> target;
     bool analyze = false;
     bool json = false;
+    bool timeline = false;
     /// COSTS OFF, TIMING OFF and SUMMARY OFF hide estimates, times of nodes, and total times.
     bool costs = true;
     bool timing = true;

@@ -58,7 +58,8 @@ std::vector<std::string> explain_statement(const statement::Explain& statement, 
     const ExplainedTarget target = std::visit(ToExplainedTarget(), statement.target);
     const ExplainDetail detail{statement.costs, statement.timing};
     const auto start = Interrupt::Clock::now();
-    scope.instrument = statement.analyze;
+    if (statement.analyze)
+        scope.instruments = statement.timeline ? Instruments::kNodesAndTimeline : Instruments::kNodes;
 
     ExplainNode root;
     const auto describe_run = [&](Execution& execution) {

@@ -39,7 +39,7 @@ struct StatementScope {
     std::size_t open_results = 0;
     std::vector<Value> parameters = {};
     /// For EXPLAIN ANALYZE.
-    bool instrument = false;
+    Instruments instruments = Instruments::kNone;
 
     /// What its query reads: the database, and any temporary tables.
     std::shared_ptr<const Snapshot> snapshot = nullptr;
@@ -59,7 +59,7 @@ struct StatementScope {
                 workers,     interrupt,
                 settings,    parameters,
                 environment, handlers->progress ? &handlers->progress : nullptr,
-                instrument,  open_results};
+                instruments, open_results};
     }
     /// For expressions that have no subquery.
     Environment environment_of(const ColumnList& columns) {

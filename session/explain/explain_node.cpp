@@ -20,7 +20,18 @@ std::string json_string(const std::string& text) {
     return quoted + '"';
 }
 
+std::string grid_text(const ExplainNode::Grid& grid) {
+    std::string text;
+    for (const std::vector<double>& row : grid) {
+        text += text.empty() ? "[" : ", [";
+        for (const double& number : row) text += (&number == row.data() ? "" : ", ") + number_text(number);
+        text += ']';
+    }
+    return "[" + text + "]";
+}
+
 std::string value_text(const ExplainNode::Property& property, bool as_json) {
+    if (const auto* grid = std::get_if<ExplainNode::Grid>(&property.value)) return grid_text(*grid);
     if (const auto* number = std::get_if<double>(&property.value)) return number_text(*number);
     if (const auto* text = std::get_if<std::string>(&property.value))
         return as_json ? json_string(*text) : *text;

@@ -15,10 +15,11 @@ enum ExplainLine : std::uint8_t { kInHeading, kOwnLine, kBlocksLine, kMemoryLine
 struct ExplainNode {
     /// A type of its own, for the reason given at NullValue.
     struct Texts : std::vector<std::string> {};
+    struct Grid : std::vector<std::vector<double>> {};
 
     struct Property {
         std::string name;
-        std::variant<double, std::string, Texts> value;
+        std::variant<double, std::string, Texts, Grid> value;
         ExplainLine line = kOwnLine;
     };
 

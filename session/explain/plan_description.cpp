@@ -275,6 +275,8 @@ public:
         if (!filters.empty()) describer.add("Filter", filters);
         if (detail_.estimates) add_pipeline(describer);
         add_figures(describer, *counted, timed);
+        if (run_ != nullptr && run_->measurements.timeline)
+            add_timeline(describer, top, *run_->measurements.timeline);
         return node;
     }
 
@@ -295,6 +297,15 @@ private:
         out.add("Workers Planned", query_.pipelines[plan.pipeline].workers, line);
         if (run_ != nullptr) out.add("Workers Used", run_->of(plan).workers, line);
         if (plan.share > 0) out.add("Memory Share Bytes", plan.share, kPipelineLine);
+    }
+
+    /// With the nodes above it, up to `top`, that are folded into it.
+    static void add_timeline(const NodeDescriber& out, const PhysicalPlan& top, const Timeline& timeline) {
+        std::vector<const PhysicalPlan*> nodes{&top};
+        while (nodes.back() != &out.plan) nodes.push_back(nodes.back()->inputs.data());
+        out.add("Slot Microseconds",
+                std::chrono::duration<double, std::micro>(timeline.slot_length()).count(), kInHeading);
+        out.add("Timeline", ExplainNode::Grid{timeline.shares_of(nodes)}, kInHeading);
     }
 
     void add_figures(const NodeDescriber& out, const PhysicalPlan& counted, const PhysicalPlan& timed) {

@@ -17,8 +17,8 @@ std::string inferred_parameter_types(std::string_view sql, std::vector<Type> kno
     const Catalog catalog;
     PlanningMeter meter(budget, {});
     std::size_t offset = 0;
-    const BoundStatement bound =
-        bind_statement(*parse_next(sql, offset, budget), {catalog, context, meter, nullptr, {}, {}, known});
+    const BoundStatement bound = bind_statement(*parse_next(sql, offset, budget),
+                                                {catalog, context, meter, nullptr, {}, {}, {}, known});
     std::vector<std::string> names;
     names.reserve(bound.parameter_types.size());
     for (const Type type : bound.parameter_types) names.push_back(type_name(type));

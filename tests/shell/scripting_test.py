@@ -1,5 +1,6 @@
 """The shell without a terminal: flags, scripts, exit statuses and output."""
 
+import json
 import signal
 import subprocess
 import unittest
@@ -128,6 +129,20 @@ class ScriptingTest(ShellCase):
         self.assertIn("Incremental Sort", page_for(1, "a, b"))
         self.assertNotIn("&times; off", page_for(1, "a, b"))
         self.assertIn("100&times; off", page_for(100, "b"))
+
+    def test_a_timeline_gives_each_moment_of_a_thread_to_at_most_one_node(self) -> None:
+        query = "SELECT i % 1000, median(i) FROM generate_series(1, 300000) g(i) GROUP BY 1 ORDER BY 2"
+        script = f"SET force_parallel = on; EXPLAIN (ANALYZE, TIMELINE, FORMAT JSON) {query};\n\\explain p.html {query}"
+        (explained,) = json.loads("\n".join(self.rows(script)))
+        nodes = [explained["Plan"]]
+        for node in nodes:
+            nodes.extend(node.get("Plans", []))
+        threads = [list(map(sum, zip(*lists))) for lists in zip(*(node["Timeline"] for node in nodes), strict=True)]
+        self.assertTrue(all(any(map(any, node["Timeline"])) for node in nodes if node["Node Type"] == "Function Scan"))
+        self.assertLess(max(map(max, threads)), 1.01)
+        self.assertLess(nodes[0]["Slot Microseconds"] * (len(threads[0]) - 1), 1000 * explained["Execution Time"])
+        self.assertIn("Function Scan on generate_series, pipeline 1</title>", (self.folder / "p.html").read_text())
+        self.assertEqual(self.outcome("-c", "EXPLAIN (TIMELINE) SELECT 1"), (1, ""))
 
     def test_the_plan_page_takes_one_statement(self) -> None:
         self.assertEqual(self.outcome("-c", "\\explain one.html SELECT 1; -- a remark"), (0, ""))
