@@ -56,6 +56,11 @@ target_compile_options(sortie_planner PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=m
 # g++ 12 takes a small vector's own room for all that it may ever have.
 target_compile_options(sortie_planner PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread>)
 
+# These run once for a connection or a statement, never for a row.
+set_source_files_properties(api/c/arrow.cpp api/c/database.cpp api/c/listings.cpp api/connection.cpp api/table_listing.cpp
+    api/arrow/arrow_type.cpp api/arrow/exported.cpp api/arrow/stream_source.cpp session/partition_check.cpp
+    PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-Os> SKIP_PRECOMPILE_HEADERS ON)
+
 # Only some builds of xxHash can choose their instructions at run time, whichever headers are installed.
 include(CheckSymbolExists)
 block()

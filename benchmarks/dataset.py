@@ -8,7 +8,7 @@ from pathlib import Path
 from programs import ROOT
 from shells import FIRST_RELEASE, DuckDB, FirstRelease, Shell, Sortie, SQLite
 
-DEFAULT_WORKLOAD = ROOT.parent / "shared/workload"
+DEFAULT_WORKLOAD = ROOT / "benchmarks/workload"
 
 
 def read_queries(file: Path) -> dict[str, str]:

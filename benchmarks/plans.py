@@ -77,7 +77,7 @@ class Benchmark:
         return self.beside_duckdb({name: sql for name, sql in queries if "plan_" in name and "ROLLUP" not in sql})
 
     def reports(self) -> str:
-        return self.beside_duckdb(read_queries(ROOT / "benchmarks/reports.sql"))
+        return self.beside_duckdb(read_queries(DEFAULT_WORKLOAD / "reports.sql"))
 
     def lookups(self) -> str:
         settings = {"shared_buffers": "2GB", "work_mem": "1GB", "max_parallel_workers_per_gather": "1"}

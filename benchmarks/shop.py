@@ -15,7 +15,7 @@ from pathlib import Path
 import report
 from answers import same_values
 from dataset import DEFAULT_WORKLOAD, Dataset, read_queries
-from programs import ROOT, build
+from programs import build
 from shells import FIRST_RELEASE, DuckDB, FirstRelease, QueryFailed, Shell, Sortie
 
 MEMORY = "8192MB"
@@ -137,7 +137,7 @@ class Benchmark:
         return self.beside_duckdb_after(UPDATE_A_TENTH, self.data, self.queries)
 
     def ragged(self) -> str:
-        data = Dataset(ROOT / "benchmarks", self.options.rows // 2, "ragged.sql", "ragged-queries.sql")
+        data = Dataset(DEFAULT_WORKLOAD, self.options.rows // 2, "ragged.sql", "ragged-queries.sql")
         return self.beside_duckdb_after("", data, data.queries())
 
     def serial(self) -> str:
@@ -149,7 +149,7 @@ class Benchmark:
         return report.table(["query", "CPU time with one thread able to run"], rows)
 
     def limits(self) -> str:
-        queries = self.queries | read_queries(ROOT / "benchmarks/skew.sql")
+        queries = self.queries | read_queries(DEFAULT_WORKLOAD / "skew.sql")
         with self.duckdb() as duckdb:
             expected = {name: duckdb.run(query) for name, query in queries.items()}
         setups = [(megabytes, threads) for megabytes in LIMITS_MB for threads in (2, MANY_THREADS)]

@@ -44,7 +44,7 @@ def query_sets(data: Dataset) -> list[QuerySet]:
         QuerySet("small", "10,000 rows", matching("small_")),
         QuerySet("memory", f"{data.rows:,} rows in memory", matching("(?!small_)")),
         QuerySet("limited", f"Under a {LIMIT_MB} MB limit", matching("sort_|incremental|agg_"), is_limited=True),
-        QuerySet("shapes", "Other shapes", read_queries(ROOT / "benchmarks/shapes.sql")),
+        QuerySet("shapes", "Other shapes", read_queries(DEFAULT_WORKLOAD / "shapes.sql")),
     ]
 
 

@@ -91,6 +91,9 @@ CompiledStatement::CompiledStatement(const ParsedStatement& parsed, std::shared_
       settings(session.settings.query),
       hints(std::move(types)) {
     const auto start = Interrupt::Clock::now();
+    were_texts.resize(hints.size());
+    for (std::size_t i = 0; i < std::min(texts.size(), hints.size()); ++i)
+        were_texts[i] = texts[i].has_value();
     PlanningMeter meter(session.instance->budget, interrupt);
     meter.charge(sizeof(CompiledStatement));
     bound = bind_in_session(parsed, std::move(files), catalog, hints, session, meter, is_named, texts);
@@ -121,6 +124,9 @@ bool CompiledStatement::is_current(const Catalog& now, std::span<const Argument>
     if (plan && plan->workspace != session.instance->budget.workspace()) return false;
     for (std::size_t i = 0; i < values.size(); ++i) {
         if (!suits(values[i], hints[i])) return false;
+        if (hints[i].is(TypeId::kTimestamp) && values[i].held().index() != 0 &&
+            is_in_utc(values[i]) == were_texts[i])
+            return false;
     }
     return true;
 }

@@ -27,6 +27,8 @@ struct CompiledStatement {
     std::shared_ptr<const HostObjects> host;
     QuerySettings settings;
     std::vector<Type> hints;
+    /// Which values were texts. A timestamp that is one is in the session's zone.
+    std::vector<bool> were_texts;
     /// Its query, if it has one, has moved on to `plan`.
     BoundStatement bound;
     std::optional<PhysicalQuery> plan;

@@ -28,6 +28,7 @@ ArrowType numeric_type(Type type, NumericScale scale, ArrowTypes types) {
 }  // namespace
 
 ArrowType arrow_type_of(Type type, NumericScale scale, ArrowTypes types) {
+    const bool is_lossless = types == ArrowTypes::kLossless;
     switch (type.id) {
         case TypeId::kBoolean: return {Layout::kBit, "b"};
         case TypeId::kSmallint: return {Layout::kInt16, "s"};
@@ -36,13 +37,13 @@ ArrowType arrow_type_of(Type type, NumericScale scale, ArrowTypes types) {
         case TypeId::kReal: return {Layout::kFloat32, "f"};
         case TypeId::kDouble: return {Layout::kFloat64, "g"};
         case TypeId::kNumeric: return numeric_type(type, scale, types);
-        case TypeId::kDate: return {Layout::kDate, "tdD"};
-        case TypeId::kTime: return {Layout::kInt64, "ttu"};
-        case TypeId::kTimestamp: return {Layout::kTimestamp, "tsu:"};
-        case TypeId::kTimestamptz: return {Layout::kTimestamp, "tsu:UTC"};
+        case TypeId::kDate: return {Layout::kDate, "tdD", 0, is_lossless};
+        case TypeId::kTime: return {Layout::kTime, "ttu", 0, is_lossless};
+        case TypeId::kTimestamp: return {Layout::kTimestamp, "tsu:", 0, is_lossless};
+        case TypeId::kTimestamptz: return {Layout::kTimestamp, "tsu:UTC", 0, is_lossless};
         case TypeId::kInterval:
-            return types == ArrowTypes::kLossless ? ArrowType{Layout::kMonthsDaysNanoseconds, "tin"}
-                                                  : ArrowType{Layout::kDuration, "tDu"};
+            return is_lossless ? ArrowType{Layout::kMonthsDaysNanoseconds, "tin"}
+                               : ArrowType{Layout::kDuration, "tDu"};
         case TypeId::kBytea: return {Layout::kBytes, "z"};
         case TypeId::kUuid:
         case TypeId::kChar: return {Layout::kPrinted, "u"};

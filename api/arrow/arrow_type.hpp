@@ -15,6 +15,7 @@ struct ArrowType {
         kInt32,
         kInt64,
         kDate,
+        kTime,
         kTimestamp,
         kFloat32,
         kFloat64,
@@ -31,6 +32,8 @@ struct ArrowType {
     std::string format;
     /// For kDecimal.
     int scale = 0;
+    /// Whether an infinite date or timestamp goes as the largest integer, and 24:00 as it is.
+    bool keeps_extremes = false;
 };
 
 ArrowType arrow_type_of(Type type, NumericScale scale, ArrowTypes types);

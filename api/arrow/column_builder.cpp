@@ -23,16 +23,6 @@ void clear_bit(ArrowBuffer& bits, std::size_t position) {
     bits.data()[position / 8] &= ~(std::byte{1} << position % 8);
 }
 
-std::int32_t to_arrow_date(std::int64_t days) {
-    return static_cast<std::int32_t>(is_finite_date(days) ? days - kUnixEpochDay : days);
-}
-
-std::int64_t to_arrow_timestamp(std::int64_t time) {
-    if (is_finite_timestamp(time) && __builtin_sub_overflow(time, kUnixEpochDay * kMicrosPerDay, &time))
-        fail(sqlstate::kDatetimeFieldOverflow, "a timestamp is out of Arrow's range");
-    return time;
-}
-
 std::int64_t checked_interval_part(Int128 count) {
     if (count != static_cast<std::int64_t>(count))
         fail(sqlstate::kIntervalFieldOverflow, "an interval is out of Arrow's range");
@@ -103,13 +93,35 @@ void ArrowColumnBuilder::add(Values<std::int64_t> values) {
         case ArrowLayout::kInt32:
             return add_fixed(values, [](std::int64_t n) { return static_cast<std::int32_t>(n); });
         case ArrowLayout::kInt64: return add_fixed(values, [](std::int64_t n) { return n; });
-        case ArrowLayout::kDate: return add_fixed(values, to_arrow_date);
-        case ArrowLayout::kTimestamp: return add_fixed(values, to_arrow_timestamp);
+        case ArrowLayout::kDate:
+            return add_fixed(values, [&](std::int64_t days) {
+                return static_cast<std::int32_t>(is_finite_date(days) ? days - kUnixEpochDay : extreme(days));
+            });
+        case ArrowLayout::kTime:
+            return add_fixed(values,
+                             [&](std::int64_t time) { return time < kMicrosPerDay ? time : extreme(time); });
+        case ArrowLayout::kTimestamp:
+            return add_fixed(values, [&](std::int64_t time) {
+                if (!is_finite_timestamp(time)) return extreme(time);
+                if (__builtin_sub_overflow(time, kUnixEpochDay * kMicrosPerDay, &time))
+                    fail(sqlstate::kDatetimeFieldOverflow, "a timestamp is out of Arrow's range");
+                return time;
+            });
         default: extend_bits(data_, length_, values.all.size());
     }
     for (std::size_t i = 0; i < values.all.size(); ++i) {
         if (values.is_null(i) || values.all[i] == 0) clear_bit(data_, length_ + i);
     }
+}
+
+std::int64_t ArrowColumnBuilder::extreme(std::int64_t value) const {
+    if (arrow_.keeps_extremes) return value;
+    throw Error(sqlstate::kDatetimeFieldOverflow,
+                fmt::format("column \"{}\" has the value {}, which Arrow cannot hold", name_,
+                            arrow_.layout == ArrowLayout::kTime ? "24:00"
+                            : value > 0                         ? "infinity"
+                                                                : "-infinity"),
+                {}, "Replace it with nullif(), or cast it to text.");
 }
 
 void ArrowColumnBuilder::add(Values<double> values) {

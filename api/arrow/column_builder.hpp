@@ -44,6 +44,7 @@ private:
     void add_bytes(std::string_view bytes);
     void add_elements(std::string_view array);
 
+    std::int64_t extreme(std::int64_t value) const;
     Int128 to_decimal(Numeric value) const;
     [[noreturn]] void fail_to_hold(Numeric value, std::string_view arrow_type) const;
 

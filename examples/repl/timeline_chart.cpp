@@ -1,6 +1,7 @@
 #include "examples/repl/timeline_chart.hpp"
 
 #include <fmt/format.h>
+#include <array>
 #include <boost/property_tree/ptree.hpp>
 
 namespace repl {
@@ -8,8 +9,10 @@ namespace repl {
 std::string TimelineChart::add(const boost::property_tree::ptree& node, const std::string& name) {
     const auto threads = node.get_child_optional("Timeline");
     if (!threads) return "";
-    constexpr std::size_t kGoldenAngle = 137;  // keeps any few hues in a row far apart
-    const std::string colour = fmt::format("hsl({} 62% 52%)", (215 + kGoldenAngle * nodes_++) % 360);
+    // Okabe and Ito's colours, which colour-blind readers can tell apart, and a grey.
+    static constexpr std::array kColours{"#0072b2", "#e69f00", "#009e73", "#cc79a7",
+                                         "#56b4e9", "#d55e00", "#f0e442", "#888"};
+    const char* colour = kColours[nodes_++ % kColours.size()];
     const std::string label = fmt::format("{}, pipeline {}", name, node.get("Pipeline", 0));
     slot_microseconds_ = node.get("Slot Microseconds", 0.0);
     strips_.resize(threads->size());

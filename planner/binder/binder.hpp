@@ -67,7 +67,7 @@ struct BindEnvironment {
     TimeZone zone = {};
     /// If not, they are EXECUTE's.
     bool has_hosts_parameters = true;
-    /// For those that are paths of files. Empty until the statement runs.
+    /// For those that are paths of files, or local times. Empty until the statement runs.
     ParameterTexts parameter_texts = {};
 
     bool finds_temporary(const syntax::Name& name) const { return means_temporary(name, temporary); }

@@ -145,9 +145,11 @@ Expression Typing::cast(Operand operand, Type to, Coercion coercion) {
         fail_at(operand.position, sqlstate::kCannotCoerce, "cannot cast type {} to {}", plain_type_name(from),
                 plain_type_name(to));
     }
-    // The host's times are UTC's.
-    const bool is_hosts =
-        operand.value.as<Parameter>() && from.is(TypeId::kTimestamp) && environment_.has_hosts_parameters;
+    // The host's times are UTC's, unless it gave them as text.
+    const auto* parameter = operand.value.as<Parameter>();
+    const ParameterTexts texts = environment_.parameter_texts;
+    const bool is_hosts = parameter && from.is(TypeId::kTimestamp) && environment_.has_hosts_parameters &&
+                          (parameter->index >= texts.size() || !texts[parameter->index]);
     const Function& function = cast_function(from, to, coercion, is_hosts ? TimeZone() : query_.zone);
     has_read_zone |= (from.id == TypeId::kTimestamptz) != (to.id == TypeId::kTimestamptz);
     // Literals are cast here, so that a long IN list or INSERT holds plain constants.

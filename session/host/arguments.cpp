@@ -90,7 +90,7 @@ Value to_value(const Argument& value, Type type, const TimeZone& zone, Context& 
         fail(sqlstate::kDatatypeMismatch, "a value of type {} cannot be used as type {}", type_name(from),
              type_name(type));
     }
-    const TimeZone own_zone = text != nullptr ? zone : TimeZone();
+    const TimeZone own_zone = is_in_utc(value) ? TimeZone() : zone;
     const Function& cast = cast_function(from, type, Coercion::kAssignment, own_zone);
     return cast.meaning == Meaning::kRelabel ? held
                                              : call_once(cast, {{{from, held}}}, type, context, {}, own_zone);

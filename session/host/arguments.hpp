@@ -17,8 +17,10 @@ Type literal_type(const Argument& value);
 /// Whether a plan made for a parameter of this literal type serves the value too.
 bool suits(const Argument& value, Type literal);
 
-/// As assigning it to a column of that type would make it. Only a text is read in the zone: the host's times
-/// are UTC's.
+/// A Timestamp is a moment in UTC, whatever the session's zone.
+inline bool is_in_utc(const Argument& value) { return std::holds_alternative<Timestamp>(value.held()); }
+
+/// As assigning it to a column of that type would make it.
 Value to_value(const Argument& value, Type type, const TimeZone& zone, Context& context);
 
 }  // namespace sortie::engine

@@ -133,7 +133,15 @@ class ArrowTest(unittest.TestCase):
         self.assertEqual(self.through(table, sql)["s"].to_pylist(), ["109"])
 
     def test_a_digit_that_would_be_wrong_is_an_error(self) -> None:
-        for value in ["('1e-' || 19)::numeric", "('1e' || 20)::numeric", "9007199254740993.0 / 1", "'NaN'::numeric(4)"]:
+        for value in [
+            "'infinity'::date",
+            "ARRAY['-infinity'::timestamp]",
+            "'24:00'::time",
+            "('1e-' || 19)::numeric",
+            "('1e' || 20)::numeric",
+            "9007199254740993.0 / 1",
+            "'NaN'::numeric(4)",
+        ]:
             with self.subTest(value), self.assertRaisesRegex(OSError, 'column "x" has the value .* cannot hold'):
                 self.sortie.query(f"SELECT {value} AS x", NUMBERS).read_all()
 

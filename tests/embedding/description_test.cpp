@@ -52,6 +52,21 @@ TEST_CASE("a typed text counts as a literal with a cast") {
     CHECK(rows_of(connection, "SELECT * FROM t") == std::vector<std::string>{"1|0.5"});
 }
 
+TEST_CASE("only a Timestamp is in UTC, through a statement and through an appender") {
+    Connection connection = Database().connect();
+    connection.execute("SET timezone = 2; CREATE TABLE t (at timestamptz)");
+    const std::array<Argument, 4> values{Timestamp(), TypedText{"1970-01-01", SqlType::kTimestamp},
+                                         Timestamp(), Date()};
+    Statement insert = connection.prepare("INSERT INTO t VALUES ($1)");
+    for (const Argument& value : values) insert.execute(value);
+    Appender rows = connection.appender("t");
+    for (const Argument& value : values) rows.append(value);
+    rows.finish();
+    CHECK(
+        connection.query("SELECT string_agg(extract(hour FROM at)::text, '') FROM t").value<std::string>() ==
+        "20202020");
+}
+
 TEST_CASE("a result says how many rows are ready, and loses none by it") {
     Connection connection = Database().connect();
     Result result = connection.query("SELECT i FROM generate_series(1, 3000) g(i)");
