@@ -12,7 +12,11 @@ inline constexpr std::size_t kCachedBytes = std::size_t{2} << 20;
 
 /// Starts loading a cache line. It goes to the second level only, which can wait for several times
 /// as many misses at once as the first.
-inline void prefetch(const void* address) { __builtin_prefetch(address, 0, 2); }
+inline void prefetch(const void* address) {
+    __builtin_prefetch(address, 0, 2);
+    // To GCC a function that only prefetches has no effect, and it drops the calls that it has not inlined.
+    asm volatile("");
+}
 
 /// The same for up to three lines that hold about `bytes` from `start`.
 inline void prefetch(const std::byte* start, std::size_t bytes) {
