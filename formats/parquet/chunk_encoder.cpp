@@ -46,7 +46,7 @@ ChunkEncoder::ChunkEncoder(Codec codec, Context& context, const Interrupt& inter
 
 void ChunkEncoder::encode(const WrittenColumn& column, std::span<const Segment> segments, EncodedChunk& out) {
     const SchemaElement& leaf = column.leaf;
-    const Encoding encoding = choose_encoding(leaf, segments);
+    const Encoding encoding = choose_encoding(leaf, segments, out.metadata);
     out.pages.clear();
     out.metadata = {.physical = *leaf.physical,
                     .codec = codec_,
@@ -74,7 +74,8 @@ void ChunkEncoder::encode(const WrittenColumn& column, std::span<const Segment> 
     }
 }
 
-Encoding ChunkEncoder::choose_encoding(const SchemaElement& leaf, std::span<const Segment> segments) {
+Encoding ChunkEncoder::choose_encoding(const SchemaElement& leaf, std::span<const Segment> segments,
+                                       const ChunkMetadata& last) {
     const Encoding otherwise = is_whole(leaf) ? Encoding::kDeltas : Encoding::kPlain;
     const Segment& sample = *std::ranges::max_element(segments, {}, &Segment::values);
     if (leaf.physical == Physical::kBoolean || sample.values == 0) return Encoding::kPlain;
@@ -82,7 +83,9 @@ Encoding ChunkEncoder::choose_encoding(const SchemaElement& leaf, std::span<cons
     if (is_whole(leaf)) encode_deltas(sample.plain, plain_width(leaf), page_);
     const std::size_t bytes = is_whole(leaf) ? page_.size() : sample.plain.size();
     const double bits_each = 8 * static_cast<double>(bytes) / static_cast<double>(sample.values);
-    return dictionary_.build(segments, plain_width(leaf), bits_each) ? Encoding::kDictionary : otherwise;
+    const bool is_unlikely = last.entries > 0 && last.encoding != Encoding::kDictionary;
+    return dictionary_.build(segments, plain_width(leaf), bits_each, is_unlikely) ? Encoding::kDictionary
+                                                                                  : otherwise;
 }
 
 void ChunkEncoder::add_levels(std::span<const Segment> segments, std::string_view Segment::*levels,

@@ -20,10 +20,12 @@ class ChunkEncoder {
 public:
     ChunkEncoder(Codec codec, Context& context, const Interrupt& interrupt);
 
+    /// `out` comes with the column's last chunk, if it has had one.
     void encode(const WrittenColumn& column, std::span<const Segment> segments, EncodedChunk& out);
 
 private:
-    Encoding choose_encoding(const SchemaElement& leaf, std::span<const Segment> segments);
+    Encoding choose_encoding(const SchemaElement& leaf, std::span<const Segment> segments,
+                             const ChunkMetadata& last);
     void add_levels(std::span<const Segment> segments, std::string_view Segment::*levels,
                     std::uint8_t highest);
     void add_values(const SchemaElement& leaf, Encoding encoding, std::span<const Segment> segments);

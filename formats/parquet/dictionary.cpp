@@ -4,6 +4,8 @@
 
 #include <bit>
 
+#include "types/equality.hpp"
+
 namespace sortie::engine::parquet {
 namespace {
 
@@ -11,12 +13,21 @@ constexpr std::size_t kLargestDictionary = kMiB;  // a reader holds it for as lo
 constexpr std::size_t kMostDistinct = 32 * kKiB;  // the table stays in the processor's cache
 constexpr std::size_t kFewestUses = 4;            // with fewer, compression does as well
 
+// Drawn from kMostDistinct, so many values would have about 260 repeats, and not 128.
+constexpr std::size_t kTrialDistinct = 4096;
+constexpr std::size_t kTrialValues = kTrialDistinct + 128;
+
 std::uint64_t dictionary_hash(std::uint64_t key) { return key * 0x9E3779B97F4A7C15; }
-std::uint64_t dictionary_hash(std::string_view key) { return XXH3_64bits(key.data(), key.size()); }
+[[gnu::always_inline]] inline std::uint64_t dictionary_hash(std::string_view key) {
+    if (key.size() > ShortText::kLongest) return XXH3_64bits(key.data(), key.size());
+    const ShortText words(key);
+    return dictionary_hash(std::rotl(dictionary_hash(words.first), 32) ^ (words.second + key.size()));
+}
 
 }  // namespace
 
-bool Dictionary::build(std::span<const Segment> segments, std::size_t width, double bits_each) {
+bool Dictionary::build(std::span<const Segment> segments, std::size_t width, double bits_each,
+                       bool is_unlikely) {
     std::size_t values = 0;
     for (const Segment& segment : segments) values += segment.values;
     const auto saves_room = [&](std::size_t distinct) {
@@ -32,13 +43,14 @@ bool Dictionary::build(std::span<const Segment> segments, std::size_t width, dou
     plain_.clear();
     positions_.clear();
     positions_.resize(values);
-    if (width == sizeof(std::uint32_t)) return build_of<std::uint32_t>(segments, width, most);
-    if (width == sizeof(std::uint64_t)) return build_of<std::uint64_t>(segments, width, most);
-    return build_of<std::string_view>(segments, width, most);
+    if (width == sizeof(std::uint32_t)) return build_of<std::uint32_t>(segments, width, most, is_unlikely);
+    if (width == sizeof(std::uint64_t)) return build_of<std::uint64_t>(segments, width, most, is_unlikely);
+    return build_of<std::string_view>(segments, width, most, is_unlikely);
 }
 
 template <class Key>
-bool Dictionary::build_of(std::span<const Segment> segments, std::size_t width, std::size_t most) {
+bool Dictionary::build_of(std::span<const Segment> segments, std::size_t width, std::size_t most,
+                          bool is_unlikely) {
     Array<Key> key_room(plain_.context(), most);
     Key* const keys = key_room.data();
     std::uint32_t* const slots = slots_.data();
@@ -48,6 +60,7 @@ bool Dictionary::build_of(std::span<const Segment> segments, std::size_t width, 
     size_ = 0;
     const auto admit = [&](Key key) {
         if (size_ == most) return false;
+        if (is_unlikely && size_ == kTrialDistinct && next < positions_.data() + kTrialValues) return false;
         keys[size_++] = key;
         if constexpr (std::is_same_v<Key, std::string_view>) {
             if (plain_.size() + key.size() > kLargestDictionary) return false;
@@ -60,7 +73,8 @@ bool Dictionary::build_of(std::span<const Segment> segments, std::size_t width, 
     };
     const auto add = [&](Key key) {
         std::size_t slot = dictionary_hash(key) >> shift;
-        while (slots[slot] != 0 && keys[slots[slot] - 1] != key) slot = (slot + 1) & mask;
+        while (slots[slot] != 0 && !are_equal(TypeId::kBytea, keys[slots[slot] - 1], key))
+            slot = (slot + 1) & mask;
         if (slots[slot] == 0) [[unlikely]] {
             if (!admit(key)) return false;
             slots[slot] = static_cast<std::uint32_t>(size_);

@@ -9,8 +9,9 @@ class Dictionary {
 public:
     explicit Dictionary(Context& context) : slots_(context), plain_(context), positions_(context) {}
 
-    /// `bits_each` is what a value would take without it. Returns false as soon as it would save nothing.
-    bool build(std::span<const Segment> segments, std::size_t width, double bits_each);
+    /// `bits_each` is what a value would take without it. Returns false as soon as it would save nothing, or
+    /// if it `is_unlikely` to, as soon as the first values prove to be nearly all different.
+    bool build(std::span<const Segment> segments, std::size_t width, double bits_each, bool is_unlikely);
 
     std::size_t size() const { return size_; }
     std::string_view plain() const { return plain_.view(); }
@@ -19,7 +20,7 @@ public:
 
 private:
     template <class Key>
-    bool build_of(std::span<const Segment> segments, std::size_t width, std::size_t most);
+    bool build_of(std::span<const Segment> segments, std::size_t width, std::size_t most, bool is_unlikely);
 
     /// A hash table of positions, each plus one.
     Array<std::uint32_t> slots_;

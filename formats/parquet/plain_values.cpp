@@ -181,10 +181,14 @@ bool append_plain(const Vector& values, Selection rows, const SchemaElement& lea
         case TypeId::kInteger: append_each<std::int32_t>(values, rows, integers(), out, same); break;
         case TypeId::kBigint:
         case TypeId::kTime: append_each<std::int64_t>(values, rows, integers(), out, same); break;
-        case TypeId::kDate: append_each<std::int32_t>(values, rows, integers(), out, unix_date); break;
+        case TypeId::kDate:
+            append_each<std::int32_t>(values, rows, integers(), out,
+                                      [](std::int64_t date) { return unix_date(date); });
+            break;
         case TypeId::kTimestamp:
         case TypeId::kTimestamptz:
-            append_each<std::int64_t>(values, rows, integers(), out, unix_timestamp);
+            append_each<std::int64_t>(values, rows, integers(), out,
+                                      [](std::int64_t time) { return unix_timestamp(time); });
             break;
         case TypeId::kReal: append_each<float>(values, rows, values.data<double>(), out, same); break;
         case TypeId::kDouble: append_each<double>(values, rows, values.data<double>(), out, same); break;

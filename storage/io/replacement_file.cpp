@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <random>
 
+#include "memory/budget.hpp"
 #include "storage/io/signals.hpp"
 
 namespace sortie::engine {
@@ -28,12 +29,26 @@ std::filesystem::path final_target(const std::string& path) {
 
 class ReplacementFile final : public SystemFile {
 public:
-    ReplacementFile(const std::string& path, std::string target, std::string draft, mode_t mode)
-        : SystemFile(FileDescriptor::open(draft, O_RDWR | O_CREAT | O_EXCL, mode), path),
+    ReplacementFile(const std::string& path, std::string target, std::string draft, bool has_target)
+        : SystemFile(
+              FileDescriptor::open(draft, O_RDWR | O_CREAT | O_EXCL, has_target ? kPrivateMode : kSharedMode),
+              path),
           target_(std::move(target)),
-          draft_(std::move(draft)) {}
+          draft_(std::move(draft)),
+          has_target_(has_target) {}
     ~ReplacementFile() override {
         if (!draft_.empty() && !is_inherited()) unlink(draft_.c_str());
+    }
+
+    // ext4 and Btrfs start to write a file out when it is renamed over another. Doing so along the way
+    // overlaps that with the work of the statement's other threads.
+    std::size_t write_some(std::uint64_t offset, std::span<const ConstBytes> pieces) override {
+        constexpr std::uint64_t kStretchBytes = 8 * kMiB;  // a whole number of any file system's blocks
+        const std::size_t written = SystemFile::write_some(offset, pieces);
+        if (!has_target_ || offset != kNext) return written;
+        for (appended_ += written; appended_ - started_ >= kStretchBytes; started_ += kStretchBytes)
+            start_sync(started_, kStretchBytes);
+        return written;
     }
 
     void sync() override {
@@ -80,6 +95,10 @@ private:
 
     std::string target_;
     std::string draft_;
+    bool has_target_;
+    std::uint64_t appended_ = 0;
+    /// How much of that is on its way to the disk.
+    std::uint64_t started_ = 0;
     bool was_synced_ = false;
 };
 
@@ -89,8 +108,7 @@ std::unique_ptr<File> open_replacement(const std::string& path) {
     const std::filesystem::path target = final_target(path);
     const bool exists = faccessat(AT_FDCWD, target.c_str(), W_OK, AT_EACCESS) == 0;
     if (!exists && errno != ENOENT) fail_io(errno, "open file", path);
-    return std::make_unique<ReplacementFile>(path, target, unused_name_in(target.parent_path()),
-                                             exists ? kPrivateMode : kSharedMode);
+    return std::make_unique<ReplacementFile>(path, target, unused_name_in(target.parent_path()), exists);
 }
 
 std::string unused_name_in(const std::string& directory) {
