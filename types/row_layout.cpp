@@ -49,6 +49,60 @@ bool decode_narrow(Field field, std::span<const RowPointer> rows, Vector& out) {
     return true;
 }
 
+/// A coefficient of 32 or 64 bits, and a scale.
+std::uint32_t short_width(Type type) {
+    if (type.form() != Form::kNumeric || type.precision < 0) return stored_width(type);
+    const int digits = type.precision - std::min<int>(type.scale, 0);
+    if (digits <= std::numeric_limits<std::int32_t>::digits10) return sizeof(std::int32_t) + 1;
+    return digits <= std::numeric_limits<std::int64_t>::digits10 ? sizeof(std::int64_t) + 1 : sizeof(Numeric);
+}
+
+template <class Stored>
+void encode_short(const Vector& column, Selection rows, std::byte* const* targets, std::uint32_t offset) {
+    bool fits = true;
+    const auto put = [&](auto coefficient, std::uint8_t scale) {
+        std::byte* target = *targets++ + offset;
+        fits &= coefficient == static_cast<Stored>(coefficient);
+        store(target, static_cast<Stored>(coefficient));
+        store(target + sizeof(Stored), scale);
+    };
+    if (column.is_narrow()) {
+        const std::int64_t* coefficients = column.coefficients();
+        const bool has_nulls = column.may_have_nulls();
+        for (const std::uint8_t scale = column.scale(); const RowIndex row : rows)
+            put(has_nulls && column.is_null(row) ? 0 : coefficients[row], scale);
+    } else {
+        for (const Numeric* values = column.data<Numeric>(); const RowIndex row : rows) {
+            const Numeric value = column.is_null(row) ? Numeric{} : values[row];
+            put(value.coefficient, value.scale);
+        }
+    }
+    // Only another program's data can belie its type.
+    if (!fits) fail(sqlstate::kNumericValueOutOfRange, "numeric field overflow");
+}
+
+template <class Stored>
+void decode_short(Field field, std::span<const RowPointer> rows, Vector& out) {
+    const auto scale_of = [=](RowPointer row) {
+        return load<std::uint8_t>(row + field.offset + sizeof(Stored));
+    };
+    const auto scale = static_cast<std::uint8_t>(std::clamp<int>(field.type.scale, 0, kNumericDigits));
+    std::int64_t* coefficients = out.make_narrow(scale);
+    bool is_narrow = true;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        coefficients[i] = load<Stored>(rows[i] + field.offset);
+        if (field.is_null(rows[i])) {
+            out.set_null(i);
+        } else {
+            is_narrow &= scale_of(rows[i]) == scale;
+        }
+    }
+    if (is_narrow) return;
+    out.give_up_narrow();
+    for (Numeric* values = out.data<Numeric>(); const RowPointer row : rows)
+        *values++ = {load<Stored>(row + field.offset), scale_of(row)};
+}
+
 void encode_bytes(const Vector& column, Selection rows, std::byte* const* targets, Field field) {
     const auto* values = column.data<std::string_view>();
     for (const RowIndex row : rows) {
@@ -74,6 +128,8 @@ void encode_field(const Vector& column, Selection rows, std::byte* const* target
             if (field.width == 8) return encode_fixed<double, double>(column, rows, targets, at);
             return encode_fixed<float, double>(column, rows, targets, at);
         case Form::kNumeric:
+            if (field.width == 5) return encode_short<std::int32_t>(column, rows, targets, at);
+            if (field.width == 9) return encode_short<std::int64_t>(column, rows, targets, at);
             if (column.is_narrow()) return encode_narrow(column, rows, targets, at);
             return encode_fixed<Numeric, Numeric>(column, rows, targets, at);
         case Form::kInterval: return encode_fixed<Interval, Interval>(column, rows, targets, at);
@@ -85,6 +141,8 @@ void encode_field(const Vector& column, Selection rows, std::byte* const* target
 
 void Field::decode(std::span<const RowPointer> rows, Vector& out) const {
     out.reset(rows.size());
+    if (is_short_numeric())
+        return (width == 5 ? decode_short<std::int32_t> : decode_short<std::int64_t>)(*this, rows, out);
     if (type.form() == Form::kNumeric && decode_narrow(*this, rows, out)) return;
     out.give_up_narrow();
     // NULL bits are only collected here, so that a column without NULLs costs no branch.
@@ -107,7 +165,7 @@ void Field::decode(std::span<const RowPointer> rows, Vector& out) const {
 static_assert(stored_width(TypeId::kNumeric) == sizeof(Numeric));
 static_assert(stored_width(TypeId::kInterval) == sizeof(Interval));
 
-RowLayout::RowLayout(std::span<const Type> types)
+RowLayout::RowLayout(std::span<const Type> types, const std::vector<bool>& may_be_short)
     : fields_(types.size()),
       null_bytes_(static_cast<std::uint32_t>(std::max<std::size_t>((types.size() + 7) / 8, 1))),
       fixed_bytes_(null_bytes_) {
@@ -115,7 +173,9 @@ RowLayout::RowLayout(std::span<const Type> types)
     for (const bool bytes_turn : {false, true}) {
         for (std::uint32_t i = 0; i < types.size(); ++i) {
             if ((types[i].form() == Form::kBytes) != bytes_turn) continue;
-            fields_[i] = {types[i], i, fixed_bytes_, stored_width(types[i])};
+            const bool is_short = !may_be_short.empty() && may_be_short[i];
+            fields_[i] = {types[i], i, fixed_bytes_,
+                          is_short ? short_width(types[i]) : stored_width(types[i])};
             fixed_bytes_ += fields_[i].width;
             if (!bytes_turn) continue;
             size_offset_ = fields_[i].offset;

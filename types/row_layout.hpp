@@ -7,7 +7,11 @@
 //
 // Every column is at a known offset, so reading one never walks over the others. Nothing is aligned
 // or padded. The last end offset is the row's size, so a pointer is all that a row needs.
+//
+// A large sort may ask for *short* numerics: those whose precision allows it then take 5 or 9 bytes, not 17.
+// They can be encoded and decoded, but have no reader, so they cannot be keys.
 
+#include <cassert>
 #include <cstdint>
 #include <cstring>
 #include <span>
@@ -51,6 +55,8 @@ struct Field {
         return (std::to_integer<unsigned>(row[index / 8]) >> (index % 8)) & 1;
     }
 
+    bool is_short_numeric() const { return type.form() == Form::kNumeric && width < sizeof(Numeric); }
+
     std::string_view bytes(RowPointer row) const {
         const std::uint32_t start =
             first_start != 0 ? first_start : load<std::uint32_t>(row + offset - width);
@@ -61,6 +67,7 @@ struct Field {
     /// The choice is made once, outside the caller's loop.
     template <class Visit>
     decltype(auto) with_reader(Visit&& visit) const {
+        assert(!is_short_numeric());
         switch (type.form()) {
             case Form::kInt:
                 if (width == 8) return visit(Reader<std::int64_t, std::int64_t>{offset});
@@ -90,7 +97,8 @@ private:
 class RowLayout {
 public:
     RowLayout() = default;
-    explicit RowLayout(std::span<const Type> types);
+    /// `may_be_short` is empty, or has a flag for each type.
+    explicit RowLayout(std::span<const Type> types, const std::vector<bool>& may_be_short = {});
 
     const std::vector<Field>& fields() const { return fields_; }
     /// The size of a row whose Bytes values are all empty. At least 1.

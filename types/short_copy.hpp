@@ -4,26 +4,27 @@
 
 namespace sortie::engine {
 
-/// memcpy, without the call for the sizes that most texts and rows have. Two copies of a fixed size,
-/// one from each end, cover every size up to twice theirs.
+/// memcpy, without the call for the sizes that most texts and rows have. Four overlapping copies of a fixed
+/// size cover every size up to four times theirs, so texts of mixed lengths seldom mispredict a branch.
 inline void copy_short(void* to, const void* from, std::size_t bytes) {
-    const auto copy_ends = [=](std::size_t part) {
-        std::memcpy(to, from, part);
-        std::memcpy(static_cast<char*>(to) + bytes - part, static_cast<const char*>(from) + bytes - part,
-                    part);
+    const auto copy_quarters = [=](std::size_t part) {
+        const auto copy_at = [=](std::size_t at) {
+            std::memcpy(static_cast<char*>(to) + at, static_cast<const char*>(from) + at, part);
+        };
+        const std::size_t inner = bytes / (2 * part) * part;
+        copy_at(0);
+        copy_at(inner);
+        copy_at(bytes - part - inner);
+        copy_at(bytes - part);
     };
-    if (bytes > 32) {
+    if (bytes >= 64) {
         std::memcpy(to, from, bytes);
     } else if (bytes >= 16) {
-        copy_ends(16);
-    } else if (bytes >= 8) {
-        copy_ends(8);
+        copy_quarters(16);
     } else if (bytes >= 4) {
-        copy_ends(4);
-    } else if (bytes >= 2) {
-        copy_ends(2);
-    } else if (bytes == 1) {
-        copy_ends(1);
+        copy_quarters(4);
+    } else if (bytes >= 1) {
+        copy_quarters(1);
     }
 }
 

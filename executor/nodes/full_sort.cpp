@@ -11,6 +11,8 @@ namespace sortie::engine {
 namespace {
 
 constexpr std::size_t kSortedRowsPerMorsel = 4 * kBatchRows;
+constexpr std::size_t kFewestColumnsToCopy = 6;     // with fewer, decoding saves less than the copy costs
+constexpr std::size_t kLargeSortBytes = 32 * kMiB;  // beyond the last cache, and what the TLB reaches
 
 class FullSortStage final : public Stage, private Sink {
 public:
@@ -52,7 +54,11 @@ private:
     class StretchReader final : public Source {
     public:
         explicit StretchReader(FullSortStage& sort)
-            : sort_(sort), batch_(sort.site_.output_types(), sort.site_.workspace.context) {}
+            : sort_(sort), batch_(sort.site_.output_types(), sort.site_.workspace.context) {
+            if (sort.dealt_.scattered_bytes * sort.dealt_.size() >= kLargeSortBytes &&
+                batch_.column_count() >= kFewestColumnsToCopy)
+                copies_.emplace(sort.site_.workspace.context);
+        }
 
         std::optional<std::size_t> take_morsel() override {
             const std::optional<std::size_t> morsel = sort_.morsels_.take();
@@ -65,12 +71,13 @@ private:
             return morsel;
         }
 
-        Batch* next() override { return sort_.take(unread_, batch_); }
+        Batch* next() override { return sort_.take(unread_, batch_, copies_ ? &*copies_ : nullptr); }
 
     private:
         FullSortStage& sort_;
         SortedRows unread_;
         Batch batch_;
+        std::optional<SortedRows::Copies> copies_;
     };
 
     /// Reads on, round after round, to the end of the first group or, for one stream, of all.
@@ -117,10 +124,20 @@ private:
         groups_.emplace(sorter_->packer().layout(), std::span(keys).first(site_.pipeline.cut_keys));
     }
 
+    /// Then its rows are worth packing anew, if that makes them smaller.
+    bool is_large() const {
+        return site_.plan.estimate.rows * site_.plan.estimate.width >= double{kLargeSortBytes} ||
+               site_.workspace.settings.force_parallel;
+    }
+
     void prepare(std::size_t workers) override {
         SortTask task = sort_task(site_, bound_);
         task.lanes = workers;
         task.first_keys = first_keys_.get();
+        if (!task.bound.rows && is_large()) {
+            task.may_be_short.assign(task.columns.size(), true);
+            for (const KeyColumn& key : task.keys) task.may_be_short[key.column] = false;
+        }
         sorter_.emplace(std::move(task), site_.workspace.context, site_.workspace);
     }
 
@@ -134,9 +151,9 @@ private:
         return static_cast<std::size_t>(std::ranges::partition_point(rows, is_earlier) - rows.begin());
     }
 
-    Batch* take(SortedRows& rows, Batch& batch) {
+    Batch* take(SortedRows& rows, Batch& batch, SortedRows::Copies* copies = nullptr) {
         site_.workspace.interrupt.check();
-        if (!rows.take(sorter_->packer(), batch)) return nullptr;
+        if (!rows.take(sorter_->packer(), batch, copies)) return nullptr;
         const std::size_t read = rows_read_ += batch.size();
         progress_.update(site_.plan,
                          [&] { return static_cast<double>(read) / static_cast<double>(sorter_->size()); });

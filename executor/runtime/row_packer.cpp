@@ -3,16 +3,18 @@
 
 namespace sortie::engine {
 
-RowPacker::RowPacker(std::span<const Type> types, std::vector<std::size_t> columns)
+RowPacker::RowPacker(std::span<const Type> types, std::vector<std::size_t> columns,
+                     const std::vector<bool>& may_be_short)
     : columns_(std::move(columns)), fields_(first_positions(columns_.size())) {
     for (const std::size_t column : columns_) types_.push_back(types[column]);
-    layout_ = RowLayout(types_);
+    layout_ = RowLayout(types_, may_be_short);
 }
 
 bool RowPacker::is_packed_already(const Batch& batch) const {
     return batch.layout() != nullptr && batch.layout()->fields().size() == columns_.size() &&
            std::ranges::equal(columns_, fields_, {},
-                              [&](std::size_t column) { return batch.fields()[column]; });
+                              [&](std::size_t column) { return batch.fields()[column]; }) &&
+           std::ranges::equal(batch.layout()->fields(), layout_.fields(), {}, &Field::width, &Field::width);
 }
 
 void RowPacker::measure(Batch& batch, Selection rows, std::uint32_t* sizes) const {

@@ -14,8 +14,9 @@ using RowSizes = std::array<std::uint32_t, kBatchRows>;
 /// whole table is sorted, their bytes are copied and nothing is decoded.
 class RowPacker {
 public:
-    /// `types` are those of the batch's columns.
-    RowPacker(std::span<const Type> types, std::vector<std::size_t> columns);
+    /// `types` are those of the batch's columns. `may_be_short` is for the RowLayout.
+    RowPacker(std::span<const Type> types, std::vector<std::size_t> columns,
+              const std::vector<bool>& may_be_short = {});
     explicit RowPacker(std::span<const Type> types) : RowPacker(types, first_positions(types.size())) {}
 
     const RowLayout& layout() const { return layout_; }

@@ -172,15 +172,33 @@ private:
     Crew crew_;
 };
 
-/// Whether the rows already have the order of the last key, taken alone.
-bool follow_last_key(const TiedRows& tied, const RowOrder& order, const Crew& crew) {
+/// Whether a few pairs of rows have the order of the keys from `first` on.
+bool seem_to_follow(const TiedRows& tied, const RowOrder& order, std::size_t first) {
     constexpr std::size_t kPairsTried = 32;  // which rows in no order almost never pass
-    const std::size_t last = order.keys().size() - 1;
-    for (std::size_t i = 1; i < tied.count; i += tied.count / kPairsTried) {
-        if (order.compare_rows(tied.rows[i - 1], tied.rows[i], last) > 0) return false;
+    const std::size_t step = tied.count / kPairsTried;
+    for (std::size_t i = 1; i < tied.count; i += step) {
+        if (order.compare_rows(tied.rows[i - 1], tied.rows[i], first) > 0) return false;
+        if (i > step && order.compare_rows(tied.rows[i - step], tied.rows[i], first) > 0) return false;
     }
-    if (order.compare_rows(tied.rows[0], tied.rows[tied.count - 1], last) >= 0) return false;
+    return order.compare_rows(tied.rows[0], tied.rows[tied.count - 1], first) < 0;
+}
 
+/// Whether all do. It is one pass over the rows, where sorting by those keys would take one for each.
+bool follow_keys(const TiedRows& tied, const RowOrder& order, std::size_t first, const Crew& crew) {
+    std::atomic<bool> follows = true;
+    crew.for_slices(tied.count - 1, [&](std::size_t begin, std::size_t end) {
+        const std::size_t offset = order.keys()[first].field.offset;
+        for (std::size_t i = begin; i < end && follows.load(std::memory_order_relaxed); ++i) {
+            if (i + kRowsAhead < end) prefetch(tied.rows[i + kRowsAhead] + offset);
+            if (order.compare_rows(tied.rows[i], tied.rows[i + 1], first) > 0) follows = false;
+        }
+    });
+    return follows;
+}
+
+/// The same for the last key alone, whose words are quicker to compare than its rows.
+bool follow_last_key(const TiedRows& tied, const RowOrder& order, const Crew& crew) {
+    const std::size_t last = order.keys().size() - 1;
     const auto& [field, direction] = order.keys()[last];
     KeyCursor at{last};
     if (read_key_words(tied, field, at, crew).has_null || at.key == last) return false;
@@ -194,15 +212,25 @@ bool follow_last_key(const TiedRows& tied, const RowOrder& order, const Crew& cr
     return follows;
 }
 
+/// The sort is stable, so the last keys need no sorting if the rows arrive in their order.
+std::size_t keys_to_sort_by(const TiedRows& all, const RowOrder& order, const Crew& crew) {
+    const std::size_t keys = order.keys().size();
+    for (std::size_t first = 1; first < keys && all.count >= kRowsWorthNoticing; ++first) {
+        if (!seem_to_follow(all, order, first)) continue;
+        if (first + 1 == keys ? follow_last_key(all, order, crew) : follow_keys(all, order, first, crew))
+            return first;
+    }
+    return keys;
+}
+
 }  // namespace
 
 void sort_rows(std::span<RowPointer> rows, const RowOrder& order, std::span<Word> scratch, const Crew& crew) {
     const TiedRows all{rows.data(), scratch.data(), scratch.data() + rows.size(), rows.size(), {}};
-    if (rows.size() < kRowsWorthNoticing || order.keys().size() < 2 ||
-        !follow_last_key(all, order, crew.for_rows(rows.size())))
-        return KeySort(order, crew).sort(all);
+    const std::size_t keys = keys_to_sort_by(all, order, crew.for_rows(rows.size()));
+    if (keys == order.keys().size()) return KeySort(order, crew).sort(all);
     RowOrder shorter = order;
-    shorter.drop_last_key();
+    shorter.keep_first_keys(keys);
     KeySort(shorter, crew).sort(all);
 }
 

@@ -22,13 +22,32 @@ constexpr std::size_t kTextBytesPerWord = 7;  // the eighth holds how many are l
     return (tail | be32toh(load<std::uint32_t>(end - 4))) << (64 - 8 * left) | left;
 }
 
+/// Asks for the rows after the one at `i`. Of a text it wants only a stretch.
+struct Lookahead {
+    [[gnu::always_inline]] void operator()(std::span<const RowPointer> rows, std::size_t i) const {
+        if (i + kRowsAhead < rows.size()) {
+            prefetch(rows[i + kRowsAhead] + field.index / 8);
+            prefetch(rows[i + kRowsAhead] + field.offset);
+        }
+        // Where a text lies is known only once the row's fixed part has arrived.
+        if (text_end == 0 || i + kRowsAhead / 2 >= rows.size()) return;
+        const std::string_view text = field.bytes(rows[i + kRowsAhead / 2]);
+        prefetch(text.data() + std::min(text_begin, text.size()));
+        prefetch(text.data() + std::min(text_end, text.size()));
+    }
+
+    Field field;
+    std::size_t text_begin = 0;
+    std::size_t text_end = 0;
+};
+
 template <class WordOf>
-WordRange read_slice(std::span<const RowPointer> rows, Word* words, Field field, WordOf word_of) {
+WordRange read_slice(std::span<const RowPointer> rows, Word* words, Lookahead ahead, WordOf word_of) {
     WordRange range;
     for (std::size_t i = 0; i < rows.size(); ++i) {
-        if (i + kRowsAhead < rows.size()) prefetch(rows[i + kRowsAhead] + field.offset);
+        ahead(rows, i);
         const Word word = word_of(rows[i], range.has_more);
-        range.has_null |= field.is_null(rows[i]);
+        range.has_null |= ahead.field.is_null(rows[i]);
         range.low = std::min(range.low, word);
         range.high = std::max(range.high, word);
         words[i] = word;
@@ -37,12 +56,12 @@ WordRange read_slice(std::span<const RowPointer> rows, Word* words, Field field,
 }
 
 template <class WordOf>
-WordRange read_all(const TiedRows& tied, const Field& field, const Crew& crew, WordOf word_of) {
+WordRange read_all(const TiedRows& tied, const Lookahead& ahead, const Crew& crew, WordOf word_of) {
     WordRange all;
     std::mutex mutex;
     crew.for_slices(tied.count, [&](std::size_t begin, std::size_t end) {
         const WordRange range =
-            read_slice({tied.rows + begin, end - begin}, tied.words + begin, field, word_of);
+            read_slice({tied.rows + begin, end - begin}, tied.words + begin, ahead, word_of);
         std::unique_lock lock(mutex, std::defer_lock);
         if (crew.threads > 1) lock.lock();
         all.include(range);
@@ -50,31 +69,46 @@ WordRange read_all(const TiedRows& tied, const Field& field, const Crew& crew, W
     return all;
 }
 
-/// Where the rows' texts stop agreeing with `model`; they are known to agree before `offset`.
-std::size_t common_prefix(const TiedRows& tied, Field field, std::string_view model, std::size_t offset,
+/// Where a text stops agreeing with `model`, between `offset`, before which it is known to, and `most`.
+[[gnu::always_inline]] inline std::size_t agreement(std::string_view text, std::string_view model,
+                                                    std::size_t offset, std::size_t most) {
+    const std::size_t end = std::clamp(text.size(), offset, most);
+    if (end == offset) return offset;
+    return offset + matching_bytes(text.data() + offset, model.data() + offset, end - offset);
+}
+
+/// The words start where the texts stop agreeing. Finding that place would take a pass of its own over
+/// scattered rows, so it is guessed from a few, and the pass that reads the words checks it.
+WordRange read_text_words(const TiedRows& tied, const Field& field, RowPointer present, KeyCursor& at,
                           const Crew& crew) {
-    std::atomic<std::size_t> shared = std::max(model.size(), offset);
-    crew.for_slices(tied.count, [&](std::size_t begin, std::size_t end) {
-        std::size_t length = shared;
-        for (std::size_t i = begin; i < end && length > offset; ++i) {
-            // Where the text lies is known only once the row's fixed part has arrived.
-            if (i + kRowsAhead < end)
-                prefetch(tied.rows[i + kRowsAhead], field.offset + sizeof(std::uint32_t));
-            if (i + kRowsAhead / 2 < end)
-                prefetch(
-                    reinterpret_cast<const std::byte*>(field.bytes(tied.rows[i + kRowsAhead / 2]).data()) +
-                        offset,
-                    length - offset + sizeof(Word));
-            if (field.is_null(tied.rows[i])) continue;
-            const std::string_view text = field.bytes(tied.rows[i]);
-            length = std::clamp(text.size(), offset, length);
-            const char* own = text.data() + std::min(offset, text.size());
-            length = offset + matching_bytes(own, model.data() + offset, length - offset);
-        }
-        for (std::size_t seen = shared; length < seen && !shared.compare_exchange_weak(seen, length);) {
-        }
-    });
-    return shared;
+    constexpr std::size_t kRowsTried = 32;
+    const auto text_of = [=](RowPointer row) { return field.bytes(field.is_null(row) ? present : row); };
+    const std::string_view model = text_of(present);
+    const std::size_t known = at.text_offset;
+    const std::size_t step = tied.count / kRowsTried + 1;
+    std::size_t guess = std::max(model.size(), known);
+    for (std::size_t i = 0; i < tied.count && guess > known; i += step)
+        guess = agreement(text_of(tied.rows[i]), model, known, guess);
+
+    for (bool is_sure = step == 1 || guess == known;; is_sure = true) {
+        std::atomic<std::size_t> shared = guess;
+        const WordRange range = read_all(
+            tied, {field, is_sure ? guess : known, guess + kTextBytesPerWord}, crew,
+            [=, &shared](RowPointer row, bool& has_more) {
+                const std::string_view text = text_of(row);
+                const std::size_t own = is_sure ? guess : agreement(text, model, known, guess);
+                if (own < guess) [[unlikely]] {
+                    for (std::size_t seen = shared; own < seen && !shared.compare_exchange_weak(seen, own);) {
+                    }
+                }
+                has_more |= text.size() > guess + kTextBytesPerWord;
+                return text_word(text, guess);
+            });
+        if (std::exchange(guess, shared) != shared) continue;
+        at.text_offset = guess + kTextBytesPerWord;
+        at.past_null_flag = true;
+        return range;
+    }
 }
 
 /// Whole numbers that are held as floats all end in the same bits, which need no room in an entry.
@@ -111,18 +145,11 @@ WordRange read_key_words(const TiedRows& tied, const Field& field, KeyCursor& at
         using T = decltype(read(nullptr));
         WordRange range;
         if constexpr (std::is_same_v<T, std::string_view>) {
-            const std::size_t offset = common_prefix(tied, field, read(*present), at.text_offset, crew);
-            range = read_all(tied, field, crew, [=](RowPointer row, bool& has_more) {
-                const std::string_view text = read(or_present(row));
-                has_more |= text.size() > offset + kTextBytesPerWord;
-                return text_word(text, offset);
-            });
-            at.text_offset = offset + kTextBytesPerWord;
-            at.past_null_flag = true;
+            range = read_text_words(tied, field, *present, at, crew);
         } else {
             if constexpr (std::is_same_v<T, Numeric>) {
                 // Numerics of one scale, as a column's are, compare as their coefficients do.
-                range = read_all(tied, field, crew,
+                range = read_all(tied, {field}, crew,
                                  [=, scale = read(*present).scale](RowPointer row, bool& misfits) {
                                      const Numeric value = read(or_present(row));
                                      misfits |= value.scale != scale || !value.is_narrow();
@@ -133,7 +160,7 @@ WordRange read_key_words(const TiedRows& tied, const Field& field, KeyCursor& at
                     return range;
                 }
             }
-            range = read_all(tied, field, crew, [=](RowPointer row, [[maybe_unused]] bool& has_more) {
+            range = read_all(tied, {field}, crew, [=](RowPointer row, [[maybe_unused]] bool& has_more) {
                 const Word word = order_prefix(read(or_present(row)));
                 if constexpr (!std::is_arithmetic_v<T>) has_more |= (word & 1) != 0;
                 return word;
@@ -147,7 +174,7 @@ WordRange read_key_words(const TiedRows& tied, const Field& field, KeyCursor& at
 }
 
 WordRange read_null_flags(const TiedRows& tied, const Field& field, const Crew& crew) {
-    return read_all(tied, field, crew, [&](RowPointer row, bool&) { return Word{field.is_null(row)}; });
+    return read_all(tied, {field}, crew, [&](RowPointer row, bool&) { return Word{field.is_null(row)}; });
 }
 
 }  // namespace sortie::engine

@@ -26,7 +26,7 @@ public:
     RowOrder(const RowLayout& layout, std::span<const KeyColumn> keys);
 
     const std::vector<Key>& keys() const { return keys_; }
-    void drop_last_key() { keys_.pop_back(); }
+    void keep_first_keys(std::size_t count) { keys_.resize(count); }
     /// Negative, zero or positive. Keys before `first_key` are taken to be equal.
     int compare_rows(RowPointer a, RowPointer b, std::size_t first_key = 0) const;
 

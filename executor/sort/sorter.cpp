@@ -11,7 +11,7 @@ Sorter::Sorter(SortTask task, Context& parent, const Workspace& workspace)
       crew_(workspace.whole_crew()),
       spill_(workspace.spill),
       context_(&parent),
-      packer_(task_.input, task_.columns),
+      packer_(task_.input, task_.columns, task_.may_be_short),
       order_(packer_.layout(), task_.keys),
       all_rows_(context_),
       sorted_words_(context_),
