@@ -26,6 +26,8 @@ struct CopyOptions {
     bool escape_formulas = false;
     /// ENCODING, for COPY FROM: "UTF8", "LATIN1", "WIN1252" or "UTF-16".
     std::string encoding = "UTF8";
+    /// ON_ERROR ignore, for COPY FROM.
+    bool ignores_errors = false;
     /// In lower case, from COMPRESSION or the file's name, and for the writer to check. Empty for its
     /// default.
     std::string compression;

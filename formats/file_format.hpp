@@ -43,6 +43,8 @@ public:
 
     /// Reads a column as this type from now on, if it can. If not, the scan casts the values.
     virtual bool adopt(std::size_t /*column*/, Type /*type*/) { return false; }
+    /// Whether a double would round one of the column's numbers, as far as the format has looked.
+    virtual bool has_long_integer(std::size_t /*column*/) const { return false; }
     /// Unlike other streams, this one may be asked to share() at any time, while it is not itself being
     /// read. The table outlives the streams, but the first stream need not outlive the others.
     virtual std::unique_ptr<RowStream> open(const ReadRequest& request) const = 0;

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "types/time_reader.hpp"
 #include "types/time_zone.hpp"
@@ -29,6 +30,8 @@ struct ReadOptions {
     std::map<std::string, Type> types;
     /// The types are a table's, whose columns the files need not all have.
     bool is_load = false;
+    /// Of those, the names of the ones that have a default. All the files must have each, or none.
+    std::vector<std::string> defaulted;
     bool all_text = false;
     std::string encoding = "UTF8";
     OnError on_error = OnError::kStop;

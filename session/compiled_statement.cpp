@@ -25,20 +25,32 @@ struct QueryFinder {
     Found operator()(const auto& /*has_no_query*/) const { return {}; }
 };
 
-/// A statement may name a column that a file's sample lacks, or add up one that is empty there.
 BoundStatement bind_with_full_samples(const ParsedStatement& parsed, const BindEnvironment& environment) {
     for (const std::size_t charged = environment.meter.used();; environment.meter.rewind(charged)) {
         try {
             return bind_statement(parsed, environment);
         } catch (const Error& error) {
-            if (!is_among(error.sqlstate(), "42703 42725 42804 42846 42883")) throw;
-            environment.files->doubt_gaps();
-            if (!environment.files->take_doubts()) throw;
+            if (!take_wider_types(error, *environment.files)) throw;
         }
     }
 }
 
 }  // namespace
+
+bool take_wider_types(const Error& error, StatementFiles& files) {
+    // A name that is merely misspelt is not worth reading a file to its end for.
+    const bool is_about_types = is_among(error.sqlstate(), "22003 22007 22008 22P02 42725 42804 42846") ||
+                                (error.sqlstate() == "42883" && error.hint().ends_with("type casts."));
+    if (!is_about_types && !is_among(error.sqlstate(), "42703 42883")) return false;
+    files.doubt_samples(!is_about_types);
+    if (files.take_doubts()) return true;
+    if (!is_about_types || !files.has_sampled_pipe()) return false;
+    throw Error(
+        error.sqlstate(), error.what(), error.position(),
+        error.hint() + (error.hint().empty() ? "" : " ") +
+            "A pipe's types come from its first rows; read_csv and read_json have the option types => "
+            "'name text'.");
+}
 
 CompiledStatement::CompiledStatement(const ParsedStatement& parsed, std::shared_ptr<StatementFiles> files,
                                      const Catalog& catalog, std::vector<Type> types, Session& session,

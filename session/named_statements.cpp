@@ -26,7 +26,7 @@ void compile_named(NamedStatement& named, const Snapshot& seen, Session& session
         named.parsed, files, Catalog(seen), named.parameter_types, session, interrupt, true, texts);
 }
 
-/// Leaves them open if the statement's columns depend on one.
+/// Leaves them open if the statement's columns depend on one, or on a sample that may yet be replaced.
 void infer_parameter_types(NamedStatement& named, Session& session, const Interrupt& interrupt) {
     named.parameter_types.resize(std::max(named.parameter_types.size(), named.parsed.parameter_count));
     try {
@@ -35,6 +35,7 @@ void infer_parameter_types(NamedStatement& named, Session& session, const Interr
     } catch (const WaitsForValue&) {
         return;
     }
+    if (named.plan->bound.has_sampled_types) return;
     std::ranges::copy(named.plan->bound.parameter_types, named.parameter_types.begin());
 }
 

@@ -72,11 +72,12 @@ void TransactionState::abort() noexcept {
     if (block_ && !has_savepoint) block_->snapshot.reset();
 }
 
-void TransactionState::require_block(std::string_view statement) const {
+void TransactionState::require_block(std::string_view statement, std::string_view savepoint) const {
     if (!block_)
         fail(sqlstate::kNoActiveSqlTransaction, "{} can only be used in transaction blocks", statement);
-    // Its rows are stored in batches, so no savepoint lies between two of them.
-    if (block_->unfinished_appenders > 0)
+    // Its rows are stored in batches, so no savepoint lies between two of them. A statement's own
+    // savepoint ends before it can store another.
+    if (block_->unfinished_appenders > 0 && savepoint != kStatementSavepoint)
         fail(sqlstate::kObjectInUse, "{} cannot be used until the appender is finished", statement);
 }
 
@@ -89,7 +90,7 @@ std::size_t TransactionState::find_savepoint(const std::string& name) const {
 
 void TransactionState::add_savepoint(const std::string& name) {
     require_not_failed();
-    require_block("SAVEPOINT");
+    require_block("SAVEPOINT", name);
     Savepoint savepoint{name, ++savepoints_made_, settings_, block_->settings_to_keep};
     if (writer_) savepoint.states[0] = writer_->save();
     if (temporary_writer_) savepoint.states[1] = temporary_writer_->save();
@@ -98,7 +99,7 @@ void TransactionState::add_savepoint(const std::string& name) {
 
 void TransactionState::release_savepoint(const std::string& name) {
     require_not_failed();
-    require_block("RELEASE SAVEPOINT");
+    require_block("RELEASE SAVEPOINT", name);
     block_->savepoints.resize(find_savepoint(name));
     for (WriteTransaction* open : {writer(), temporary_writer_ ? &*temporary_writer_ : nullptr}) {
         if (open != nullptr && block_->savepoints.empty()) open->free_space().forget_marks();
@@ -106,7 +107,7 @@ void TransactionState::release_savepoint(const std::string& name) {
 }
 
 void TransactionState::roll_back_to_savepoint(const std::string& name) {
-    require_block("ROLLBACK TO SAVEPOINT");
+    require_block("ROLLBACK TO SAVEPOINT", name);
     block_->savepoints.resize(find_savepoint(name) + 1);
     const Savepoint& savepoint = block_->savepoints.back();
     undo_since(&savepoint);

@@ -18,6 +18,9 @@
 
 namespace sortie::engine {
 
+/// For undoing a statement that starts again. No SQL can name it.
+inline constexpr const char* kStatementSavepoint = "";
+
 /// An open result that may be reading pages which a rollback would free.
 class UncommittedReader {
 public:
@@ -113,7 +116,7 @@ private:
 
     /// Its place among the block's.
     std::size_t find_savepoint(const std::string& name) const;
-    void require_block(std::string_view statement) const;
+    void require_block(std::string_view statement, std::string_view savepoint) const;
     /// Null for the start of the transaction.
     void undo_since(const Savepoint* savepoint) noexcept;
 

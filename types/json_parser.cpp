@@ -240,6 +240,21 @@ std::string_view without_trailing_space(std::string_view token) {
     return token;
 }
 
+/// simdjson checks a number only when it is asked for its value.
+[[gnu::noinline]] bool is_json_number(std::string_view token) {
+    const auto take_digits = [&] {
+        const std::size_t before = token.size();
+        while (!token.empty() && is_digit(token[0])) token.remove_prefix(1);
+        return token.size() < before;
+    };
+    take_prefix(token, "-");
+    if (!take_prefix(token, "0") && !take_digits()) return false;
+    if (take_prefix(token, ".") && !take_digits()) return false;
+    if (!take_prefix(token, "e") && !take_prefix(token, "E")) return token.empty();
+    take_sign(token);
+    return take_digits() && token.empty();
+}
+
 /// Without escapes in the object, its keys and strings are parts of its text.
 void read_json_member(ondemand::field& field, bool may_have_escapes, JsonSplitter::Member& member) {
     const auto has_escapes = [&](std::string_view text) {
@@ -264,7 +279,7 @@ void read_json_member(ondemand::field& field, bool may_have_escapes, JsonSplitte
         member.text = member.json =
             without_trailing_space(value_or_fail(first == '{' ? value_or_fail(value.get_object()).raw_json()
                                                               : value_or_fail(value.get_array()).raw_json()));
-    } else if (((is_digit(first) || first == '-') && is_digit(token.back())) || token == "NaN" ||
+    } else if (((is_digit(first) || first == '-') && is_json_number(token)) || token == "NaN" ||
                token == "Infinity" || token == "-Infinity") {
         member.kind = JsonKind::kNumber;
     } else if (token == "null" || token == "true" || token == "false") {

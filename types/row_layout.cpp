@@ -165,7 +165,7 @@ void Field::decode(std::span<const RowPointer> rows, Vector& out) const {
 static_assert(stored_width(TypeId::kNumeric) == sizeof(Numeric));
 static_assert(stored_width(TypeId::kInterval) == sizeof(Interval));
 
-RowLayout::RowLayout(std::span<const Type> types, const std::vector<bool>& may_be_short)
+RowLayout::RowLayout(std::span<const Type> types, std::span<const std::size_t> may_be_short)
     : fields_(types.size()),
       null_bytes_(static_cast<std::uint32_t>(std::max<std::size_t>((types.size() + 7) / 8, 1))),
       fixed_bytes_(null_bytes_) {
@@ -173,7 +173,7 @@ RowLayout::RowLayout(std::span<const Type> types, const std::vector<bool>& may_b
     for (const bool bytes_turn : {false, true}) {
         for (std::uint32_t i = 0; i < types.size(); ++i) {
             if ((types[i].form() == Form::kBytes) != bytes_turn) continue;
-            const bool is_short = !may_be_short.empty() && may_be_short[i];
+            const bool is_short = std::ranges::binary_search(may_be_short, i);
             fields_[i] = {types[i], i, fixed_bytes_,
                           is_short ? short_width(types[i]) : stored_width(types[i])};
             fixed_bytes_ += fields_[i].width;

@@ -97,8 +97,8 @@ private:
 class RowLayout {
 public:
     RowLayout() = default;
-    /// `may_be_short` is empty, or has a flag for each type.
-    explicit RowLayout(std::span<const Type> types, const std::vector<bool>& may_be_short = {});
+    /// `may_be_short` lists positions among the types, in ascending order.
+    explicit RowLayout(std::span<const Type> types, std::span<const std::size_t> may_be_short = {});
 
     const std::vector<Field>& fields() const { return fields_; }
     /// The size of a row whose Bytes values are all empty. At least 1.

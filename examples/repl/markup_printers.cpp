@@ -34,7 +34,30 @@ private:
     void print_value(std::string_view cell, const Heading& heading) {
         if (cell.data() == null_) {
             out_ << "null";
-        } else if (heading.is_boolean) {
+        } else if (heading.is_array) {
+            print_array(cell, heading);
+        } else {
+            print_scalar(cell, heading);
+        }
+    }
+
+    /// From its text, such as {1,NULL} or {"a \"b\"",c}.
+    void print_array(std::string_view text, const Heading& heading) {
+        out_ << '[';
+        for (std::size_t at = 1; at + 1 < text.size(); ++at) {
+            if (at > 1) out_ << ',';
+            const bool is_quoted = text[at] == '"';
+            std::string element;
+            for (at += is_quoted; at + 1 < text.size() && text[at] != (is_quoted ? '"' : ','); ++at)
+                element += text[at += text[at] == '\\'];
+            at += is_quoted;
+            !is_quoted&& element == "NULL" ? void(out_ << "null") : print_scalar(element, heading);
+        }
+        out_ << ']';
+    }
+
+    void print_scalar(std::string_view cell, const Heading& heading) {
+        if (heading.is_boolean) {
             out_ << (cell == "t" ? "true" : "false");
         } else if (heading.is_json ||
                    (heading.is_number && !cell.empty() && std::isdigit(cell.back()) != 0)) {

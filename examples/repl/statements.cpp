@@ -14,6 +14,16 @@ bool is_number(sortie::SqlType type) {
            type == kNumeric;
 }
 
+Heading heading_of(const sortie::Column& column, bool opens_arrays) {
+    const std::string type = column.type_name.substr(0, column.type_name.find_first_of("(["));
+    const bool is_array = column.type_name.ends_with("[]");
+    if (is_array && !opens_arrays) return {column.name};
+    const bool has_numbers = type.ends_with("int") || type == "integer" || type == "real" ||
+                             type == "numeric" || type == "double precision";
+    return {column.name, is_array ? has_numbers : is_number(column.type), type == "boolean",
+            type == "json" || type == "jsonb", is_array};
+}
+
 }  // namespace
 
 void Shell::run_statement(std::string sql, LineSource* copy_source,
@@ -81,9 +91,8 @@ void Shell::skip_unread_copy_data() {
 void Shell::print_result(sortie::Result& result) {
     TableLayout layout;
     for (const sortie::Column& column : result.columns())
-        layout.headings.push_back({column.name, is_number(column.type),
-                                   column.type == sortie::SqlType::kBoolean,
-                                   column.type_name == "json" || column.type_name == "jsonb"});
+        layout.headings.push_back(
+            heading_of(column, preferences_.print.format == PrintOptions::Format::kJson));
     const auto print = [&] { print_rows(result, layout); };
     preferences_.print.pager && input_->lines.is_interactive() ? results().page(print) : print();
 }

@@ -17,6 +17,8 @@ struct Heading {
     bool is_number = false;
     bool is_boolean = false;
     bool is_json = false;
+    /// Then the three above are about its elements.
+    bool is_array = false;
 };
 
 struct TableLayout {

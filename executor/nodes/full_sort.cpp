@@ -134,10 +134,7 @@ private:
         SortTask task = sort_task(site_, bound_);
         task.lanes = workers;
         task.first_keys = first_keys_.get();
-        if (!task.bound.rows && is_large()) {
-            task.may_be_short.assign(task.columns.size(), true);
-            for (const KeyColumn& key : task.keys) task.may_be_short[key.column] = false;
-        }
+        task.shortens_numerics = !task.bound.rows && is_large();
         sorter_.emplace(std::move(task), site_.workspace.context, site_.workspace);
     }
 

@@ -4,7 +4,7 @@
 namespace sortie::engine {
 
 RowPacker::RowPacker(std::span<const Type> types, std::vector<std::size_t> columns,
-                     const std::vector<bool>& may_be_short)
+                     std::span<const std::size_t> may_be_short)
     : columns_(std::move(columns)), fields_(first_positions(columns_.size())) {
     for (const std::size_t column : columns_) types_.push_back(types[column]);
     layout_ = RowLayout(types_, may_be_short);

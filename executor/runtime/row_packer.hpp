@@ -16,7 +16,7 @@ class RowPacker {
 public:
     /// `types` are those of the batch's columns. `may_be_short` is for the RowLayout.
     RowPacker(std::span<const Type> types, std::vector<std::size_t> columns,
-              const std::vector<bool>& may_be_short = {});
+              std::span<const std::size_t> may_be_short = {});
     explicit RowPacker(std::span<const Type> types) : RowPacker(types, first_positions(types.size())) {}
 
     const RowLayout& layout() const { return layout_; }

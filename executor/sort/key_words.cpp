@@ -22,27 +22,35 @@ constexpr std::size_t kTextBytesPerWord = 7;  // the eighth holds how many are l
     return (tail | be32toh(load<std::uint32_t>(end - 4))) << (64 - 8 * left) | left;
 }
 
-/// Asks for the rows after the one at `i`. Of a text it wants only a stretch.
+/// Asks for the field of a row that comes some way after the one at `i`.
 struct Lookahead {
+    void operator()(std::span<const RowPointer> rows, std::size_t i) const {
+        if (i + kRowsAhead < rows.size()) prefetch(rows[i + kRowsAhead] + field.offset);
+    }
+
+    Field field;
+};
+
+/// And for a stretch of its text, whose place is known only once the row's fixed part has arrived.
+struct TextLookahead {
     [[gnu::always_inline]] void operator()(std::span<const RowPointer> rows, std::size_t i) const {
         if (i + kRowsAhead < rows.size()) {
             prefetch(rows[i + kRowsAhead] + field.index / 8);
             prefetch(rows[i + kRowsAhead] + field.offset);
         }
-        // Where a text lies is known only once the row's fixed part has arrived.
-        if (text_end == 0 || i + kRowsAhead / 2 >= rows.size()) return;
+        if (i + kRowsAhead / 2 >= rows.size()) return;
         const std::string_view text = field.bytes(rows[i + kRowsAhead / 2]);
-        prefetch(text.data() + std::min(text_begin, text.size()));
-        prefetch(text.data() + std::min(text_end, text.size()));
+        prefetch(text.data() + std::min(begin, text.size()));
+        prefetch(text.data() + std::min(end, text.size()));
     }
 
     Field field;
-    std::size_t text_begin = 0;
-    std::size_t text_end = 0;
+    std::size_t begin;
+    std::size_t end;
 };
 
 template <class WordOf>
-WordRange read_slice(std::span<const RowPointer> rows, Word* words, Lookahead ahead, WordOf word_of) {
+WordRange read_slice(std::span<const RowPointer> rows, Word* words, auto ahead, WordOf word_of) {
     WordRange range;
     for (std::size_t i = 0; i < rows.size(); ++i) {
         ahead(rows, i);
@@ -56,7 +64,7 @@ WordRange read_slice(std::span<const RowPointer> rows, Word* words, Lookahead ah
 }
 
 template <class WordOf>
-WordRange read_all(const TiedRows& tied, const Lookahead& ahead, const Crew& crew, WordOf word_of) {
+WordRange read_all(const TiedRows& tied, const auto& ahead, const Crew& crew, WordOf word_of) {
     WordRange all;
     std::mutex mutex;
     crew.for_slices(tied.count, [&](std::size_t begin, std::size_t end) {
@@ -93,7 +101,7 @@ WordRange read_text_words(const TiedRows& tied, const Field& field, RowPointer p
     for (bool is_sure = step == 1 || guess == known;; is_sure = true) {
         std::atomic<std::size_t> shared = guess;
         const WordRange range = read_all(
-            tied, {field, is_sure ? guess : known, guess + kTextBytesPerWord}, crew,
+            tied, TextLookahead{field, is_sure ? guess : known, guess + kTextBytesPerWord}, crew,
             [=, &shared](RowPointer row, bool& has_more) {
                 const std::string_view text = text_of(row);
                 const std::size_t own = is_sure ? guess : agreement(text, model, known, guess);
@@ -149,7 +157,7 @@ WordRange read_key_words(const TiedRows& tied, const Field& field, KeyCursor& at
         } else {
             if constexpr (std::is_same_v<T, Numeric>) {
                 // Numerics of one scale, as a column's are, compare as their coefficients do.
-                range = read_all(tied, {field}, crew,
+                range = read_all(tied, Lookahead{field}, crew,
                                  [=, scale = read(*present).scale](RowPointer row, bool& misfits) {
                                      const Numeric value = read(or_present(row));
                                      misfits |= value.scale != scale || !value.is_narrow();
@@ -160,11 +168,12 @@ WordRange read_key_words(const TiedRows& tied, const Field& field, KeyCursor& at
                     return range;
                 }
             }
-            range = read_all(tied, {field}, crew, [=](RowPointer row, [[maybe_unused]] bool& has_more) {
-                const Word word = order_prefix(read(or_present(row)));
-                if constexpr (!std::is_arithmetic_v<T>) has_more |= (word & 1) != 0;
-                return word;
-            });
+            range =
+                read_all(tied, Lookahead{field}, crew, [=](RowPointer row, [[maybe_unused]] bool& has_more) {
+                    const Word word = order_prefix(read(or_present(row)));
+                    if constexpr (!std::is_arithmetic_v<T>) has_more |= (word & 1) != 0;
+                    return word;
+                });
             if constexpr (std::is_same_v<T, double>) drop_shared_low_bits(tied, range, crew);
             at.needs_comparison = true;
         }
@@ -174,7 +183,8 @@ WordRange read_key_words(const TiedRows& tied, const Field& field, KeyCursor& at
 }
 
 WordRange read_null_flags(const TiedRows& tied, const Field& field, const Crew& crew) {
-    return read_all(tied, {field}, crew, [&](RowPointer row, bool&) { return Word{field.is_null(row)}; });
+    return read_all(tied, Lookahead{field}, crew,
+                    [&](RowPointer row, bool&) { return Word{field.is_null(row)}; });
 }
 
 }  // namespace sortie::engine

@@ -26,7 +26,9 @@ public:
     RowOrder(const RowLayout& layout, std::span<const KeyColumn> keys);
 
     const std::vector<Key>& keys() const { return keys_; }
-    void keep_first_keys(std::size_t count) { keys_.resize(count); }
+    void keep_first_keys(std::size_t count) {
+        keys_.erase(keys_.begin() + static_cast<std::ptrdiff_t>(count), keys_.end());
+    }
     /// Negative, zero or positive. Keys before `first_key` are taken to be equal.
     int compare_rows(RowPointer a, RowPointer b, std::size_t first_key = 0) const;
 

@@ -30,8 +30,8 @@ struct SortTask {
     std::size_t lanes = 1;
     /// Where to tell which first keys are still wanted, if anywhere.
     LearnedBounds* first_keys = nullptr;
-    /// For each of `columns`, or empty: see RowLayout.
-    std::vector<bool> may_be_short = {};
+    /// Whether the numerics that are not keys may be short: see RowLayout.
+    bool shortens_numerics = false;
 
     /// Where the first `count` keys stand in the batches that will be added.
     std::vector<std::size_t> leading_columns(std::size_t count) const {

@@ -5,13 +5,24 @@
 #include "memory/prefetch.hpp"
 
 namespace sortie::engine {
+namespace {
+
+std::vector<std::size_t> columns_to_shorten(const SortTask& task) {
+    std::vector<std::size_t> columns;
+    for (std::size_t i = 0; task.shortens_numerics && i < task.columns.size(); ++i) {
+        if (!contains(task.keys, i, &KeyColumn::column)) columns.push_back(i);
+    }
+    return columns;
+}
+
+}  // namespace
 
 Sorter::Sorter(SortTask task, Context& parent, const Workspace& workspace)
     : task_(std::move(task)),
       crew_(workspace.whole_crew()),
       spill_(workspace.spill),
       context_(&parent),
-      packer_(task_.input, task_.columns, task_.may_be_short),
+      packer_(task_.input, task_.columns, columns_to_shorten(task_)),
       order_(packer_.layout(), task_.keys),
       all_rows_(context_),
       sorted_words_(context_),

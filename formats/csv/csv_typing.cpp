@@ -192,6 +192,7 @@ std::vector<TextColumn> choose_csv_types(std::span<const ColumnEvidence> evidenc
         column.decimal_mark = options.decimal_mark ? options.decimal_mark : verdict.decimal_mark();
         column.date_order = options.date_order ? options.date_order : verdict.date_order();
         column.is_year_first = options.is_year_first;
+        column.has_long_integer = is_number(column.type) && !own.allows(kFloatWithPoint | kFloatWithComma);
     }
     return columns;
 }

@@ -56,7 +56,14 @@ FileSet::FileSet(FileChoice choice, std::shared_ptr<StatementFiles> files, Notic
     for (const std::string& path : paths()) add_file(path, context, interrupt);
     if (format_ == nullptr) fail(sqlstate::kBadCopyFileFormat, "{}: all the files are empty", key_);
     stored_columns_ = columns_.size();
-    if (is_sampled() && contains(columns_, Type(), &Column::type)) files_->note_gap(key_);
+    if (is_sampled_) {
+        StatementFiles::Sample sample{
+            {}, may_have_more_columns_ || contains(columns_, Type(), &Column::type), has_pipe_};
+        for (const Column& column : columns_) sample.names.push_back(column.name);
+        files_->note_sample(key_, std::move(sample));
+    } else if (files_->wants_whole_sample(key_)) {
+        keep_order_of(files_->sampled_names(key_));
+    }
     if (has_folder_columns_) add_folder_columns();
     if (options().filename) {
         if (places_.contains("filename"))
@@ -83,11 +90,15 @@ void FileSet::add_file(const std::string& path, Context& context, const Interrup
     if (!table) return;
     if (format_ == nullptr) format_ = &format_of_content(*input);
     if (paths().size() == 1) only_table_ = table;
+    may_have_more_columns_ |= table->may_have_more_columns;
+    if (!columns_.empty()) require_defaults_alike(table->columns, path);
     add_columns(table->columns);
+    for (std::size_t i = 0; i < table->columns.size(); ++i) {
+        if (table->has_long_integer(i)) with_long_integers_.insert(to_lower(table->columns[i].name));
+    }
     rows_ += table->estimated_rows;
     work_bytes_ += table->work_bytes;
     is_sampled_ |= table->is_sampled;
-    if (table->may_have_more_columns && input->size() > 0) files_->note_gap(key_);
     has_pipe_ |= input->size() == 0;
 } catch (const Error& error) {
     fail_in_file(error, path);
@@ -139,6 +150,38 @@ void FileSet::add_columns(std::span<const FileColumn> columns) {
     }
 }
 
+// The scan gives NULL for a column that only other files have, and a load could not tell that from a value.
+void FileSet::require_defaults_alike(std::span<const FileColumn> columns, const std::string& path) const {
+    for (const std::string& name : options().defaulted) {
+        const bool has_it = std::ranges::any_of(
+            columns, [&](const FileColumn& own) { return equal_ignoring_case(own.name, name); });
+        if (has_it == places_.contains(name)) continue;
+        if (may_have_more_columns_) files_->note_sample(key_, {.has_gap = true});
+        throw Error(sqlstate::kUndefinedColumn,
+                    fmt::format("column \"{}\" has a default, and {} {} it while the files before {}", name,
+                                path, has_it ? "has" : "lacks", has_it ? "lack it" : "have it"),
+                    {}, "Load the files that lack it with a COPY of their own.");
+    }
+}
+
+// Columns that only a whole sample shows come last, so that * means what the user has seen, and then more.
+[[gnu::cold]] void FileSet::keep_order_of(const std::vector<std::string>& names) {
+    auto placed = columns_.begin();
+    for (const std::string& name : names) {
+        auto found = std::ranges::find(placed, columns_.end(), name, &Column::name);
+        if (found == columns_.end())
+            found = std::find_if(placed, found,
+                                 [&](const Column& own) { return equal_ignoring_case(own.name, name); });
+        if (found == columns_.end()) continue;
+        Column column = std::move(*found);
+        std::move_backward(placed, found, found + 1);
+        column.name = name;
+        *placed++ = std::move(column);
+    }
+    places_.clear();
+    for (std::size_t i = 0; i < columns_.size(); ++i) places_.emplace(to_lower(columns_[i].name), i);
+}
+
 void FileSet::add_folder_columns() {
     for (const std::string& path : paths()) {
         for (const FolderKey& key : folder_keys_of(path)) {
@@ -156,10 +199,15 @@ void FileSet::settle_types() {
         const auto known = places_.find(name);
         if (known != places_.end() && known->second >= stored_columns_) columns_[known->second].type = type;
     }
-    for (std::size_t i = 0; i < columns_.size(); ++i) {
-        if (columns_[i].type.id == TypeId::kUnknown) columns_[i].type = TypeId::kText;
-        if (only_table_ && i < stored_columns_) only_table_->adopt(i, columns_[i].type);
+    for (Column& column : columns_) {
+        const std::string name = to_lower(column.name);
+        const bool would_round = column.type.is(TypeId::kDouble) && with_long_integers_.contains(name) &&
+                                 !options().types.contains(name);
+        if (column.type.id == TypeId::kUnknown || would_round) column.type = TypeId::kText;
     }
+    if (!only_table_) return;
+    for (std::size_t i = 0; const std::optional<std::size_t> place : places_of(only_table_->columns))
+        only_table_->adopt(i++, type_of(place.value_or(0)));
 }
 
 std::vector<SetMember::Origin> FileSet::constants_of(const std::string& path) const {
@@ -211,6 +259,7 @@ SetMember FileSet::member(std::size_t file, Context& context, const Interrupt& i
 }
 
 void FileSet::report(ScanLog& log) const {
+    if (files_->will_start_again()) return;  // what is still true will be noted again
     log.tell([&](const std::string& text) {
         if (notice_ && files_->is_news(text)) notice_(text);
     });

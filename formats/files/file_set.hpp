@@ -69,6 +69,8 @@ private:
     std::shared_ptr<FileTable> describe(InputFile& input, const DescribeRequest& request) const;
     void add_file(const std::string& path, Context& context, const Interrupt& interrupt);
     void add_columns(std::span<const FileColumn> columns);
+    void require_defaults_alike(std::span<const FileColumn> columns, const std::string& path) const;
+    void keep_order_of(const std::vector<std::string>& names);
     void add_folder_columns();
     void settle_types();
     /// For each of a file's columns, its place in the set; absent for a new one.
@@ -87,6 +89,8 @@ private:
     std::vector<Column> columns_;
     /// By name in lower case.
     std::multimap<std::string, std::size_t> places_;
+    /// In lower case, of the columns that cannot be doubles.
+    std::set<std::string> with_long_integers_;
     /// The columns that no file has start here.
     std::size_t stored_columns_ = 0;
     bool has_folder_columns_;
@@ -96,6 +100,7 @@ private:
     double rows_ = 0;
     double work_bytes_ = 0;
     bool is_sampled_ = false;
+    bool may_have_more_columns_ = false;
     bool has_pipe_ = false;
 };
 

@@ -1,5 +1,7 @@
 #include "formats/files/statement_files.hpp"
 
+#include <algorithm>
+
 namespace sortie::engine {
 
 std::shared_ptr<InputFile> StatementFiles::open(const std::string& path, Context& context,
@@ -33,14 +35,29 @@ bool StatementFiles::take_doubts() {
     return settled_.size() > before;
 }
 
-void StatementFiles::note_gap(const std::string& scan) {
+void StatementFiles::note_sample(const std::string& scan, Sample sample) {
     const std::lock_guard lock(mutex_);
-    with_gaps_.insert(scan);
+    Sample& known = samples_[scan];
+    sample.has_gap |= known.has_gap;
+    known = std::move(sample);
 }
 
-void StatementFiles::doubt_gaps() {
+std::vector<std::string> StatementFiles::sampled_names(const std::string& scan) const {
     const std::lock_guard lock(mutex_);
-    doubted_.merge(std::exchange(with_gaps_, {}));
+    const auto found = samples_.find(scan);
+    return found != samples_.end() ? found->second.names : std::vector<std::string>();
+}
+
+void StatementFiles::doubt_samples(bool only_with_gaps) {
+    const std::lock_guard lock(mutex_);
+    for (const auto& [scan, sample] : samples_) {
+        if (!sample.is_of_pipe && (sample.has_gap || !only_with_gaps)) doubted_.insert(scan);
+    }
+}
+
+bool StatementFiles::has_sampled_pipe() const {
+    const std::lock_guard lock(mutex_);
+    return std::ranges::any_of(samples_, [](const auto& known) { return known.second.is_of_pipe; });
 }
 
 bool StatementFiles::is_news(const std::string& notice) {
@@ -50,7 +67,9 @@ bool StatementFiles::is_news(const std::string& notice) {
 
 void StatementFiles::forget_samples() {
     const std::lock_guard lock(mutex_);
-    with_gaps_ = doubted_ = settled_ = {};
+    samples_.clear();
+    doubted_.clear();
+    settled_.clear();
 }
 
 void StatementFiles::forget_last_run() {

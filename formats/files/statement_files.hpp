@@ -26,10 +26,22 @@ public:
     /// Makes the next binding settle the doubts. False if there are none.
     bool take_doubts();
 
-    /// A scan's sample has an empty column, or may lack some.
-    void note_gap(const std::string& scan);
-    /// For a statement that could not be bound.
-    void doubt_gaps();
+    /// Whether the statement will start again if there are doubts.
+    void set_on_trial(bool is_on_trial) { is_on_trial_ = is_on_trial; }
+    bool will_start_again() const { return is_on_trial_ && has_doubts(); }
+
+    struct Sample {
+        std::vector<std::string> names;
+        /// It has an empty column, or may lack some.
+        bool has_gap = false;
+        bool is_of_pipe = false;
+    };
+    /// A scan's columns were worked out from a part of its files.
+    void note_sample(const std::string& scan, Sample sample);
+    std::vector<std::string> sampled_names(const std::string& scan) const;
+    /// For a statement that could not be bound: doubts the samples that a larger one could replace.
+    void doubt_samples(bool only_with_gaps);
+    bool has_sampled_pipe() const;
 
     /// False for a notice that an earlier scan or start has given.
     bool is_news(const std::string& notice);
@@ -42,10 +54,11 @@ public:
 private:
     mutable std::mutex mutex_;
     std::map<std::string, std::shared_ptr<InputFile>> pipes_;
-    std::set<std::string> with_gaps_;
+    std::map<std::string, Sample> samples_;
     std::set<std::string> doubted_;
     std::set<std::string> settled_;
     std::set<std::string> notices_;
+    std::atomic<bool> is_on_trial_ = false;
 };
 
 }  // namespace sortie::engine

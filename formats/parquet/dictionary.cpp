@@ -4,8 +4,6 @@
 
 #include <bit>
 
-#include "types/equality.hpp"
-
 namespace sortie::engine::parquet {
 namespace {
 
@@ -18,11 +16,7 @@ constexpr std::size_t kTrialDistinct = 4096;
 constexpr std::size_t kTrialValues = kTrialDistinct + 128;
 
 std::uint64_t dictionary_hash(std::uint64_t key) { return key * 0x9E3779B97F4A7C15; }
-[[gnu::always_inline]] inline std::uint64_t dictionary_hash(std::string_view key) {
-    if (key.size() > ShortText::kLongest) return XXH3_64bits(key.data(), key.size());
-    const ShortText words(key);
-    return dictionary_hash(std::rotl(dictionary_hash(words.first), 32) ^ (words.second + key.size()));
-}
+std::uint64_t dictionary_hash(std::string_view key) { return XXH3_64bits(key.data(), key.size()); }
 
 }  // namespace
 
@@ -73,8 +67,7 @@ bool Dictionary::build_of(std::span<const Segment> segments, std::size_t width, 
     };
     const auto add = [&](Key key) {
         std::size_t slot = dictionary_hash(key) >> shift;
-        while (slots[slot] != 0 && !are_equal(TypeId::kBytea, keys[slots[slot] - 1], key))
-            slot = (slot + 1) & mask;
+        while (slots[slot] != 0 && keys[slots[slot] - 1] != key) slot = (slot + 1) & mask;
         if (slots[slot] == 0) [[unlikely]] {
             if (!admit(key)) return false;
             slots[slot] = static_cast<std::uint32_t>(size_);

@@ -30,6 +30,9 @@ public:
 class TextTable : public FileTable {
 public:
     bool adopt(std::size_t column, Type type) final;
+    bool has_long_integer(std::size_t column) const final {
+        return options.on_error != OnError::kList && fields[column].has_long_integer;
+    }
     std::unique_ptr<RowStream> open(const ReadRequest& request) const final;
 
     /// `wanted` lists positions in `fields`. The arguments outlive the decoder.

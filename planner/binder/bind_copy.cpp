@@ -97,9 +97,15 @@ StatementBinder::Node StatementBinder::bind_node(const syntax::Copy& copy) {
     if (!format) format = path ? format_to_read(*path, environment_) : kTextFormat;
     bound.options = bind_copy_options(copy.options, *format, names, true);
     if (!is_among(*format, "text csv")) {
-        if (!path)
-            fail_unsupported(copy.table.position, fmt::format("FORMAT {} with COPY FROM STDIN", *format));
-        return bind_copy_as_insert(copy, {.patterns = {*path}, .format = find_format(*format)});
+        if (!path) {
+            throw Error(sqlstate::kFeatureNotSupported,
+                        fmt::format("FORMAT {} with COPY FROM STDIN is not supported", *format),
+                        copy.table.position,
+                        "Name a file. For JSON that may be a pipe, or '-' for the process's standard input.");
+        }
+        FileChoice choice{.patterns = {*path}, .format = find_format(*format)};
+        if (bound.options.ignores_errors) choice.options.on_error = OnError::kSkip;
+        return bind_copy_as_insert(copy, std::move(choice));
     }
     for (std::size_t column = 0; column < bound.table->columns.size(); ++column)
         bound.defaults.push_back(contains(bound.columns, column)
@@ -115,8 +121,11 @@ StatementBinder::Node StatementBinder::bind_copy_as_insert(const syntax::Copy& c
     const Table& table = *bound.table;
     const std::vector<std::size_t> columns = find_table_columns(table, copy.columns);
     const bool is_binary = choice.format->is_binary;
-    for (const std::size_t column : columns)
-        choice.options.types.emplace(to_lower(table.columns[column].name), table.columns[column].type);
+    for (const std::size_t column : columns) {
+        const TableColumn& target = table.columns[column];
+        choice.options.types.emplace(to_lower(target.name), target.type);
+        if (!target.default_sql.empty()) choice.options.defaulted.push_back(to_lower(target.name));
+    }
     choice.options.is_load = true;
     FromTable file = queries_.from().bind_files(std::move(choice));
 

@@ -136,6 +136,7 @@ Plan StatementBinder::bind_inserted_rows(const syntax::Insert& insert, const Tab
     } else if (insert.source) {
         Relation rows = queries_.bind_query(*insert.source);
         fit_columns_to_values(columns, rows.values.size(), insert);
+        bound_.inserted_names = std::move(rows.names);
         plan = std::move(rows.plan);
         for (std::size_t i = 0; i < columns.size(); ++i) {
             const TableColumn& column = table.columns[columns[i]];

@@ -105,7 +105,7 @@ CopyOptions bind_copy_options(std::span<const syntax::Option> options, std::stri
         };
         if (find_option(options, name) != &option)
             fail_at(option.name.position, sqlstate::kSyntaxError, "conflicting or redundant options");
-        refuse_if(is_among(name, "default on_error reject_limit log_verbosity"), "is not supported");
+        refuse_if(is_among(name, "default reject_limit log_verbosity"), "is not supported");
         refuse_if(is_foreign_option(name, format), fmt::format("cannot be used with FORMAT {}", format));
         refuse_if(!bound.csv && is_among(name, "quote escape force_quote force_not_null force_null"),
                   "requires CSV mode");
@@ -113,7 +113,8 @@ CopyOptions bind_copy_options(std::span<const syntax::Option> options, std::stri
             is_from &&
                 is_among(name, "force_quote escape_formulas compression partition_by array row_group_size"),
             "cannot be used with COPY FROM");
-        refuse_if(!is_from && is_among(name, "force_not_null force_null"), "cannot be used with COPY TO");
+        refuse_if(!is_from && is_among(name, "force_not_null force_null on_error"),
+                  "cannot be used with COPY TO");
         if (name == "delimiter") {
             bound.delimiter = character_option(option);
         } else if (name == "quote") {
@@ -143,6 +144,13 @@ CopyOptions bind_copy_options(std::span<const syntax::Option> options, std::stri
             if (bound.row_group_size.value_or(0) == 0)
                 fail_at(option.name.position, sqlstate::kInvalidParameterValue,
                         "ROW_GROUP_SIZE must be a positive number of rows");
+        } else if (name == "on_error") {
+            const std::string action = to_lower(text_option(option));
+            if (!is_among(action, "stop ignore"))
+                fail_at(option.name.position, sqlstate::kInvalidParameterValue,
+                        "COPY ON_ERROR \"{}\" not recognized", action);
+            bound.ignores_errors = action == "ignore";
+            refuse_if(bound.ignores_errors && format == "parquet", "cannot be used with FORMAT parquet");
         } else if (name == "array") {
             bound.is_array = boolean_option(option);
         } else if (!is_among(name, "format freeze partition_by")) {

@@ -191,6 +191,8 @@ struct BoundStatement {
     bool reads_file = false;
     /// The types of such a file's columns may yet prove too narrow.
     bool has_sampled_types = false;
+    /// Of the columns of an INSERT's query.
+    std::vector<std::string> inserted_names = {};
     /// False for a write that changes only temporary objects.
     bool writes_database = true;
     bool changes_sequences = false;

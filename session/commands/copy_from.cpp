@@ -25,8 +25,9 @@ constexpr std::size_t kFileBytesPerWorker = kMiB;
 constexpr std::size_t kMostLoadWorkers = 8;  // more would only wait for the inserts
 
 /// A row of the pipeline's is many of the table's, packed back to back, with the line of each.
-enum DecodedColumn : std::uint8_t { kRows, kLines, kMetEndMarker };
-constexpr std::array<Type, 3> kDecodedTypes{TypeId::kBytea, TypeId::kBytea, TypeId::kBoolean};
+enum DecodedColumn : std::uint8_t { kRows, kLines, kSkipped, kMetEndMarker };
+constexpr std::array<Type, 4> kDecodedTypes{TypeId::kBytea, TypeId::kBytea, TypeId::kBigint,
+                                            TypeId::kBoolean};
 
 std::string_view as_text(std::span<const std::byte> bytes) {
     return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
@@ -61,9 +62,11 @@ public:
         while (has_more_ && rows_.bytes().size() + lines_.span().size_bytes() < kMostHeldRowBytes)
             has_more_ = decoder_.decode(rows_, lines_);
 
-        for (const DecodedColumn column : {kRows, kLines, kMetEndMarker}) output_.fill(column).reset(1);
+        for (const DecodedColumn column : {kRows, kLines, kSkipped, kMetEndMarker})
+            output_.fill(column).reset(1);
         *output_.fill(kRows).data<std::string_view>() = as_text(rows_.bytes());
         *output_.fill(kLines).data<std::string_view>() = as_text(std::as_bytes(lines_.span()));
+        *output_.fill(kSkipped).data<std::int64_t>() = static_cast<std::int64_t>(decoder_.take_skipped());
         *output_.fill(kMetEndMarker).data<std::int64_t>() = decoder_.met_end_marker();
         output_.set_filled(1);
         return &output_;
@@ -131,6 +134,7 @@ public:
         const auto bytes_of = [&](DecodedColumn column) {
             return std::as_bytes(std::span(decoded.column(column).data<std::string_view>()[which]));
         };
+        skipped += decoded.column(kSkipped).data<std::int64_t>()[which];
         count_ = 0;
         try {
             for (std::span<const std::byte> rows = bytes_of(kRows); !rows.empty();) rows = insert_some(rows);
@@ -142,6 +146,8 @@ public:
     }
 
     TableWriter writer;
+    /// The records that ON_ERROR has left out.
+    std::int64_t skipped = 0;
 
 private:
     /// Returns the rest.
@@ -178,7 +184,7 @@ std::uint64_t load_input(const statement::CopyFrom& statement, File* file, Decod
         bytes_read += got;
         return got;
     };
-    if (file != nullptr) source = decompressed(std::move(source), scope.memory);
+    source = decompressed(std::move(source), scope.memory);
     SharedChunks chunks({decoded_to_utf8(std::move(source), statement.options.encoding),
                          dialect_of(statement.options).cutter(), scope.memory, kLoadChunkBytes});
 
@@ -229,6 +235,11 @@ std::uint64_t copy_rows_in(const statement::CopyFrom& statement, WriteTransactio
         }
     }
     inserter.writer.finish();
+    if (inserter.skipped > 0) {
+        scope.handlers->notify("NOTICE",
+                               fmt::format("{} {} skipped due to data type incompatibility", inserter.skipped,
+                                           inserter.skipped == 1 ? "row was" : "rows were"));
+    }
     refresh_statistics(statement.table->name, transaction, scope);
     return rows;
 }

@@ -42,9 +42,10 @@ bool RecordDecoder::decode(PackedRows& rows, Array<std::uint64_t>& lines) {
     for (const FieldDecoder& field : fields_) field.values->reset(most);
 
     std::size_t count = 0;
-    for (std::span<const CsvField> record; count < most && !(record = next_record()).empty(); ++count) {
-        decode_record(record, count);
+    for (std::span<const CsvField> record; count < most && !(record = next_record()).empty();) {
+        if (!decode_record(record, count)) continue;
         lines.push_back(parser_.line());
+        ++count;
     }
     if (count == 0) return false;
 
@@ -78,7 +79,7 @@ void RecordDecoder::change_line_end() {
         parser_.line());
 }
 
-void RecordDecoder::decode_record(std::span<const CsvField> record, std::size_t row) {
+bool RecordDecoder::decode_record(std::span<const CsvField> record, std::size_t row) {
     const std::vector<TableColumn>& columns = statement_.table->columns;
     if (record.size() != fields_.size()) [[unlikely]] {
         const std::string message =
@@ -101,9 +102,18 @@ void RecordDecoder::decode_record(std::span<const CsvField> record, std::size_t 
             if (!is_valid_utf8_ || (field.quoted && !statement_.options.csv)) require_utf8(field.text);
             decoder.parse(field.text, *decoder.values, row, arena_, zone_);
         }
+        return true;
     } catch (const Error& error) {
-        fail_on_line(error, parser_.line(), columns[fields_[i].column].name);
+        const bool is_about_value =
+            error.sqlstate().starts_with("22") && error.sqlstate() != sqlstate::kCharacterNotInRepertoire;
+        if (!statement_.options.ignores_errors || !is_about_value)
+            fail_on_line(error, parser_.line(), columns[fields_[i].column].name);
     }
+    for (const FieldDecoder& field : fields_) {
+        if (field.values->may_have_nulls()) field.values->null_flags()[row] = false;
+    }
+    ++skipped_;
+    return false;
 }
 
 void RecordDecoder::check_header(std::span<const CsvField> record) const {

@@ -18,6 +18,8 @@ public:
     bool decode(PackedRows& rows, Array<std::uint64_t>& lines);
     /// Whether the text format's end marker was met, after which nothing is data.
     bool met_end_marker() const { return met_end_marker_; }
+    /// How many records ON_ERROR has left out since the last call.
+    std::size_t take_skipped() { return std::exchange(skipped_, 0); }
 
     /// Throws the error again, saying where in the input it arose.
     [[noreturn]] void fail_on_line(const Error& error, std::uint64_t line,
@@ -36,7 +38,8 @@ private:
     std::span<const CsvField> next_record();
     void change_line_end();
     void check_header(std::span<const CsvField> record) const;
-    void decode_record(std::span<const CsvField> record, std::size_t row);
+    /// False if the record is left out.
+    bool decode_record(std::span<const CsvField> record, std::size_t row);
 
     const statement::CopyFrom& statement_;
     const TimeZone& zone_;
@@ -49,6 +52,7 @@ private:
     Evaluator defaults_;
     /// As CsvParser::line_end(), of the records so far.
     char line_end_ = 0;
+    std::size_t skipped_ = 0;
     bool is_at_header_ = false;
     bool is_valid_utf8_ = false;
     bool met_end_marker_ = false;

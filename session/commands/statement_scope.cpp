@@ -7,9 +7,10 @@
 namespace sortie::engine {
 
 void StatementScope::keep_sampled_types() {
-    if (sampled_files != nullptr && sampled_files->has_doubts())
+    if (sampled_files == nullptr) return;
+    if (sampled_files->has_doubts())
         fail(sqlstate::kDataException, "a file's sample has misled about its types");
-    sampled_files = nullptr;
+    std::exchange(sampled_files, nullptr)->set_on_trial(false);
 }
 
 SealingMeans StatementScope::sealing() {

@@ -1,6 +1,7 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/failure.hpp"
 #include "tests/support/rows.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace sortie::testing {
 
@@ -65,6 +66,26 @@ TEST_CASE("in a transaction, appenders and statements take turns") {
     CHECK(a.finish() + b.finish() == 8000);
     transaction.commit();
     CHECK(connection.query("SELECT count(*) FROM a JOIN b ON a.i = -b.i").value<int>() == 4000);
+    CHECK(connection.check_integrity().empty());
+}
+
+TEST_CASE("a statement that starts again undoes none of an unfinished appender's rows") {
+    std::string text = "n,pad\n";
+    for (int i = 0; i < 3000; ++i) text += "1," + std::string(1000, 'x') + '\n';
+    const Scratch folder;
+    const std::string path = folder.write("late.csv", text + "0.5,x\n");
+
+    Connection connection = Database().connect();
+    connection.execute("CREATE TABLE t (n numeric)");
+    Transaction transaction = connection.transaction();
+    Appender rows = connection.appender("t");
+    for (int i = 1; i <= 5000; ++i) {
+        rows.append(10);
+        if (i == 1 || i == 2500) connection.execute("INSERT INTO t SELECT n FROM '" + path + "'");
+    }
+    CHECK(rows.finish() == 5000);
+    transaction.commit();
+    CHECK(rows_of(connection, "SELECT count(*), sum(n) FROM t") == std::vector<std::string>{"11002|56001.0"});
     CHECK(connection.check_integrity().empty());
 }
 

@@ -232,3 +232,48 @@ TEST_CASE("ORDER BY agrees with a naive sort of rows that arrive in some key's o
         for (int query = 0; query < 12; ++query) check_random_order(connection, table, random);
     }
 }
+
+TEST_CASE("a sort's short cuts hold when one row breaks the pattern") {
+    sortie::Connection connection = sortie::Database().connect();
+    const auto is_sorted = [&](const std::string& rows, const std::string& keys) {
+        connection.execute("CREATE TABLE t AS SELECT " + rows + " FROM generate_series(1, 70000) i");
+        connection.execute("CREATE TABLE s AS SELECT * FROM t ORDER BY " + keys);
+        const auto misplaced = connection
+                                   .query(fmt::format("SELECT count(*) FROM (SELECT a, b, c, lag(a) OVER () "
+                                                      "x, lag(b) OVER () y, lag(c) OVER () z FROM s) "
+                                                      "pairs WHERE (x, y, z) > ({})",
+                                                      keys))
+                                   .value<int>();
+        connection.execute("DROP TABLE t; DROP TABLE s");
+        return misplaced == 0;
+    };
+    for (const int odd : {0, 2, 32768, 32769, 70000}) {
+        CAPTURE(odd);
+        CHECK(
+            is_sorted(fmt::format("i % 3 a, CASE i WHEN {} THEN -1 ELSE i / 9 END b, i c", odd), "a, b, c"));
+        CHECK(is_sorted(
+            fmt::format("CASE i WHEN {} THEN 'shared by z' ELSE 'shared by nearly all ' || i % 999 END a, "
+                        "i % 7 b, -i c",
+                        odd),
+            "a, b, c"));
+    }
+}
+
+TEST_CASE("a large sort keeps the numerics that it shortens") {
+    sortie::Connection connection = sortie::Database().connect();
+    connection.execute(R"(
+        CREATE TABLE t (i int, a numeric(9,2), b numeric(18,0), c numeric(19,1), d numeric(8,-3), e numeric(2,5));
+        INSERT INTO t SELECT i, i * 0.25, -i, i, i * 1000, 0.00012 FROM generate_series(1, 400000) i;
+        INSERT INTO t VALUES (-1, -9999999.99, 999999999999999999, 999999999999999999.9, 99999999000, 0),
+                             (-2, 'NaN', 'NaN', 'NaN', 'NaN', 'NaN'), (-3, NULL, NULL, NULL, NULL, NULL);
+        SET threads = 2)");
+    const std::string digest =
+        "SELECT count(*), sum(('0x' || left(md5(concat_ws('|', i, a, b, c, d, e)), 7))::int) FROM ";
+    for (const std::string memory : {"256MB", "4MB"}) {
+        connection.execute("SET work_mem = '" + memory +
+                           "'; CREATE TABLE s AS SELECT * FROM t ORDER BY i % 1000");
+        CHECK(sortie::testing::rows_of(connection, digest + "s") ==
+              sortie::testing::rows_of(connection, digest + "t"));
+        connection.execute("DROP TABLE s");
+    }
+}

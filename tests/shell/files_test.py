@@ -90,6 +90,46 @@ class FilesTest(ShellCase):
         self.write("f.csv", LONG + "many,,x\n")
         self.assert_fails("SELECT sum(n) FROM 'f.csv'", "line 2202", '"many"', "types =>")
 
+    def test_a_statement_may_rely_on_a_late_value(self) -> None:
+        self.write("f.csv", LONG + "x,,x\n")
+        self.write("f.json", f'{{"n": 1, "pad": "{"x" * 1000}"}}\n' * 2200 + '{"n": "x"}\n')
+        for test in ("n = 'x'", "n IN ('x', 'y')", "n LIKE 'x%'", "upper(n) = 'X'"):
+            for file in ("f.csv", "f.json"):
+                self.assertEqual(self.rows(f"SELECT n FROM '{file}' WHERE {test}"), ["x"])
+            self.assert_fails(f"SELECT n FROM '-' WHERE {test}", "types =>", stdin=LONG + "x,,x\n")
+        self.write("f.csv", LONG.replace(",,", ",1,") + "x,1,x\n")
+        self.assertEqual(self.rows("SELECT n FROM 'f.csv' WHERE n = 'x'"), ["x"])
+        self.assertEqual(self.rows("PREPARE p AS SELECT n FROM 'f.csv' WHERE n = $1; EXECUTE p('x')"), ["x"])
+        self.assert_fails("SELECT n FROM 'f.csv' WHERE rare = 'x'", "invalid input syntax for type bigint")
+
+    def test_numbers_widen_across_files_as_inside_one(self) -> None:
+        for kind, text in (("csv", "n\n{}\n"), ("json", '{{"n": {}}}\n')):
+            self.write(f"b.{kind}", text.format("1.5e3"))
+            for whole, rows in (("7", ["7", "1500"]), ("9007199254740993", ["9007199254740993", "1.5e3"])):
+                self.write(f"a.{kind}", text.format(whole))
+                self.assertEqual(self.rows(f"SELECT n FROM '*.{kind}'"), rows)
+
+    def test_copy_decompresses_standard_input(self) -> None:
+        script = "CREATE TABLE t (n int); COPY t FROM STDIN (FORMAT csv); SELECT sum(n) FROM t"
+        packed = gzip.compress("".join(f"{n}\n" for n in range(100000)).encode())
+        done = subprocess.run([SHELL, "-qAt", "-c", script], input=packed, capture_output=True, check=False)
+        self.assertEqual((done.stdout, done.stderr), (b"4999950000\n", b""))
+
+    def test_copy_can_ignore_values_that_do_not_fit(self) -> None:
+        data = ",x\n1,2\n99999999999,3\n4,\n" * 40000
+        self.write("f.csv", data)
+        self.write("f.json", '{"a": "x"}\n{"a": 1}\n')
+        script = "SET force_parallel = on; CREATE TABLE t (a int, b int); COPY t FROM {} (FORMAT {}, ON_ERROR {}); "
+        script += "SELECT count(*), count(a), sum(b) FROM t"
+        for source in ("STDIN", "'f.csv'"):
+            done = self.shell("-qAt", "-c", script.format(source, "csv", "ignore"), stdin=data)
+            self.assertEqual(done.stdout, "80000|80000|80000\n")
+            self.assertEqual(done.stderr, "NOTICE:  80000 rows were skipped due to data type incompatibility\n")
+        self.assertEqual(self.rows(script.format("'f.json'", "json", "ignore")), ["1|1|∅"])
+        self.assert_fails(script.format("STDIN", "csv", "ignore"), "missing data", stdin="1\n")
+        self.assert_fails(script.format("'f.csv'", "csv", "stop"), "line 1, column b")
+        self.assert_fails(script.format("'f.csv'", "csv", "maybe"), "not recognized")
+
     def test_a_view_finds_its_columns_by_name(self) -> None:
         self.write("b.json", '{"id":1,"Amount":500}\n')
         self.shell("-q", "db", "-c", "CREATE VIEW v AS SELECT * FROM '*.json'")

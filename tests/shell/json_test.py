@@ -10,6 +10,8 @@ RECORDS = [
     {"price": 2.5, "id": 2, "ok": True, "tags": 7, "at": None},
 ]
 LINES = "".join(json.dumps(record) + "\n" for record in RECORDS)
+# More than is sampled.
+LONG = f'{{"n": 1, "pad": "{"x" * 1000}"}}\n' * 2200
 
 
 class JsonTest(ShellCase):
@@ -33,7 +35,7 @@ class JsonTest(ShellCase):
         self.assertEqual(self.rows("SELECT * FROM 'f.json'"), ["1|007|9007199254740993", "x|8|1e3"])
 
     def test_late_keys_and_values_are_found(self) -> None:
-        self.write("f.json", f'{{"n": 1, "pad": "{"x" * 1000}"}}\n' * 2200 + '{"n": 0.5, "late": [1]}\n')
+        self.write("f.json", LONG + '{"n": 0.5, "late": [1]}\n')
         self.assertEqual(self.rows("SELECT sum(n) FROM 'f.json'; SELECT count(late) FROM 'f.json'"), ["2200.5", "1"])
         self.assertEqual(self.rows("SELECT * FROM 'f.json' WHERE pad IS NULL"), ["0.5|∅|[1]"])
 
@@ -46,6 +48,52 @@ class JsonTest(ShellCase):
         self.assert_fails("SELECT * FROM 'f.json'", "never closed")
         self.write("f.json", '{"n": ' + "[" * 5000 + "]" * 5000 + "}")
         self.assert_fails("SELECT * FROM 'f.json'", "line 1", "deep")
+
+    def test_numbers_are_checked(self) -> None:
+        for number in ("01", "-01", "1.", "1.e3", "-.5", "1x2", "1e", "1e+-2", "1.2.3", "--1", "0x10", "1_000"):
+            self.write("f.json", f'{{"n": 1}}\n{{"n": {number}}}\n')
+            self.assert_fails("SELECT count(*) FROM 'f.json'", "line 2", "not valid JSON")
+        self.write("f.json", "".join(f'{{"n": {number}}}\n' for number in ("0", "-0", "0.5", "10", "1E+2", "-1e-01")))
+        self.assertEqual(self.rows("SELECT sum(n) FROM 'f.json'"), ["110.4"])
+
+    def test_a_late_key_that_is_read_gives_no_notice(self) -> None:
+        self.write("f.json", LONG + '{"n": 2, "late": 7}\n')
+        for sql in ("SELECT * FROM 'f.json' ORDER BY n DESC LIMIT 1", "CREATE TABLE t AS SELECT * FROM 'f.json'"):
+            self.assertEqual(self.shell("-c", sql).stderr, "")
+        self.assertEqual(self.shell("-c", "SELECT * FROM 'f.json'").stderr.count('has the key "late"'), 1)
+
+    def test_a_late_key_moves_no_column_of_an_insert(self) -> None:
+        self.write("a.json", LONG + '{"late": 7}\n')
+        self.write("b.json", '{"m": 5}\n')
+        script = "CREATE TABLE t (n int, pad text, m {}, late int); INSERT INTO t SELECT * FROM {}; SELECT {} FROM t"
+        self.assertEqual(self.rows(script.format("int", "'*.json'", "sum(m), sum(late)")), ["5|7"])
+        declared = "read_json('a.json', types => 'm int')"
+        self.assertEqual(self.rows(script.format("int", declared, "sum(m), sum(late)")), ["∅|7"])
+        for source in ("read_json('a.json', filename => true)", "'a.json', (VALUES ('a.json')) v"):
+            done = self.shell(
+                "-qAt", "-c", script.format("text", source, "DISTINCT m").replace("late int", "late text")
+            )
+            self.assertEqual(done.stdout, "a.json\n")
+            self.assertIn('has the key "late"', done.stderr)
+
+    def test_a_load_never_puts_null_for_a_default(self) -> None:
+        self.write("a.json", '{"n": 1}\n')
+        self.write("b.json", '{"n": 2, "m": 3}\n')
+        self.write("c.json", '{"n": 4}\n')
+        script = "CREATE TABLE t (n int, m int {}); COPY t FROM '{}.json' (FORMAT json); SELECT sum(m) FROM t"
+        self.assert_fails(script.format("DEFAULT 10", "[ab]"), '"m" has a default', "b.json has it")
+        self.assert_fails(script.format("DEFAULT 10", "[bc]"), '"m" has a default', "c.json lacks it")
+        self.assertEqual(self.rows(script.format("DEFAULT 10", "[ac]")), ["20"])
+        self.assertEqual(self.rows(script.format("", "*")), ["3"])
+        self.write("c.json", '{"n": 1}\n' * 300000 + '{"m": 4}\n')
+        self.assertEqual(self.rows(script.format("DEFAULT 10", "[bc]")), ["7"])
+
+    def test_the_shell_prints_arrays_as_arrays(self) -> None:
+        query = r"""SELECT ARRAY[1.5, NULL, 'NaN']::numeric(3,1)[] AS n, ARRAY['NULL', NULL, '', 'a,"\}', '1'] AS t,
+            '{}'::int[] AS e, NULL::int[] AS u, ARRAY[true, false] AS b, ARRAY['{"a": [1]}'::jsonb, 'null'] AS j"""
+        texts = ["NULL", None, "", 'a,"\\}', "1"]
+        row = {"n": [1.5, None, "NaN"], "t": texts, "e": [], "u": None, "b": [True, False], "j": [{"a": [1]}, None]}
+        self.assertEqual(json.loads(self.shell("--json", "-c", query).stdout), [row])
 
     def test_copy_out_and_in(self) -> None:
         script = """CREATE TABLE t (n int, word text, list int[], day date, doc jsonb);
