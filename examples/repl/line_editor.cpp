@@ -90,9 +90,14 @@ char** LineEditor::complete(const char* word, int start, int) {
         std::string_view(rl_line_buffer).substr(0, static_cast<std::size_t>(start));
     const bool is_quoted = std::ranges::count(before, '\'') % 2 == 1;
     rl_completion_append_character = is_quoted ? 0 : int{' '};
-    // Where we offer nothing, libedit offers the names of files.
-    if (is_quoted || ends_with_word(before, {"\\i", "\\ir", "\\o"})) return nullptr;
     rl_attempted_completion_over = 1;
+    if (is_quoted || ends_with_word(before, {"\\i", "\\ir", "\\o"})) {
+        char** paths = rl_completion_matches(word, rl_filename_completion_function);
+        if (std::error_code unreadable;
+            paths != nullptr && std::filesystem::is_directory(paths[0], unreadable))
+            rl_completion_append_character = '/';
+        return paths;
+    }
     try {
         matches = the_editor->completions(before, word);
     } catch (const sortie::Error&) {

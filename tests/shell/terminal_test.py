@@ -91,6 +91,9 @@ class TerminalTest(ShellCase):
         terminal.enter('CREATE TABLE measurements AS SELECT 21 AS temperature, 5 AS "Wind Speed";')
         self.assertRegex(terminal.enter("SEL\ttempe\t+ m.tempe\tFROM meas\tm;"), r" 42\n\(1 row\)")
         self.assertRegex(terminal.enter("SELECT * FROM 'harv\t';"), r" 77\n\(1 row\)")
+        (self.folder / "orchard").mkdir()
+        self.write("orchard/pears.csv", "n\n78\n")
+        self.assertRegex(terminal.enter("SELECT * FROM 'orch\tpe\t';"), r" 78\n\(1 row\)")
         self.assertIn("Timing is on.", terminal.enter("\\tim\t"))
 
     def test_functions_and_the_columns_of_a_file_are_completed(self) -> None:
