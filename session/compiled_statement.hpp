@@ -37,7 +37,7 @@ struct CompiledStatement {
 /// The columns of a result.
 /// A statement may fail to bind only because a file's sample lacks a column, or gives it too narrow a type.
 /// True if the next binding will have larger samples. For a pipe it throws the error with a hint instead.
-bool take_wider_types(const Error& error, StatementFiles& files);
+[[gnu::cold]] bool take_wider_types(const Error& error, StatementFiles& files);
 
 std::vector<Column> describe_columns(const statement::Select& select);
 

@@ -165,7 +165,7 @@ void FileSet::require_defaults_alike(std::span<const FileColumn> columns, const 
 }
 
 // Columns that only a whole sample shows come last, so that * means what the user has seen, and then more.
-[[gnu::cold]] void FileSet::keep_order_of(const std::vector<std::string>& names) {
+void FileSet::keep_order_of(const std::vector<std::string>& names) {
     auto placed = columns_.begin();
     for (const std::string& name : names) {
         auto found = std::ranges::find(placed, columns_.end(), name, &Column::name);

@@ -69,8 +69,9 @@ private:
     std::shared_ptr<FileTable> describe(InputFile& input, const DescribeRequest& request) const;
     void add_file(const std::string& path, Context& context, const Interrupt& interrupt);
     void add_columns(std::span<const FileColumn> columns);
-    void require_defaults_alike(std::span<const FileColumn> columns, const std::string& path) const;
-    void keep_order_of(const std::vector<std::string>& names);
+    [[gnu::cold]] void require_defaults_alike(std::span<const FileColumn> columns,
+                                              const std::string& path) const;
+    [[gnu::cold]] void keep_order_of(const std::vector<std::string>& names);
     void add_folder_columns();
     void settle_types();
     /// For each of a file's columns, its place in the set; absent for a new one.

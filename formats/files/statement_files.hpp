@@ -38,9 +38,9 @@ public:
     };
     /// A scan's columns were worked out from a part of its files.
     void note_sample(const std::string& scan, Sample sample);
-    std::vector<std::string> sampled_names(const std::string& scan) const;
+    [[gnu::cold]] std::vector<std::string> sampled_names(const std::string& scan) const;
     /// For a statement that could not be bound: doubts the samples that a larger one could replace.
-    void doubt_samples(bool only_with_gaps);
+    [[gnu::cold]] void doubt_samples(bool only_with_gaps);
     bool has_sampled_pipe() const;
 
     /// False for a notice that an earlier scan or start has given.
