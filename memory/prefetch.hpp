@@ -14,8 +14,8 @@ inline constexpr std::size_t kCachedBytes = std::size_t{2} << 20;
 /// as many misses at once as the first.
 inline void prefetch(const void* address) {
     __builtin_prefetch(address, 0, 2);
-    asm volatile(
-        "");  // or g++ finds that a function which only prefetches has no effect, and drops its calls
+    // To GCC a function that only prefetches has no effect, and it drops the calls that it has not inlined.
+    asm volatile("");
 }
 
 /// The same for up to three lines that hold about `bytes` from `start`.

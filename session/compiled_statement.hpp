@@ -44,4 +44,8 @@ BoundStatement bind_in_session(const ParsedStatement& parsed, std::shared_ptr<St
                                const Catalog& catalog, std::span<const Type> hints, Session& session,
                                PlanningMeter& meter, bool is_named = false, ParameterTexts texts = {});
 
+/// A statement may fail to bind only because a file's sample lacks a column, or gives it too narrow a type.
+/// True if the next binding will have larger samples. For a pipe it throws the error with a hint instead.
+[[gnu::cold]] bool take_wider_types(const Error& error, StatementFiles& files);
+
 }  // namespace sortie::engine
