@@ -12,6 +12,13 @@
 namespace sortie::engine {
 namespace {
 
+/// Removes and returns the rows before `end`.
+Selection take_before(Selection& rows, RowIndex end) {
+    std::size_t count = 0;
+    while (count < rows.size() && rows[count] < end) ++count;
+    return std::exchange(rows, rows.subspan(count)).first(count);
+}
+
 /// Gives a state of aggregate_states.hpp its loops.
 template <class State>
 class AccumulatorOf final : public Accumulator {
@@ -62,6 +69,27 @@ public:
         set_result(*reinterpret_cast<const State*>(state), out, row);
         if (out.type().form() == Form::kBytes && !out.is_null(row))
             out.data<std::string_view>()[row] = copy_to(arena, out.data<std::string_view>()[row]);
+    }
+
+    void add_and_finish(std::byte* state, Arguments args, Selection rows, Selection ends, Vector& out,
+                        std::size_t row, GenerationContext& arena) const override {
+        // Only where a state is so small that the calls would take longer than its arithmetic.
+        if constexpr (std::is_trivially_copyable_v<State> && sizeof(State) <= 2 * sizeof(Int128) &&
+                      requires { &State::add; }) {
+            State local = at(state);
+            const auto* values = args[0]->data<typename State::Input>();
+            const bool* nulls = args[0]->nulls();
+            const RowIndex* next = rows.data();
+            for (const RowIndex end : ends) {
+                for (; next != rows.data() + rows.size() && *next < end; ++next) {
+                    if (nulls == nullptr || !nulls[*next]) local.add(values[*next], call_);
+                }
+                set_result(local, out, row++);
+            }
+            at(state) = local;
+        } else {
+            Accumulator::add_and_finish(state, args, rows, ends, out, row, arena);
+        }
     }
 
     void start_each(std::span<std::byte* const> states, std::size_t offset,
@@ -158,6 +186,18 @@ std::unique_ptr<Accumulator> sum_accumulator(states::Signature call, Type result
 }
 
 }  // namespace
+
+void Accumulator::add_and_finish(std::byte* state, Arguments args, Selection rows, Selection ends,
+                                 Vector& out, std::size_t row, GenerationContext& arena) const {
+    for (std::size_t i = 0; i < ends.size(); ++i) {
+        if (i > 0 && ends[i] == ends[i - 1]) {
+            out.set(row + i, out, row + i - 1);
+            continue;
+        }
+        add(state, args, take_before(rows, ends[i]));
+        finish(state, out, row + i, arena);
+    }
+}
 
 std::unique_ptr<Accumulator> make_accumulator(const AggregateCall& call, const Environment& environment) {
     const ColumnList& columns = environment.columns;

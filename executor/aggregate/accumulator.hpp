@@ -34,6 +34,10 @@ public:
     virtual void finish(const std::byte* state, Vector& out, std::size_t row,
                         GenerationContext& arena) const = 0;
 
+    /// Running totals: adds `rows`, and sets out[row + i] when those before position ends[i] are in.
+    virtual void add_and_finish(std::byte* state, Arguments args, Selection rows, Selection ends, Vector& out,
+                                std::size_t row, GenerationContext& arena) const;
+
     // The same for many groups at once. The state of a row's group is at states[row] + offset.
 
     virtual void start_each(std::span<std::byte* const> states, std::size_t offset,
@@ -68,6 +72,10 @@ public:
 
     void restart();
     void add(Arguments args, Selection rows) { accumulator_.add(bytes_, args, rows); }
+    void add_and_finish(Arguments args, Selection rows, Selection ends, Vector& out, std::size_t row,
+                        GenerationContext& arena) {
+        accumulator_.add_and_finish(bytes_, args, rows, ends, out, row, arena);
+    }
     void combine(const AggregateState& later) { accumulator_.combine(bytes_, later.bytes_); }
     void finish(Vector& out, std::size_t row, GenerationContext& arena) const {
         accumulator_.finish(bytes_, out, row, arena);

@@ -14,6 +14,12 @@ public:
     /// Sets out[row], with bytes from `arena`.
     virtual void compute(const FramePieces& frame, const RowPlace& place, Vector& out, std::size_t row,
                          GenerationContext& arena) = 0;
+    /// For the rows from out[row] on, whose frames begin where the last one did, and end at `ends`. Returns
+    /// how many it has computed, which may be none.
+    virtual std::size_t extend(std::span<const std::size_t> /*ends*/, Vector& /*out*/, std::size_t /*row*/,
+                               GenerationContext& /*arena*/) {
+        return 0;
+    }
     /// After the store has changed.
     virtual void restart() = 0;
     virtual void report(MemoryReport& /*report*/) const {}

@@ -41,6 +41,23 @@ public:
         }
     }
 
+    /// Adds rows from `begin` on, and gives the result at each of `ends` that lies in the same page. Returns
+    /// how many do.
+    std::size_t add_and_finish(std::size_t begin, std::span<const std::size_t> ends, AggregateState& state,
+                               Vector& out, std::size_t row, GenerationContext& arena) {
+        if (!pages_[latest_].cursor.rows().has(begin)) turn_to(begin);
+        const auto& [cursor, feed] = pages_[latest_];
+        const RowRange page = cursor.rows();
+        std::array<RowIndex, kBatchRows> own;
+        std::size_t count = 0;
+        for (; count < ends.size() && ends[count] <= page.end; ++count)
+            own[count] = static_cast<RowIndex>(ends[count] - page.begin);
+        if (count > 0)
+            state.add_and_finish(feed.args(), feed.rows_between(begin - page.begin, own[count - 1]),
+                                 {own.data(), count}, out, row, arena);
+        return count;
+    }
+
     void forget() {
         for (Page& page : pages_) page.cursor.forget();
     }
@@ -89,11 +106,21 @@ public:
                                                                           : start_at(frame.begin);
         }
         entering_.add({std::exchange(tail_rows_.end, frame.end), frame.end}, tail_);
-        if (frame.begin == tail_rows_.begin) return tail_;
+        is_all_tail_ = frame.begin == tail_rows_.begin;
+        if (is_all_tail_) return tail_;
         whole_.restart();
         whole_.combine(suffix_from(frame.begin));
         whole_.combine(tail_);
         return whole_;
+    }
+
+    /// See FrameAggregate::extend.
+    std::size_t extend(std::span<const std::size_t> ends, Vector& out, std::size_t row,
+                       GenerationContext& arena) {
+        if (!is_all_tail_ || ends.front() <= tail_rows_.end) return 0;
+        const std::size_t count = entering_.add_and_finish(tail_rows_.end, ends, tail_, out, row, arena);
+        if (count > 0) tail_rows_.end = ends[count - 1];
+        return count;
     }
 
     void restart() {
@@ -152,6 +179,8 @@ private:
     /// The rows after the pivot.
     RowRange tail_rows_;
     AggregateState tail_;
+    /// The last frame began at the pivot.
+    bool is_all_tail_ = false;
     /// Stacks with the longest suffix on top: one for every `stride_` rows, and one for each row up
     /// to the first of those.
     std::pmr::vector<AggregateState> checkpoints_;
@@ -185,6 +214,11 @@ public:
             whole.combine(last.over(frame.back()));
         }
         whole.finish(out, row, arena);
+    }
+
+    std::size_t extend(std::span<const std::size_t> ends, Vector& out, std::size_t row,
+                       GenerationContext& arena) override {
+        return first_.extend(ends, out, row, arena);
     }
 
     void restart() override {

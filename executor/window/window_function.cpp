@@ -129,10 +129,22 @@ void WindowFunction::over_frames(Batch& current, std::span<const RowPlace> place
     frame_end_.find(places, current, ends.data());
     const bool depends_on_row =
         call_.kind == WindowKind::kNthValue || call_.frame.exclusion != Frame::Exclusion::kNoOthers;
-    for (std::size_t row = 0; row < places.size(); ++row) {
-        if (row > 0 && !depends_on_row && begins[row] == begins[row - 1] && ends[row] == ends[row - 1]) {
-            out.set(row, out, row - 1);
-            continue;
+    for (std::size_t row = 0, same_begin_until = 0; row < places.size(); ++row) {
+        if (row > 0 && !depends_on_row && begins[row] == begins[row - 1]) {
+            if (ends[row] == ends[row - 1]) {
+                out.set(row, out, row - 1);
+                continue;
+            }
+            same_begin_until = std::max(same_begin_until, row);
+            while (same_begin_until < places.size() && begins[same_begin_until] == begins[row])
+                ++same_begin_until;
+            if (const std::size_t done =
+                    aggregate_ ? aggregate_->extend(std::span(ends).first(same_begin_until).subspan(row), out,
+                                                    row, arena)
+                               : 0) {
+                row += done - 1;
+                continue;
+            }
         }
         const FramePieces frame =
             pieces_of({begins[row], std::max(begins[row], ends[row])}, call_.frame.exclusion, places[row]);
