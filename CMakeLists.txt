@@ -26,10 +26,22 @@ target_compile_features(sortie_options INTERFACE cxx_std_20)
 target_include_directories(sortie_options INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(sortie_options INTERFACE Boost::headers fmt::fmt PkgConfig::SORTIE_SYSTEM Threads::Threads)
 
-set(sortie_layers memory types storage formats planner executor session api)
+# What describes, configures or changes a schema never runs for each row, and is compiled as one more layer.
+file(GLOB describing_sources CONFIGURE_DEPENDS
+    api/arrow/arrow_type.cpp api/arrow/stream_source.cpp api/c/database.cpp api/c/listings.cpp api/table_listing.cpp
+    session/explain/*.cpp session/machine.cpp session/partition_check.cpp session/settings.cpp
+    session/commands/creation.cpp session/commands/definitions.cpp session/commands/drop.cpp
+    session/commands/explanation.cpp session/commands/storage_listing.cpp session/commands/vacuum.cpp)
+
+set(sortie_layers memory types storage formats planner executor session api describing)
 set(sortie_objects)
 foreach(layer ${sortie_layers})
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+    if(layer STREQUAL describing)
+        set(sources ${describing_sources})
+    else()
+        file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+        list(REMOVE_ITEM sources ${describing_sources})
+    endif()
     add_library(sortie_${layer} OBJECT ${sources})
     target_link_libraries(sortie_${layer} PRIVATE sortie_options)
     set_target_properties(sortie_${layer} PROPERTIES
@@ -49,17 +61,14 @@ include(cmake/precompile.cmake)
 list(TRANSFORM sortie_layers PREPEND sortie_)
 sortie_precompile(${sortie_layers})
 
-# Planning takes microseconds, and is a third of the code.
-target_compile_options(sortie_planner PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Os>)
-# But g++ would then call even the constructor of a string_view.
-target_compile_options(sortie_planner PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=max-inline-insns-size=12>)
-# g++ 12 takes a small vector's own room for all that it may ever have.
-target_compile_options(sortie_planner PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread>)
-
-# These run once for a connection or a statement, never for a row.
-set_source_files_properties(api/c/arrow.cpp api/c/database.cpp api/c/listings.cpp api/connection.cpp api/table_listing.cpp
-    api/arrow/arrow_type.cpp api/arrow/exported.cpp api/arrow/stream_source.cpp session/partition_check.cpp
-    PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-Os> SKIP_PRECOMPILE_HEADERS ON)
+# These take microseconds, and are over a third of the code.
+foreach(small sortie_planner sortie_describing)
+    target_compile_options(${small} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Os>)
+    # But g++ would then call even the constructor of a string_view.
+    target_compile_options(${small} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=max-inline-insns-size=12>)
+    # g++ 12 takes a small vector's own room for all that it may ever have.
+    target_compile_options(${small} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread>)
+endforeach()
 
 # Only some builds of xxHash can choose their instructions at run time, whichever headers are installed.
 include(CheckSymbolExists)

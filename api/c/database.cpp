@@ -29,7 +29,7 @@ Options options_from(const char* const* list) {
 
 namespace c = sortie::c;
 
-const char* sortie_version() { return SORTIE_VERSION; }
+const char* sortie_version() { return sortie::version().data(); }
 
 size_t sortie_first_statement_length(const char* sql) {
     return sql != nullptr ? sortie::first_statement_length(sql).value_or(0) : 0;
