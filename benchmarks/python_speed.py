@@ -1,0 +1,250 @@
+#!/usr/bin/env python3
+"""Times what Python's users wait for, beside DuckDB, sqlite3, pandas, Polars and Dask.
+
+It runs in the Python that scripts/build-python names, with the package that it built on PYTHONPATH.
+"""
+
+import argparse
+import gc
+import math
+import re
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import dask.dataframe as dd
+import distributed
+import duckdb
+import numpy as np
+import pandas as pd
+import polars as pl
+import report
+from programs import build, output_of
+
+import sortie
+
+THREADS = 2
+Work = Callable[[], Any]
+
+
+def events(rows: int, seed: int = 0) -> pd.DataFrame:
+    random = np.random.default_rng(seed)
+    return pd.DataFrame(
+        {
+            "id": np.arange(rows),
+            "user_id": random.integers(0, 100_000, rows),
+            "amount": random.random(rows) * 1000,
+            "ts": np.datetime64("2024-01-01", "us") + random.integers(0, 365 * 86400 * 10**6, rows),
+            "tag": pd.Series([f"tag-{n:x}" for n in random.integers(0, 2**32, 50_000)]).array.take(
+                random.integers(0, 50_000, rows)
+            ),
+        }
+    )
+
+
+def connections() -> tuple[sortie.Connection, Any]:
+    theirs = duckdb.connect(config={"threads": THREADS})
+    theirs.execute("SET enable_progress_bar = false")
+    return sortie.connect(threads=THREADS, memory_limit="8GB", progress=False), theirs
+
+
+class Benchmark:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.options = options
+
+    def best_times(self, works: list[Work], same: Callable[[Any, Any], bool]) -> list[float]:
+        """They take turns. Each answer of the first round is compared with the first work's."""
+        best, expected = [math.inf] * len(works), None
+        for round_number in range(self.options.rounds):
+            for at, work in enumerate(works):
+                gc.collect()
+                start = time.perf_counter()
+                answer = work()
+                best[at] = min(best[at], time.perf_counter() - start)
+                if round_number == 0 and at == 0:
+                    expected = answer
+                elif round_number == 0 and not same(expected, answer):
+                    sys.exit(f"the answers of engines 0 and {at} differ")
+                del answer
+            expected = None
+        return best
+
+    def sorts(self) -> str:
+        frame = events(self.options.rows)
+        polars_frame = pl.from_pandas(frame)
+        ours, theirs = connections()
+
+        def same(a: Any, b: Any) -> bool:
+            a, b = (each.to_pandas() if isinstance(each, pl.DataFrame) else each for each in (a, b))
+            return all(a[name].equals(b[name].astype(a[name].dtype)) for name in frame)
+
+        def row(keys: list[str], data: Any, form: str, library: Work) -> list[str]:
+            sql = f"SELECT * FROM t ORDER BY {', '.join(keys)}"
+            engines = [lambda db=db: getattr(db.register("t", data).execute(sql), form)() for db in (ours, theirs)]
+            times = self.best_times([*engines, library], same)
+            name = f"{'pandas' if form == 'df' else 'Polars'}, by {', '.join(keys)}"
+            return [name, *map(report.milliseconds, times), *(f"{other / times[0]:.2f}x" for other in times[1:])]
+
+        def rows_for(keys: list[str]) -> Iterator[list[str]]:
+            yield row(keys, frame, "df", lambda: frame.sort_values(keys, ignore_index=True))
+            yield row(keys, polars_frame, "pl", lambda: polars_frame.sort(keys))
+
+        rows = [row for keys in (["amount"], ["user_id", "ts"], ["tag", "id"]) for row in rows_for(keys)]
+        header = ["sortie ms", "DuckDB ms", "the library's own ms", "against DuckDB", "against the library"]
+        return report.table([f"{len(frame):,} rows", *header], sorted(rows, key=lambda row: row[0][0], reverse=True))
+
+    def delivery(self) -> str:
+        frame = events(self.options.rows // 5).drop(columns="ts")
+        ours, theirs = connections()
+        for db in (ours, theirs):
+            db.register("frame", frame).execute("CREATE TABLE t AS SELECT * FROM frame")
+        lite = sqlite3.connect(":memory:")
+        frame.to_sql("t", lite, index=False)
+
+        def last_of(rows: Iterator[object]) -> object:
+            for row in rows:
+                pass
+            return row
+
+        reads: dict[str, Callable[[Any], object]] = {
+            "the first row": lambda cursor: cursor.fetchone(),
+            "fetchall": lambda cursor: cursor.fetchall(),
+            "the last row of a loop": lambda cursor: last_of(
+                iter(cursor) if hasattr(cursor, "__iter__") else iter(cursor.fetchone, None)
+            ),
+        }
+        arrow_reads: dict[str, Callable[[Any], object]] = {
+            "the first Arrow batch": lambda cursor: cursor.to_arrow_reader(2048).read_next_batch().to_pydict(),
+            "an Arrow table": lambda cursor: cursor.to_arrow_table(),
+        }
+
+        def row(query: str, sql: str, name: str, read: Callable[[Any], object]) -> list[str]:
+            def timed(db: Any) -> object:
+                with closing(db.cursor()) as cursor:
+                    return read(cursor.execute(sql))
+
+            engines = [ours, theirs] if name in arrow_reads else [ours, theirs, lite]
+            times = self.best_times([partial(timed, db) for db in engines], lambda a, b: bool(a == b))
+            missing = [""] * (3 - len(times))
+            ratios = [f"{other / times[0]:.2f}x" for other in times[1:]]
+            return [f"{query}: {name}", *map(report.milliseconds, times), *missing, *ratios, *missing]
+
+        queries = {"scan": "SELECT * FROM t", "sort": "SELECT * FROM t ORDER BY amount"}
+        rows = [row(*query, *read) for query in queries.items() for read in (reads | arrow_reads).items()]
+        header = ["sortie ms", "DuckDB ms", "sqlite3 ms", "against DuckDB", "against sqlite3"]
+        return report.table([f"{len(frame):,} rows", *header], rows)
+
+    def inserts(self) -> str:
+        """The rows and tables of embedding.cpp, which times the appender."""
+        letters = "abcdefghijklmnopqrstuvwxyz"
+        rows = [(n, n % 20, n / 4, letters[n % 10 :][:16]) for n in range(1_000_000)]
+
+        def load(connect: Callable[[Path], Any], key: str, sql: str) -> tuple[float, object]:
+            with tempfile.TemporaryDirectory() as folder, closing(connect(Path(folder, "db"))) as db:
+                db.execute(f"CREATE TABLE t (id {key}, kind integer, amount double precision, tag text)")
+                start = time.perf_counter()
+                db.executemany(sql if connect is sortie.connect else sql.replace("$", "?"), rows)
+                db.commit()
+                seconds = time.perf_counter() - start
+                return seconds, db.execute(
+                    "SELECT count(*), sum(id), sum(kind), sum(amount), max(tag) FROM t"
+                ).fetchall()
+
+        def row(name: str, keys: tuple[str, str], sql: str, appender_row: str) -> list[str]:
+            engines: list[tuple[Any, str]] = [(sortie.connect, keys[0]), (sqlite3.connect, keys[1])]
+            rounds = [[load(*engine, sql) for engine in engines] for _ in range(self.options.rounds)]
+            if any(ours[1] != theirs[1] for ours, theirs in rounds):
+                sys.exit(f"the answers differ: {name}")
+            ours, theirs = (min(seconds for seconds, _ in own) * 1e9 / len(rows) for own in zip(*rounds))
+            appender = float(re.findall(rf"{appender_row}, ns a row \| ([\d.e+]+)", figures)[0])
+            ratios = [f"{other / ours:.2f}x" for other in (appender, theirs)]
+            return [name, *(f"{each:,.0f}" for each in (ours, appender, theirs)), *ratios]
+
+        if self.options.embedding:
+            figures = subprocess.check_output(self.options.embedding, text=True)
+        else:
+            build("benchmark_embedding")
+            figures = output_of("embedding")
+        insert = "INSERT INTO t VALUES ($1, $2, $3, $4)"
+        keyed = ("bigint PRIMARY KEY", "integer PRIMARY KEY")
+        header = ["executemany", "C++ appender", "sqlite3", "against the appender", "against sqlite3"]
+        return report.table(
+            ["ns a row", *header],
+            [
+                row("INSERT", ("bigint", "bigint"), insert, "prepared inserts"),
+                row("with a primary key", keyed, insert, "a primary key"),
+                row("and ON CONFLICT, so prepared", keyed, f"{insert} ON CONFLICT DO NOTHING", "a primary key"),
+            ],
+        )
+
+    def dask(self) -> str:
+        partitions = 8
+        size = self.options.rows * 2 // partitions
+
+        def row(groups: int) -> list[str]:
+            def part(seed: int) -> pd.DataFrame:
+                random = np.random.default_rng(seed)
+                return pd.DataFrame({"k": random.integers(0, groups, size), "x": random.random(size)})
+
+            frame = dd.from_map(part, range(partitions), meta=part(0).head(0)).persist()
+            distributed.wait(frame)
+
+            def by_sql(aggregates: str) -> Work:
+                sql = f"SELECT k, {aggregates} FROM t GROUP BY k"
+                return lambda: sortie.dask.query(frame, sql, by=["k"]).compute().set_index("k")
+
+            def quantiles(partition: pd.DataFrame) -> pd.DataFrame:
+                return partition.groupby("k").x.quantile(fractions).unstack().reindex(columns=fractions)
+
+            fractions = [0.5, 0.95, 0.99]
+            percentiles = ", ".join(f"percentile_cont({p}) WITHIN GROUP (ORDER BY x)" for p in fractions)
+            # Dask has a median for groups, but no other percentile.
+            cases = [
+                [by_sql("median(x)"), lambda: frame.groupby("k").x.median().compute().to_frame()],
+                [
+                    by_sql(percentiles),
+                    lambda: frame.shuffle("k", ignore_index=True).map_partitions(quantiles).compute(),
+                ],
+            ]
+            cells = [f"{groups:,}"]
+            for works in cases:
+                ours, theirs = self.best_times(works, lambda a, b: bool(np.allclose(a.sort_index(), b.sort_index())))
+                cells += [report.milliseconds(ours), report.milliseconds(theirs), f"{theirs / ours:.2f}x"]
+            return cells
+
+        local = {
+            "host": "127.0.0.1",
+            "dashboard_address": None,
+            "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
+        }
+        with (
+            distributed.LocalCluster(n_workers=THREADS, threads_per_worker=1, **local) as cluster,
+            cluster.get_client(),
+        ):
+            rows = [row(groups) for groups in (1_000, 1_000_000)]
+        header = ["median: sortie ms", "Dask ms", "faster by", "three percentiles: sortie ms", "Dask ms", "faster by"]
+        return report.table([f"groups in {size * partitions:,} rows", *header], rows)
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (Benchmark.sorts, Benchmark.delivery, Benchmark.inserts, Benchmark.dask)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
+    parser.add_argument("--rows", type=int, default=5_000_000, help="to sort; a fifth are fetched, and Dask has twice")
+    parser.add_argument("--parts", nargs="*", choices=parts, default=list(parts), help="to run")
+    parser.add_argument("--rounds", type=int, default=3, help="of which the best counts")
+    parser.add_argument("--embedding", type=Path, help="a benchmark_embedding that is already built")
+    parser.add_argument("--publish", action="store_true", help="write docs/performance.md")
+    options = parser.parse_args()
+    for part in options.parts:
+        report.show(f"python {part}", parts[part](Benchmark(options)), options.publish)
+
+
+if __name__ == "__main__":
+    main()

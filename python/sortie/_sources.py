@@ -1,0 +1,110 @@
+"""pandas', Polars' and pyarrow's objects as Arrow streams that a query can open any number of times."""
+
+from __future__ import annotations
+
+import sys
+import weakref
+from collections.abc import Iterator, Sized
+from typing import TYPE_CHECKING, Any
+
+from sortie import _frames, _native
+from sortie._cursor import Cursor
+from sortie.errors import error_for
+
+if TYPE_CHECKING:
+    import pandas
+    import pyarrow
+
+# A spent reader looks just like an empty one.
+_spent = weakref.WeakSet[object]()
+_gathered = weakref.WeakKeyDictionary[_native.Rows, Any]()
+
+
+def _is_a(data: object, module: str, name: str) -> bool:
+    """Imports nothing: nobody has an object from a module that is not loaded."""
+    return isinstance(data, getattr(sys.modules.get(module), name, ()))
+
+
+def is_table(data: object) -> bool:
+    return (
+        hasattr(type(data), "__arrow_c_stream__")
+        or _is_a(data, "pandas", "DataFrame")
+        or _is_a(data, "polars", "LazyFrame")
+        or _is_a(data, "pyarrow.dataset", "Dataset")
+        or _is_a(data, "pyarrow.dataset", "Scanner")
+    )
+
+
+def from_pandas(frame: pandas.DataFrame) -> pyarrow.Table:
+    """Its columns, then the levels of its index that have names of their own. NaN is NULL."""
+    import pyarrow
+
+    def column(values: Any) -> Any:
+        try:
+            return pyarrow.array(values, from_pandas=True)
+        except (pyarrow.ArrowException, OverflowError):
+            # Objects of mixed or unknown types must not keep a query from the other columns.
+            return pyarrow.array(values.astype(object).map(str, na_action="ignore"), "string", from_pandas=True)
+
+    named = list(frame.items())
+    for level, name in enumerate(frame.index.names):
+        if name is not None and name not in frame.columns:
+            named.append((name, frame.index.get_level_values(level)))
+    return pyarrow.table([column(values) for _, values in named], _frames.distinct_names(str(n) for n, _ in named))
+
+
+def _read_once(name: str, data: Any) -> pyarrow.RecordBatchReader:
+    """A reader is spent by its first batch, so a statement that fails sooner can be tried again."""
+    import pyarrow
+
+    identity = data._result() if isinstance(data, Cursor) else data
+
+    def require_unspent() -> None:
+        if identity in _spent:
+            hint = "Keep its rows with CREATE TABLE AS, or query a table and not a reader."
+            raise error_for("55000", f'the stream "{name}" was already read', hint)
+
+    def batches() -> Iterator[pyarrow.RecordBatch]:
+        require_unspent()
+        _spent.add(identity)
+        yield from reader
+
+    require_unspent()
+    reader = pyarrow.RecordBatchReader.from_stream(data)
+    return pyarrow.RecordBatchReader.from_batches(reader.schema, batches())
+
+
+def _gather(cursor: Cursor) -> pyarrow.Table:
+    """A connection cannot compute one result from inside another."""
+    rows = cursor._result()
+    if rows not in _gathered:
+        _gathered[rows] = cursor.arrow()
+    return _gathered[rows]
+
+
+class Source:
+    """Calling it gives the capsule of a new stream."""
+
+    def __init__(self, name: str, data: Any, session: _native.Session) -> None:
+        if not is_table(data):
+            raise TypeError(f"cannot query a {type(data).__name__}: it is no DataFrame and has no __arrow_c_stream__")
+        if _is_a(data, "pandas", "DataFrame"):
+            # The columns are shared. While this copy lives, pandas copies one before it writes to it.
+            self._lender = data.copy(deep=False)
+            data = from_pandas(self._lender)
+        elif isinstance(data, Cursor) and data.connection._runner.session is session:
+            data = _gather(data)
+        self._name, self._data = name, data
+        self.rows = len(data) if isinstance(data, Sized) else None
+
+    def __call__(self) -> object:
+        data = self._data
+        if _is_a(data, "polars", "LazyFrame"):
+            data = data.collect_batches(lazy=True) if hasattr(data, "collect_batches") else data.collect()
+        elif _is_a(data, "pyarrow.dataset", "Dataset"):
+            data = data.scanner().to_reader()
+        elif _is_a(data, "pyarrow.dataset", "Scanner"):
+            data = data.to_reader()
+        elif isinstance(data, Iterator):
+            data = _read_once(self._name, data)
+        return data.__arrow_c_stream__()
