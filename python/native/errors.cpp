@@ -14,6 +14,7 @@ nb::object lenient_text(std::string_view text) {
 }
 
 void raise_in_python(const Error& error) {
+    leave_if_exiting();  // the exit itself has cancelled the statement
     const auto* callback_error = dynamic_cast<const CallbackError*>(&error);
     const nb::object exception = errors_module().attr("_from_engine")(
         error.sqlstate(), lenient_text(error.what()), lenient_text(error.hint()), error.position(),

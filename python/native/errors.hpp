@@ -14,7 +14,6 @@ inline constexpr std::string_view kDatetimeOverflow = "22008";
 inline constexpr std::string_view kInvalidCursorState = "24000";
 inline constexpr std::string_view kDatatypeMismatch = "42804";
 inline constexpr std::string_view kUndefinedParameter = "42P02";
-inline constexpr std::string_view kTooLarge = "54000";
 inline constexpr std::string_view kInherited = "55000";
 inline constexpr std::string_view kInUse = "55006";
 inline constexpr std::string_view kCanceled = "57014";

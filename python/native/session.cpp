@@ -141,10 +141,9 @@ void Session::cancel_all() {
         if (session->is_in_turn_) session->cancel();
 }
 
-/// Throws whatever lies behind a cancel, in place of the engine's error.
+/// After Ctrl-C, throws KeyboardInterrupt in place of the engine's error.
 void Session::explain_failure(const CtrlC& ctrl_c) {
     is_cancelled_ = false;  // so that the caller can roll back
-    leave_if_exiting();
     if (!ctrl_c.was_pressed()) return;
     check_signals();
     // A callback has had the first one.

@@ -127,10 +127,7 @@ Argument Arguments::convert(nb::handle value) {
     const nb::handle adapted = lenders_.emplace_back(adapt(value));
     if (const std::optional<Argument> plain = plain_argument(adapted.ptr())) return *plain;
 
-    const std::string_view text = utf8_of(adapted[0].ptr());
-    if (!std::in_range<std::uint32_t>(text.size())) throw Error(kTooLarge, "the value is too long");
-    return TypedText{text.data(), static_cast<std::uint32_t>(text.size()),
-                     static_cast<SqlType>(nb::cast<int>(adapted[1])), nb::cast<bool>(adapted[2])};
+    return TypedText{utf8_of(adapted[0].ptr()), static_cast<SqlType>(nb::cast<int>(adapted[1])), nb::cast<bool>(adapted[2])};
 }
 
 TupleMaker::TupleMaker(const std::vector<Column>& columns) {

@@ -32,6 +32,6 @@ def draw_progress(done: float) -> None:
     """Draws a bar over the last one, and rubs it out at 1."""
     if (screen := _screen()) is None:
         return
-    bar = f"[{'#' * int(done * _BAR_WIDTH):{_BAR_WIDTH}}] {int(done * 100):2}%"
+    bar = f"[{'#' * int(done * _BAR_WIDTH):{_BAR_WIDTH}}] {int(done * 100):3}%"
     screen.write(f"\r{bar}" if done < 1 else f"\r{' ' * len(bar)}\r")
     screen.flush()

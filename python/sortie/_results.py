@@ -58,8 +58,7 @@ class Results:
         rows = self._rows
         if rows is None:
             return self._changed
-        is_known = rows.has_ended or not rows.command_tag.startswith("SELECT")
-        return count_in(rows.command_tag) if is_known else -1
+        return count_in(rows.command_tag) if rows.has_ended else -1
 
     def fetchone(self) -> Row | None:
         return self._result().fetch_one()

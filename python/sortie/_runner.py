@@ -7,8 +7,9 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from sortie import _native, _variables
 from sortie._appending import appendable_table
 from sortie._sources import Source
-from sortie.errors import Error, _place, error_for
+from sortie.errors import Error, QueryCanceled, _place, error_for
 
+_SAVEPOINT = "sortie_python"
 _NO_STATEMENT = re.compile(r"(?:[\s;]|--[^\n]*|/\*.*?\*/)*+", re.DOTALL)
 
 
@@ -93,17 +94,27 @@ class Runner:
     def transaction(self) -> Iterator[None]:
         """A transaction, or inside one a savepoint."""
         is_nested = self.session.in_transaction()
-        self.command("SAVEPOINT sortie_python" if is_nested else "BEGIN")
+        if is_nested:
+            self.command(f"SAVEPOINT {_SAVEPOINT}")
         try:
+            if not is_nested:
+                self.command("BEGIN")
             yield
-            self.command("RELEASE sortie_python") if is_nested else self.commit()
-        except BaseException:
-            if is_nested and self.session.in_transaction():
-                self.command("ROLLBACK TO sortie_python")
-                self.command("RELEASE sortie_python")
+            if is_nested:
+                self.command(f"RELEASE {_SAVEPOINT}")
             else:
-                self.rollback()
+                self.commit()
+        except BaseException:
+            self._undo([f"ROLLBACK TO {_SAVEPOINT}", f"RELEASE {_SAVEPOINT}"] if is_nested else ["ROLLBACK"])
             raise
+
+    def _undo(self, commands: list[str]) -> None:
+        """A cancel that was meant for the work must not leave it half done."""
+        while self.session.in_transaction():
+            with self.session, contextlib.suppress(QueryCanceled):
+                for command in commands:
+                    self.command(command)
+                return
 
     def command(self, sql: str) -> str:
         """Returns its command tag."""
@@ -115,6 +126,4 @@ class Runner:
                 raise error_for("25P02", "the transaction was rolled back, because a statement in it failed")
 
     def rollback(self) -> None:
-        with self.session:
-            if self.session.in_transaction():
-                self.command("ROLLBACK")
+        self._undo(["ROLLBACK"])

@@ -58,7 +58,7 @@ def test_statements_without_rows(db: sortie.Connection) -> None:
     created = db.execute("CREATE TABLE t (n int)")
     assert (created.description, created.rowcount) == (None, -1)
     assert db.execute("INSERT INTO t VALUES (1), (2)").rowcount == 2
-    assert db.execute("UPDATE t SET n = n + 1 RETURNING n").rowcount == 2
+    assert (db.execute("UPDATE t SET n = n + 1 RETURNING n").fetchall(), db.rowcount) == ([(2,), (3,)], 2)
     assert db.execute("DELETE FROM t WHERE n > 9").rowcount == 0
     for cursor in (created, db.cursor()):
         with pytest.raises(sortie.ProgrammingError, match="no result"):

@@ -1,6 +1,7 @@
 """Threads, signals, the collector, fork() and the interpreter's exit."""
 
 import gc
+import itertools
 import pickle
 import threading
 from collections.abc import Callable
@@ -16,13 +17,16 @@ ENDLESS = "SELECT sum(i % 7) FROM generate_series(1, 1e15::bigint) AS g(i)"
 Run = Callable[[str], str]
 
 
-def test_other_threads_run_and_can_interrupt(db: sortie.Connection) -> None:
+@pytest.mark.parametrize("many", [False, True])
+def test_other_threads_run_and_can_interrupt(db: sortie.Connection, many: bool) -> None:
+    db.execute("CREATE TABLE t (n int)")
     with ThreadPoolExecutor() as pool:
-        running = pool.submit(db.execute, ENDLESS)
+        insert = "INSERT INTO t VALUES ($1)"
+        running = pool.submit(db.executemany, insert, itertools.repeat([1])) if many else pool.submit(db.sql, ENDLESS)
         while not running.done():
             db.interrupt()
     assert isinstance(running.exception(), sortie.QueryCanceled)
-    assert db.execute("SELECT 1").fetchall() == [(1,)]
+    assert (db.in_transaction, db.execute("SELECT * FROM t").fetchall()) == (False, [])
 
 
 def test_threads_share_a_connection(db: sortie.Connection) -> None:
@@ -71,7 +75,7 @@ def test_file_is_let_go(tmp_path: Path, ending: str) -> None:
         if ending == "close":
             db.close()
         elif ending == "cycle":
-            db.create_function("f", lambda n: (db, failed, 1 / n)[2], [int], float)
+            db.create_function("f", lambda n: (db, 1 / n)[1], [int], float)
             failed = db.execute("SELECT f(90000 - i) FROM generate_series(1, 90000) AS g(i)")
             with pytest.raises(sortie.OperationalError):
                 failed.fetchall()
