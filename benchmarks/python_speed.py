@@ -6,6 +6,7 @@ It runs in the Python that scripts/build-python names, with the package that it 
 
 import argparse
 import gc
+import logging
 import math
 import re
 import sqlite3
@@ -78,27 +79,30 @@ class Benchmark:
 
     def sorts(self) -> str:
         frame = events(self.options.rows)
-        polars_frame = pl.from_pandas(frame)
+        polars_frame, numbers = pl.from_pandas(frame), frame.drop(columns="tag")
         ours, theirs = connections()
 
         def same(a: Any, b: Any) -> bool:
             a, b = (each.to_pandas() if isinstance(each, pl.DataFrame) else each for each in (a, b))
-            return all(a[name].equals(b[name].astype(a[name].dtype)) for name in frame)
+            return all(a[name].equals(b[name].astype(a[name].dtype)) for name in a)
 
-        def row(keys: list[str], data: Any, form: str, library: Work) -> list[str]:
-            sql = f"SELECT * FROM t ORDER BY {', '.join(keys)}"
-            engines = [lambda db=db: getattr(db.register("t", data).execute(sql), form)() for db in (ours, theirs)]
-            times = self.best_times([*engines, library], same)
-            name = f"{'pandas' if form == 'df' else 'Polars'}, by {', '.join(keys)}"
-            return [name, *map(report.milliseconds, times), *(f"{other / times[0]:.2f}x" for other in times[1:])]
+        def row(name: str, data: Any, keys: list[str]) -> list[str]:
+            is_pandas = isinstance(data, pd.DataFrame)
 
-        def rows_for(keys: list[str]) -> Iterator[list[str]]:
-            yield row(keys, frame, "df", lambda: frame.sort_values(keys, ignore_index=True))
-            yield row(keys, polars_frame, "pl", lambda: polars_frame.sort(keys))
+            def by_sql(db: Any) -> object:
+                result = db.register("t", data).execute(f"SELECT * FROM t ORDER BY {', '.join(keys)}")
+                return result.df() if is_pandas else result.pl()
 
-        rows = [row for keys in (["amount"], ["user_id", "ts"], ["tag", "id"]) for row in rows_for(keys)]
+            library = partial(data.sort_values, keys, ignore_index=True) if is_pandas else partial(data.sort, keys)
+            times = self.best_times([partial(by_sql, ours), partial(by_sql, theirs), library], same)
+            ratios = [f"{other / times[0]:.2f}x" for other in times[1:]]
+            return [f"{name}, by {', '.join(keys)}", *map(report.milliseconds, times), *ratios]
+
+        frames = {"pandas": frame, "pandas without text": numbers, "Polars": polars_frame}
+        orders = [["amount"], ["user_id", "ts"], ["tag", "id"]]
+        rows = [row(name, data, keys) for name, data in frames.items() for keys in orders if keys[0] in data]
         header = ["sortie ms", "DuckDB ms", "the library's own ms", "against DuckDB", "against the library"]
-        return report.table([f"{len(frame):,} rows", *header], sorted(rows, key=lambda row: row[0][0], reverse=True))
+        return report.table([f"{len(frame):,} rows", *header], rows)
 
     def delivery(self) -> str:
         frame = events(self.options.rows // 5).drop(columns="ts")
@@ -234,6 +238,7 @@ class Benchmark:
 
 
 def main() -> None:
+    logging.getLogger("distributed.shuffle").setLevel(logging.ERROR)
     parts = {part.__name__: part for part in (Benchmark.sorts, Benchmark.delivery, Benchmark.inserts, Benchmark.dask)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
     parser.add_argument("--rows", type=int, default=5_000_000, help="to sort; a fifth are fetched, and Dask has twice")

@@ -11,12 +11,23 @@ std::atomic<Session*> listener = nullptr;
 std::atomic<unsigned> presses = 0;
 /// The handler may run on any thread, and its session must outlive it.
 std::atomic<int> running_handlers = 0;
-struct sigaction pythons_action;
+struct sigaction displaced;
 
-void on_ctrl_c(int number) {
+/// Not always Python's own: Polars, for one, puts its handler in front too.
+void pass_on(int number, siginfo_t* details, void* context) {
+    if (displaced.sa_handler == SIG_DFL || displaced.sa_handler == SIG_IGN) {
+        PyErr_SetInterruptEx(number);
+    } else if ((displaced.sa_flags & SA_SIGINFO) != 0) {
+        displaced.sa_sigaction(number, details, context);
+    } else {
+        displaced.sa_handler(number);
+    }
+}
+
+void on_ctrl_c(int number, siginfo_t* details, void* context) {
     ++running_handlers;
     ++presses;
-    PyErr_SetInterruptEx(number);
+    pass_on(number, details, context);
     if (Session* session = listener) session->cancel();
     --running_handlers;
 }
@@ -37,17 +48,18 @@ CtrlC::CtrlC(Session& session) : is_listening_(is_main_thread() && means_keyboar
     outer_ = listener.exchange(&session);
     if (outer_ != nullptr) return;
     struct sigaction ours = {};
-    ours.sa_handler = on_ctrl_c;
-    sigaction(SIGINT, &ours, &pythons_action);
+    ours.sa_sigaction = on_ctrl_c;
+    ours.sa_flags = SA_SIGINFO;
+    sigaction(SIGINT, &ours, &displaced);
 }
 
 CtrlC::~CtrlC() {
     if (!is_listening_) return;
     if (outer_ == nullptr) {
         struct sigaction replaced = {};
-        sigaction(SIGINT, &pythons_action, &replaced);
+        sigaction(SIGINT, &displaced, &replaced);
         // A callback has set another meanwhile.
-        if (replaced.sa_handler != on_ctrl_c) sigaction(SIGINT, &replaced, nullptr);
+        if (replaced.sa_sigaction != on_ctrl_c) sigaction(SIGINT, &replaced, nullptr);
     }
     listener = outer_;
     while (running_handlers > 0) std::this_thread::yield();

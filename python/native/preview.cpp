@@ -12,6 +12,12 @@ std::string type_that_gives(const ArrowSchema& field) {
     return format.starts_with("d:") ? "numeric(" + format.substr(2) + ")" : "double precision";
 }
 
+/// A cast to "character" without a length would cut the text to one.
+std::string type_that_keeps(const Column& column) {
+    if (!column.type_name.starts_with("character")) return column.type_name;
+    return column.type == SqlType::kArray ? "text[]" : "text";
+}
+
 }  // namespace
 
 void Preview::add(const Row& row) {
@@ -22,7 +28,7 @@ void Preview::add(const Row& row) {
 Result Preview::replay(const std::vector<Column>& columns) {
     std::string sql = "SELECT ";
     for (std::size_t i = 0; i < columns.size(); ++i)
-        sql += (i == 0 ? "$" : ", $") + std::to_string(i + 1) + "::" + columns[i].type_name;
+        sql += (i == 0 ? "$" : ", $") + std::to_string(i + 1) + "::" + type_that_keeps(columns[i]);
     if (!reader_) reader_ = Database(Options{.threads = 1}).connect();
     Result row = reader_->run(sql, std::vector<Argument>(rows_.front().begin(), rows_.front().end()));
     rows_.pop_front();

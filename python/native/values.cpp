@@ -24,14 +24,25 @@ std::string_view utf8_of(PyObject* text) {
     return {data, static_cast<std::size_t>(size)};
 }
 
-Date date_of(PyObject* date) {
-    return year(PyDateTime_GET_YEAR(date)) / PyDateTime_GET_MONTH(date) / PyDateTime_GET_DAY(date);
-}
-
-Timestamp timestamp_of(PyObject* moment) {
-    return date_of(moment) + hours(PyDateTime_DATE_GET_HOUR(moment)) +
-           minutes(PyDateTime_DATE_GET_MINUTE(moment)) + seconds(PyDateTime_DATE_GET_SECOND(moment)) +
-           microseconds(PyDateTime_DATE_GET_MICROSECOND(moment));
+/// Of a date or a naive datetime. isoformat() takes ten times as long.
+nb::bytes calendar_text(PyObject* value) {
+    std::array<char, sizeof "0000-00-00 00:00:00.000000"> text{};
+    char* end = text.data();
+    const auto put = [&](int number, int digits, char separator) {
+        for (int at = digits; at-- > 0; number /= 10) end[at] = static_cast<char>('0' + number % 10);
+        end += digits;
+        *end++ = separator;
+    };
+    put(PyDateTime_GET_YEAR(value), 4, '-');
+    put(PyDateTime_GET_MONTH(value), 2, '-');
+    put(PyDateTime_GET_DAY(value), 2, ' ');
+    if (PyDateTime_CheckExact(value)) {
+        put(PyDateTime_DATE_GET_HOUR(value), 2, ':');
+        put(PyDateTime_DATE_GET_MINUTE(value), 2, ':');
+        put(PyDateTime_DATE_GET_SECOND(value), 2, '.');
+        put(PyDateTime_DATE_GET_MICROSECOND(value), 6, ' ');
+    }
+    return nb::bytes(text.data(), static_cast<std::size_t>(end - 1 - text.data()));
 }
 
 /// Only exact types count: a subclass may mean something else, as pandas' NaT does.
@@ -49,9 +60,6 @@ std::optional<Argument> plain_argument(PyObject* value) {
         const auto size = static_cast<std::size_t>(PyBytes_GET_SIZE(value));
         return Argument(std::as_bytes(std::span(PyBytes_AS_STRING(value), size)));
     }
-    if (PyDate_CheckExact(value)) return Argument(date_of(value));
-    if (PyDateTime_CheckExact(value) && PyDateTime_DATE_GET_TZINFO(value) == Py_None)
-        return Argument(timestamp_of(value));
     return std::nullopt;
 }
 
@@ -124,10 +132,20 @@ void Arguments::clear() {
 
 Argument Arguments::convert(nb::handle value) {
     if (const std::optional<Argument> plain = plain_argument(value.ptr())) return *plain;
+    // As text, because a Timestamp is an instant, and these mean a time in the session's zone.
+    const bool is_date = PyDate_CheckExact(value.ptr());
+    if (is_date ||
+        (PyDateTime_CheckExact(value.ptr()) && PyDateTime_DATE_GET_TZINFO(value.ptr()) == Py_None)) {
+        const nb::bytes text = calendar_text(value.ptr());
+        lenders_.push_back(text);
+        return TypedText{{text.c_str(), text.size()}, is_date ? SqlType::kDate : SqlType::kTimestamp};
+    }
+
     const nb::handle adapted = lenders_.emplace_back(adapt(value));
     if (const std::optional<Argument> plain = plain_argument(adapted.ptr())) return *plain;
 
-    return TypedText{utf8_of(adapted[0].ptr()), static_cast<SqlType>(nb::cast<int>(adapted[1])), nb::cast<bool>(adapted[2])};
+    return TypedText{utf8_of(adapted[0].ptr()), static_cast<SqlType>(nb::cast<int>(adapted[1])),
+                     nb::cast<bool>(adapted[2])};
 }
 
 TupleMaker::TupleMaker(const std::vector<Column>& columns) {

@@ -16,6 +16,7 @@ from sortie._runner import Runner
 def connect(
     path: str | os.PathLike[str] | None = None,
     *,
+    database: str | os.PathLike[str] | None = None,
     memory_limit: str | int | None = None,
     threads: int | None = None,
     read_only: bool = False,
@@ -28,7 +29,7 @@ def connect(
 
     `memory_limit` is a number of bytes or a size such as "32MB", and is a quarter of the machine's memory by
     default. Without `file_access`, SQL can name no file and no Python variable. Any other setting can be
-    given by its name, or in `config`.
+    given by its name, or in `config`. `database` is sqlite3's and DuckDB's name for `path`.
     """
     limit = f"{memory_limit}B" if isinstance(memory_limit, int) else memory_limit
     given = {**(config or {}), **settings}
@@ -36,8 +37,8 @@ def connect(
     texts = {
         name: ("on" if value else "off") if isinstance(value, bool) else str(value) for name, value in given.items()
     }
-    database, has_settings = open_database(os.fsdecode(path or ""), read_only, file_access, texts)
-    connection = Connection(database, file_access, progress)
+    opened, has_settings = open_database(os.fsdecode(path or database or ""), read_only, file_access, texts)
+    connection = Connection(opened, file_access, progress)
     for name, text in () if has_settings else texts.items():
         connection._runner.command("""SET "{}" = '{}'""".format(name.replace('"', '""'), text.replace("'", "''")))
     return connection

@@ -88,9 +88,10 @@ _BOX = "margin: 4px 0 4px 12px; padding-left: 8px; border-left: 2px solid #8888"
 
 def _plan_html(lines: list[str]) -> str:
     """Nested boxes that fold, each with a bar for its time if the plan was run."""
-    if lines[0].startswith("["):
-        return f"<pre>{html.escape(lines[0] + ''.join(chr(10) + line for line in lines[1:]))}</pre>"  # FORMAT json
-    longest = max((float(time) for line in lines for time in _TIME.findall(line)), default=0)
+    text = "\n".join(lines)
+    if not text[:1].isalpha():  # JSON, or a plan whose first lines have been read
+        return f"<pre>{html.escape(text)}</pre>"
+    longest = max(map(float, _TIME.findall(text)), default=0)
     parts, open_indents = [], list[int]()
     for line in filter(None, map(_NODE.fullmatch, lines)):
         indent = len(line["indent"])

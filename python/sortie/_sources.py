@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
 import weakref
 from collections.abc import Iterator, Sized
@@ -35,22 +36,34 @@ def is_table(data: object) -> bool:
     )
 
 
+def _column_from_pandas(values: Any) -> pyarrow.Array:
+    """What Arrow has no type for becomes text, so that it keeps no query from the other columns."""
+    import pandas
+    import pyarrow
+
+    if isinstance(values.dtype, pandas.SparseDtype) or values.dtype == "float16":
+        values = values.to_numpy("float32" if values.dtype == "float16" else None)
+    # Arrow would give periods as bare numbers.
+    if not isinstance(values.dtype, pandas.PeriodDtype | pandas.IntervalDtype):
+        with contextlib.suppress(pyarrow.ArrowException, OverflowError):
+            return pyarrow.array(values, from_pandas=True)
+    objects = pandas.Series(values).astype(object)
+    if pandas.api.types.infer_dtype(objects) == "integer":  # past 64 bits
+        with contextlib.suppress(pyarrow.ArrowException):
+            return pyarrow.array(objects, pyarrow.decimal128(38), from_pandas=True)
+    return pyarrow.array(objects.map(str, na_action="ignore"), "string", from_pandas=True)
+
+
 def from_pandas(frame: pandas.DataFrame) -> pyarrow.Table:
     """Its columns, then the levels of its index that have names of their own. NaN is NULL."""
     import pyarrow
-
-    def column(values: Any) -> Any:
-        try:
-            return pyarrow.array(values, from_pandas=True)
-        except (pyarrow.ArrowException, OverflowError):
-            # Objects of mixed or unknown types must not keep a query from the other columns.
-            return pyarrow.array(values.astype(object).map(str, na_action="ignore"), "string", from_pandas=True)
 
     named = list(frame.items())
     for level, name in enumerate(frame.index.names):
         if name is not None and name not in frame.columns:
             named.append((name, frame.index.get_level_values(level)))
-    return pyarrow.table([column(values) for _, values in named], _frames.distinct_names(str(n) for n, _ in named))
+    names = _frames.distinct_names(str(name) for name, _ in named)
+    return pyarrow.table([_column_from_pandas(values) for _, values in named], names)
 
 
 def _read_once(name: str, data: Any) -> pyarrow.RecordBatchReader:
@@ -88,6 +101,8 @@ class Source:
     def __init__(self, name: str, data: Any, session: _native.Session) -> None:
         if not is_table(data):
             raise TypeError(f"cannot query a {type(data).__name__}: it is no DataFrame and has no __arrow_c_stream__")
+        if _is_a(data, "pandas", "Series") or _is_a(data, "polars", "Series"):
+            data = data.to_frame()
         if _is_a(data, "pandas", "DataFrame"):
             # The columns are shared. While this copy lives, pandas copies one before it writes to it.
             self._lender = data.copy(deep=False)

@@ -9,25 +9,22 @@ from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from enum import Enum
 from os import PathLike, fspath
-from typing import Any, NamedTuple
+from typing import Any
 from uuid import UUID
 
 from sortie._types import SqlType, base_name
 from sortie.errors import error_for
 
 Parser = Callable[[str], object]
-
-
-class Typed(NamedTuple):
-    """Counts as the literal 'text'::type."""
-
-    text: str
-    type: SqlType
-    is_array: bool = False
+# A text, its type, and whether it is an array of that type. It counts as the literal 'text'::type.
+Typed = tuple[str, SqlType, bool]
+Writer = Callable[[Any], Typed]
 
 
 def adapt(value: Any) -> object:
     """A Typed, or a value of a type that the extension knows."""
+    if type(value) in _WRITERS:
+        return _WRITERS[type(value)](value)
     value = _unwrapped(value)
     match value:
         case None | bool():
@@ -70,37 +67,53 @@ def _from_numpy_time(value: Any) -> object:
 
 
 def _typed(value: object) -> Typed:
-    match value:
-        case bool():
-            return Typed(str(value), SqlType.BOOLEAN)
-        case int() if -(2**63) <= value < 2**63:
-            return Typed(str(value), SqlType.INTEGER if -(2**31) <= value < 2**31 else SqlType.BIGINT)
-        case int() | Decimal():
-            return Typed(str(Decimal(value)), SqlType.NUMERIC)
-        case float():
-            return Typed(repr(value), SqlType.DOUBLE)
-        case str():
-            return Typed(value, SqlType.TEXT)
-        case bytes() | bytearray() | memoryview():
-            return Typed("\\x" + value.hex(), SqlType.BYTEA)
-        case datetime():
-            kind = SqlType.TIMESTAMP if value.utcoffset() is None else SqlType.TIMESTAMPTZ
-            return Typed(value.isoformat(timespec="microseconds"), kind)
-        case date():
-            return Typed(value.isoformat(), SqlType.DATE)
-        case time() if value.tzinfo is None:
-            return Typed(value.isoformat(), SqlType.TIME)
-        case timedelta():
-            sign = "-" if value.days < 0 else "+"
-            size = abs(timedelta(value.days, value.seconds, value.microseconds))
-            return Typed(f"{sign}{size.days} days {sign}{size.seconds}.{size.microseconds:06} s", SqlType.INTERVAL)
-        case UUID():
-            return Typed(str(value), SqlType.UUID)
-        case dict():
-            return Typed(json.dumps(value, ensure_ascii=False), SqlType.JSONB)
+    for kind in type(value).__mro__:
+        if writer := _WRITERS.get(kind):
+            return writer(value)
     raise error_for("42804", f"no SQL type stands for {value!r:.80}, of type {type(value).__name__}")
 
 
+def _write_int(value: int) -> Typed:
+    if not -(2**63) <= value < 2**63:
+        return str(Decimal(value)), SqlType.NUMERIC, False
+    return str(value), SqlType.INTEGER if -(2**31) <= value < 2**31 else SqlType.BIGINT, False
+
+
+def _write_datetime(value: datetime) -> Typed:
+    kind = SqlType.TIMESTAMP if value.utcoffset() is None else SqlType.TIMESTAMPTZ
+    return value.isoformat("T", "microseconds"), kind, False
+
+
+def _write_time(value: time) -> Typed:
+    if value.tzinfo is not None:
+        raise error_for("0A000", "a time with a time zone is not supported")
+    return value.isoformat(), SqlType.TIME, False
+
+
+def _write_timedelta(value: timedelta) -> Typed:
+    sign = "-" if value.days < 0 else "+"
+    size = abs(timedelta(value.days, value.seconds, value.microseconds))
+    return f"{sign}{size.days} days {sign}{size.seconds}.{size.microseconds:06} s", SqlType.INTERVAL, False
+
+
+def _writer(text_of: Callable[[Any], str], sql_type: SqlType) -> Writer:
+    return lambda value: (text_of(value), sql_type, False)
+
+
+_WRITERS: dict[type, Writer] = {
+    bool: _writer(str, SqlType.BOOLEAN),
+    int: _write_int,
+    float: _writer(float.__repr__, SqlType.DOUBLE),
+    Decimal: _writer(str, SqlType.NUMERIC),
+    str: _writer(str.__str__, SqlType.TEXT),
+    **dict.fromkeys([bytes, bytearray, memoryview], _writer(lambda value: "\\x" + value.hex(), SqlType.BYTEA)),
+    date: _writer(date.isoformat, SqlType.DATE),
+    datetime: _write_datetime,
+    time: _write_time,
+    timedelta: _write_timedelta,
+    UUID: _writer(str, SqlType.UUID),
+    dict: _writer(json.JSONEncoder(ensure_ascii=False).encode, SqlType.JSONB),
+}
 _NUMBERS = {SqlType.INTEGER, SqlType.BIGINT, SqlType.NUMERIC, SqlType.DOUBLE}
 
 
@@ -109,13 +122,13 @@ def _array(values: Iterable[object]) -> Typed | str:
     if any(isinstance(element, list | tuple) for element in elements):
         raise error_for("0A000", "arrays of several dimensions are not supported")
     typed = [None if element is None else _typed(element) for element in elements]
-    text = "{" + ",".join("NULL" if element is None else _quoted(element.text) for element in typed) + "}"
-    types = {element.type for element in typed if element is not None}
+    text = "{" + ",".join("NULL" if element is None else _quoted(element[0]) for element in typed) + "}"
+    types = {element[1] for element in typed if element is not None}
     if not types:
         return text  # takes the type that its place needs
     if len(types) > 1 and not types <= _NUMBERS:
         raise error_for("42804", "a list mixes the types " + " and ".join(sorted(t.name.lower() for t in types)))
-    return Typed(text, SqlType.DOUBLE if SqlType.DOUBLE in types else max(types), is_array=True)
+    return text, SqlType.DOUBLE if SqlType.DOUBLE in types else max(types), True
 
 
 def _quoted(text: str) -> str:

@@ -5,10 +5,14 @@ Rows with equal keys are brought together, and the query runs on each partition 
 - every partition has the same SQL types, whatever dtypes pandas happened to give it;
 - keys that SQL holds equal have the same hash; and
 - the query never looks from one key's rows to another's, which the planner checks.
+
+Dask moves the rows as parcels of Arrow bytes, so that pandas neither converts them nor sorts them on the way.
 """
 
 from __future__ import annotations
 
+import contextlib
+import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -25,7 +29,8 @@ from sortie.errors import error_for
 __all__ = ["query"]
 
 _INPUT = "t"
-_HASH = "__sortie_hash"
+# Our partitions always match their meta, and keep nothing of the index.
+_AS_IT_IS = {"enforce_metadata": False, "clear_divisions": True, "transform_divisions": False}
 _HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # odd, so that no key's bits are lost
 
 
@@ -58,13 +63,11 @@ def query(
         connection._runner.session.require_partitionable(sql, _INPUT, keys)
         meta = task.answer(connection)
 
-    hashed = frame.map_partitions(_with_hash, schema, keys, meta=_with_hash(frame._meta, schema, keys), **_AS_IT_IS)
-    shuffled = hashed.shuffle(on=_HASH, ignore_index=True, npartitions=npartitions)
-    return shuffled.map_partitions(task, meta=meta, **_AS_IT_IS)
-
-
-# Our partitions always match their meta, and keep nothing of the index.
-_AS_IT_IS = {"enforce_metadata": False, "clear_divisions": True, "transform_divisions": False}
+    count = npartitions or frame.npartitions
+    no_parcels = _parcels(frame._meta, schema, keys, count)
+    parcels = frame.map_partitions(_parcels, schema, keys, count, meta=no_parcels, **_AS_IT_IS)
+    delivered = parcels.set_index("address", divisions=list(range(count + 1)))
+    return delivered.map_partitions(task, meta=meta, **_AS_IT_IS)
 
 
 @dataclass(frozen=True)
@@ -83,8 +86,9 @@ class _Task:
         table = _frames.table(connection.sql(self.sql)._result(), _native.ArrowTypes.FLOATS)
         return _frames.to_pandas(table, always_nullable=True)
 
-    def __call__(self, partition: pd.DataFrame) -> pd.DataFrame:
-        with self.connect(_conformed(from_pandas(partition.drop(columns=_HASH)), self.schema)) as connection:
+    def __call__(self, parcels: pd.DataFrame) -> pd.DataFrame:
+        tables = [pa.ipc.open_stream(parcel).read_all() for parcel in parcels["rows"]] or [self.schema.empty_table()]
+        with self.connect(pa.concat_tables(tables, promote_options="permissive")) as connection:
             return self.answer(connection)
 
 
@@ -92,16 +96,12 @@ def _schema_of(frame: dd.DataFrame) -> pa.Schema:
     """From the meta, except that a column of Python objects has no type until a value is seen."""
     schema = _as_read(from_pandas(frame._meta)).schema
     for at, (name, dtype) in enumerate(frame.dtypes.items()):
-        if _hides_its_type(dtype):
+        if pd.api.types.is_object_dtype(dtype):
             samples = (frame[[name]].partitions[i].compute() for i in range(frame.npartitions))
             seen = next((sample for sample in samples if sample[name].notna().any()), None)
             kind = pa.string() if seen is None else _as_read(from_pandas(seen)).schema.field(0).type
             schema = schema.set(at, schema.field(at).with_type(kind))
     return schema
-
-
-def _hides_its_type(dtype: object) -> bool:
-    return bool(pd.api.types.is_object_dtype(dtype))
 
 
 def _as_read(table: pa.Table) -> pa.Table:
@@ -116,6 +116,10 @@ def _as_read(table: pa.Table) -> pa.Table:
     return table
 
 
+def _is_text(kind: pa.DataType) -> bool:
+    return kind in (pa.string(), pa.large_string(), pa.string_view())
+
+
 def _conformed(table: pa.Table, schema: pa.Schema) -> pa.Table:
     """Integers may have become floats beside a NaN, and a partition of None has no type at all."""
 
@@ -124,28 +128,36 @@ def _conformed(table: pa.Table, schema: pa.Schema) -> pa.Table:
             return pa.nulls(len(column), field.type)
         if pa.types.is_decimal(column.type) and pa.types.is_decimal(field.type):
             return column  # each partition of Decimal objects has the digits that it needs
-        try:
-            return column.cast(field.type)
-        except pa.ArrowException as error:
-            message = f'column "{field.name}" has type {field.type} in the meta, but {column.type} in a partition'
-            raise error_for("42804", message) from error
+        if _is_text(column.type) == _is_text(field.type):
+            with contextlib.suppress(pa.ArrowException):
+                return column.cast(field.type)
+        message = f'column "{field.name}" has type {field.type} in the meta, but {column.type} in a partition'
+        raise error_for("42804", message, "Give it one dtype with astype(), or make its categories known.")
 
     table = _as_read(table)
     return pa.table([conform(table.column(field.name), field) for field in schema], schema.names)
 
 
-def _with_hash(partition: pd.DataFrame, schema: pa.Schema, keys: list[str]) -> pd.DataFrame:
-    """In dtypes that the shuffle can put together without changing a value."""
+def _parcels(partition: pd.DataFrame, schema: pa.Schema, keys: list[str], count: int) -> pd.DataFrame:
+    """A row for each partition to come: its number, and the rows that go there in Arrow's stream format."""
     table = _conformed(from_pandas(partition), schema)
     combined = np.zeros(len(table), np.uint64)
     for key in keys:
         combined = combined * _HASH_MULTIPLIER + _hash_of(table.column(key))
-    loose = {field.name for field in schema if pa.types.is_decimal(field.type)}
-    columns = {
-        name: column.to_pandas() if name in loose else pd.arrays.ArrowExtensionArray(column)
-        for name, column in zip(table.column_names, table.columns)
-    }
-    return pd.DataFrame({**columns, _HASH: combined}, copy=False)
+    # numpy sorts narrow integers by radix.
+    addresses = (combined % np.uint64(count)).astype(np.min_scalar_type(count))
+    table = table.take(np.argsort(addresses, kind="stable"))
+    sizes = np.bincount(addresses)
+    starts, used = np.cumsum(sizes) - sizes, np.flatnonzero(sizes)
+    packed = [_packed(table.slice(starts[address], sizes[address])) for address in used]
+    return pd.DataFrame({"address": used, "rows": pd.Series(packed, dtype=object)})
+
+
+def _packed(table: pa.Table) -> bytes:
+    sink = io.BytesIO()
+    with pa.ipc.new_stream(sink, table.schema) as writer:
+        writer.write_table(table)
+    return sink.getvalue()
 
 
 def _hash_of(column: pa.ChunkedArray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """DB-API's exceptions, and which SQLSTATE raises which."""
 
 import builtins
+import re
 
 
 class Warning(builtins.Warning):
@@ -77,6 +78,8 @@ _CLASSES: dict[str, type[Error]] = {
     **dict.fromkeys(["08", "38", "3B", "40", "53", "54", "55", "57", "58"], OperationalError),
 }
 
+_OTHER_PLACEHOLDER = re.compile(r"\?|%[s(]|(?<!:):[a-z0-9]")
+
 
 def error_for(sqlstate: str, message: str, hint: str = "") -> Error:
     """An exception of the class that the code belongs to."""
@@ -117,3 +120,6 @@ def _place(error: Error, script: str, start: int) -> None:
     number = script.count("\n", 0, at) + 1
     lead = f"LINE {number}: {before[-60:]}".expandtabs(1)
     error.add_note(f"{lead}{after[:40]}\n{' ' * len(lead)}^")
+    if error.sqlstate == "42601" and error.hint is None and _OTHER_PLACEHOLDER.search(before[-3:] + after[:2]):
+        error.hint = "Parameters are written $1, $2, ..."
+        error.add_note(f"HINT: {error.hint}")

@@ -115,6 +115,23 @@ def test_refuses_a_missing_key() -> None:
         sortie.dask.query(dd.from_pandas(measurements(10), 2), "SELECT * FROM t", by=["z"])
 
 
+@pytest.mark.parametrize("stray", [1.5, "1"])
+def test_partition_that_belies_the_meta(client: Any, stray: object) -> None:
+    parts = [pd.DataFrame({"k": [1]}), pd.DataFrame({"k": [stray]})]
+    frame = dd.from_map(lambda i: parts[i], range(2), meta=parts[0].head(0), enforce_metadata=False)
+    with pytest.raises(sortie.ProgrammingError, match="in the meta"):
+        sortie.dask.query(frame, "SELECT * FROM t", by="k").compute()
+
+
+@pytest.mark.parametrize(("rows", "before", "after"), [(0, 1, None), (100, 1, None), (100, 1, 3), (100, 5, 1)])
+def test_numbers_of_partitions(client: Any, rows: int, before: int, after: int | None) -> None:
+    whole, sql = measurements(rows).set_index("k"), "SELECT k, median(x) FROM t GROUP BY k"
+    lazy = sortie.dask.query(dd.from_pandas(whole, before), sql, by="k", npartitions=after)
+    assert lazy.npartitions == (after or before)
+    assert_same_answer(lazy, whole, sql)
+    assert len(lazy) == len(lazy["median"].compute()) == whole.index.nunique()
+
+
 def test_error_on_a_worker_keeps_its_class(client: Any) -> None:
     with pytest.raises(sortie.DataError) as raised:
         sortie.dask.query(dd.from_pandas(measurements(), 2), "SELECT 1 / k FROM t", by=["k"]).compute()

@@ -106,6 +106,14 @@ def test_parameters_must_be_a_sequence(db: sortie.Connection, parameters: list[o
     assert raised.value.hint is not None
 
 
+@pytest.mark.parametrize("placeholder", ["?", "%s", ":name"])
+def test_other_drivers_placeholders(db: sortie.Connection, placeholder: str) -> None:
+    for run in (db.execute, db.executemany):
+        with pytest.raises(sortie.ProgrammingError) as raised:
+            run(f"SELECT 1 WHERE 1 = {placeholder}", [[1]])
+        assert raised.value.hint == "Parameters are written $1, $2, ..."
+
+
 def test_transactions(db: sortie.Connection) -> None:
     other = db.duplicate()
     db.execute("CREATE TABLE t (n int); INSERT INTO t VALUES (1)")
@@ -143,7 +151,7 @@ def test_with_commits_and_closes(tmp_path: Path) -> None:
         connection.execute("BEGIN; DELETE FROM t")
         raise KeyError
     assert connection.closed
-    with sortie.connect(tmp_path / "db", read_only=True) as connection:
+    with sortie.connect(database=tmp_path / "db", read_only=True) as connection:
         assert connection.execute("SELECT * FROM t").fetchall() == [(1,)]
         with pytest.raises(sortie.Error, match="read-only"):
             connection.execute("DELETE FROM t")

@@ -34,8 +34,8 @@ def test_endless_result(db: sortie.Connection) -> None:
 @pytest.mark.parametrize("form", ["fetchall", "arrow", "pl", "df"])
 def test_drawing_swallows_nothing(db: sortie.Connection, form: str) -> None:
     sql = """SELECT i, i / 7.0 AS quotient, i * 1.5 AS product, ARRAY[i * 0.25] AS list, (i / 3.0)::real AS real,
-        NULLIF(i % 2, 0)::text AS text, i * interval '25 hours' AS wait, '{"a":  1}'::json, 'x'::char(3), NULL AS none
-        FROM generate_series(1, 50) AS g(i)"""
+        NULLIF(i % 2, 0)::text AS text, i * interval '25 hours' AS wait, '{"a":  1}'::json, 'xy'::bpchar,
+        NULL AS none FROM generate_series(1, 50) AS g(i)"""
     drawn = db.sql(sql)
     assert (repr(drawn), drawn._repr_html_()) == (repr(drawn), drawn._repr_html_())
     after, fresh = getattr(drawn, form)(), getattr(db.sql(sql), form)()

@@ -45,6 +45,15 @@ def test_frames_can_be_written_to(db: sortie.Connection, rows: int) -> None:
     assert frame.iloc[0].tolist() == [7, 7]
 
 
+@pytest.mark.parametrize(
+    "value", ["date 'infinity'", "timestamp '-infinity'", "ARRAY[date 'infinity']", "time '24:00'"]
+)
+def test_infinities_are_refused(db: sortie.Connection, value: str) -> None:
+    for read in (sortie.Cursor.df, sortie.Cursor.pl):
+        with pytest.raises(sortie.DataError):
+            read(db.execute(f"SELECT {value}"))
+
+
 def test_repeated_names(db: sortie.Connection) -> None:
     sql = "SELECT 1 AS a, 2 AS a, 3 AS a_1"
     assert list(db.execute(sql).df()) == db.execute(sql).pl().columns == ["a", "a_2", "a_1"]

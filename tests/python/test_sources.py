@@ -53,6 +53,20 @@ def test_pandas_oddities(db: sortie.Connection) -> None:
     assert db.register("t", frame.rename_axis("id")).execute("SELECT sum(id) FROM t").fetchall() == [(17,)]
 
 
+@pytest.mark.parametrize(
+    ("series", "expected"),
+    [
+        (pd.Series([pd.Period("2020-03"), None]), "2020-03"),
+        (pd.Series([10**30, None]), Decimal(10**30)),
+        (pd.Series([0.5, None], dtype="float16"), 0.5),
+        (pd.Series([0.5, None], dtype="Sparse[float]"), 0.5),
+        (pl.Series([1, None]).rename("n"), 1),
+    ],
+)
+def test_rarer_columns(db: sortie.Connection, series: object, expected: object) -> None:
+    assert db.execute("SELECT * FROM series").fetchall() == [(expected,), (None,)]
+
+
 def test_registered_frame_is_as_it_was(db: sortie.Connection) -> None:
     frame = pd.DataFrame(DATA)
     db.register("t", frame)

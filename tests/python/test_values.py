@@ -94,10 +94,11 @@ def test_parameters_have_their_types(db: sortie.Connection) -> None:
     assert [one(db, "SELECT 2 = ANY($1)", values) for values in ([1, 2], [], [None])] == [True, False, None]
 
 
-def test_time_zone_changes_no_instant(db: sortie.Connection) -> None:
+def test_time_zone_applies_only_to_naive_times(db: sortie.Connection) -> None:
     moment = datetime(2024, 7, 1, 12, tzinfo=UTC)
     db.execute("SET timezone = 'Asia/Kolkata'")
     assert db.execute("SELECT $1, $2", [moment, [moment]]).fetchall() == [(moment, [moment])]
+    assert one(db, "SELECT $1::timestamptz", datetime(2024, 7, 1, 17, 30)) == moment
 
 
 @pytest.mark.parametrize(
@@ -130,7 +131,7 @@ def test_out_of_pythons_range(db: sortie.Connection, form: str, literal: str) ->
     ("value", "kind"),
     [
         (..., sortie.ProgrammingError),
-        (time(1, tzinfo=UTC), sortie.ProgrammingError),
+        (time(1, tzinfo=UTC), sortie.NotSupportedError),
         ([1, "a"], sortie.ProgrammingError),
         ([[1]], sortie.NotSupportedError),
         (10**40, sortie.DataError),
