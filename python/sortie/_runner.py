@@ -10,7 +10,7 @@ from sortie._sources import Source
 from sortie.errors import Error, QueryCanceled, _place, error_for
 
 _SAVEPOINT = "sortie_python"
-_NO_STATEMENT = re.compile(r"(?:[\s;]|--[^\n]*|/\*.*?\*/)*+", re.DOTALL)
+_PADDING = re.compile(r"(?:[\s;]|--[^\n]*|/\*.*?\*/)*", re.DOTALL)
 
 
 def statements_of(script: str) -> list[tuple[int, str]]:
@@ -19,7 +19,7 @@ def statements_of(script: str) -> list[tuple[int, str]]:
         return [(0, script)]
     statements, start = [], 0
     for text in _native.split_script(script):
-        if not _NO_STATEMENT.fullmatch(text):
+        if _PADDING.sub("", text, count=1):
             statements.append((start, text))
         start += len(text)
     return statements or [(0, script)]
