@@ -83,4 +83,10 @@ void create_source(Session& session, std::string_view name, nb::handle open, std
     turn.compute([&] { turn.connection().create_arrow_source(name, {open_stream, rows}); });
 }
 
+void drop_source(Session& session, std::string_view name) {
+    const Session::Turn turn(session);
+    const WithoutGil released;  // releasing a stream may wait for threads that need the GIL
+    turn.connection().drop_source(name);
+}
+
 }  // namespace sortie::python

@@ -19,5 +19,6 @@ void create_function(Session& session, std::string_view name, const Signature& s
 void create_aggregate(Session& session, std::string_view name, const Signature& signature, nb::handle start);
 /// `open()` gives the capsule of a new Arrow stream.
 void create_source(Session& session, std::string_view name, nb::handle open, std::optional<double> rows);
+void drop_source(Session& session, std::string_view name);
 
 }  // namespace sortie::python

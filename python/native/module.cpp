@@ -69,8 +69,7 @@ void bind_session(nb::module_& module) {
         .def("create_function", &create_function)
         .def("create_aggregate", &create_aggregate)
         .def("create_source", &create_source, "name"_a, "open"_a, "rows"_a.none())
-        .def("drop_source",
-             [](Session& session, std::string_view name) { Turn(session).connection().drop_source(name); })
+        .def("drop_source", &drop_source)
         .def("in_transaction", [](Session& session) { return Turn(session).connection().in_transaction(); })
         .def("tables", [](Session& session) { return Turn(session).connection().tables(); })
         .def("require_partitionable", [](Session& session, std::string_view sql, std::string_view source,

@@ -1,6 +1,7 @@
 """Finds the caller's variables that a statement names as tables."""
 
 import functools
+import inspect
 import re
 import sys
 from types import FrameType
@@ -10,7 +11,8 @@ from sortie._sources import is_table
 _TOKEN = re.compile(r"""'[^']*'|--[^\n]*|/\*.*?\*/|"[^"]*"|\w+|\S""", re.DOTALL)
 _BEFORE_TABLE = {"from", "join", "using", "table"}
 _AFTER_TABLES = {"select", "where", "group", "order", "having", "window", "values", "set", "returning"}
-_LONGEST_REMEMBERED = 2_000
+_MAY_READ = re.compile("|".join(_BEFORE_TABLE), re.IGNORECASE)
+_LONGEST_REMEMBERED = 2_000  # longer statements hold data, and seldom come again
 
 
 def _names_in(statement: str) -> set[str]:
@@ -36,7 +38,6 @@ def _names_in(statement: str) -> set[str]:
 
 
 _remembered_names_in = functools.lru_cache(maxsize=256)(_names_in)
-_MAY_READ = re.compile("|".join(_BEFORE_TABLE), re.IGNORECASE)
 
 
 def _caller() -> FrameType:
@@ -48,8 +49,9 @@ def _caller() -> FrameType:
 
 def _value_of(name: str, frame: FrameType) -> object:
     code = frame.f_code
+    is_function = code.co_flags & inspect.CO_OPTIMIZED
     # Reading f_locals copies every local of a function, and the copy keeps them all alive.
-    may_be_local = name in code.co_varnames + code.co_cellvars + code.co_freevars or code.co_name == "<module>"
+    may_be_local = name in code.co_varnames + code.co_cellvars + code.co_freevars or not is_function
     return frame.f_locals[name] if may_be_local and name in frame.f_locals else frame.f_globals.get(name)
 
 
