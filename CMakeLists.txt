@@ -28,10 +28,14 @@ target_link_libraries(sortie_options INTERFACE Boost::headers fmt::fmt PkgConfig
 
 # What describes, configures or changes a schema never runs for each row, and is compiled as one more layer.
 file(GLOB describing_sources CONFIGURE_DEPENDS
-    api/arrow/arrow_type.cpp api/arrow/stream_source.cpp api/c/database.cpp api/c/listings.cpp api/table_listing.cpp
-    session/explain/*.cpp session/machine.cpp session/partition_check.cpp session/settings.cpp
+    storage/catalog/catalog_store.cpp storage/catalog/description.cpp storage/catalog/footprint.cpp
+    storage/table/backup.cpp storage/table/space_usage.cpp
+    session/explain/*.cpp session/instance.cpp session/machine.cpp session/partition_check.cpp session/settings.cpp
     session/commands/creation.cpp session/commands/definitions.cpp session/commands/drop.cpp
-    session/commands/explanation.cpp session/commands/storage_listing.cpp session/commands/vacuum.cpp)
+    session/commands/explanation.cpp session/commands/schema_change.cpp session/commands/storage_listing.cpp
+    session/commands/vacuum.cpp
+    api/arrow/arrow_type.cpp api/arrow/stream_source.cpp api/c/arrow.cpp api/c/database.cpp api/c/listings.cpp
+    api/table_listing.cpp)
 
 set(sortie_layers memory types storage formats planner executor session api describing)
 set(sortie_objects)

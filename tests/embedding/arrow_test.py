@@ -84,14 +84,15 @@ class ArrowTest(unittest.TestCase):
         self.assertEqual(result.to_pylist(), [{"s": ["a", None], "n": None}])
 
     def test_lists_come_in(self) -> None:
-        for kind, values in [
+        cases: list[tuple[pa.DataType, list[object]]] = [
             (pa.list_(pa.int64()), [[1, None], [], None, list(range(3000))]),
             (pa.large_list(pa.string_view()), [["a", None, "longer than twelve bytes"], None, [""]]),
             (pa.list_(pa.float64(), 2), [[1.5, None], None, [0.0, 2.0]]),
             (pa.list_(pa.dictionary(pa.int8(), pa.string())), [["x", "x", None], ["y"]]),
             (pa.list_(pa.decimal64(5, 2)), [[Decimal("-1.25")], [None]]),
             (pa.list_(pa.bool_()), [[True] * 9, [False, None]]),
-        ]:
+        ]
+        for kind, values in cases:
             table = pa.table({"c": pa.array(values * 5, kind)}).slice(1)
             self.assertEqual(self.through(table)["c"].to_pylist(), (values * 5)[1:])
 
