@@ -111,7 +111,7 @@ class Benchmark:
 
     def run(self, queries: QuerySet) -> str:
         engines = ["sortie", *self.options.peers]
-        rows = []
+        rows, notes = [], []
         with contextlib.ExitStack() as stack:
             shells = [stack.enter_context(self.open(engine, queries.is_limited)) for engine in engines]
             for shell in shells:
@@ -124,9 +124,13 @@ class Benchmark:
                     self.check_order(shells, query)
                 cells = [report.milliseconds(times[engine]) if engine in times else "fails" for engine in engines]
                 ours = times.pop("sortie")
-                if times:
-                    queries.ratios[name] = min(times.values()) / ours
-                rows.append([name, *cells, f"{queries.ratios[name]:.1f}x" if times else ""])
+                fastest = min(times, key=times.__getitem__, default="")
+                if fastest:
+                    queries.ratios[name] = times[fastest] / ours
+                if failed := [peer for peer in self.options.peers if peer not in times]:
+                    outcome = f"it counts against {fastest}" if fastest else "it does not count"
+                    notes.append(f"{' and '.join(failed)} cannot finish {name}, so {outcome}.")
+                rows.append([name, *cells, f"{queries.ratios[name]:.2f}x" if fastest else "", fastest])
                 print(*rows[-1], sep="\t", file=sys.stderr)
             peak = shells[0].peak_rss_mb()
         summary = []
@@ -134,8 +138,8 @@ class Benchmark:
             summary.append(f"Geometric mean {statistics.geometric_mean(ratios):.2f}x, worst {min(ratios):.2f}x.")
         if queries.is_limited:
             summary.append(f"sortie's peak RSS was {peak:.0f} MB.")
-        header = ["query", *(f"{engine} ms" for engine in engines), "against the fastest"]
-        return f"{report.table(header, rows)}\n{' '.join(summary)}\n"
+        header = ["query", *(f"{engine} ms" for engine in engines), "against the fastest", "which is"]
+        return f"{report.table(header, rows)}\n{' '.join(summary + notes)}\n"
 
 
 def main() -> None:

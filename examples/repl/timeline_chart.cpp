@@ -34,7 +34,7 @@ std::string TimelineChart::add(const boost::property_tree::ptree& node, const st
                 fmt::format(R"(<path d="{}" fill="{}"><title>{}</title></path>)", path, colour, label);
     }
 
-    const std::string swatch = fmt::format(R"(<i class="swatch" style="background:{}"></i>)", colour);
+    std::string swatch = fmt::format(R"(<i class="swatch" style="background:{}"></i>)", colour);
     constexpr double kLeastVisible = 0.25;
     if (slots_taken >= kLeastVisible) legend_ += fmt::format("<span>{}{}</span> ", swatch, label);
     return swatch;

@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <numeric>
 #include <thread>
 
@@ -94,9 +95,10 @@ TEST_CASE("a host's aggregate answers as built-in ones do, wherever it stands") 
     };
     for (const auto& [query, own_clauses] : kCases) {
         const std::string clauses = own_clauses;
-        const std::vector<std::string> expected =
-            rows_of(connection, with_call(query, "nullif(count(*) " + clauses +
-                                                     ", 2) || ' ' || coalesce(sum(n) " + clauses + ", 0)"));
+        const std::vector<std::string> expected = rows_of(
+            connection,
+            with_call(query,
+                      fmt::format("nullif(count(*) {0}, 2) || ' ' || coalesce(sum(n) {0}, 0)", clauses)));
         for (const char* name : {"total", "serial_total"}) {
             INFO(name << " in " << query << clauses);
             CHECK(rows_of(connection, with_call(query, name + ("(n) " + clauses))) == expected);
