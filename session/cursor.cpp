@@ -62,11 +62,13 @@ bool Cursor::next_row() {
     return true;
 }
 
-std::pair<Batch*, std::size_t> Cursor::next_rows() {
+std::pair<Batch*, RowRange> Cursor::next_rows(std::size_t most) {
     if (!fetch()) return {};
     reader_.move_to(nullptr, 0);
-    count_ += batch_->size() - next_in_batch_;
-    return {batch_, std::exchange(next_in_batch_, batch_->size())};
+    const RowRange rows{next_in_batch_, next_in_batch_ + std::min(most, batch_->size() - next_in_batch_)};
+    count_ += rows.size();
+    next_in_batch_ = rows.end;
+    return {batch_, rows};
 }
 
 void Cursor::skip_rest() {

@@ -5,6 +5,7 @@
 #include "session/commands/held_rows.hpp"
 #include "session/host/row_reader.hpp"
 #include "session/session.hpp"
+#include "types/row_range.hpp"
 
 namespace sortie::engine {
 
@@ -54,9 +55,8 @@ public:
     /// See Result::ready.
     std::size_t ready() { return fetch() ? batch_->size() - next_in_batch_ : 0; }
     RowReader& reader() { return reader_; }
-    /// Moves past all that is left of the current batch, or else of the next. Null at the end.
-    /// Returns the batch and the first row passed.
-    std::pair<Batch*, std::size_t> next_rows();
+    /// Moves past what is left of the current batch, or else of the next, and returns it. Null at the end.
+    std::pair<Batch*, RowRange> next_rows(std::size_t most = SIZE_MAX);
 
     /// Counts the rows that are left.
     void skip_rest();

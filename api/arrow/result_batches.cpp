@@ -22,21 +22,23 @@ std::vector<engine::ArrowColumnBuilder> builders_for(const engine::Cursor& curso
     return builders;
 }
 
-std::size_t gather_rows(engine::Cursor& cursor, std::span<engine::ArrowColumnBuilder> builders) {
+std::size_t gather_rows(engine::Cursor& cursor, std::span<engine::ArrowColumnBuilder> builders,
+                        std::size_t most) {
     std::size_t rows = 0;
-    for (std::size_t bytes = 0, batches = 0; bytes < kArrowBatchBytes;) {
-        const auto [batch, first] = cursor.next_rows();
+    for (std::size_t bytes = 0, batches = 0; bytes < kArrowBatchBytes && rows < most;) {
+        const auto [batch, taken] = cursor.next_rows(most - rows);
         if (batch == nullptr) break;
-        rows += batch->size() - first;
+        rows += taken.size();
         bytes = rows;
         try {
             for (std::size_t i = 0; i < builders.size(); ++i) {
-                builders[i].append(batch->column(i), first, batch->size());
+                builders[i].append(batch->column(i), taken.begin, taken.end);
                 bytes += builders[i].bytes();
             }
             // By now it looks like a long result, whose buffers would be moved again and again.
             if (++batches != 2) continue;
-            for (engine::ArrowColumnBuilder& builder : builders) builder.expect(kArrowBatchBytes / bytes + 1);
+            for (engine::ArrowColumnBuilder& builder : builders)
+                builder.expect(std::min(kArrowBatchBytes / bytes, most / rows) + 1);
         } catch (...) {
             cursor.fail_with(engine::current_error());
             throw;
@@ -80,11 +82,11 @@ void Result::arrow_schema(ArrowSchema& schema, ArrowTypes types) const {
     });
 }
 
-bool Result::next_arrow(ArrowArray& batch, ArrowTypes types) {
+bool Result::next_arrow(ArrowArray& batch, ArrowTypes types, std::size_t most_rows) {
     batch = {};
     return engine::with_errors_only([&] {
         std::vector<engine::ArrowColumnBuilder> builders = builders_for(*engine::alive(cursor_), types);
-        const std::size_t rows = gather_rows(*cursor_, builders);
+        const std::size_t rows = gather_rows(*cursor_, builders, std::max<std::size_t>(most_rows, 1));
         if (rows == 0) return false;
         std::vector<engine::ArrowOwner<ArrowArray>> children;
         children.reserve(builders.size());

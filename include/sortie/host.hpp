@@ -27,7 +27,7 @@ protected:
 
 /// What the application promises about a function.
 enum class Purity : std::uint8_t {
-    /// It is called for every row, and never while planning. Calls never overlap.
+    /// It is called for every row whose result is read, and never while planning. Calls never overlap.
     kUnknown,
     /// Equal arguments give equal results, and a call does nothing else. So a call may be made while
     /// planning, serve several places in a query, or be left out. Calls never overlap.

@@ -178,7 +178,8 @@ public:
     void arrow_schema(ArrowSchema& schema, ArrowTypes types = ArrowTypes::kNumbers) const;
     /// The next rows as a record batch, or false at the end. The caller releases it, and it lies outside
     /// memory_limit.
-    bool next_arrow(ArrowArray& batch, ArrowTypes types = ArrowTypes::kNumbers);
+    bool next_arrow(ArrowArray& batch, ArrowTypes types = ArrowTypes::kNumbers,
+                    std::size_t most_rows = SIZE_MAX);
     /// The same two as a stream, which takes the result over.
     void export_arrow(ArrowArrayStream& stream, ArrowTypes types = ArrowTypes::kNumbers) &&;
 

@@ -89,7 +89,10 @@ private:
     }
 
     Spread through(const Plan& plan, KeyColumns keys, const Equalities& equalities) const {
-        if (plan.as<Limit>()) refuse("LIMIT or OFFSET would count in each partition");
+        if (plan.as<Limit>())
+            refuse(
+                "a LIMIT, an OFFSET or an ASOF join without the keys would choose among one partition's "
+                "rows");
         if (const auto* aggregate = plan.as<Aggregate>())
             require_keys_among(aggregate->calls.empty() ? "a DISTINCT, GROUP BY or set operation"
                                                         : "the GROUP BY of an aggregate",
@@ -99,10 +102,7 @@ private:
         if (const auto* unique = plan.as<Unique>()) require_keys_among("DISTINCT ON", keys, unique->keys);
 
         // A subquery that keeps to its outer row's keys finds all its rows in that row's partition.
-        bool is_local = plan.as<Filter>() && !keys.empty();
-        for (std::size_t key = 0; key < keys.size(); ++key)
-            is_local = is_local && equates(equalities, keys[key], outer_[key]);
-        if (is_local) return {};
+        if (plan.as<Filter>() && matches_outer_keys(keys, equalities)) return {};
 
         for (ColumnSet& columns : keys) {
             ColumnSet kept;
@@ -148,7 +148,9 @@ private:
             if (plan.as<RecursiveUnion>() && (all || own))
                 refuse("a recursive query reads the partitioned rows");
             if (own.has_value() != all.has_value())
-                refuse("a set operation has an arm that each partition would repeat");
+                refuse(
+                    "a set operation, or a grouping set without the keys, has rows that each partition would "
+                    "repeat");
             if (!own || !all) continue;
             for (std::size_t key = 0; key < own->size(); ++key) {
                 ColumnSet common;
@@ -165,11 +167,32 @@ private:
         const KeyColumns enclosing = outer_;
         for (std::size_t key = 0; spread && key < spread->size(); ++key) outer_[key].merge((*spread)[key]);
         for_each_subquery(plan, [&](const Plan& subquery) {
-            if (spread_of(subquery))
+            if (const Spread own = spread_of(subquery); own && !is_searched_for_keys(subquery, *own, plan))
                 refuse("a subquery would see only one partition",
                        "Have its WHERE equate each key with the outer row's.");
         });
         outer_ = enclosing;
+    }
+
+    /// As in `WHERE key IN (SELECT key ...)`. Anywhere else, a NULL in another partition could change the
+    /// answer.
+    bool is_searched_for_keys(const Plan& subquery, const KeyColumns& keys, const Plan& reader) const {
+        Equalities equalities;
+        const std::function<void(const Expression&)> look_in = [&](const Expression& condition) {
+            if (condition.as<And>()) std::ranges::for_each(condition.args, look_in);
+            const auto* test = condition.as<Subquery>();
+            if (test && test->kind == Subquery::Kind::kAny && test->plan.get() == &subquery)
+                add_equalities(condition.args[0], equalities);
+        };
+        if (const auto* filter = reader.as<Filter>()) look_in(filter->condition);
+        return matches_outer_keys(keys, equalities);
+    }
+
+    bool matches_outer_keys(const KeyColumns& keys, const Equalities& equalities) const {
+        for (std::size_t key = 0; key < keys.size(); ++key) {
+            if (!equates(equalities, keys[key], outer_[key])) return false;
+        }
+        return !keys.empty();
     }
 
     Spread shared_spread(std::size_t index) {

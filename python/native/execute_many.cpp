@@ -7,11 +7,13 @@ namespace {
 
 // Enough that letting go of the GIL costs nothing, and few enough to stay in the cache.
 constexpr std::size_t kRowsPerChunk = 1024;
+constexpr std::size_t kBytesPerChunk = std::size_t{1} << 20;
 
 /// Returns the number of rows: 0 at the end.
 std::size_t read_chunk(nb::handle iterator, std::size_t width, Arguments& chunk) {
     chunk.clear();
     for (std::size_t count = 0; count < kRowsPerChunk; ++count) {
+        if (chunk.bytes() >= kBytesPerChunk) return count;
         PyObject* row = PyIter_Next(iterator.ptr());
         if (row == nullptr && PyErr_Occurred() == nullptr) return count;
         if (const std::size_t given = chunk.add_all(checked(row)); given != width) {

@@ -34,9 +34,12 @@ std::vector<SqlType> parameter_types(const Signature& signature) {
     return types;
 }
 
-void give(nb::handle value, RowWriter& result) {
+void give(nb::handle value, SqlType type, RowWriter& result) {
+    // Arguments are read by json.loads, so a str here is a JSON string, and not JSON's text.
+    const bool is_json = (type == SqlType::kJson || type == SqlType::kJsonb) && !value.is_none();
     Arguments converted;
-    converted.add(value);
+    converted.add(is_json ? nb::module_::import_("json").attr("dumps")(value, nb::arg("ensure_ascii") = false)
+                          : nb::borrow(value));
     result.append_row(converted.values());
 }
 
@@ -48,10 +51,10 @@ PyObject* object_in(const void* state) { return *static_cast<PyObject* const*>(s
 
 void create_function(Session& session, std::string_view name, const Signature& signature, nb::handle function,
                      bool is_pure) {
-    const auto body = [callback = Callback(session, function), caller = Caller(signature)](
-                          const Row& row, RowWriter& result) {
+    const auto body = [callback = Callback(session, function), caller = Caller(signature),
+                       type = signature.result](const Row& row, RowWriter& result) {
         if (!caller.accepts(row)) return;
-        callback.with([&](nb::handle callable) { give(caller.call(callable, row), result); });
+        callback.with([&](nb::handle callable) { give(caller.call(callable, row), type, result); });
     };
     // Never on the workers, which would only queue for the GIL.
     const Purity purity = is_pure ? Purity::kPure : Purity::kUnknown;
@@ -68,8 +71,9 @@ void create_aggregate(Session& session, std::string_view name, const Signature& 
         if (!caller.accepts(row)) return;
         Callback::in_python(session, [&] { caller.call(nb::getattr(object_in(state), "step"), row); });
     };
-    made.finish = [&session](const void* state, RowWriter& result) {
-        Callback::in_python(session, [&] { give(nb::getattr(object_in(state), "finalize")(), result); });
+    made.finish = [&session, type = signature.result](const void* state, RowWriter& result) {
+        Callback::in_python(session,
+                            [&] { give(nb::getattr(object_in(state), "finalize")(), type, result); });
     };
     made.destroy = [](void* state) { const Owned dropped(nb::steal(object_in(state))); };
     Session::Turn(session).connection().create_aggregate(name, std::move(made));

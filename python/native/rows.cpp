@@ -98,7 +98,7 @@ nb::list Rows::fetch(std::size_t most) {
     });
 }
 
-nb::list Rows::fetch_arrow(ArrowTypes types, std::size_t least) {
+nb::list Rows::fetch_arrow(ArrowTypes types, std::size_t least, std::size_t most) {
     return read([&](const Session::Turn& turn) {
         nb::list batches;
         for (std::size_t rows = 0; rows < least;) {
@@ -107,7 +107,8 @@ nb::list Rows::fetch_arrow(ArrowTypes types, std::size_t least) {
                 preview_.replay_arrow(result(), batch.inside(), types);
             } else {
                 ready_ = 0;
-                if (has_ended_ || !turn.compute([&] { return result().next_arrow(batch.inside(), types); })) {
+                if (has_ended_ ||
+                    !turn.compute([&] { return result().next_arrow(batch.inside(), types, most - rows); })) {
                     note_end();
                     break;
                 }

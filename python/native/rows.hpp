@@ -24,8 +24,8 @@ public:
     /// A tuple, or None at the end.
     nb::object fetch_one();
     nb::list fetch(std::size_t most);
-    /// The capsules of record batches that have `least` rows in all, unless the result ends first.
-    nb::list fetch_arrow(ArrowTypes types, std::size_t least);
+    /// The capsules of record batches that have `least` to `most` rows in all, unless the result ends first.
+    nb::list fetch_arrow(ArrowTypes types, std::size_t least, std::size_t most);
     nb::object arrow_schema(ArrowTypes types);
     /// The next rows in their text forms. They stay unread.
     std::vector<Preview::Texts> peek(std::size_t most);

@@ -12,6 +12,15 @@ constexpr std::chrono::milliseconds kHeartbeat(100);
 // Nobody wants a bar for less.
 constexpr std::chrono::seconds kQuietTime(1);
 constexpr double kNearlyDone = 0.999;
+// How long a thread of some library's waits for the connection, whose statement may be waiting for that
+// thread.
+constexpr std::chrono::seconds kPatienceOfLibraries(3);
+
+/// Python did not start it.
+bool is_library_thread() {
+    const nb::module_ threading = nb::module_::import_("threading");
+    return nb::isinstance(threading.attr("current_thread")(), threading.attr("_DummyThread"));
+}
 
 std::set<Session*>& all_sessions() {
     static auto& sessions = *new std::set<Session*>();  // a session may outlive static objects
@@ -86,12 +95,17 @@ void Session::lock() {
     // The callback may be on a worker, which would wait for the thread that waits for it.
     if (Callback::is_calling_from(*this)) refuse_callback();
     if (owner_ != std::this_thread::get_id()) {
-        for (bool is_ours = mutex_.try_lock(); !is_ours;) {
+        for (std::chrono::milliseconds waited{}; !mutex_.try_lock(); waited += kHeartbeat) {
             const Visit visit;
+            if (waited == kPatienceOfLibraries && is_library_thread()) {
+                throw Error(
+                    kInUse, "a result cannot be streamed while its connection runs another statement", {},
+                    "Run one of them on connection.duplicate(), or gather the rows first with arrow().");
+            }
             check_signals();
             leave_if_exiting();
             const WithoutGil released;
-            is_ours = mutex_.try_lock_for(kHeartbeat);
+            if (mutex_.try_lock_for(kHeartbeat)) break;
         }
         owner_ = std::this_thread::get_id();
         is_cancelled_ = false;

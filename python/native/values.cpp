@@ -107,7 +107,7 @@ void prepare_values() {
 
 void Arguments::add(nb::handle value) {
     lenders_.push_back(nb::borrow(value));
-    values_.push_back(convert(value));
+    keep(convert(value));
 }
 
 std::size_t Arguments::add_all(nb::handle sequence) {
@@ -121,11 +121,18 @@ std::size_t Arguments::add_all(nb::handle sequence) {
     // Another thread could change a list.
     const nb::tuple frozen(sequence);
     lenders_.push_back(frozen);
-    for (const nb::handle value : frozen) values_.push_back(convert(value));
+    for (const nb::handle value : frozen) keep(convert(value));
     return frozen.size();
 }
 
+void Arguments::keep(Argument value) {
+    if (const auto* text = std::get_if<std::string_view>(&value.held())) bytes_ += text->size();
+    if (const auto* bytes = std::get_if<Bytes>(&value.held())) bytes_ += bytes->size();
+    values_.push_back(value);
+}
+
 void Arguments::clear() {
+    bytes_ = 0;
     values_.clear();
     lenders_.clear();
 }

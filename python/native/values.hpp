@@ -21,12 +21,16 @@ public:
     void clear();
 
     std::span<const Argument> values() const { return values_; }
+    /// Of the texts and bytes among them.
+    std::size_t bytes() const { return bytes_; }
 
 private:
     Argument convert(nb::handle value);
+    void keep(Argument value);
 
     std::vector<Argument> values_;
     std::vector<nb::object> lenders_;
+    std::size_t bytes_ = 0;
 };
 
 /// Makes tuples of the rows of one result, or of the arguments of one function.

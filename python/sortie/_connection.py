@@ -11,6 +11,7 @@ from sortie._cursor import Cursor
 from sortie._databases import open_database
 from sortie._results import Results
 from sortie._runner import Runner
+from sortie.errors import error_for
 
 
 def connect(
@@ -81,6 +82,8 @@ class Connection(Results):
 
     def register(self, name: str, data: object) -> Self:
         """Makes a pandas, Polars or pyarrow object, or any with __arrow_c_stream__, readable as a table."""
+        if any(table.name == name.lower() for table in self._runner.session.tables()):
+            raise error_for("42P07", f'relation "{name}" already exists, and would hide what is registered')
         self._runner.register(name, data)
         return self
 

@@ -30,35 +30,32 @@ def streamed(rows: _native.Rows) -> Batches:
     """Computes each batch as it is asked for."""
 
     def capsules() -> Iterator[object]:
-        while fetched := rows.fetch_arrow(_native.ArrowTypes.NUMBERS, 1):
+        while fetched := rows.fetch_arrow(_native.ArrowTypes.NUMBERS, 1, sys.maxsize):
             yield from fetched
 
     return Batches(rows, _native.ArrowTypes.NUMBERS, capsules())
 
 
-def fetched(rows: _native.Rows, types: _native.ArrowTypes, least: int = sys.maxsize) -> Batches:
-    """Computes the batches first, because an error would come out of a stream as mere text."""
-    return Batches(rows, types, rows.fetch_arrow(types, least))
+def fetched(rows: _native.Rows, types: _native.ArrowTypes, size: int | None = sys.maxsize) -> Batches:
+    """Computes the batches first, because an error would come out of a stream as mere text.
+
+    They have `size` rows while those last. Without a size, they are one batch as the engine makes it.
+    """
+    least, most = (1, sys.maxsize) if size is None else (size, size)
+    return Batches(rows, types, rows.fetch_arrow(types, least, most))
 
 
-def table(rows: _native.Rows, types: _native.ArrowTypes, least: int = sys.maxsize) -> pyarrow.Table:
+def table(rows: _native.Rows, types: _native.ArrowTypes, size: int | None = sys.maxsize) -> pyarrow.Table:
     import pyarrow
 
-    return pyarrow.table(fetched(rows, types, least))
+    return pyarrow.table(fetched(rows, types, size))
 
 
 def tables(rows: _native.Rows, types: _native.ArrowTypes, size: int | None) -> Iterator[pyarrow.Table]:
-    """Each but the last has `size` rows. Without a size, they come as the engine makes them."""
-    import pyarrow
-
     if size is not None and size < 1:
         raise ValueError(f"a batch needs at least one row, not {size}")
-    waiting = table(rows, types, size or 1)
-    while len(waiting):
-        yield waiting.slice(0, size)
-        waiting = waiting.slice(size or len(waiting))
-        if (missing := (size or 1) - len(waiting)) > 0:
-            waiting = pyarrow.concat_tables([waiting, table(rows, types, missing)])
+    while len(part := table(rows, types, size)):
+        yield part
 
 
 def reader(rows: _native.Rows, size: int | None) -> pyarrow.RecordBatchReader:
@@ -82,6 +79,17 @@ def distinct_names(names: Iterable[str]) -> list[str]:
     return list(chosen)
 
 
+def _exact_lists(column: pyarrow.ChunkedArray) -> Any:
+    """Lists of integers with NULLs in them as Python's lists, since numpy's would be of floats. Otherwise None."""
+    import numpy
+    import pyarrow
+
+    holds_integers = pyarrow.types.is_list(column.type) and pyarrow.types.is_integer(column.type.value_type)
+    if holds_integers and any(chunk.flatten().null_count for chunk in column.chunks):
+        return numpy.fromiter(column.to_pylist(), object, len(column))
+    return None
+
+
 def to_pandas(table: pyarrow.Table, always_nullable: bool = False) -> pandas.DataFrame:
     """Integers and booleans with NULLs take pandas' nullable types, since float64 would lose digits."""
     import pandas
@@ -89,6 +97,8 @@ def to_pandas(table: pyarrow.Table, always_nullable: bool = False) -> pandas.Dat
     nullable = {"bool": "boolean", "int16": "Int16", "int32": "Int32", "int64": "Int64"}
 
     def series(column: pyarrow.ChunkedArray) -> pandas.Series:
+        if (lists := _exact_lists(column)) is not None:
+            return pandas.Series(lists)
         name = nullable.get(str(column.type)) if always_nullable or column.null_count else None
         mapper = (lambda _: pandas.api.types.pandas_dtype(name)) if name else None
         converted = column.to_pandas(date_as_object=False, types_mapper=mapper)
@@ -113,6 +123,8 @@ def to_numpy(table: pyarrow.Table) -> dict[str, Any]:
     import pyarrow
 
     def array(column: pyarrow.ChunkedArray) -> Any:
+        if (lists := _exact_lists(column)) is not None:
+            return numpy.ma.masked_array(lists, column.is_null().to_numpy()) if column.null_count else lists
         if not column.null_count:
             return numpy.require(column.to_numpy(), requirements="W")
         keeps_type = pyarrow.types.is_integer(column.type) or pyarrow.types.is_boolean(column.type)

@@ -89,7 +89,7 @@ class Results:
         return map(_frames.to_pandas, _frames.tables(self._result(), ArrowTypes.FLOATS, rows_per_chunk))
 
     def fetch_df_chunk(self, vectors_per_chunk: int = 1) -> pandas.DataFrame:
-        """The next rows, at least 2,048 for each vector while they last. Empty at the end."""
+        """The next rows, 2,048 for each vector while they last. Empty at the end."""
         return _frames.to_pandas(_frames.table(self._result(), ArrowTypes.FLOATS, 2048 * vectors_per_chunk))
 
     def pl(self) -> polars.DataFrame:

@@ -10,6 +10,7 @@ from sortie._sources import Source
 from sortie.errors import Error, QueryCanceled, _place, error_for
 
 _SAVEPOINT = "sortie_python"
+_NOTHING = contextlib.nullcontext()
 _PADDING = re.compile(r"(?:[\s;]|--[^\n]*|/\*.*?\*/)*", re.DOTALL)
 
 
@@ -62,14 +63,20 @@ class Runner:
     def _start(self, script: str, start: int, statement: str, parameters: object) -> _native.Rows:
         variables = self._variables_in(statement)
         try:
-            for name, data in variables.items():
-                self.register(name, data)
-            rows = self.session.run(statement, parameters)
-            rows.callbacks = self._callbacks
-            return rows
+            with self._offering(variables) if variables else _NOTHING:
+                rows = self.session.run(statement, parameters)
+                rows.callbacks = self._callbacks
+                return rows
         except Error as error:
             _place(error, script, start)
             raise
+
+    @contextlib.contextmanager
+    def _offering(self, variables: dict[str, object]) -> Iterator[None]:
+        try:
+            for name, data in variables.items():
+                self.register(name, data)
+            yield
         finally:
             for name in variables:
                 self.unregister(name)
@@ -83,7 +90,7 @@ class Runner:
         return {name: data for name, data in variables.items() if name.lower() not in taken}
 
     def run_many(self, sql: str, rows: Iterable[object]) -> int:
-        with self.session, self.transaction():
+        with self.session, self._offering(self._variables_in(sql)), self.transaction():
             try:
                 return self.session.run_many(sql, rows, appendable_table(sql, self.session))
             except Error as error:

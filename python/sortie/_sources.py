@@ -6,6 +6,7 @@ import contextlib
 import sys
 import weakref
 from collections.abc import Iterator, Sized
+from datetime import date, time, timedelta
 from typing import TYPE_CHECKING, Any
 
 from sortie import _frames, _native
@@ -27,6 +28,8 @@ def _is_a(data: object, module: str, name: str) -> bool:
 
 
 def is_table(data: object) -> bool:
+    if isinstance(data, Cursor):
+        return data.description is not None
     return (
         hasattr(type(data), "__arrow_c_stream__")
         or _is_a(data, "pandas", "DataFrame")
@@ -36,6 +39,15 @@ def is_table(data: object) -> bool:
     )
 
 
+def _mixes_times(values: Any) -> bool:
+    import pandas
+
+    if values.dtype != object or pandas.api.types.infer_dtype(values) not in ("date", "mixed", "mixed-integer"):
+        return False
+    kinds = set(map(type, values[pandas.notna(values)]))
+    return len(kinds) > 1 and any(issubclass(kind, date | time | timedelta) for kind in kinds)
+
+
 def _column_from_pandas(values: Any) -> pyarrow.Array:
     """What Arrow has no type for becomes text, so that it keeps no query from the other columns."""
     import pandas
@@ -43,9 +55,12 @@ def _column_from_pandas(values: Any) -> pyarrow.Array:
 
     if isinstance(values.dtype, pandas.SparseDtype) or values.dtype == "float16":
         values = values.to_numpy("float32" if values.dtype == "float16" else None)
-    # Arrow would give periods as bare numbers.
-    if not isinstance(values.dtype, pandas.PeriodDtype | pandas.IntervalDtype):
-        with contextlib.suppress(pyarrow.ArrowException, OverflowError):
+    if isinstance(values.dtype, pandas.CategoricalDtype):
+        codes = pandas.Categorical(values).codes
+        return pyarrow.DictionaryArray.from_arrays(codes, _column_from_pandas(values.dtype.categories), mask=codes < 0)
+    # Arrow would give periods as bare numbers, and take whatever follows a date for one.
+    if not isinstance(values.dtype, pandas.PeriodDtype | pandas.IntervalDtype) and not _mixes_times(values):
+        with contextlib.suppress(pyarrow.ArrowException, OverflowError, TypeError):
             return pyarrow.array(values, from_pandas=True)
     objects = pandas.Series(values).astype(object)
     if pandas.api.types.infer_dtype(objects) == "integer":  # past 64 bits
@@ -99,7 +114,7 @@ class Source:
     """Calling it gives the capsule of a new stream."""
 
     def __init__(self, name: str, data: Any, session: _native.Session) -> None:
-        if not is_table(data):
+        if not isinstance(data, Cursor) and not is_table(data):
             raise TypeError(f"cannot query a {type(data).__name__}: it is no DataFrame and has no __arrow_c_stream__")
         if _is_a(data, "pandas", "Series") or _is_a(data, "polars", "Series"):
             data = data.to_frame()

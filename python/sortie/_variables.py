@@ -6,34 +6,40 @@ import re
 import sys
 from types import FrameType
 
+from sortie._cursor import Cursor
 from sortie._sources import is_table
 
 _TOKEN = re.compile(r"""'[^']*'|--[^\n]*|/\*.*?\*/|"[^"]*"|\w+|\S""", re.DOTALL)
-_BEFORE_TABLE = {"from", "join", "using", "table"}
+_BEFORE_TABLE = {"from", "join", "using", "table", "copy"}
+_HAS_OWN_FROM = {"extract", "substring", "trim", "overlay"}
 _AFTER_TABLES = {"select", "where", "group", "order", "having", "window", "values", "set", "returning"}
 _MAY_READ = re.compile("|".join(_BEFORE_TABLE), re.IGNORECASE)
+_WITH_QUERY = re.compile(r'(\w+)"?\s*(?:\([^()]*\)\s*)?as\s*(?:not\s+)?(?:materialized\s*)?\(', re.IGNORECASE)
+_VIEW = re.compile(r"\s*create\s+(?:or\s+replace\s+)?(?:temp\w*\s+)?view\b", re.IGNORECASE)
 _LONGEST_REMEMBERED = 2_000  # longer statements hold data, and seldom come again
 
 
 def _names_in(statement: str) -> set[str]:
-    """The words that stand where a table could. A few that are none do no harm."""
+    """The words that stand where a table could."""
     names = set()
-    in_from = [False]  # for each open parenthesis
-    expects_table = False
+    in_from, in_call = [False], [False]  # for each open parenthesis
+    expects_table, last = False, ""
     for token in _TOKEN.findall(statement):
-        word = token.lower()
         if token.startswith(("--", "/*")):
             continue
+        word, previous, last = token.lower(), last, token.lower()
         if token == "(":
             in_from.append(expects_table)
+            in_call.append(previous in _HAS_OWN_FROM)
             continue
+        leads_to_table = word in _BEFORE_TABLE and not in_call[-1] and previous != "distinct"
         if token == ")" and len(in_from) > 1:
-            in_from.pop()
-        elif word in _BEFORE_TABLE or word in _AFTER_TABLES:
-            in_from[-1] = word in _BEFORE_TABLE
+            del in_from[-1], in_call[-1]
+        elif leads_to_table or word in _AFTER_TABLES:
+            in_from[-1] = leads_to_table
         if expects_table:
             names.add(token.strip('"'))
-        expects_table = word in _BEFORE_TABLE or (token == "," and in_from[-1])
+        expects_table = leads_to_table or (token == "," and in_from[-1])
     return names
 
 
@@ -60,7 +66,10 @@ def tables_named_in(statement: str) -> dict[str, object]:
         names = _remembered_names_in(statement)
     else:
         names = _names_in(statement) if _MAY_READ.search(statement) else set()
-    if not names:
+    if not names or _VIEW.match(statement):  # which would outlive the variable
         return {}
     frame = _caller()
-    return {name: value for name in names if (value := _value_of(name, frame)) is not None and is_table(value)}
+    found = {name: value for name in names if (value := _value_of(name, frame)) is not None and is_table(value)}
+    # To offer a frame that is not meant does no harm, but a cursor would lose its rows.
+    hidden = {name.lower() for name in _WITH_QUERY.findall(statement)} if found else set()
+    return {name: value for name, value in found.items() if not (isinstance(value, Cursor) and name.lower() in hidden)}

@@ -48,6 +48,8 @@ def query(
     The result is lazy. `memory_limit` and the other settings hold for each task, which has one thread unless
     `threads` is given. Raises ProgrammingError if the answer would depend on the partitioning.
     """
+    if not isinstance(frame, dd.DataFrame):
+        raise TypeError(f"the frame must be a Dask DataFrame, not {type(frame).__module__}.{type(frame).__name__}")
     keys = [by] if isinstance(by, str) else list(by)
     schema = _schema_of(frame)
     if not keys:

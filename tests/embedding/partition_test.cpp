@@ -68,6 +68,9 @@ TEST_CASE("a query is accepted for partitions just where their answers add up") 
         "SELECT m FROM t x, LATERAL (SELECT n AS m FROM t WHERE a = x.a AND b = x.b ORDER BY n LIMIT 2) s",
         "WITH c AS (SELECT a, b, max(n) AS m FROM t GROUP BY a, b) SELECT x.m FROM c x JOIN c y USING (a, b)",
         "SELECT n FROM t UNION ALL SELECT a FROM t", "SELECT n FROM t UNION ALL SELECT 1",
+        "SELECT n FROM t WHERE n > 1 AND (a, b, n) IN (SELECT a, b, max(n) FROM t GROUP BY a, b)",
+        "SELECT n FROM t WHERE (a, b) NOT IN (SELECT a, b FROM t WHERE a IS NULL AND b = 1)",
+        "SELECT n FROM t WHERE a IN (SELECT a FROM t WHERE b = 1)",
         "SELECT a, b FROM t UNION SELECT b, a FROM t",
         "SELECT a, b FROM t EXCEPT SELECT a, b FROM t WHERE n = 0",
         "SELECT n FROM t INTERSECT SELECT a FROM t", "SELECT generate_series(1, n) FROM t");

@@ -86,3 +86,14 @@ def test_rows_from_the_same_connection(db: sortie.Connection, sql: str) -> None:
 def test_counts_what_each_statement_changed(db: sortie.Connection) -> None:
     db.execute("CREATE TABLE t AS SELECT * FROM generate_series(1, 10) AS g(n)")
     assert db.executemany("DELETE FROM t WHERE n <= $1", [[2], [1], [5]]).rowcount == 5
+
+
+def test_large_rows_are_not_held_together(db: sortie.Connection) -> None:
+    db.execute("CREATE TABLE t (s text)")
+
+    def rows() -> Iterator[tuple[str]]:
+        for made in range(5):
+            assert db.execute("SELECT count(*) FROM t").fetchone() == (made,)
+            yield ("x" * (1 << 20),)
+
+    assert db.executemany("INSERT INTO t SELECT $1", rows()).rowcount == 5

@@ -119,3 +119,18 @@ def test_late_error_through_a_capsule(db: sortie.Connection) -> None:
     for _ in range(2):
         with pytest.raises(OSError, match="division by zero"):
             reader.read_all()
+
+
+def test_chunks_leave_the_other_rows_unread(db: sortie.Connection) -> None:
+    result = db.sql(SERIES)
+    assert next(result.df_chunks(10))["i"].tolist() == list(range(1, 11))
+    assert result.fetchone() == (11,)
+    assert result.arrow_reader(1500).read_next_batch()["i"].to_pylist() == list(range(12, 1512))
+    assert len(result.fetch_df_chunk()) == 2048
+    assert result.fetchone() == (3560,)
+
+
+def test_a_null_in_a_list_costs_no_digit(db: sortie.Connection) -> None:
+    sql = "SELECT * FROM (VALUES (ARRAY[9007199254740993]), (ARRAY[NULL::bigint]), (NULL)) AS v(a)"
+    expected = [[9007199254740993], [None], None]
+    assert db.sql(sql).df()["a"].tolist() == db.sql(sql).fetchnumpy()["a"].tolist() == expected

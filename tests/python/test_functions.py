@@ -135,3 +135,9 @@ def test_aggregate_that_raises(db: sortie.Connection, method: str) -> None:
     with pytest.raises(sortie.OperationalError) as raised:
         db.execute("SELECT broken(i) FROM generate_series(1, 10) AS g(i) GROUP BY i % 2")
     assert isinstance(raised.value.__cause__, ZeroDivisionError)
+
+
+@pytest.mark.parametrize("text", ['"12"', '"é"', "12", "[1, null]", '{"a": true}'])
+def test_json_comes_back_as_it_went_in(db: sortie.Connection, text: str) -> None:
+    db.create_function("same", lambda value: value, ["jsonb"], "jsonb")
+    assert db.execute("SELECT same($1)::text", [text]).fetchone() == (text,)

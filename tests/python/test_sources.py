@@ -1,7 +1,9 @@
 """Queries over pandas', Polars' and pyarrow's objects."""
 
 from collections.abc import Callable, Iterator
+from datetime import date, datetime
 from decimal import Decimal
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -136,3 +138,49 @@ def test_larger_than_the_limit() -> None:
     with sortie.connect(memory_limit="16MB") as db:
         ordered = db.execute("SELECT * FROM frame ORDER BY n DESC").df()
     pd.testing.assert_frame_equal(ordered, frame[::-1].reset_index(drop=True))
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        ([date(2020, 1, 1), datetime(2020, 1, 1, 12, 30)], ["2020-01-01", "2020-01-01 12:30:00"]),
+        ([date(2020, 1, 1), 5, None], ["2020-01-01", "5", None]),
+        ([Decimal("Infinity"), Decimal(1)], ["Infinity", "1"]),
+        (pd.Categorical(pd.period_range("2020-01", periods=2, freq="M")), ["2020-01", "2020-02"]),
+        (pd.cut([1, 7], [0, 5]), ["(0, 5]", None]),
+    ],
+)
+def test_what_arrow_would_misread_is_text(db: sortie.Connection, values: Any, expected: list[str | None]) -> None:
+    db.register("t", pd.DataFrame({"v": values}))
+    assert [value for (value,) in db.sql("SELECT v FROM t")] == expected
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "WITH day AS (SELECT 9) SELECT * FROM day",
+        "SELECT extract(year FROM day) FROM (SELECT current_date AS day) AS t",
+        "SELECT 1 IS DISTINCT FROM day FROM (SELECT 1 AS day) AS t",
+    ],
+)
+def test_a_cursor_that_only_shares_a_name_keeps_its_rows(db: sortie.Connection, sql: str) -> None:
+    day = db.sql("VALUES (1), (2)")
+    assert len(db.sql(sql).fetchall()) == 1
+    assert day.fetchall() == [(1,), (2,)]
+
+
+def test_variables_serve_every_statement_that_ends_before_them(db: sortie.Connection, tmp_path: Path) -> None:
+    db.execute("CREATE TABLE t (n bigint)")
+    assert db.executemany("INSERT INTO t SELECT n + $1 FROM module_frame", [(1,), (2,)]).rowcount == 8
+    assert db.execute(f"COPY module_frame TO '{tmp_path}/out.txt'").rowcount == 4
+    with pytest.raises(sortie.ProgrammingError, match="does not exist"):
+        db.execute("CREATE VIEW v AS SELECT * FROM module_frame")
+    with pytest.raises(sortie.ProgrammingError, match="would hide"):
+        db.register("T", module_frame)
+
+
+def test_a_stream_that_draws_on_its_own_connection_fails(db: sortie.Connection) -> None:
+    reader = db.sql("SELECT * FROM generate_series(1, 100000)").arrow_reader()
+    scanner = pyarrow.dataset.Scanner.from_batches(reader)  # noqa: F841
+    with pytest.raises(sortie.OperationalError, match="while its connection runs another statement"):
+        db.sql("SELECT count(*) FROM scanner")
