@@ -5,8 +5,7 @@
 
 namespace sortie::engine {
 
-/// Tables and views, by name.
-/// With those that are `listed` already.
+/// Tables and views in the order of their names, among those that are `listed` already.
 std::vector<TableInfo> list_tables(const Snapshot& snapshot, std::vector<TableInfo> listed = {});
 
 }  // namespace sortie::engine

@@ -217,8 +217,7 @@ Decoder dictionary_decoder(const Decoder& values, IntegerAt key_at) {
     };
     Decoder made{
         values.type, [values, entry_at](const Decoder::Run& run) {
-            // A small dictionary's entries come again and again, and are then copied from where they last
-            // went.
+            // A small dictionary's entries recur, and are then copied from where they last went.
             constexpr std::size_t kRemembered = 256;
             std::array<std::pair<std::int64_t, std::size_t>, kRemembered> seen;
             seen.fill({-1, 0});

@@ -51,7 +51,11 @@ private:
             for (at += is_quoted; at + 1 < text.size() && text[at] != (is_quoted ? '"' : ','); ++at)
                 element += text[at += text[at] == '\\'];
             at += is_quoted;
-            !is_quoted&& element == "NULL" ? void(out_ << "null") : print_scalar(element, heading);
+            if (is_quoted || element != "NULL") {
+                print_scalar(element, heading);
+            } else {
+                out_ << "null";
+            }
         }
         out_ << ']';
     }

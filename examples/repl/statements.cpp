@@ -8,20 +8,13 @@
 namespace repl {
 namespace {
 
-bool is_number(sortie::SqlType type) {
-    using enum sortie::SqlType;
-    return type == kSmallint || type == kInteger || type == kBigint || type == kReal || type == kDouble ||
-           type == kNumeric;
-}
-
 Heading heading_of(const sortie::Column& column, bool opens_arrays) {
     const std::string type = column.type_name.substr(0, column.type_name.find_first_of("(["));
     const bool is_array = column.type_name.ends_with("[]");
     if (is_array && !opens_arrays) return {column.name};
-    const bool has_numbers = type.ends_with("int") || type == "integer" || type == "real" ||
-                             type == "numeric" || type == "double precision";
-    return {column.name, is_array ? has_numbers : is_number(column.type), type == "boolean",
-            type == "json" || type == "jsonb", is_array};
+    const bool is_number = type.ends_with("int") || type == "integer" || type == "real" ||
+                           type == "numeric" || type == "double precision";
+    return {column.name, is_number, type == "boolean", type == "json" || type == "jsonb", is_array};
 }
 
 }  // namespace

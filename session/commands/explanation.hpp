@@ -8,7 +8,7 @@
 namespace sortie::engine {
 
 /// The rows of an EXPLAIN: a line each, or all of the JSON as one.
-/// `transaction` is needed to ANALYZE a statement that writes, and `snapshot` otherwise.
+/// `writer_of` is called only to ANALYZE a statement that writes.
 std::vector<std::string> explain_statement(const statement::Explain& statement, const PhysicalQuery& query,
                                            double planning_milliseconds,
                                            const std::function<WriteTransaction&(const Table&)>& writer_of,

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <cmath>
 
+#include "types/json_text.hpp"
+
 namespace sortie::engine {
 namespace {
 
@@ -11,13 +13,9 @@ std::string number_text(double number) {
 }
 
 std::string json_string(const std::string& text) {
-    std::string quoted = "\"";
-    for (const char letter : text) {
-        if (letter == '"' || letter == '\\') quoted += '\\';
-        quoted += static_cast<unsigned char>(letter) < ' ' ? fmt::format("\\u{:04x}", int{letter})
-                                                           : std::string(1, letter);
-    }
-    return quoted + '"';
+    std::pmr::string quoted;
+    append_json_string(quoted, text);
+    return std::string(quoted);
 }
 
 std::string grid_text(const ExplainNode::Grid& grid) {
