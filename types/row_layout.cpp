@@ -185,17 +185,6 @@ RowLayout::RowLayout(std::span<const Type> types, std::span<const std::size_t> m
     if (first_bytes != nullptr) first_bytes->first_start = fixed_bytes_;
 }
 
-bool RowLayout::is_well_formed(std::span<const std::byte> row) const {
-    if (row.size() < fixed_bytes_) return false;
-    std::size_t end = fixed_bytes_;
-    for (const Field& field : fields_) {
-        if (field.type.form() != Form::kBytes) continue;
-        const std::size_t start = std::exchange(end, load<std::uint32_t>(row.data() + field.offset));
-        if (end < start) return false;
-    }
-    return end == row.size();
-}
-
 void RowLayout::measure(std::span<const Vector* const> columns, Selection rows, std::uint32_t* sizes) const {
     std::fill_n(sizes, rows.size(), fixed_bytes_);
     for (const Field& field : fields_) {

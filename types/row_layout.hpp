@@ -110,8 +110,6 @@ public:
     std::size_t size_of(RowPointer row) const {
         return is_fixed() ? fixed_bytes_ : load<std::uint32_t>(row + size_offset_);
     }
-    /// Whether untrusted bytes are a row whose offsets all stay inside it.
-    bool is_well_formed(std::span<const std::byte> row) const;
 
     /// Packing has two steps, so that the caller can place each row: measure, then encode.
     /// `columns` has a vector for each field. Throws 54000 for a row above kMaxRowBytes.

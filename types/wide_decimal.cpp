@@ -6,6 +6,13 @@
 namespace sortie::engine {
 namespace {
 
+BigInt big_power_of_ten(int exponent) {
+    BigInt power = power_of_ten(exponent % kNumericDigits);
+    for (; exponent >= kNumericDigits; exponent -= kNumericDigits)
+        power *= BigInt(power_of_ten(kNumericDigits));
+    return power;
+}
+
 BigInt rounded_quotient(const BigInt& dividend, const BigInt& divisor, Rounding rounding) {
     BigInt quotient;
     BigInt remainder;
@@ -42,13 +49,6 @@ Numeric narrow(const WideDecimal& value) {
     const Int128 limit = power_of_ten(kNumericDigits);
     if (coefficient == limit || coefficient == -limit) return narrow(rounded);  // rounding added a digit
     return {coefficient, static_cast<std::uint8_t>(scale)};
-}
-
-BigInt big_power_of_ten(int exponent) {
-    BigInt power = power_of_ten(exponent % kNumericDigits);
-    for (; exponent >= kNumericDigits; exponent -= kNumericDigits)
-        power *= BigInt(power_of_ten(kNumericDigits));
-    return power;
 }
 
 int leading_exponent(const WideDecimal& value) {

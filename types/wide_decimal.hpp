@@ -25,7 +25,6 @@ inline constexpr int kSignificantDigits = 16;
 WideDecimal widen(Numeric value);
 Numeric narrow(const WideDecimal& value);
 
-BigInt big_power_of_ten(int exponent);
 /// The power of ten of the first digit; 0 for zero.
 int leading_exponent(const WideDecimal& value);
 WideDecimal rescale(const WideDecimal& value, int scale, Rounding rounding = Rounding::kNearest);

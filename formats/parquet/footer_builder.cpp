@@ -1,8 +1,6 @@
 // The bare numbers here are those of the fields in parquet.thrift.
 #include "formats/parquet/footer_builder.hpp"
 
-#include <array>
-
 namespace sortie::engine::parquet {
 namespace {
 

@@ -2,8 +2,6 @@
 // chunk.
 #pragma once
 
-#include <optional>
-
 #include "formats/bytes/byte_stream.hpp"
 #include "memory/array.hpp"
 

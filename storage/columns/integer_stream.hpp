@@ -37,7 +37,6 @@ public:
     /// `count` values lie at `offset`.
     IntegerStream(GroupBytes& bytes, std::size_t offset, std::size_t count);
 
-    IntegerRange range() const { return header_.range; }
     /// Where whatever follows it starts.
     std::size_t end() const { return second_offset_ + second_bytes_; }
 

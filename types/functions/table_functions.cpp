@@ -1,7 +1,6 @@
 #include "types/functions/table_functions.hpp"
 
 #include <cmath>
-#include <functional>
 #include <numeric>
 
 #include <atomic>
