@@ -12,7 +12,7 @@ namespace {
 constexpr std::int64_t kDaysPerEra = 146'097;
 constexpr std::int64_t kDaysBeforeMarch = 60;
 
-constexpr std::int64_t kFirstDay = -2'451'545;          // 4714-11-24 BC
+constexpr std::int64_t kFirstDay = -kJulianDayOfEpoch;  // 4714-11-24 BC
 constexpr std::int64_t kEndOfDates = 2'145'031'949;     // 5874898-01-01
 constexpr std::int64_t kEndOfTimestamps = 106'751'983;  // 294277-01-01
 

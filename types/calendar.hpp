@@ -17,7 +17,12 @@ inline constexpr std::int64_t kMicrosPerSecond = 1'000'000;
 inline constexpr std::int64_t kMicrosPerMinute = 60 * kMicrosPerSecond;
 inline constexpr std::int64_t kMicrosPerHour = 60 * kMicrosPerMinute;
 inline constexpr std::int64_t kMicrosPerDay = 24 * kMicrosPerHour;
+inline constexpr std::int64_t kSecondsPerDay = kMicrosPerDay / kMicrosPerSecond;
+/// 1970-01-01, as a date and as a timestamp.
 inline constexpr std::int64_t kUnixEpochDay = -10'957;
+inline constexpr std::int64_t kUnixEpochMicros = kUnixEpochDay * kMicrosPerDay;
+/// The Julian day of 2000-01-01.
+inline constexpr std::int64_t kJulianDayOfEpoch = 2'451'545;
 
 inline constexpr std::int64_t kDateInfinity = std::numeric_limits<std::int32_t>::max();
 inline constexpr std::int64_t kDateMinusInfinity = std::numeric_limits<std::int32_t>::min();

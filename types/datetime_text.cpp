@@ -31,7 +31,7 @@ std::int64_t parse_special_time(std::string_view text, Type type) {
     const std::string word = to_lower(trim_spaces(text));
     if (word == "infinity" || word == "+infinity") return kTimestampInfinity;
     if (word == "-infinity") return kTimestampMinusInfinity;
-    if (word == "epoch") return kUnixEpochDay * kMicrosPerDay;
+    if (word == "epoch") return kUnixEpochMicros;
     fail(sqlstate::kInvalidDatetimeFormat, "invalid input syntax for type {}: \"{}\"",
          type.id == TypeId::kTimestamp ? "timestamp" : type_name(type.id), text);
 }

@@ -11,8 +11,6 @@
 namespace sortie::engine {
 namespace {
 
-constexpr double kSecondsPerDay = 86'400;
-
 [[noreturn]] void fail_interval_range() { fail(sqlstate::kDatetimeFieldOverflow, "interval out of range"); }
 
 /// From fields that have fractions: that of the months becomes days, and that of the days time.

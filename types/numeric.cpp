@@ -97,7 +97,7 @@ Numeric to_numeric(double value, int digits) {
 double to_double(Numeric value) {
     if (!value.is_finite()) return value.is_nan() ? NAN : value.sign() * HUGE_VAL;
     // Both are exact as doubles, so the quotient is rounded once.
-    if (value.magnitude() < Int128{1} << 53 && value.scale <= 18) {
+    if (value.magnitude() < Int128{1} << 53 && value.scale <= kNarrowDigits) {
         return static_cast<double>(static_cast<std::int64_t>(value.coefficient)) /
                static_cast<double>(static_cast<std::int64_t>(power_of_ten(value.scale)));
     }

@@ -11,6 +11,7 @@ namespace sortie::engine {
 __extension__ using Int128 = __int128;
 
 inline constexpr int kNumericDigits = 38;
+inline constexpr int kNarrowDigits = 18;  // every coefficient of so many fits 64 bits
 inline constexpr int kMaxNumericScale = 250;
 
 /// An exact decimal of up to 38 digits: coefficient / 10^scale. 1.50 and 1.5 are equal but print differently.

@@ -278,7 +278,7 @@ std::string regex_of_similar(std::string_view pattern, std::string_view escape) 
         const char next = pattern.front();
         if (is_escaped && next == '"' && brackets == 0) {
             if (++marks > 2)
-                fail("2200C",
+                fail(sqlstate::kInvalidUseOfEscapeCharacter,
                      "SQL regular expression may not contain more than two escape-double-quote separators");
             out += marks == 1 ? ")(" : ")(?:";
             is_lazy = false;

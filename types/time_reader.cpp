@@ -11,7 +11,6 @@
 namespace sortie::engine {
 namespace {
 
-constexpr std::int64_t kJulianDayOfEpoch = 2'451'545;
 constexpr std::int64_t kYearPastTimestamps = 294'277;
 
 /// Whether `word` is the name, or its first three letters or more.

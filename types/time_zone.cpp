@@ -45,7 +45,7 @@ constexpr Abbreviations kAbbreviations[] = {
 };
 
 std::int64_t unix_seconds(std::int64_t time) {
-    return floor_divide(time, kMicrosPerSecond) - kUnixEpochDay * 86'400;
+    return floor_divide(time, kMicrosPerSecond) - kUnixEpochDay * kSecondsPerDay;
 }
 
 /// Takes [+-]hours[:minutes[:seconds]].

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
 
 #include "formats/text/written_values.hpp"
 #include "types/ascii.hpp"
@@ -12,8 +11,6 @@ namespace sortie::engine {
 namespace {
 
 using enum ColumnEvidence::Reading;
-
-constexpr std::size_t kExactDoubleDigits = std::numeric_limits<double>::digits10;
 
 bool is_bare_exponent(std::string_view text) {
     const std::size_t mark = text.find_first_not_of("0123456789");

@@ -74,16 +74,21 @@ FileSet::FileSet(FileChoice choice, std::shared_ptr<StatementFiles> files, Notic
     settle_types();
 }
 
-std::shared_ptr<FileTable> FileSet::describe(InputFile& input, const DescribeRequest& request) const {
-    if (paths().size() > 1 && input.head().empty()) return nullptr;
-    return (choice_.format != nullptr ? *choice_.format : format_of_content(input)).describe(request);
+std::shared_ptr<FileTable> FileSet::describe(const std::shared_ptr<InputFile>& input, Context& context,
+                                             const Interrupt& interrupt) const {
+    if (paths().size() > 1 && input->head().empty()) return nullptr;
+    const std::uint64_t sample_bytes = input->size() > 0 ? sample_bytes_ : kSampleBytes;
+    const FileFormat& format = choice_.format != nullptr ? *choice_.format : format_of_content(*input);
+    return format.describe({input, options(), sample_bytes, context, interrupt});
+}
+
+void FileSet::tell_once(const std::string& text) const {
+    if (notice_ && files_->is_news(text)) notice_(text);
 }
 
 void FileSet::add_file(const std::string& path, Context& context, const Interrupt& interrupt) try {
     const std::shared_ptr<InputFile> input = files_->open(path, context, interrupt);
-    const std::uint64_t sample_bytes = input->size() > 0 ? sample_bytes_ : kSampleBytes;
-    const std::shared_ptr<FileTable> table =
-        describe(*input, {input, options(), sample_bytes, context, interrupt});
+    const std::shared_ptr<FileTable> table = describe(input, context, interrupt);
     is_one_morsel_.push_back(
         paths().size() > 1 &&
         (input->size() < kLeastSharedFileBytes || (input->is_compressed() && paths().size() >= kManyFiles)));
@@ -135,11 +140,10 @@ void FileSet::add_columns(std::span<const FileColumn> columns) {
             known.type = wider_type(known.type, columns[i].type);
             // A text file checks each value instead.
             if (is_exact && known.type.id == TypeId::kDouble && format_->is_binary) {
-                const std::string text = fmt::format(
+                tell_once(fmt::format(
                     "column \"{}\" is read as double precision, since some files have it so; long numbers in "
                     "the others are rounded",
-                    known.name);
-                if (notice_ && files_->is_news(text)) notice_(text);
+                    known.name));
             }
             continue;
         }
@@ -240,9 +244,7 @@ bool FileSet::may_have(std::size_t file, std::span<const ColumnBounds> bounds) c
 SetMember FileSet::member(std::size_t file, Context& context, const Interrupt& interrupt) const {
     SetMember member{only_table_, constants_of(paths()[file])};
     if (!only_table_) {
-        const std::shared_ptr<InputFile> input = files_->open(paths()[file], context, interrupt);
-        const std::uint64_t sample_bytes = input->size() > 0 ? sample_bytes_ : kSampleBytes;
-        member.table = describe(*input, {input, options(), sample_bytes, context, interrupt});
+        member.table = describe(files_->open(paths()[file], context, interrupt), context, interrupt);
         if (!member.table) return member;
     }
     const std::vector<std::optional<std::size_t>> places = places_of(member.table->columns);
@@ -260,9 +262,7 @@ SetMember FileSet::member(std::size_t file, Context& context, const Interrupt& i
 
 void FileSet::report(ScanLog& log) const {
     if (files_->will_start_again()) return;  // what is still true will be noted again
-    log.tell([&](const std::string& text) {
-        if (notice_ && files_->is_news(text)) notice_(text);
-    });
+    log.tell([&](const std::string& text) { tell_once(text); });
 }
 
 void FileSet::doubt_types() const {

@@ -66,7 +66,10 @@ public:
     void doubt_types() const;
 
 private:
-    std::shared_ptr<FileTable> describe(InputFile& input, const DescribeRequest& request) const;
+    /// Null for an empty file among others.
+    std::shared_ptr<FileTable> describe(const std::shared_ptr<InputFile>& input, Context& context,
+                                        const Interrupt& interrupt) const;
+    void tell_once(const std::string& text) const;
     void add_file(const std::string& path, Context& context, const Interrupt& interrupt);
     void add_columns(std::span<const FileColumn> columns);
     [[gnu::cold]] void require_defaults_alike(std::span<const FileColumn> columns,

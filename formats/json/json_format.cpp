@@ -5,6 +5,7 @@
 #include "formats/json/json_records.hpp"
 #include "formats/json/json_typing.hpp"
 #include "formats/text/text_table.hpp"
+#include "formats/text/written_values.hpp"
 #include "storage/catalog/table.hpp"
 #include "types/arena_copy.hpp"
 #include "types/array_value.hpp"
@@ -224,7 +225,7 @@ std::unique_ptr<RowDecoder> JsonTable::make_decoder(std::span<const std::size_t>
 
 /// A brace alone may also start a CSV file's first value, such as {1,2}.
 bool recognizes_json(std::string_view head, bool has_its_extension) {
-    take_prefix(head, "\xEF\xBB\xBF");
+    take_prefix(head, kByteOrderMark);
     std::string start;
     std::ranges::remove_copy_if(head, std::back_inserter(start), is_space);
     if (has_its_extension) return start.empty() || start[0] == '{' || start[0] == '[';

@@ -43,7 +43,7 @@ std::size_t whole_objects(std::string_view text) {
 }  // namespace
 
 JsonLayout json_layout_of(std::string_view text) {
-    take_prefix(text, "\xEF\xBB\xBF");
+    take_prefix(text, kByteOrderMark);
     text = trim_spaces(text);
     if (text.starts_with('[')) return JsonLayout::kArray;
     // A first line that is broken is followed by another object, and one that goes on is not.

@@ -12,6 +12,7 @@ Type type_of_json_number(std::string_view text) {
     return read_written_float(text, '.') ? TypeId::kDouble : TypeId::kText;
 }
 
+/// Only ISO 8601 is a date.
 Type type_of_json_string(std::string_view text) {
     const auto time = has_iso_date(text) ? read_written_time(text, DateOrder::kMonthFirst) : std::nullopt;
     return !time            ? TypeId::kText
@@ -32,9 +33,8 @@ void observe_json_value(TextColumn& column, const JsonSplitter::Member& member) 
                                                         : type_of_json_string(member.text);
     if (own != column.type) column.type = common_type(column.type, own).value_or(TypeId::kText);
     // A whole number that would round as a double is likely an identifier.
-    constexpr std::size_t kExactDigits = 15;
     column.has_long_integer |=
-        is_number(own) && member.text.size() > kExactDigits && !read_written_float(member.text, '.');
+        is_number(own) && member.text.size() > kExactDoubleDigits && !read_written_float(member.text, '.');
     if (column.type.is(TypeId::kDouble) && column.has_long_integer) column.type = TypeId::kText;
 }
 

@@ -10,9 +10,5 @@ void observe_json_value(TextColumn& column, const JsonSplitter::Member& member);
 
 /// Whether a column of this type, which was not declared, can take such a value at all.
 bool takes_json_kind(Type type, JsonKind kind);
-/// Of strings, only ISO 8601 is a date.
-inline bool has_iso_date(std::string_view text) {
-    return text.size() >= 10 && text[4] == '-' && text[7] == '-';
-}
 
 }  // namespace sortie::engine

@@ -11,8 +11,6 @@
 namespace sortie::engine::parquet {
 namespace {
 
-constexpr int kNarrowDigits = 18;                    // all such coefficients fit 64 bits
-constexpr std::int64_t kJulianEpochDay = 2'451'545;  // 2000-01-01
 // So far from 1970, dates and timestamps are in PostgreSQL's range without looking closer.
 constexpr std::int64_t kNearDays = 2'000'000;
 
@@ -80,10 +78,9 @@ void convert_times(Logical::Unit unit, Words words, Vector& out) {
         return;
     }
     const std::int64_t near = kNearDays * kMicrosPerDay / factor;
-    const std::int64_t epoch = kUnixEpochDay * kMicrosPerDay;
-    if (scale_words(words, -near, near, next, factor, epoch)) return;
+    if (scale_words(words, -near, near, next, factor, kUnixEpochMicros)) return;
     for (const std::int64_t word : words) {
-        *next++ = is_finite(word) ? checked_timestamp(Int128{word} * factor + epoch)
+        *next++ = is_finite(word) ? checked_timestamp(Int128{word} * factor + kUnixEpochMicros)
                   : word > 0      ? kTimestampInfinity
                                   : kTimestampMinusInfinity;
     }
@@ -91,7 +88,7 @@ void convert_times(Logical::Unit unit, Words words, Vector& out) {
 
 /// The nanoseconds of the day, and then the Julian day.
 std::int64_t int96_timestamp(std::string_view bytes) {
-    const Int128 day = load_at<std::int32_t>(&bytes[sizeof(std::int64_t)]) - kJulianEpochDay;
+    const Int128 day = load_at<std::int32_t>(&bytes[sizeof(std::int64_t)]) - kJulianDayOfEpoch;
     return checked_timestamp(day * kMicrosPerDay + floor_divide(load_at<std::int64_t>(bytes.data()), 1000));
 }
 

@@ -13,7 +13,6 @@ namespace sortie::engine::parquet {
 namespace {
 
 constexpr int kDigitsIn32Bits = 9;
-constexpr int kDigitsIn64Bits = 18;
 
 using WideDecimal = std::array<std::uint64_t, 2>;
 using IntervalParts = std::array<std::uint32_t, 3>;
@@ -26,9 +25,9 @@ SchemaElement decimal_leaf(Type type) {
         precision = kNumericDigits;
         scale = kDefaultScale;
     }
-    const Physical physical = precision <= kDigitsIn32Bits   ? Physical::kInt32
-                              : precision <= kDigitsIn64Bits ? Physical::kInt64
-                                                             : Physical::kFixedBytes;
+    const Physical physical = precision <= kDigitsIn32Bits ? Physical::kInt32
+                              : precision <= kNarrowDigits ? Physical::kInt64
+                                                           : Physical::kFixedBytes;
     return {{},
             physical,
             {.kind = Logical::Kind::kDecimal, .precision = precision, .scale = scale},
@@ -64,11 +63,10 @@ std::int64_t unix_date(std::int64_t date) {
 }
 
 std::int64_t unix_timestamp(std::int64_t time) {
-    constexpr std::int64_t kEpoch = kUnixEpochDay * kMicrosPerDay;
     if (!is_finite_timestamp(time)) return time > 0 ? INT64_MAX : -INT64_MAX;
-    if (time >= INT64_MAX + kEpoch)
+    if (time >= INT64_MAX + kUnixEpochMicros)
         fail_unwritable(time, TypeId::kTimestamp, "timestamp", "Cast the column to text.");
-    return time - kEpoch;
+    return time - kUnixEpochMicros;
 }
 
 IntervalParts interval_parts(Interval value) {

@@ -8,8 +8,6 @@
 namespace sortie::engine {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-
 std::uint64_t count_lines(std::string_view text) {
     const char end = text.find('\n') == std::string_view::npos ? '\r' : '\n';
     std::uint64_t lines = 0;

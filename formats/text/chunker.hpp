@@ -12,6 +12,8 @@ inline constexpr std::size_t kMaxRecordBytes = 256 * kMiB;
 /// A chunk has this many line ends after it, so that a reader may look ahead without checking.
 inline constexpr std::size_t kChunkSlack = 64;
 
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
 inline bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 
 struct Chunk {

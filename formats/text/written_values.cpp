@@ -113,8 +113,7 @@ std::optional<double> read_written_float(std::string_view text, char mark) {
 
 std::optional<WrittenTime> read_written_time(std::string_view text, DateOrder order) try {
     const std::optional<WrittenTime> time = read_time(text, order);
-    const bool is_iso = text.size() >= 10 && text[4] == '-' && text[7] == '-';
-    return time && time->is_valid && !time->is_terse && (is_iso || has_date_shape(text, *time))
+    return time && time->is_valid && !time->is_terse && (has_iso_date(text) || has_date_shape(text, *time))
                ? time
                : std::nullopt;
 } catch (const Error& error) {

@@ -17,8 +17,7 @@ std::optional<std::int64_t> digits_of(const Value& bound, int scale, int directi
         return static_cast<std::int64_t>(scaled + direction * (std::abs(scaled) * kRoundingOfReal + 1));
     }
     const auto* number = std::get_if<Numeric>(&bound);
-    constexpr int kLargestShift = 18;
-    if (number == nullptr || !number->is_narrow() || std::abs(scale - number->scale) > kLargestShift)
+    if (number == nullptr || !number->is_narrow() || std::abs(scale - number->scale) > kNarrowDigits)
         return {};
     if (scale < number->scale)
         return static_cast<std::int64_t>(number->coefficient / power_of_ten(number->scale - scale));

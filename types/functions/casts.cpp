@@ -109,8 +109,6 @@ void jsonb_to_scalar(const Invocation& call) {
     });
 }
 
-void relabel(const Invocation& call) { call.result.copy(*call.args[0], call.rows); }
-
 void from_text(const Invocation& call) {
     const TextParser parse = text_parser(call.result.type());
     for_each_row<Text>(call, [&](RowIndex row, Text text) {
@@ -174,7 +172,7 @@ constexpr Function kSafeCastWith{.name = "cast",
                                  .meaning = Meaning::kCast,
                                  .never_fails = true,
                                  .may_read_zone = true};
-constexpr Function kRelabelCast{"cast", relabel, true, Meaning::kRelabel};
+constexpr Function kRelabelCast{"cast", pass_first, true, Meaning::kRelabel};
 
 const Function& number_cast(Type from, Type to) {
     if (from.form() == Form::kInt) {

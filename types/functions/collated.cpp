@@ -126,8 +126,6 @@ void like_loosely(const Invocation& call) {
     });
 }
 
-void pass_first(const Invocation& call) { call.result.copy(*call.args[0], call.rows); }
-
 constexpr CollatedFunctions kCollatedFunctions{
     {.name = "sort_key", .kernel = make_keys<false>, .never_fails = true},
     {.name = "keyed_text", .kernel = make_keys<true>, .never_fails = true},

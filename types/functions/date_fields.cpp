@@ -9,8 +9,6 @@
 namespace sortie::engine {
 namespace {
 
-constexpr Int kUnixEpochMicros = kUnixEpochDay * kMicrosPerDay;
-
 /// The name of a field. It is nearly always the same for every row, so its meaning is remembered.
 class FieldName {
 public:
@@ -103,7 +101,7 @@ std::optional<Numeric> time_field(const FieldName& field, Int stored) {
         }
     }
     if (field.name == "epoch")
-        return is_date ? Numeric{(days - kUnixEpochDay) * 86'400}
+        return is_date ? Numeric{(days - kUnixEpochDay) * kSecondsPerDay}
                        : Numeric{Int128{stored} - kUnixEpochMicros, 6};
     if (field.name == "dow") return Numeric{weekday(days)};
     if (field.name == "isodow") return Numeric{to_iso_week(days).day};

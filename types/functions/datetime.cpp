@@ -114,7 +114,7 @@ Int from_unix_seconds(double seconds) {
     if (!(std::fabs(seconds) < 1e15))
         fail(sqlstate::kDatetimeFieldOverflow, "timestamp out of range: \"{}\"", seconds);
     return checked_timestamp(
-        static_cast<Int128>(std::rint((seconds + kUnixEpochDay * 86'400) * kMicrosPerSecond)));
+        static_cast<Int128>(std::rint((seconds + kUnixEpochDay * kSecondsPerDay) * kMicrosPerSecond)));
 }
 
 Int transaction_start(const Invocation& call) { return call.environment.transaction_start; }

@@ -90,7 +90,7 @@ public:
                                        ? (read_.week - 1) * 7 + std::max<Int>(read_.weekday - 1, 0)
                                        : read_.day_of_year - 1);
         }
-        if (read_.julian != 0) return read_.julian - 2'451'545;
+        if (read_.julian != 0) return read_.julian - kJulianDayOfEpoch;
         CivilDate date{year, read_.month, read_.week_of_month != 0 ? read_.week_of_month * 7 - 6 : read_.day};
         const Int in_year = read_.week != 0 ? read_.week * 7 - 6 : read_.day_of_year;
         if (in_year != 0 && (date.month <= 1 || date.day <= 1)) {

@@ -1,13 +1,12 @@
 #include "types/functions/held_errors.hpp"
 
 #include "types/ascii.hpp"
+#include "types/functions/overload.hpp"
 
 namespace sortie::engine {
 namespace {
 
 constexpr std::size_t kStateLength = 5;
-
-void pass_on(const Invocation& call) { call.result.copy(*call.args[0], call.rows); }
 
 void give_nulls(const Invocation& call) {
     for (const RowIndex row : call.rows) call.result.set_null(row);
@@ -18,7 +17,7 @@ void raise_held(const Invocation& call) {
     throw Error(held.substr(0, kStateLength), std::string(held.substr(kStateLength)));
 }
 
-constexpr Function kAttempt{"attempt", pass_on, false, Meaning::kAttempt};
+constexpr Function kAttempt{"attempt", pass_first, false, Meaning::kAttempt};
 constexpr Function kErrorOf{"error_of", give_nulls, false, Meaning::kErrorOf};
 constexpr Function kRaise{"raise", raise_held};
 

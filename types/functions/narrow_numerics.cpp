@@ -3,8 +3,6 @@
 namespace sortie::engine {
 namespace {
 
-constexpr int kNarrowDigits = 18;
-
 /// step(a, b, result) returns whether it overflowed.
 template <class Step>
 bool combine_narrow(const Invocation& call, std::uint8_t scale, Step step) {

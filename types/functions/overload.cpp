@@ -5,6 +5,8 @@
 
 namespace sortie::engine {
 
+void pass_first(const Invocation& call) { call.result.copy(*call.args[0], call.rows); }
+
 char* allocate_text(const Invocation& call, Int128 size) {
     if (size > CallLimits::kLargeValue) [[unlikely]] {
         if (size >= kMaxRowBytes) fail(sqlstate::kProgramLimitExceeded, "requested length too large");

@@ -72,6 +72,9 @@ struct Overload {
     }
 };
 
+/// The kernel of every function that gives its first argument as it is.
+void pass_first(const Invocation& call);
+
 /// Room for a result of `size` bytes. Throws 54000 if no row could hold it.
 char* allocate_text(const Invocation& call, Int128 size);
 

@@ -86,7 +86,7 @@ TimeFields fields_of(Int timestamp) {
         {"ddd", day_of_year(days), 3},
         {"dd", date.day, 2},
         {"d", weekday(days) + 1},
-        {"j", days + 2'451'545},
+        {"j", days + kJulianDayOfEpoch},
         {"hh24", hour, 2},
         {"hh12", (hour + 11) % 12 + 1, 2},
         {"hh", (hour + 11) % 12 + 1, 2},

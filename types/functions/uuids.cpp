@@ -48,7 +48,7 @@ void timed_uuids(const Invocation& call) {
         const Int128 nanoseconds =
             std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
         last_tick = std::max(last_tick + 1, static_cast<Int>(nanoseconds * kTicksPerMillisecond / 1'000'000));
-        const Int now = last_tick / kTicksPerMillisecond * 1000 + kUnixEpochDay * kMicrosPerDay;
+        const Int now = last_tick / kTicksPerMillisecond * 1000 + kUnixEpochMicros;
         const Int shifted =
             call.environment.zone.add(now, optional_argument<Interval>(call, 0, row).value_or(Interval{}));
         const auto milliseconds =
@@ -65,8 +65,7 @@ std::optional<Int> version_of_uuid(Text uuid) {
 
 std::optional<Int> time_of_uuid(Text uuid) {
     const std::uint64_t bits = leading_bits(uuid);
-    if (version_of_uuid(uuid) == 7)
-        return static_cast<Int>(bits >> 16) * 1000 + kUnixEpochDay * kMicrosPerDay;
+    if (version_of_uuid(uuid) == 7) return static_cast<Int>(bits >> 16) * 1000 + kUnixEpochMicros;
     if (version_of_uuid(uuid) != 1) return {};
     const std::uint64_t tenths = (bits & 0xFFF) << 48 | (bits >> 16 & 0xFFFF) << 32 | bits >> 32;
     return static_cast<Int>(tenths / 10) + to_days({1582, 10, 15}) * kMicrosPerDay;

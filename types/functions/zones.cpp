@@ -39,7 +39,7 @@ void date_add(const Invocation& call) {
 
 Int clock_timestamp() {
     const auto now = std::chrono::floor<std::chrono::microseconds>(std::chrono::system_clock::now());
-    return now.time_since_epoch().count() + kUnixEpochDay * kMicrosPerDay;
+    return now.time_since_epoch().count() + kUnixEpochMicros;
 }
 
 }  // namespace
