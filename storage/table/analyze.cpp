@@ -31,17 +31,32 @@ bool may_be_key(Type type, const ColumnStatistics& column) {
     return type.form() == Form::kInt || (type.form() == Form::kBytes && column.average_length <= kLongestKey);
 }
 
+struct EqualCells {
+    std::uint32_t first;
+    std::uint32_t count;
+};
+
+void put_commonest_first(std::span<EqualCells> runs) {
+    std::ranges::sort(runs, [](EqualCells a, EqualCells b) {
+        return a.count != b.count ? a.count > b.count : a.first < b.first;
+    });
+}
+
 /// A column of the sample without its NULLs, in order.
 template <class T>
 class SortedColumn {
 public:
-    template <class Read>
-    SortedColumn(const Field& field, Read read, std::span<const RowPointer> rows, Context& context)
+    SortedColumn(const Field& field, std::span<const RowPointer> rows, Context& context)
         : type_(field.type), cells_(context), runs_(context) {
         cells_.reserve(rows.size());
-        for (const RowPointer row : rows) {
-            if (!field.is_null(row)) cells_.push_back({read(row), static_cast<std::uint32_t>(cells_.size())});
-        }
+        field.with_reader([&](auto read) {
+            if constexpr (std::is_same_v<decltype(read(nullptr)), T>) {
+                for (const RowPointer row : rows) {
+                    if (!field.is_null(row))
+                        cells_.push_back({read(row), static_cast<std::uint32_t>(cells_.size())});
+                }
+            }
+        });
         std::sort(cells_.begin(), cells_.end(), [](const Cell& a, const Cell& b) {
             const int order = compare(a.value, b.value);
             return order != 0 ? order < 0 : a.position < b.position;
@@ -54,7 +69,7 @@ public:
 
     /// Whether so many values were seen just once, yet not all, that the sample says little of their number.
     bool is_inconclusive() const {
-        const auto seen_once = static_cast<std::size_t>(std::ranges::count(runs_, 1U, &Run::count));
+        const auto seen_once = static_cast<std::size_t>(std::ranges::count(runs_, 1U, &EqualCells::count));
         return seen_once > runs_.size() / 10 && seen_once < runs_.size();
     }
 
@@ -62,7 +77,7 @@ public:
         const auto count = static_cast<double>(cells_.size());
         out.null_share = 1 - count / sampled_rows;
         if (cells_.empty()) return;
-        const auto seen_once = static_cast<double>(std::ranges::count(runs_, 1U, &Run::count));
+        const auto seen_once = static_cast<double>(std::ranges::count(runs_, 1U, &EqualCells::count));
         out.distinct = estimate_distinct(count, table_rows * count / sampled_rows,
                                          static_cast<double>(runs_.size()), seen_once);
         // These were sorted by their bytes, which tells only which are equal.
@@ -76,11 +91,6 @@ private:
     struct Cell {
         T value;
         std::uint32_t position;
-    };
-    /// Equal cells.
-    struct Run {
-        std::uint32_t first;
-        std::uint32_t count;
     };
 
     // Spearman's rank correlation.
@@ -110,12 +120,11 @@ private:
 
     /// Keeps every value if there are few, and otherwise those too frequent to be chance.
     void take_common(ColumnStatistics& out, double sampled_rows) {
-        std::ranges::sort(
-            runs_, [](Run a, Run b) { return a.count != b.count ? a.count > b.count : a.first < b.first; });
+        put_commonest_first(runs_.span());
         const double expected = static_cast<double>(cells_.size()) / out.distinct;
         const double threshold =
             out.distinct <= kMostCommonValues ? 0 : expected + 4 * std::sqrt(expected) + 2;
-        for (Run& run : runs_) {
+        for (EqualCells& run : runs_) {
             if (run.count < threshold || out.common.size() == kMostCommonValues) break;
             if (is_too_long(cells_[run.first].value)) continue;
             out.common.push_back({kept(cells_[run.first].value), run.count / sampled_rows});
@@ -138,7 +147,7 @@ private:
 
     Type type_;
     Array<Cell> cells_;
-    Array<Run> runs_;
+    Array<EqualCells> runs_;
 };
 
 }  // namespace
@@ -174,8 +183,8 @@ std::shared_ptr<const TableStatistics> analyze(const Snapshot& snapshot, const T
         ColumnStatistics column;
         if (sampled_bytes > 0)
             column.average_length = variable_bytes * sample.lengths[field.index] / sampled_bytes;
-        field.with_reader([&](auto read) {
-            SortedColumn<decltype(read(nullptr))> sorted(field, read, sample.rows.span(), context);
+        with_form(field.type.form(), [&]<class T>(T) {
+            SortedColumn<T> sorted(field, sample.rows.span(), context);
             sorted.summarize(column, static_cast<double>(sample.rows.size()), rows);
             if (sample.rows.size() < counts.rows / 2 && may_be_key(field.type, column) &&
                 sorted.is_inconclusive())
