@@ -201,7 +201,9 @@ std::span<const Overload> maths_overloads();
 std::span<const Overload> pattern_overloads();
 std::span<const Overload> text_overloads();
 std::span<const Overload> to_char_overloads();
+// These came after the first release: see Releases.
 std::span<const Overload> array_editing_overloads();
+std::span<const Overload> bit_overloads();
 std::span<const Overload> from_char_overloads();
 std::span<const Overload> json_access_overloads();
 std::span<const Overload> json_building_overloads();
