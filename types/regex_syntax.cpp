@@ -1,3 +1,6 @@
+// The translation is one pass from left to right, and builds no tree. RE2 then finds whatever else is wrong,
+// such as unbalanced parentheses.
+
 #include "types/regex_syntax.hpp"
 
 #include "types/ascii.hpp"

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::int64_t kYearPastTimestamps = 294'277;
 
-/// Whether `word` is the name, or its first three letters or more.
+/// Whether `word` is the name, its first three letters, or one of the few longer abbreviations in use.
 bool abbreviates(std::string_view word, std::string_view name) {
     return (word.size() == 3 || word.size() == name.size() || is_among(word, "sept tues thur thurs")) &&
            equal_ignoring_case(word, name.substr(0, word.size()));

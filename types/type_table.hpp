@@ -1,7 +1,8 @@
 #pragma once
 
 // The SQL types, one to a row. To add one, give it an id and a row here, and the same number in the
-// public SqlType. The compiler then points at the two switches that lack it: its text form, and Arrow's.
+// public SqlType. The compiler then points at the switches that lack it: its text form, Parquet's and
+// Arrow's.
 
 #include <array>
 #include <cstdint>

@@ -1,10 +1,10 @@
 // Integers as the differences between neighbours, which Parquet calls DELTA_BINARY_PACKED.
 //
 //   | block size | miniblocks in a block | count | first value | blocks |
-//   block = | least difference | a width for each miniblock | miniblocks: what each has above the least,
-//   packed |
+//   block = | least difference | a width for each miniblock | miniblocks |
 //
-// The arithmetic wraps around, at 32 bits for integers of that size.
+// A miniblock packs what each difference has above the least. The arithmetic wraps around, at 32 bits for
+// integers of that size.
 #pragma once
 
 #include "formats/parquet/byte_reader.hpp"

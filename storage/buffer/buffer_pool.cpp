@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::size_t kFewestFrames = 48;     // the upper levels of a few trees
 constexpr std::size_t kFewestReclaimed = 32;  // shares out the cost of the system calls
+constexpr std::size_t kKeptPartOfLimit = 32;  // the budget cannot take so much back from the pool
 constexpr std::uint32_t kIdleMask = Descriptor::kPins | Descriptor::kMapped;
 
 template <class T>
@@ -118,7 +119,7 @@ void BufferPool::add_buckets(Partition& partition) {
 }
 
 std::size_t BufferPool::floor() const {
-    return std::max(kFewestFrames, budget_.limit() / 32 / Frames::kCost);
+    return std::max(kFewestFrames, budget_.limit() / kKeptPartOfLimit / Frames::kCost);
 }
 
 FrameId BufferPool::take_frame(bool may_evict) {

@@ -32,7 +32,7 @@ public:
     /// In order. The names are those of now, and `visit` may change the catalog.
     void for_each_name(NameKind kind, const std::function<void(std::string_view)>& visit) const;
 
-    /// Changes with any table, view, index or statistics.
+    /// Changes with anything that has a name here, and with a table's statistics.
     std::uint64_t version() const;
 
 private:

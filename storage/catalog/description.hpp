@@ -1,6 +1,6 @@
 #pragma once
 
-// A table or a view as bytes, to be kept in a segment of its own.
+// A table, a view, a collation or a sequence as bytes, to be kept in a segment of its own.
 
 #include "memory/array.hpp"
 #include "storage/catalog/table.hpp"

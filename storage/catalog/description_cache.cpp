@@ -9,7 +9,8 @@ namespace {
 
 // malloc keeps what the cache gives up, outside the limit. So the cache stays small even where there is room.
 constexpr std::size_t kMostKeptBytes = 8 * kMiB;
-constexpr std::size_t kBookkeepingBytes = 192;  // a node in each of two containers, and a shared count
+constexpr std::size_t kDescriptionsPartOfLimit = 16;  // for those that are kept, and again for those in plans
+constexpr std::size_t kBookkeepingBytes = 192;        // a node in each of two containers, and a shared count
 
 /// Those are charged already, but count towards the cache's size.
 std::size_t statistics_bytes(const View&) { return 0; }
@@ -50,7 +51,9 @@ std::shared_ptr<const Described> DescriptionCache::add(Described described, std:
 template std::shared_ptr<const Table> DescriptionCache::add(Table, std::uint64_t);
 template std::shared_ptr<const View> DescriptionCache::add(View, std::uint64_t);
 
-bool DescriptionCache::is_crowded() const { return live_bytes_ > kept_bytes_ + budget_.limit() / 16; }
+bool DescriptionCache::is_crowded() const {
+    return live_bytes_ > kept_bytes_ + budget_.limit() / kDescriptionsPartOfLimit;
+}
 
 std::shared_ptr<const void> DescriptionCache::find_any(SegmentId description, std::uint64_t version) {
     const std::lock_guard lock(mutex_);
@@ -69,7 +72,8 @@ void DescriptionCache::keep(Kept kept) {
     by_description_.emplace(added.front().description, added.begin());
     kept_bytes_ += added.front().bytes;
     kept_.splice(kept_.end(), added);
-    while (kept_.size() > 1 && kept_bytes_ > std::min(budget_.limit() / 16, kMostKeptBytes))
+    while (kept_.size() > 1 &&
+           kept_bytes_ > std::min(budget_.limit() / kDescriptionsPartOfLimit, kMostKeptBytes))
         drop(kept_.begin());
 }
 

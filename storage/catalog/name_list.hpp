@@ -21,7 +21,7 @@ enum class NameKind : std::uint8_t { kTable, kView, kIndex, kCollation, kSequenc
 class NameList {
 public:
     struct Entry {
-        /// Where the table or view is described. An index is part of its table's description.
+        /// Where it is described. An index is part of its table's description.
         SegmentId description;
         NameKind kind;
         /// That of the list in which the description last changed.

@@ -16,7 +16,7 @@
 namespace sortie::engine {
 
 inline constexpr std::size_t kMaxIndexKeys = 32;
-inline constexpr std::size_t kMostDeterminants = 64;
+inline constexpr std::size_t kMostDeterminants = 64;  // the bits of ColumnStatistics::determinants
 
 /// The numbers of these three are part of the file format.
 enum class ColumnRole : std::uint8_t {

@@ -1,3 +1,5 @@
+// Turns a vector into a piece. piece.hpp has the layout, and piece.cpp reads it.
+
 #include "storage/btree/index_key.hpp"
 #include "storage/columns/piece.hpp"
 

@@ -1,7 +1,8 @@
 // Up to a batch of texts, or of any other values of varying length.
 //
-//   | header | with a dictionary, a code for each row | where each text ends | the texts, plain or as symbols
-//   |
+//   | header | with a dictionary, a code for each row | where each text ends | the texts |
+//
+// The texts are plain, or else the codes of their symbols.
 #pragma once
 
 #include "memory/generation_context.hpp"

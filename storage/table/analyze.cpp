@@ -1,3 +1,6 @@
+// Each column of the sample is sorted. Its runs of equal values then give the common values and an estimate
+// of how many differ, and the rest is cut into the equal parts of the histogram.
+
 #include "storage/table/analyze.hpp"
 
 #include <algorithm>

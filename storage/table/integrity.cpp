@@ -1,3 +1,6 @@
+// An index is not checked by looking up each row. The entries that the table's rows should have are hashed
+// and summed, and so are those in the tree. So each is read once, in its own order.
+
 #include "storage/table/integrity.hpp"
 
 #include "storage/btree/index_key.hpp"

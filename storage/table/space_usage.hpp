@@ -8,7 +8,8 @@ namespace sortie::engine {
 
 /// One part of what a table takes up in the file.
 struct SpaceUsed {
-    /// "column", "rows" for those that are not sealed, "other" for the groups' own records, or "index".
+    /// "column", "dropped" or "computed" for a sealed column, "rows" for those that are not sealed, "other"
+    /// for the groups' own records, or "index".
     std::string_view kind;
     std::string name;
     std::uint64_t rows = 0;

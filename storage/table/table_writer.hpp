@@ -33,7 +33,8 @@ private:
         std::string old_entry;
     };
 
-    /// Makes `entry` empty if the index has none for the row. Returns whether a key is NULL.
+    /// Makes `entry` empty if the index has none for the row. Returns true then, or if a NULL lets others
+    /// equal it.
     bool make_entry(std::string& entry, const OpenIndex& open, RowPointer row, RowId id) const;
     void add_entry(OpenIndex& open, RowPointer row, bool has_null);
 

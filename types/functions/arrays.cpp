@@ -1,3 +1,5 @@
+// Making, joining and searching arrays. array_editing.cpp has the functions that take one apart.
+
 #include "types/array_value.hpp"
 #include "types/functions/overload.hpp"
 #include "types/ordering.hpp"

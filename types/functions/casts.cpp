@@ -1,3 +1,6 @@
+// A cast is a Function like any other. can_cast() says which are allowed and cast_function() picks the
+// kernel, which finds modifiers such as the scale of numeric(7,2) in the type of its result.
+
 #include "types/functions/casts.hpp"
 
 #include <cmath>

@@ -1,3 +1,4 @@
+// The common functions of numbers. more_maths.cpp has the rarer ones.
 
 #include <cmath>
 #include <numbers>
@@ -87,7 +88,6 @@ Int numeric_bucket(Numeric x, Numeric low, Numeric high, Int count) {
            1;
 }
 
-/// Ask once for a batch. A forked child starts afresh, or it would repeat its parent's numbers.
 void random_fraction(const Invocation& call) {
     for (std::mt19937_64& engine = random_engine(); const RowIndex row : call.rows)
         store_result(call.result, row, std::ldexp(static_cast<double>(engine() >> 11), -53));

@@ -1,3 +1,5 @@
+// The operators and functions on regular expressions. Each is a loop over one row's Matches.
+
 #include "types/array_value.hpp"
 #include "types/ascii.hpp"
 #include "types/failure.hpp"

@@ -8,6 +8,8 @@
 
 namespace sortie::engine {
 
+/// Which overloads count. Those of the first release get a choice of their own, so that a later one never
+/// makes an old call ambiguous, nor takes it from the host's function.
 enum class Releases : std::uint8_t { kAll, kFirst };
 
 /// The built-in overloads of a function or operator.
