@@ -69,11 +69,14 @@ Int common_multiple(const Invocation& call, Int a, Int b) {
     return checked_integer(part * unsigned_size(b), call.result.type().id);
 }
 
+void require_buckets(bool are_well_defined) {
+    if (are_well_defined) return;
+    fail(sqlstate::kInvalidArgumentForWidthBucket,
+         "width_bucket needs a positive count, different finite bounds and no NaN");
+}
+
 Int float_bucket(double x, double low, double high, Int count) {
-    if (count <= 0 || std::isnan(x) || !std::isfinite(low) || !std::isfinite(high) || low == high) {
-        fail(sqlstate::kInvalidArgumentForWidthBucket,
-             "width_bucket needs a positive count, different finite bounds and no NaN");
-    }
+    require_buckets(count > 0 && !std::isnan(x) && std::isfinite(low) && std::isfinite(high) && low != high);
     if (low < high ? x < low : x > low) return 0;
     if (low < high ? x >= high : x <= high) return checked_integer(count + 1, TypeId::kInteger);
     return std::min(
@@ -81,8 +84,10 @@ Int float_bucket(double x, double low, double high, Int count) {
 }
 
 Int numeric_bucket(Numeric x, Numeric low, Numeric high, Int count) {
-    const Int roughly = float_bucket(to_double(x), to_double(low), to_double(high), count);
-    if (roughly == 0 || roughly > count) return roughly;
+    const int direction = compare(high, low);
+    require_buckets(count > 0 && !x.is_nan() && low.is_finite() && high.is_finite() && direction != 0);
+    if (compare(x, low) * direction < 0) return 0;
+    if (compare(x, high) * direction >= 0) return checked_integer(count + 1, TypeId::kInteger);
     return static_cast<Int>(
                divide_whole(multiply(subtract(x, low), {count}), subtract(high, low)).coefficient) +
            1;
