@@ -27,8 +27,6 @@ public:
     std::string_view method_in_use() const {
         return settings_.method == IoMethod::kSync || ring_refused_ ? "sync" : "io_uring";
     }
-    /// What counts against the limit now.
-    std::uint64_t bytes() const { return bytes_; }
 
 private:
     friend class SpillFile;
@@ -36,6 +34,7 @@ private:
 
     FileSystem& files_;
     SpillSettings settings_;
+    /// What counts against the limit now.
     std::atomic<std::uint64_t> bytes_ = 0;
     std::atomic<bool> has_asked_for_ring_ = false;
     std::atomic<bool> ring_refused_ = false;
