@@ -178,6 +178,17 @@ struct Gather {
 
 }  // namespace physical
 
+/// Tests only for the alternatives that derive from `Base`. std::visit would put a function for every
+/// alternative into the library, for each `Base`.
+template <class Base, std::size_t Index, class Variant>
+Base* get_if_derived(Variant& any) {
+    if constexpr (std::is_base_of_v<Base, std::variant_alternative_t<Index, Variant>>) {
+        if (Base* found = std::get_if<Index>(&any)) return found;
+    }
+    if constexpr (Index + 1 < std::variant_size_v<Variant>) return get_if_derived<Base, Index + 1>(any);
+    return nullptr;
+}
+
 struct PhysicalPlan {
     std::variant<physical::HeapScan, physical::IndexScan, physical::FunctionScan, SharedScan, WorkTableScan,
                  Values, Filter, Project, ProjectSet, physical::HashJoin, physical::SweepJoin,
@@ -201,12 +212,7 @@ struct PhysicalPlan {
     /// `Node` may be a base: as<Aggregate>() finds every kind of aggregate.
     template <class Node>
     Node* as() {
-        return std::visit(
-            []<class Own>(Own& own) -> Node* {
-                if constexpr (std::is_base_of_v<Node, Own>) return &own;
-                return nullptr;
-            },
-            node);
+        return get_if_derived<Node, 0>(node);
     }
 
     template <class Node>
