@@ -1,6 +1,7 @@
 #include "executor/expr/program.hpp"
 
 #include "planner/plan/expression_parts.hpp"
+#include "planner/plan/fallibility.hpp"
 #include "types/positions.hpp"
 
 namespace sortie::engine {

@@ -7,6 +7,7 @@
 #include "executor/expr/text_length.hpp"
 #include "executor/hash/alike_rows.hpp"
 #include "planner/plan/expression_parts.hpp"
+#include "planner/plan/fallibility.hpp"
 #include "types/arena_copy.hpp"
 #include "types/array_value.hpp"
 #include "types/functions/held_errors.hpp"

@@ -1,6 +1,7 @@
 #include "planner/binder/call_inputs.hpp"
 
 #include "planner/plan/expression_parts.hpp"
+#include "planner/plan/fallibility.hpp"
 #include "planner/plan/same_expression.hpp"
 #include "types/positions.hpp"
 

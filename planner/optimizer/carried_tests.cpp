@@ -1,5 +1,6 @@
 #include "planner/optimizer/carried_tests.hpp"
 
+#include "planner/plan/fallibility.hpp"
 #include "planner/plan/same_expression.hpp"
 #include "types/positions.hpp"
 

@@ -1,5 +1,6 @@
 #include "planner/optimizer/disjunctions.hpp"
 
+#include "planner/plan/fallibility.hpp"
 #include "planner/plan/same_expression.hpp"
 
 namespace sortie::engine {

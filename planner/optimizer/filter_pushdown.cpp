@@ -6,6 +6,7 @@
 #include "planner/optimizer/disjunctions.hpp"
 #include "planner/optimizer/outer_joins.hpp"
 #include "planner/optimizer/year_ranges.hpp"
+#include "planner/plan/fallibility.hpp"
 
 namespace sortie::engine {
 namespace {

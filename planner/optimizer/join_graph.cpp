@@ -1,5 +1,6 @@
 #include "planner/optimizer/join_graph.hpp"
 
+#include "planner/plan/fallibility.hpp"
 #include "planner/plan/rewriting.hpp"
 #include "types/positions.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "planner/plan/fallibility.hpp"
 #include "types/positions.hpp"
 
 namespace sortie::engine {

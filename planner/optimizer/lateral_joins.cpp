@@ -8,6 +8,7 @@
 #include "planner/optimizer/late_columns.hpp"
 #include "planner/optimizer/subquery_joiner.hpp"
 #include "planner/plan/expression_parts.hpp"
+#include "planner/plan/fallibility.hpp"
 #include "planner/plan/lateral.hpp"
 #include "planner/plan/renaming.hpp"
 #include "planner/plan/rewriting.hpp"

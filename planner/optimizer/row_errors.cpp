@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "planner/plan/fallibility.hpp"
 #include "types/functions/held_errors.hpp"
 
 namespace sortie::engine {

@@ -1,6 +1,7 @@
 #include "planner/optimizer/shared_readers.hpp"
 
 #include "planner/optimizer/disjunctions.hpp"
+#include "planner/plan/fallibility.hpp"
 #include "planner/plan/renaming.hpp"
 #include "planner/plan/rewriting.hpp"
 

@@ -6,6 +6,7 @@
 #include "planner/optimizer/row_membership.hpp"
 #include "planner/optimizer/scalar_results.hpp"
 #include "planner/optimizer/subquery_shapes.hpp"
+#include "planner/plan/fallibility.hpp"
 #include "planner/plan/renaming.hpp"
 #include "types/positions.hpp"
 

@@ -3,6 +3,7 @@
 #include "planner/optimizer/either_key.hpp"
 #include "planner/optimizer/outer_joins.hpp"
 #include "planner/optimizer/subquery_joiner.hpp"
+#include "planner/plan/fallibility.hpp"
 
 namespace sortie::engine {
 namespace {

@@ -1,6 +1,7 @@
 #include "planner/physical/common_parts.hpp"
 
 #include "planner/plan/expression_parts.hpp"
+#include "planner/plan/fallibility.hpp"
 #include "planner/plan/same_expression.hpp"
 
 namespace sortie::engine {

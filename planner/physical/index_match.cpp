@@ -1,6 +1,7 @@
 #include "planner/physical/index_match.hpp"
 
 #include "planner/plan/constant_folding.hpp"
+#include "planner/plan/fallibility.hpp"
 #include "planner/plan/same_expression.hpp"
 #include "storage/catalog/table.hpp"
 #include "types/array_value.hpp"

@@ -4,6 +4,7 @@
 #include "planner/physical/ordering_rules.hpp"
 #include "planner/plan/conditions.hpp"
 #include "planner/plan/expression_parts.hpp"
+#include "planner/plan/fallibility.hpp"
 #include "planner/plan/rewriting.hpp"
 #include "planner/plan/same_expression.hpp"
 #include "types/functions/held_errors.hpp"

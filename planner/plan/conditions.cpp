@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "planner/plan/fallibility.hpp"
+
 namespace sortie::engine {
 namespace {
 

@@ -45,16 +45,6 @@ bool reads_zone(const Expression& expression);
 /// The column that the expression is, through casts that change nothing.
 std::optional<ColumnId> plain_column(const Expression& expression);
 
-/// Whether it is a call that turns its argument's errors into values.
-inline bool catches_errors(const Expression& expression) {
-    const auto* call = expression.as<Call>();
-    return call &&
-           (call->function->meaning == Meaning::kAttempt || call->function->meaning == Meaning::kErrorOf);
-}
-/// False only for an expression that is sure to raise no error, whatever rows it is given.
-bool can_fail(const Expression& expression);
-/// The same, but false if it has a subquery, or if what can fail reads no column.
-bool can_fail_for_some_rows(const Expression& expression);
 /// Whether it has a subquery that reads a column from outside, and so may differ from row to row.
 bool has_varying_subquery(const Expression& expression);
 /// Whether the expression is NULL whenever all of `columns` are.
