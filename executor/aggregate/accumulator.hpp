@@ -12,6 +12,9 @@ struct Environment;
 
 using Arguments = std::span<const Vector* const>;
 
+/// For the context of a few states. It starts small, since most states never grow.
+inline constexpr BlockSizes kStateBlocks{kKiB, 8 * kKiB, 64 * kKiB};
+
 /// The arithmetic of one aggregate. It holds no running total itself: that lies in a *state*, some
 /// bytes that the caller keeps for each group, so a hash table can lay its groups' states side by side.
 class Accumulator {

@@ -52,7 +52,7 @@ private:
 
     /// One worker's. The first also takes the sorted rows, and the others' states.
     struct alignas(64) Part {
-        explicit Part(Context& context) : states(&context, {kKiB, 8 * kKiB, 64 * kKiB}) {}
+        explicit Part(Context& context) : states(&context, kStateBlocks) {}
 
         FreeListContext states;
         /// None for a percentile.

@@ -13,8 +13,7 @@ std::vector<Expression> tests_of(const Join& join) {
 }
 
 std::vector<ColumnId> columns_tested(const PhysicalPlan& plan, std::span<const Expression> tests) {
-    ColumnSet read;
-    for (const Expression& test : tests) read.merge(columns_read(test));
+    const ColumnSet read = columns_read(tests);
     std::vector<ColumnId> columns;
     for (const PhysicalPlan& input : plan.inputs) {
         std::ranges::copy_if(input.output, std::back_inserter(columns),

@@ -182,7 +182,7 @@ public:
           most_leaves_(properties_of(call.kind).can_combine
                            ? std::bit_floor(share / 32 / (sizeof(Node) + accumulator_->state_bytes()) + 1)
                            : 1),
-          memory_(&rows.workspace.context, {kKiB, 8 * kKiB, 64 * kKiB}),
+          memory_(&rows.workspace.context, kStateBlocks),
           nodes_(&memory_),
           batch_(frame_.sorted().packer().types(), rows.workspace.context) {
         plant_tree(0);

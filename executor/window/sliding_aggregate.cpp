@@ -194,7 +194,7 @@ public:
     SlidingAggregate(const WindowRows& rows, const WindowCall& call)
         : accumulator_(make_accumulator(call.call, rows.environment)),
           can_combine_(properties_of(call.call.kind).can_combine),
-          memory_(&rows.environment.context, {kKiB, 8 * kKiB, 64 * kKiB}),
+          memory_(&rows.environment.context, kStateBlocks),
           first_(rows, call.call, *accumulator_, memory_) {
         if (call.frame.exclusion == Frame::Exclusion::kNoOthers) return;
         rest_ = std::unique_ptr<Rest>(

@@ -17,8 +17,8 @@ namespace sortie::engine {
 namespace {
 
 ColumnSet columns_aggregated(const PendingCall& call) {
-    ColumnSet read = call.filter ? columns_read(*call.filter) : ColumnSet();
-    for (const Expression& arg : call.args) read.merge(columns_read(arg));
+    ColumnSet read = columns_read(call.args);
+    if (call.filter) read.merge(columns_read(*call.filter));
     for (const SortValue& key : call.order) read.merge(columns_read(key.value));
     return read;
 }

@@ -130,9 +130,7 @@ statement::OnConflict StatementBinder::bind_on_conflict(const syntax::OnConflict
 void StatementBinder::list_inputs(const RowVersions& rows, statement::Write& write,
                                   std::vector<Expression>* carried) const {
     using enum statement::Write::Input::Source;
-    ColumnSet read;
-    for (const Expression& expression : query_.afterwards) read.merge(columns_read(expression));
-    for (const ColumnId id : read) {
+    for (const ColumnId id : columns_read(query_.afterwards)) {
         if (contains(rows.new_row, id)) {
             write.inputs.push_back({id, kNewRow, position_of(rows.new_row, id)});
         } else if (carried == nullptr) {

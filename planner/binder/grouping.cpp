@@ -140,8 +140,7 @@ void compute_groupings(Plan& plan, const QueryBlock& block, const GroupedRewrite
 
 void add_aggregate(Plan& plan, QueryBlock& block, GroupBy group_by, std::vector<Expression*> above,
                    Query& query, const Interrupt& interrupt) {
-    ColumnSet keys_read;
-    for (const Expression& key : group_by.keys) keys_read.merge(columns_read(key));
+    const ColumnSet keys_read = columns_read(group_by.keys);
     add_set_calls(plan, block, &keys_read, query, interrupt);
 
     GroupedRewriter rewriter(block, plan, group_by, query);

@@ -41,16 +41,6 @@ std::vector<PendingSetCall> bind_unnested(const std::string& name, Operands args
     return calls;
 }
 
-ColumnSet arguments_read(const PendingSetCall& call) {
-    ColumnSet read;
-    for (const Expression& arg : call.args) read.merge(columns_read(arg));
-    return read;
-}
-
-bool is_one_empty_row(const Plan& plan) {
-    return plan.output.empty() && plan.as<Values>() && plan.as<Values>()->rows->size() == 1;
-}
-
 }  // namespace
 
 bool returns_set(std::string_view function) {
@@ -81,7 +71,7 @@ void expand_rows(Plan& plan, std::vector<PendingSetCall> calls, bool with_ordina
     const auto function_of = [&](const PendingSetCall& call, bool counts) {
         return make_table_function(call.name, query.columns[call.id].type, counts, query.zone);
     };
-    if (calls.size() == 1 && is_one_empty_row(plan) && arguments_read(calls[0]).empty()) {
+    if (calls.size() == 1 && is_one_empty_row(plan) && columns_read(calls[0].args).empty()) {
         plan = {SourceScan{function_of(calls[0], with_ordinality), std::move(calls[0].args),
                            first_positions(with_ordinality ? 2 : 1)}};
     } else {
@@ -108,12 +98,12 @@ void add_set_calls(Plan& plan, QueryBlock& block, const ColumnSet* wanted, Query
     for (auto call = pending.rbegin(); call != pending.rend(); ++call) {
         if (wanted != nullptr && !wanted->contains(call->id) && !read.contains(call->id)) continue;
         chosen.insert(call->id);
-        read.merge(arguments_read(*call));
+        read.merge(columns_read(call->args));
     }
     while (!chosen.empty()) {
         std::vector<PendingSetCall> ready;
         std::erase_if(pending, [&](const PendingSetCall& call) {
-            const bool is_ready = chosen.contains(call.id) && !overlaps(arguments_read(call), chosen);
+            const bool is_ready = chosen.contains(call.id) && !overlaps(columns_read(call.args), chosen);
             if (is_ready) ready.push_back(call);
             return is_ready;
         });

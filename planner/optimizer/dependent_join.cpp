@@ -154,9 +154,7 @@ private:
         Conjuncts conjuncts = needs_left && needs_right ? same_values(left, right, query_) : Conjuncts();
         std::ranges::move(take_conjuncts(join.condition), std::back_inserter(conjuncts));
         join.condition = join_conjuncts(std::move(conjuncts));
-        plan.output = plan.inputs[0].output;
-        if (!keeps_left_rows_only(join.kind))
-            std::ranges::copy(plan.inputs[1].output, std::back_inserter(plan.output));
+        follow_both_inputs(plan);
         if (join.kind != JoinKind::kFull) return keys;
 
         std::vector<Expression> either;

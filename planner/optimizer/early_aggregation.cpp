@@ -78,11 +78,7 @@ public:
         aggregate_by(*place_, keys_, aggregate_.calls, query_);
         errors.gather(*place_, query_);
         const std::vector<ColumnId> partial(place_->output.begin() + std::ssize(keys_), place_->output.end());
-        for (auto join = way_.rbegin(); join != way_.rend(); ++join) {
-            (*join)->output = (*join)->inputs[0].output;
-            if (!keeps_left_rows_only((*join)->as<Join>()->kind))
-                std::ranges::copy((*join)->inputs[1].output, std::back_inserter((*join)->output));
-        }
+        for (auto join = way_.rbegin(); join != way_.rend(); ++join) follow_both_inputs(**join);
         combine(partial, errors);
     }
 

@@ -88,10 +88,7 @@ void find_partners_first(Plan& join, Query& query, Estimator& estimator) {
         std::swap(join.inputs[0], join.inputs[1]);
         node.kind = JoinKind::kLeft;
     }
-    ColumnSet read;
-    for (const ColumnId id : columns_read(*node.condition)) {
-        if (contains(join.inputs[0].output, id)) read.insert(id);
-    }
+    const ColumnSet read = intersection_of(columns_read(*node.condition), set_of(join.inputs[0].output));
     const Domain domain(join.inputs[0], read, {}, query, estimator);
     Plan partners = domain.read();
     const std::vector<ColumnId> values = partners.output;

@@ -12,11 +12,6 @@
 namespace sortie::engine {
 namespace {
 
-void read_in_place_of(Expression& expression, const Expression& computed, const Expression& column) {
-    if (same_expression(expression, computed)) expression = column;
-    for (Expression& arg : expression.args) read_in_place_of(arg, computed, column);
-}
-
 /// `filter` and `project` may be null.
 void use_computed_columns(const Plan& plan, Filter* filter, Project* project, const Query& query) {
     const Scan& scan = *plan.as<Scan>();
@@ -44,10 +39,10 @@ void use_computed_columns(const Plan& plan, Filter* filter, Project* project, co
             if (scan.table->columns[key.column].is_visible()) continue;
             const Expression value = value_of_column(key.column);
             const Expression& column = own[static_cast<ColumnId>(key.column)];
-            if (filter != nullptr) read_in_place_of(filter->condition, value, column);
+            if (filter != nullptr) replace_part(filter->condition, value, column);
             for (Expression& result :
                  project != nullptr ? std::span(project->expressions) : std::span<Expression>())
-                read_in_place_of(result, value, column);
+                replace_part(result, value, column);
         }
     }
 }

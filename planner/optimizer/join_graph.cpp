@@ -9,11 +9,7 @@ namespace {
 
 constexpr std::size_t kMostPartsLifted = 24;  // of an expression, which each of its readers gets a copy of
 
-bool has_volatile_part(const Plan& node) {
-    bool found = false;
-    for_each_expression(node, [&](const Expression& own) { found = found || is_volatile(own); });
-    return found;
-}
+bool has_volatile_part(const Plan& node) { return any_own_expression(node, is_volatile); }
 
 /// Moving another join across it would change its rows, or how often something is drawn.
 bool is_fixed(const Plan& join) {

@@ -52,9 +52,7 @@ private:
     }
 
     static double subquery_cost(const Plan& plan) {
-        bool varies = false;
-        for_each_expression(plan,
-                            [&](const Expression& own) { varies = varies || has_varying_subquery(own); });
+        const bool varies = any_own_expression(plan, has_varying_subquery);
         return varies && !plan.inputs.empty() ? plan.inputs[0].estimate.rows * kUnknownSubqueryCost : 0;
     }
 

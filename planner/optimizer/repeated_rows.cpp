@@ -6,9 +6,7 @@ namespace sortie::engine {
 namespace {
 
 bool ignores_repeats_of(const Plan& plan, std::size_t input, bool are_own_ignored) {
-    bool draws = false;
-    for_each_expression(plan, [&](const Expression& own) { draws = draws || is_volatile(own); });
-    if (draws || plan.as<Window>() || plan.as<RecursiveUnion>()) return false;
+    if (any_own_expression(plan, is_volatile) || plan.as<Window>() || plan.as<RecursiveUnion>()) return false;
     if (const auto* aggregate = plan.as<Aggregate>()) {
         return std::ranges::all_of(aggregate->calls, [](const AggregateCall& call) {
             return call.distinct || properties_of(call.kind).ignores_repeats;

@@ -96,10 +96,7 @@ void SubqueryJoiner::replace_in_let(Expression& let, bool is_condition) {
 }
 
 ColumnSet SubqueryJoiner::outer_columns_in(const Plan& subquery) const {
-    ColumnSet read;
-    std::ranges::set_intersection(outer_columns(subquery), set_of(rows_.output),
-                                  std::inserter(read, read.end()));
-    return read;
+    return intersection_of(outer_columns(subquery), set_of(rows_.output));
 }
 
 bool SubqueryJoiner::can_use_domain(const Plan& subquery) const {

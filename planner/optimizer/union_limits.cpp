@@ -1,9 +1,9 @@
 #include "planner/optimizer/union_limits.hpp"
 
+#include "planner/physical/access_path.hpp"
 #include "planner/physical/wish.hpp"
 #include "planner/plan/constant_folding.hpp"
 #include "planner/plan/rewriting.hpp"
-#include "storage/catalog/table.hpp"
 #include "types/positions.hpp"
 
 namespace sortie::engine {
@@ -23,11 +23,8 @@ void limit_arms(Plan& plan) {
     if (is_volatile(rows) || has_subquery(rows)) return;
     fold_constants(rows, {});
 
-    const auto has_index = [](const Plan& node) {
-        return node.as<Scan>() && !node.as<Scan>()->table->indexes.empty();
-    };
     for (Plan& arm : all->inputs) {
-        if (!any_node(arm, has_index)) continue;
+        if (!reads_indexed_table(arm)) continue;
         Ordering own = wish.order;
         for (SortKey& key : own) key.column = arm.output[position_of(all->output, key.column)];
         put_above(arm, Sort{std::move(own)});

@@ -179,6 +179,11 @@ PhysicalPlan follow_path(Plan& scan, Conjuncts conjuncts, Path path, Estimator& 
 
 }  // namespace
 
+bool reads_indexed_table(const Plan& plan) {
+    return any_node(
+        plan, [](const Plan& node) { return node.as<Scan>() && !node.as<Scan>()->table->indexes.empty(); });
+}
+
 std::optional<TableRead> as_table_read(const Plan& plan, Conjuncts more, Wish wish) {
     const Plan* node = &plan;
     for (; node->as<Project>(); node = node->inputs.data()) {

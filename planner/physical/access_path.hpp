@@ -18,6 +18,9 @@ inline IndexUse allowed_index_use(const QuerySettings& settings) {
     return settings.enable_indexscan ? IndexUse::kIfCheaper : IndexUse::kNever;
 }
 
+/// Whether one of the plan's scans is of a table that has an index.
+bool reads_indexed_table(const Plan& plan);
+
 /// A plan that only filters and projects one table, with its conditions in terms of the scan's columns.
 struct TableRead {
     const Plan* scan;

@@ -143,10 +143,7 @@ private:
     bool is_cheaper_by_index(Plan& plan, const Wish& wish) {
         const std::vector<ColumnId>& groups = plan.as<Aggregate>()->groups;
         Plan& input = plan.inputs[0];
-        const auto has_index = [](const Plan& node) {
-            return node.as<Scan>() && !node.as<Scan>()->table->indexes.empty();
-        };
-        if (!settings_.enable_indexscan || !any_node(input, has_index)) return false;
+        if (!settings_.enable_indexscan || !reads_indexed_table(input)) return false;
         std::optional<TableRead> read = as_table_read(input, {}, {grouping_order(groups, wish.order)});
         if (!read || read->wish.order.size() < groups.size()) return false;
         estimator_.estimate_tree(input);

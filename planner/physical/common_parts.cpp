@@ -28,14 +28,6 @@ std::optional<Expression> find_common_part(Project& project) {
     return {};
 }
 
-void replace(Expression& expression, const Expression& part, const Expression& column) {
-    if (same_expression(expression, part)) {
-        expression = column;
-        return;
-    }
-    for (Expression& arg : expression.args) replace(arg, part, column);
-}
-
 }  // namespace
 
 void share_common_parts(PhysicalPlan& plan, Query& query) {
@@ -51,17 +43,13 @@ void share_common_parts(PhysicalPlan& plan, Query& query) {
         // One that reads a shared column would need yet another Project.
         if (!part || overlaps(columns_read(*part), set_of(shared))) break;
         const Expression column = reference_to(shared.emplace_back(query.add_column("", part->type)), query);
-        for (Expression& expression : project->expressions) replace(expression, *part, column);
+        for (Expression& expression : project->expressions) replace_part(expression, *part, column);
         below.expressions.push_back(std::move(*part));
     }
     if (shared.empty()) return;
 
     PhysicalPlan& input = plan.inputs[0];
-    const ColumnSet read = [&] {
-        ColumnSet columns;
-        for (const Expression& expression : project->expressions) columns.merge(columns_read(expression));
-        return columns;
-    }();
+    const ColumnSet read = columns_read(project->expressions);
     for (const ColumnId id : input.output) {
         if (read.contains(id)) below.expressions.push_back(reference_to(shared.emplace_back(id), query));
     }

@@ -19,4 +19,12 @@ bool overlaps(const ColumnSet& a, const ColumnSet& b) {
     return std::ranges::any_of(a, [&](ColumnId id) { return b.contains(id); });
 }
 
+ColumnSet intersection_of(const ColumnSet& a, const ColumnSet& b) {
+    ColumnSet common;
+    for (const ColumnId id : a) {
+        if (b.contains(id)) common.insert(id);
+    }
+    return common;
+}
+
 }  // namespace sortie::engine

@@ -33,5 +33,6 @@ public:
 
 ColumnSet set_of(std::span<const ColumnId> columns);
 bool overlaps(const ColumnSet& a, const ColumnSet& b);
+ColumnSet intersection_of(const ColumnSet& a, const ColumnSet& b);
 
 }  // namespace sortie::engine

@@ -20,7 +20,7 @@ void put_at_bottom(Plan& plan, std::size_t depth, Plan& rows, const ColumnSet& p
 const Plan* start_of_computation(const Plan& plan) {
     if (plan.as<Project>() || plan.as<ProjectSet>() || plan.as<Filter>())
         return start_of_computation(plan.inputs[0]);
-    return plan.as<Values>() && plan.output.empty() && plan.as<Values>()->rows->size() == 1 ? &plan : nullptr;
+    return is_one_empty_row(plan) ? &plan : nullptr;
 }
 
 }  // namespace

@@ -152,13 +152,8 @@ private:
                     "a set operation, or a grouping set without the keys, has rows that each partition would "
                     "repeat");
             if (!own || !all) continue;
-            for (std::size_t key = 0; key < own->size(); ++key) {
-                ColumnSet common;
-                for (const ColumnId id : (*own)[key]) {
-                    if ((*all)[key].contains(id)) common.insert(id);
-                }
-                (*all)[key] = common;
-            }
+            for (std::size_t key = 0; key < own->size(); ++key)
+                (*all)[key] = intersection_of((*own)[key], (*all)[key]);
         }
         return all;
     }

@@ -27,6 +27,10 @@ constexpr Function kLastRow{.name = "last_row", .kernel = find_last_row, .strict
 
 Plan one_empty_row() { return {Values{std::make_shared<std::vector<std::vector<Expression>>>(1)}}; }
 
+bool is_one_empty_row(const Plan& plan) {
+    return plan.output.empty() && plan.as<Values>() && plan.as<Values>()->rows->size() == 1;
+}
+
 void filter_by(Plan& plan, Conjuncts conjuncts) {
     if (auto condition = join_conjuncts(std::move(conjuncts))) put_above(plan, Filter{std::move(*condition)});
 }
@@ -87,6 +91,12 @@ void follow_input(Plan& plan) {
     plan.output.erase(plan.output.begin(),
                       plan.output.end() - static_cast<std::ptrdiff_t>(count_added_columns(plan)));
     plan.output.insert(plan.output.begin(), plan.inputs[0].output.begin(), plan.inputs[0].output.end());
+}
+
+void follow_both_inputs(Plan& join) {
+    join.output = join.inputs[0].output;
+    if (keeps_left_rows_only(join.as<Join>()->kind)) return;
+    join.output.insert(join.output.end(), join.inputs[1].output.begin(), join.inputs[1].output.end());
 }
 
 void join_with(Plan& plan, Plan right, Join join) {

@@ -8,6 +8,7 @@ namespace sortie::engine {
 
 /// A SELECT without FROM reads this.
 Plan one_empty_row();
+bool is_one_empty_row(const Plan& plan);
 
 // Each of these puts a node on top of `plan`, in place.
 
@@ -34,6 +35,8 @@ void aggregate_by(Plan& plan, std::vector<ColumnId> groups, std::vector<Aggregat
 void pass_through(Plan& project, const ColumnSet& columns, const Query& query);
 /// Does so for a node that outputs its input's columns, once those have changed.
 void follow_input(Plan& plan);
+/// The same for a join that has no mark.
+void follow_both_inputs(Plan& join);
 /// Makes `plan` the left input.
 void join_with(Plan& plan, Plan right, Join join);
 /// The opposite: replaces a node by its input.

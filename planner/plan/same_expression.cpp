@@ -76,4 +76,12 @@ private:
 
 bool same_expression(const Expression& a, const Expression& b) { return ExpressionMatcher().match(a, b); }
 
+void replace_part(Expression& expression, const Expression& part, const Expression& replacement) {
+    if (same_expression(expression, part)) {
+        expression = replacement;
+        return;
+    }
+    for (Expression& arg : expression.args) replace_part(arg, part, replacement);
+}
+
 }  // namespace sortie::engine

@@ -8,4 +8,7 @@ namespace sortie::engine {
 /// subqueries do if their text is the same.
 bool same_expression(const Expression& a, const Expression& b);
 
+/// Wherever the expression has that part. Does not look into subqueries' plans.
+void replace_part(Expression& expression, const Expression& part, const Expression& replacement);
+
 }  // namespace sortie::engine

@@ -98,12 +98,13 @@ std::size_t count_added_columns(const Plan& plan) {
     return plan.as<Lateral>() ? plan.as<Lateral>()->rows.as<Subquery>()->plan->output.size() : 0;
 }
 
-bool has_own_subquery(const Plan& plan) {
+bool any_own_expression(const Plan& plan, bool (*test)(const Expression&)) {
     bool found = false;
-    for_each_expression(plan,
-                        [&](const Expression& expression) { found = found || has_subquery(expression); });
+    for_each_expression(plan, [&](const Expression& expression) { found = found || test(expression); });
     return found;
 }
+
+bool has_own_subquery(const Plan& plan) { return any_own_expression(plan, has_subquery); }
 
 bool any_part(const Expression& expression, const std::function<bool(const Expression&)>& test) {
     return test(expression) ||
@@ -139,6 +140,12 @@ std::size_t count_parts(const Expression& expression) {
 ColumnSet columns_read(const Expression& expression) {
     ColumnSet columns;
     add_columns_read(expression, columns);
+    return columns;
+}
+
+ColumnSet columns_read(std::span<const Expression> expressions) {
+    ColumnSet columns;
+    for (const Expression& expression : expressions) columns.merge(columns_read(expression));
     return columns;
 }
 

@@ -35,7 +35,8 @@ bool has_node(const Plan& plan) {
 inline bool is_union(const Plan& plan) { return plan.as<Append>() || plan.as<RecursiveUnion>(); }
 /// For a node that outputs its input's columns: how many of its own follow them.
 std::size_t count_added_columns(const Plan& plan);
-/// Whether one of the node's own expressions has a subquery.
+/// Whether `test` holds for one of the node's own expressions.
+bool any_own_expression(const Plan& plan, bool (*test)(const Expression&));
 bool has_own_subquery(const Plan& plan);
 
 /// Whether `test` holds for the expression or any part of it, not looking into subqueries' plans.
@@ -53,6 +54,7 @@ std::size_t count_parts(const Expression& expression);
 
 /// The columns that must be supplied to evaluate it, including those its subqueries read.
 ColumnSet columns_read(const Expression& expression);
+ColumnSet columns_read(std::span<const Expression> expressions);
 /// The columns that the node itself reads, from its inputs or from outside.
 ColumnSet columns_read(const Plan& plan);
 /// The columns of enclosing queries that the plan reads.
