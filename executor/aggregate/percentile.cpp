@@ -1,6 +1,5 @@
 #include "executor/aggregate/percentile.hpp"
 
-#include "executor/expr/evaluator.hpp"
 #include "types/arena_copy.hpp"
 #include "types/array_value.hpp"
 

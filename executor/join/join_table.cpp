@@ -12,6 +12,7 @@ constexpr std::size_t kFreeSlots = 4096;        // so few cost nothing, and make
 constexpr std::size_t kMostKeyBits = 2 * kMiB;  // they stay in cache
 constexpr std::size_t kMostBitsPerRow = 16 * kKiB;  // clearing more would be most of the work
 constexpr std::size_t kCachedTableBytes = 256 * kKiB;
+constexpr std::size_t kLeastBytesPerRow = 2;  // of slots, which it takes even beyond its share
 
 /// Two of the sixteen bits.
 std::uint64_t filter_bits_of(std::uint64_t hash) {

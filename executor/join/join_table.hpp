@@ -13,9 +13,6 @@ namespace sortie::engine {
 
 class JoinTable {
 public:
-    /// The least that a table takes beside its rows.
-    static constexpr std::size_t kLeastBytesPerRow = 2;
-
     /// `right` is finished and in memory, and outlives the table.
     JoinTable(const JoinShape& join, JoinRows& right, Context& context, const Workspace& workspace);
 

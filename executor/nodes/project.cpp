@@ -1,7 +1,6 @@
 #include "executor/expr/evaluator.hpp"
 #include "executor/expr/slicer.hpp"
 #include "executor/nodes/stages.hpp"
-#include "planner/plan/traversal.hpp"
 #include "types/positions.hpp"
 
 namespace sortie::engine {

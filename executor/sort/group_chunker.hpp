@@ -30,9 +30,6 @@ public:
         return taken;
     }
 
-    /// Where groups begin in the batch that `take` is given.
-    Selection starts() const { return starts_; }
-
 private:
     bool has_rows() {
         if (batch_ != nullptr && position_ < batch_->size()) return true;

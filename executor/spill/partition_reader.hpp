@@ -21,7 +21,7 @@ public:
     PieceCursor(const PartitionedRows& rows, PartitionRange range, const QuerySettings& settings);
 
     const PartitionedRows& rows() const { return rows_; }
-    PartitionRange range() const { return range_; }
+
     /// Returns the piece's number; nothing at the end.
     std::optional<std::size_t> take(Piece& piece, IoQueue& queue);
 

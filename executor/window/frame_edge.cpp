@@ -5,7 +5,6 @@
 #include "executor/expr/evaluator.hpp"
 #include "executor/sort/gallop.hpp"
 #include "executor/sort/row_order.hpp"
-#include "planner/plan/traversal.hpp"
 
 namespace sortie::engine {
 namespace {

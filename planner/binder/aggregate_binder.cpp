@@ -6,12 +6,10 @@
 #include "planner/binder/hypothetical_ranks.hpp"
 #include "planner/binder/json_calls.hpp"
 #include "planner/binder/override.hpp"
-#include "planner/binder/projection.hpp"
 #include "planner/plan/conditions.hpp"
-#include "planner/plan/rewriting.hpp"
+#include "planner/plan/same_expression.hpp"
 #include "planner/plan/traversal.hpp"
 #include "types/failure.hpp"
-#include "types/positions.hpp"
 
 namespace sortie::engine {
 namespace {

@@ -4,7 +4,6 @@
 
 #include "planner/binder/options.hpp"
 #include "planner/binder/statement_binder.hpp"
-#include "planner/binder/stored_text.hpp"
 #include "planner/binder/table_scans.hpp"
 #include "storage/catalog/catalog.hpp"
 #include "types/failure.hpp"

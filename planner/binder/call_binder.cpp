@@ -11,7 +11,6 @@
 #include "planner/plan/same_expression.hpp"
 #include "types/ascii.hpp"
 #include "types/failure.hpp"
-#include "types/functions/table_functions.hpp"
 #include "types/positions.hpp"
 
 namespace sortie::engine {

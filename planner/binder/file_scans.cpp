@@ -1,7 +1,6 @@
 #include "planner/binder/file_scans.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <filesystem>

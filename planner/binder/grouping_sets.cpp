@@ -4,7 +4,6 @@
 #include "planner/plan/rewriting.hpp"
 #include "planner/plan/split_aggregates.hpp"
 #include "types/failure.hpp"
-#include "types/functions/resolution.hpp"
 #include "types/positions.hpp"
 
 namespace sortie::engine {

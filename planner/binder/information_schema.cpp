@@ -5,7 +5,6 @@
 #include "types/array_value.hpp"
 #include "types/failure.hpp"
 #include "types/positions.hpp"
-#include "types/text_form.hpp"
 
 namespace sortie::engine {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "planner/binder/collating.hpp"
-#include "planner/binder/projection.hpp"
 #include "planner/plan/expression_parts.hpp"
+#include "planner/plan/same_expression.hpp"
 #include "planner/plan/traversal.hpp"
 
 namespace sortie::engine {

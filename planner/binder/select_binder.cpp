@@ -16,7 +16,6 @@
 #include "planner/plan/traversal.hpp"
 #include "types/ascii.hpp"
 #include "types/failure.hpp"
-#include "types/identifier.hpp"
 #include "types/positions.hpp"
 
 namespace sortie::engine {

@@ -3,7 +3,6 @@
 #include "planner/binder/projection.hpp"
 #include "planner/binder/sequence_design.hpp"
 #include "planner/binder/statement_binder.hpp"
-#include "planner/binder/table_scans.hpp"
 #include "planner/plan/expression_parts.hpp"
 #include "planner/plan/traversal.hpp"
 #include "storage/catalog/schema_edits.hpp"

@@ -5,7 +5,6 @@
 #include "planner/binder/stored_text.hpp"
 #include "storage/catalog/catalog.hpp"
 #include "types/failure.hpp"
-#include "types/functions/table_functions.hpp"
 #include "types/identifier.hpp"
 #include "types/positions.hpp"
 
@@ -68,14 +67,13 @@ FromTable scan_table(std::shared_ptr<const Table> table, const syntax::Alias& al
     return result;
 }
 
-FromTable scan_source(std::shared_ptr<const RowSource> source, Query& query, std::vector<Expression> args) {
+FromTable scan_source(std::shared_ptr<const RowSource> source, Query& query) {
     FromTable result;
     for (RowSource::Column& column : source->columns()) {
         result.plan.output.push_back(query.add_column(column.name, column.type));
         result.scope.columns.push_back({"", std::move(column.name), result.plan.output.back()});
     }
-    result.plan.node =
-        SourceScan{std::move(source), std::move(args), first_positions(result.plan.output.size())};
+    result.plan.node = SourceScan{std::move(source), {}, first_positions(result.plan.output.size())};
     return result;
 }
 

@@ -24,8 +24,7 @@ Scope scope_of(const Table& table, const std::string& alias, std::span<const Col
 
 FromTable scan_table(std::shared_ptr<const Table> table, const syntax::Alias& alias,
                      const BindEnvironment& environment, Query& query, bool with_row_id = false);
-FromTable scan_source(std::shared_ptr<const RowSource> source, Query& query,
-                      std::vector<Expression> args = {});
+FromTable scan_source(std::shared_ptr<const RowSource> source, Query& query);
 
 /// One row, with its `last_value` and `is_called`.
 FromTable scan_sequence(const syntax::Name& name, Typing& typing, Query& query);

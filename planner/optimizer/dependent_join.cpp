@@ -3,7 +3,6 @@
 #include "planner/optimizer/scalar_results.hpp"
 #include "planner/plan/aggregate_order.hpp"
 #include "planner/plan/renaming.hpp"
-#include "types/positions.hpp"
 
 namespace sortie::engine {
 namespace {

@@ -5,7 +5,6 @@
 //
 // That is an as-of join, and so is what the binder makes of ASOF JOIN.
 
-#include "planner/optimizer/late_columns.hpp"
 #include "planner/optimizer/subquery_joiner.hpp"
 #include "planner/plan/expression_parts.hpp"
 #include "planner/plan/fallibility.hpp"

@@ -8,7 +8,6 @@
 #include "planner/optimizer/subquery_shapes.hpp"
 #include "planner/plan/fallibility.hpp"
 #include "planner/plan/renaming.hpp"
-#include "types/positions.hpp"
 
 namespace sortie::engine {
 namespace {

@@ -2,7 +2,6 @@
 
 #include "planner/parser/grammar.hpp"
 #include "types/ascii.hpp"
-#include "types/failure.hpp"
 
 namespace sortie::engine::syntax {
 

@@ -1,7 +1,6 @@
 // Columns, constraints and sequences, for CREATE and ALTER alike.
 
 #include "planner/parser/grammar.hpp"
-#include "types/ascii.hpp"
 #include "types/failure.hpp"
 #include "types/text_form.hpp"
 

@@ -3,7 +3,6 @@
 #include "planner/parser/grammar.hpp"
 #include "types/ascii.hpp"
 #include "types/calendar.hpp"
-#include "types/failure.hpp"
 #include "types/interval.hpp"
 #include "types/time_zone.hpp"
 

@@ -2,7 +2,6 @@
 
 #include "planner/physical/memory_shares.hpp"
 #include "planner/physical/node_traits.hpp"
-#include "planner/plan/aggregate_order.hpp"
 #include "planner/plan/expression_parts.hpp"
 #include "storage/catalog/table.hpp"
 #include "types/positions.hpp"

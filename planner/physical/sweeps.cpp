@@ -1,6 +1,5 @@
 #include "planner/physical/sweeps.hpp"
 
-#include "planner/physical/carry_over.hpp"
 #include "planner/physical/ordering_rules.hpp"
 #include "planner/plan/conditions.hpp"
 #include "planner/plan/expression_parts.hpp"

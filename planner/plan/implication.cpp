@@ -3,7 +3,6 @@
 #include "planner/plan/conditions.hpp"
 #include "planner/plan/expression_parts.hpp"
 #include "planner/plan/same_expression.hpp"
-#include "planner/plan/traversal.hpp"
 #include "types/ordering.hpp"
 
 namespace sortie::engine {
