@@ -21,7 +21,7 @@ struct Step {
     bool is_volatile = false;
     /// Its result holds no texts, so those in `arena` are freed when it is done.
     bool frees_texts = false;
-    /// For a column.
+    /// For a subquery's argument: the column that it passes in.
     ColumnId column = 0;
     /// Among the input's columns, or in Program::bound.
     std::size_t position = 0;

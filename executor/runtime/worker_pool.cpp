@@ -44,8 +44,8 @@ void WorkerPool::run(std::size_t count, const std::function<void(std::size_t)>& 
 
 void WorkerPool::start_workers(std::size_t count) {
     if (threads_.size() >= count) return;
-    // glibc reserves 64 MB of addresses for each thread's malloc, beside its stack. They get a quarter of
-    // them.
+    // glibc reserves 64 MB of addresses for each thread's malloc, beside 8 MB for its stack. The
+    // workers may take a quarter of the process's addresses.
     constexpr std::size_t kAddressesPerThread = std::size_t{4} * 72 << 20;
     if (rlimit addresses{}; getrlimit(RLIMIT_AS, &addresses) == 0)
         count = std::min<std::size_t>(count, addresses.rlim_cur / kAddressesPerThread);

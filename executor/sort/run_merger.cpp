@@ -39,7 +39,10 @@ std::size_t largest_row(std::span<const Run> runs) {
 }
 
 std::size_t RunMerger::fan_in(std::size_t memory, std::size_t largest_row) {
-    const std::size_t smallest_read = std::clamp(memory / 704, 3 * kKiB / 2, 24 * kKiB);
+    // Reads grow with the memory, within bounds, so that about this many runs merge at once.
+    constexpr std::size_t kUsualFanIn = 176;
+    const std::size_t smallest_read =
+        std::clamp(memory / (kPartsPerRun * kUsualFanIn), 3 * kKiB / 2, 24 * kKiB);
     return std::clamp<std::size_t>(memory / (kPartsPerRun * smallest_read + largest_row), 2, kMostRunsAtOnce);
 }
 

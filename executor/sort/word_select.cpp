@@ -1,3 +1,6 @@
+// Quickselect for several ranks at once: it partitions as quicksort does, but enters only the sides that hold
+// a wanted rank. After too many bad pivots it sorts what is left.
+
 #include "executor/sort/word_select.hpp"
 
 #include <algorithm>

@@ -49,7 +49,7 @@ struct SpilledRows {
     void release() const;
 };
 
-/// A read or write that may be in flight. Declare it after its buffer, which it so outlives.
+/// A read or write that may be in flight. Declare it after its buffer, which must outlive it.
 class Transfer {
 public:
     explicit Transfer(IoQueue& queue) : queue_(queue) {}

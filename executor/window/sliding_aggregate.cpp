@@ -102,8 +102,8 @@ public:
 
     const AggregateState& over(RowRange frame) {
         if (frame.begin > tail_rows_.begin) {
-            can_combine_&& frame.begin + kSmallFrameRows < tail_rows_.end ? move_pivot(frame.begin)
-                                                                          : start_at(frame.begin);
+            const bool keeps_many = frame.begin + kSmallFrameRows < tail_rows_.end;
+            (can_combine_ && keeps_many) ? move_pivot(frame.begin) : start_at(frame.begin);
         }
         entering_.add({std::exchange(tail_rows_.end, frame.end), frame.end}, tail_);
         is_all_tail_ = frame.begin == tail_rows_.begin;

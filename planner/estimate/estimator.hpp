@@ -123,7 +123,7 @@ private:
     mutable std::list<Trial> trials_;
 };
 
-/// Or a guess at it.
+/// A guess, unless the array is a constant or its elements are listed.
 double count_elements(const Expression& array);
 
 /// Whether the statistics say that rows which agree on the first column agree on the second.

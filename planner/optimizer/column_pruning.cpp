@@ -1,3 +1,6 @@
+// One walk of the plan. On the way down, each node drops what it makes that is not needed, and adds what it
+// reads to the need. On the way up, its output follows what its inputs have left.
+
 #include "planner/optimizer/column_pruning.hpp"
 
 #include <algorithm>

@@ -1,3 +1,9 @@
+// One walk down the plan, which carries a list of conjuncts. A Filter dissolves into the list. Any other node
+// passes down those that mean the same below it, and the rest become a Filter above it.
+//
+// A tree of inner joins is taken as a whole: each of its inputs gets the conjuncts that read only that input,
+// and each other conjunct goes to the first join that has all its columns.
+
 #include "planner/optimizer/filter_pushdown.hpp"
 
 #include <algorithm>

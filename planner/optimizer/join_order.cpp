@@ -1,3 +1,6 @@
+// Each tree of joins is taken apart (join_graph.hpp), and its relations are arranged first. The cheapest tree
+// over them is then sought (join_search.hpp), and built as plan nodes again.
+
 #include "planner/optimizer/join_order.hpp"
 
 #include "planner/estimate/costs.hpp"

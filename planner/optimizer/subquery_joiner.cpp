@@ -1,3 +1,9 @@
+// A subquery is first *detached*, so that it reads no outer column, and then joined to the outer rows.
+//
+// A join works on every row, whereas a CASE, AND, OR or COALESCE may keep some rows from its subquery, and so
+// from an error. The conditions under which the subquery is reached are its *guards*. Whatever can fail goes
+// into the join under them.
+
 #include "planner/optimizer/subquery_joiner.hpp"
 
 #include "planner/optimizer/carried_tests.hpp"

@@ -104,7 +104,6 @@ private:
     std::unique_ptr<Query> simple_query();
     void values(Values& out);
     bool sees_bare_label() const;
-    bool sees_collate() const;
     void select(Select& out);
     std::vector<Target> targets();
     void group_by(Select& out);
@@ -144,6 +143,7 @@ private:
     std::vector<Expr> expressions();
     /// Adds an expression to a list that may grow very long.
     void append_expression(std::vector<Expr>& list);
+    bool sees_collate() const;
     Precedence next_precedence() const;
     Expr prefixed();
     void extend(Expr& left, Precedence precedence);

@@ -8,6 +8,10 @@
 namespace sortie::engine {
 namespace {
 
+// UTF-16 spells a code above 0xFFFF as two halves, of ten bits each.
+bool is_first_half(char32_t code) { return code >= 0xD800 && code <= 0xDBFF; }
+bool is_second_half(char32_t code) { return code >= 0xDC00 && code <= 0xDFFF; }
+
 bool starts_word(char c) { return is_letter(c) || c == '_' || static_cast<signed char>(c) < 0; }
 bool is_one_of(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
 
@@ -159,12 +163,13 @@ private:
             return token_.text.push_back(static_cast<char>(read_code(16, 1, 2)));
         if (to_lower(letter) != 'u') return token_.text.push_back(unescaped(letter));
         char32_t code = letter == 'u' ? read_code(16, 4, 4) : read_code(16, 8, 8);
-        if (code >> 10 == 0x36 && sees("\\u")) {  // the first half of a surrogate pair
+        if (is_first_half(code) && sees("\\u")) {
             at_ += 2;
             const char32_t second = read_code(16, 4, 4);
-            if (second >> 10 == 0x37) code = 0x10000 + ((code & 0x3FF) << 10 | (second & 0x3FF));
+            if (is_second_half(second)) code = 0x10000 + ((code & 0x3FF) << 10 | (second & 0x3FF));
         }
-        if (code == 0 || code > 0x10FFFF || code >> 11 == 0x1B) return reject("invalid Unicode escape value");
+        if (code == 0 || code > 0x10FFFF || is_first_half(code) || is_second_half(code))
+            return reject("invalid Unicode escape value");
         token_.text += encode_utf8(code);
     }
 

@@ -1,3 +1,6 @@
+// Follows the partitions' keys up the plan. A node that looks at several rows together, such as an aggregate,
+// a window or a join, is sound only if it keeps rows with different keys apart anyway.
+
 #include "planner/plan/partitioning.hpp"
 
 #include "planner/plan/conditions.hpp"
