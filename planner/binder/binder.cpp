@@ -55,7 +55,8 @@ StatementBinder::Node StatementBinder::bind_node(const syntax::Truncate& truncat
 StatementBinder::Node StatementBinder::bind_node(const syntax::Analyze& analyze) {
     statement::Analyze bound;
     for (const syntax::Name& name : analyze.tables) {
-        if (environment_.catalog.find_view(name.text)) fail_unsupported(name.position, "ANALYZE of a view");
+        if (!environment_.finds_temporary(name) && environment_.catalog.find_view(name.text))
+            fail_unsupported(name.position, "ANALYZE of a view");
         bound.tables.push_back(find_table(name, environment_));
     }
     bound_.writes_database = bound.tables.empty() || contains(bound.tables, false, &Table::is_temporary);
