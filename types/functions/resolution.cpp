@@ -21,12 +21,11 @@ const OverloadList& overloads_by_name(Releases releases = Releases::kAll) {
         sorted_by_name({arithmetic_overloads(), array_overloads(), bytea_overloads(), conditional_overloads(),
                         date_field_overloads(), datetime_overloads(), formatting_overloads(),
                         maths_overloads(), pattern_overloads(), text_overloads(), to_char_overloads()});
-    static const OverloadList all =
-        sorted_by_name({array_editing_overloads(), bit_overloads(), from_char_overloads(),
-                        json_access_overloads(), json_building_overloads(), json_editing_overloads(),
-                        more_maths_overloads(), number_pattern_overloads(), regex_overloads(),
-                        session_overloads(), time_of_day_overloads(), uuid_overloads(), zone_overloads()},
-                       first);
+    static const OverloadList all = sorted_by_name(
+        {array_editing_overloads(), from_char_overloads(), json_access_overloads(), json_building_overloads(),
+         json_editing_overloads(), more_maths_overloads(), bit_overloads(), number_pattern_overloads(),
+         regex_overloads(), session_overloads(), time_of_day_overloads(), uuid_overloads(), zone_overloads()},
+        first);
     return releases == Releases::kFirst ? first : all;
 }
 
