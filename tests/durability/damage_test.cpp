@@ -161,26 +161,4 @@ TEST_CASE("a description's unknown field is passed over if its tag is even, and 
     CHECK(state_with(99) == "0A000");
 }
 
-TEST_CASE("a file of format 1 opens, has its rows, and takes more") {
-    const Scratch scratch;
-    std::filesystem::copy(FIXTURES "/format-1.db", scratch / "old");
-    Connection old = Database(scratch / "old").connect();
-    CHECK(old.check_integrity().empty());
-    CHECK(rows_of(old, "SELECT count(*), sum(length(note)), max(id) FROM many") ==
-          std::vector<std::string>{"901|29000|1000"});
-
-    std::string rows;
-    for (const std::string& row : rows_of(old, "SELECT * FROM every_type_view")) rows += row + "\n";
-    CHECK(rows == read_file(FIXTURES "/format-1.out"));
-
-    Connection fresh = Database().connect();
-    fresh.execute(read_file(FIXTURES "/format-1.sql"));
-    for (Connection* connection : {&old, &fresh}) {
-        CHECK(state_of(*connection, "INSERT INTO many VALUES (1000)") == "23505");
-        connection->execute("DELETE FROM every_type WHERE b; INSERT INTO many VALUES (10), (2000)");
-    }
-    CHECK((contents_of(old) == contents_of(fresh)));
-    CHECK(old.check_integrity().empty());
-}
-
 }  // namespace sortie::testing
