@@ -13,7 +13,7 @@ TransactionState::TemporaryStore::TemporaryStore(Instance& instance, const Setti
 std::int64_t TransactionState::start_time() const {
     if (block_) return block_->start_time;
     const auto now = std::chrono::floor<std::chrono::microseconds>(std::chrono::system_clock::now());
-    return now.time_since_epoch().count() + kUnixEpochDay * kMicrosPerDay;
+    return now.time_since_epoch().count() + kUnixEpochMicros;
 }
 
 void TransactionState::begin(bool read_only) {

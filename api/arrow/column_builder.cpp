@@ -103,7 +103,7 @@ void ArrowColumnBuilder::add(Values<std::int64_t> values) {
         case ArrowLayout::kTimestamp:
             return add_fixed(values, [&](std::int64_t time) {
                 if (!is_finite_timestamp(time)) return extreme(time);
-                if (__builtin_sub_overflow(time, kUnixEpochDay * kMicrosPerDay, &time))
+                if (__builtin_sub_overflow(time, kUnixEpochMicros, &time))
                     fail(sqlstate::kDatetimeFieldOverflow, "a timestamp is out of Arrow's range");
                 return time;
             });

@@ -125,7 +125,7 @@ std::optional<Decoder> time_decoder(std::string_view format) {
         return decoder(type, [unit](const ArrowArray& array, std::int64_t index) {
             const auto count = item<std::int64_t>(array, index);
             if (!is_finite_timestamp(count)) return count;
-            return checked_timestamp(to_microseconds(count, unit) + kUnixEpochDay * kMicrosPerDay);
+            return checked_timestamp(to_microseconds(count, unit) + kUnixEpochMicros);
         });
     }
     if (format.starts_with("tt")) {

@@ -1,5 +1,7 @@
 #include "formats/text/text_column.hpp"
 
+#include <cmath>
+
 #include "formats/text/written_values.hpp"
 #include "types/ascii.hpp"
 #include "types/failure.hpp"
@@ -66,7 +68,12 @@ bool TextColumn::read(std::string_view text, Vector& out, std::size_t row) const
             std::optional<double> value =
                 read_written_float(text, decimal_mark.value_or(text.find(',') == text.npos ? '.' : ','));
             if (!decimal_mark) read_column_decimal(text, *this);
-            if (value && type.id == TypeId::kReal) value = static_cast<float>(*value);
+            if (value && type.id == TypeId::kReal) {
+                const float narrowed = static_cast<float>(*value);
+                if (std::isinf(narrowed) != std::isinf(*value) || (narrowed == 0) != (*value == 0))
+                    return false;
+                value = narrowed;
+            }
             return store_if_read<double>(value, out, row);
         }
         case TypeId::kDate:

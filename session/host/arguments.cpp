@@ -35,7 +35,7 @@ struct HeldValue {
     }
     Value operator()(Timestamp time) const {
         if (time == Timestamp::max() || time == Timestamp::min()) return time.time_since_epoch().count();
-        return checked_timestamp(Int128{time.time_since_epoch().count()} + kUnixEpochDay * kMicrosPerDay);
+        return checked_timestamp(Int128{time.time_since_epoch().count()} + kUnixEpochMicros);
     }
 };
 

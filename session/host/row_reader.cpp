@@ -103,7 +103,7 @@ Timestamp RowReader::get_timestamp(std::size_t column) const {
     if (!is_datetime(values.type())) fail_type(column, "a timestamp");
     std::int64_t time = values.data<std::int64_t>()[row_];
     if (values.type().is(TypeId::kDate)) time = date_to_timestamp(time);
-    if (is_finite_timestamp(time) && __builtin_sub_overflow(time, kUnixEpochDay * kMicrosPerDay, &time))
+    if (is_finite_timestamp(time) && __builtin_sub_overflow(time, kUnixEpochMicros, &time))
         fail_range(column);
     return Timestamp(std::chrono::microseconds(time));
 }

@@ -203,6 +203,12 @@ private:
     std::string entry_;
 };
 
+std::string subject_of(NameKind kind, std::string_view name) {
+    if (kind == NameKind::kCollation) return fmt::format("collation \"{}\"", name.substr(1));
+    const char* what = kind == NameKind::kTable ? "table" : kind == NameKind::kView ? "view" : "sequence";
+    return fmt::format("{} \"{}\"", what, name);
+}
+
 }  // namespace
 
 std::vector<std::string> check_integrity(const Snapshot& snapshot, Context& context,
@@ -212,16 +218,11 @@ std::vector<std::string> check_integrity(const Snapshot& snapshot, Context& cont
     const NameList& names = *snapshot.names;
     for (const NameList::Entry& entry : names.entries()) {
         if (entry.kind == NameKind::kIndex) continue;
-        const bool is_table = entry.kind == NameKind::kTable;
-        checker.attempt(fmt::format("{} \"{}\"",
-                                    is_table                            ? "table"
-                                    : entry.kind == NameKind::kSequence ? "sequence"
-                                                                        : "view",
-                                    names.name_of(entry)),
-                        [&] {
-                            checker.check_pages(snapshot.segments[entry.description]);
-                            if (is_table) checker.check_table(*catalog.find_table(names.name_of(entry)));
-                        });
+        const std::string_view name = names.name_of(entry);
+        checker.attempt(subject_of(entry.kind, name), [&] {
+            checker.check_pages(snapshot.segments[entry.description]);
+            if (entry.kind == NameKind::kTable) checker.check_table(*catalog.find_table(name));
+        });
     }
     checker.attempt("file", [&] {
         checker.check_pages(snapshot.directory);

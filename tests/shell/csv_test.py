@@ -165,6 +165,11 @@ class CsvTest(ShellCase):
         self.assert_fails("SELECT * FROM read_csv('f.csv', sep => ';')", "delimiter")
         self.assert_fails("SELECT * FROM read_csv('f.csv', quote => '', types => 'c int')", '"c"')
 
+    def test_a_declared_real_keeps_to_its_range(self) -> None:
+        for value in ("1e300", "1e-300"):
+            self.write("f.csv", f"x\n{value}\n")
+            self.assert_fails("SELECT * FROM read_csv('f.csv', types => 'x real')", "out of range")
+
     def test_encodings_are_explicit(self) -> None:
         for codec, name in [("cp1252", "WIN1252"), ("latin1", "LATIN1"), ("utf-16", "UTF16")]:
             content = "id,city\n1,Köln\n".encode(codec)

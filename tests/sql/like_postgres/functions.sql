@@ -42,3 +42,4 @@ SELECT date_trunc('timezone', timestamp '2024-03-05');
 SELECT extract(timezone FROM date 'infinity');
 SELECT 1 ORDER BY 1 FETCH FIRST NULL ROWS WITH TIES;
 SELECT 1 ORDER BY 1 FETCH FIRST (NULL::int) ROWS WITH TIES;
+SELECT width_bucket(0.99999999999999999999, 0, 1, 10), width_bucket(0.99999999999999999999, 1, 2, 10), width_bucket(1, 1, 1.00000000000000000001, 10);
