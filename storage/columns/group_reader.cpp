@@ -69,7 +69,16 @@ std::optional<RowIndex> GroupReader::find_in_vector(RowId id) {
         located_ = id_run(runs, last_position_that(entry_.id_runs, begins_by_then));
         if (!located_.has(id)) return {};
     }
-    return static_cast<RowIndex>(located_.first_row + static_cast<std::size_t>(id - located_.first_id));
+    return located_.row_of(id);
+}
+
+std::size_t GroupReader::find_in_vector(std::span<const RowId> ids, RowIndex* rows) {
+    std::size_t count = 0;
+    while (count < ids.size() && find_in_vector(ids[count])) {
+        const IdRun run = located_;
+        for (; count < ids.size() && run.has(ids[count]); ++count) rows[count] = run.row_of(ids[count]);
+    }
+    return count;
 }
 
 RowIndex GroupReader::locate(RowId id) {

@@ -34,6 +34,9 @@ public:
     std::size_t vector() const { return vector_; }
     const VectorEntry& entry() const { return entry_; }
     std::optional<RowIndex> find_in_vector(RowId id);
+    /// Returns how many of the first ids it has.
+    std::size_t find_in_vector(std::span<const RowId> ids, RowIndex* rows);
+    bool may_have_marks() const { return group_.marks_page != kNoPage; }
     bool is_marked(RowIndex row);
     /// They may be written to `out`.
     Selection unmarked_rows(RowIndex* out);
@@ -58,6 +61,9 @@ private:
         std::size_t end_row = 0;
 
         bool has(RowId id) const { return static_cast<std::size_t>(id - first_id) < end_row - first_row; }
+        RowIndex row_of(RowId id) const {
+            return static_cast<RowIndex>(first_row + static_cast<std::size_t>(id - first_id));
+        }
     };
 
     const std::byte* view_id_runs() {

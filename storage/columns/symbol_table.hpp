@@ -26,19 +26,40 @@ struct SymbolTable {
     /// the text passes `limit`.
     template <class Note>
     char* expand(ConstBytes codes, char* out, const char* limit, Note note) const {
+        constexpr std::size_t kAtOnce = sizeof(std::uint64_t);
         for (std::size_t at = 0; at < codes.size();) {
+            // Eight codes with room for the longest symbols, and no escape among them, need no tests.
+            while (at + kAtOnce <= codes.size() && limit - out >= std::ptrdiff_t{kAtOnce * kLongest} &&
+                   !has_escape(load<std::uint64_t>(&codes[at]))) {
+#pragma GCC unroll 8
+                for (std::size_t i = 0; i < kAtOnce; ++i) {
+                    out = put(std::to_integer<std::size_t>(codes[at + i]), out);
+                    note(at + i + 1, out);
+                }
+                if ((at += kAtOnce) == codes.size()) return out;
+            }
             const auto code = std::to_integer<std::size_t>(codes[at++]);
             if (code == kEscape && at < codes.size()) [[unlikely]] {
                 note(at, out);
                 *out++ = static_cast<char>(codes[at++]);
             } else {
-                std::memcpy(out, &symbols[code], kLongest);
-                out += lengths[code] % kLongest + 1;
+                out = put(code, out);
             }
             require_sound_group(out <= limit);
             note(at, out);
         }
         return out;
+    }
+
+private:
+    /// Only a byte of all ones carries into its top bit and has that bit already.
+    static bool has_escape(std::uint64_t codes) {
+        constexpr std::uint64_t kLowBits = 0x0101010101010101;
+        return (((codes & kLowBits * 0x7F) + kLowBits) & codes & kLowBits * 0x80) != 0;
+    }
+    char* put(std::size_t code, char* out) const {
+        std::memcpy(out, &symbols[code], kLongest);
+        return out + lengths[code] % kLongest + 1;
     }
 };
 

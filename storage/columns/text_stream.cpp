@@ -48,20 +48,27 @@ std::size_t find_distinct(std::span<const std::string_view> texts, Texts& distin
     return count;
 }
 
-/// The texts lie back to back from the start of `codes`, and their `ends` ascend. One
+bool are_consecutive(Selection positions) {
+    if (positions[0] + positions.size() > kBatchRows) return false;
+    const RowIndex* consecutive = all_rows(kBatchRows).data() + positions[0];
+    return positions.data() == consecutive ||
+           std::memcmp(positions.data(), consecutive, positions.size_bytes()) == 0;
+}
+
+/// The texts lie back to back in `codes`, which start at `origin` of what their `ends` count. One
 /// loop over many texts' codes spares the branch at the end of each, which no processor can predict.
-void expand_all(const SymbolTable& symbols, const std::byte* codes, std::span<const std::int64_t> ends,
-                char* next, const char* limit, std::string_view* out) {
+void expand_all(const SymbolTable& symbols, const std::byte* codes, std::size_t origin,
+                std::span<const std::int64_t> ends, char* next, const char* limit, std::string_view* out) {
     constexpr std::size_t kCodesAtOnce = 2048;
     std::array<char*, kCodesAtOnce + 1> places;
-    for (std::size_t first = 0, begin = 0; first < ends.size();) {
+    for (std::size_t first = 0, begin = origin; first < ends.size();) {
         const auto count = static_cast<std::size_t>(
                                std::upper_bound(ends.begin() + static_cast<std::ptrdiff_t>(first), ends.end(),
                                                 static_cast<std::int64_t>(begin + kCodesAtOnce)) -
                                ends.begin()) -
                            first;
         const auto end = static_cast<std::size_t>(ends[first + std::max<std::size_t>(count, 1) - 1]);
-        const ConstBytes some(codes + begin, end - begin);
+        const ConstBytes some(codes + (begin - origin), end - begin);
         if (count == 0) {
             char* const start =
                 std::exchange(next, symbols.expand(some, next, limit, [](std::size_t, char*) {}));
@@ -181,16 +188,15 @@ void TextStream::read_stored(Selection positions, const SymbolTable* symbols, Ge
     Numbers ends;
     Numbers begins;
     ends_.read(positions, ends.data());
-    if (is_every_row(positions, stored_count_)) {
-        std::copy_n(ends.begin(), positions.size() - 1, begins.begin() + 1);
-    } else {
-        std::array<RowIndex, kBatchRows> before;
-        for (std::size_t i = 0; i < positions.size(); ++i)
-            before[i] = static_cast<RowIndex>(positions[i] - (positions[i] > 0));
-        ends_.read({before.data(), positions.size()}, begins.data());
-    }
-    if (const auto first = std::ranges::find(positions, 0); first != positions.end())
-        begins[static_cast<std::size_t>(first - positions.begin())] = 0;
+    const bool is_stretch = are_consecutive(positions);
+    const Selection loose = is_stretch ? positions.first(1) : positions;
+    std::array<RowIndex, kBatchRows> before;
+    for (std::size_t i = 0; i < loose.size(); ++i)
+        before[i] = static_cast<RowIndex>(loose[i] - (loose[i] > 0));
+    ends_.read({before.data(), loose.size()}, begins.data());
+    if (const auto first = std::ranges::find(loose, 0); first != loose.end())
+        begins[static_cast<std::size_t>(first - loose.begin())] = 0;
+    if (is_stretch) std::copy_n(ends.begin(), positions.size() - 1, begins.begin() + 1);
 
     std::size_t stored_bytes = 0;
     bool is_sound = true;
@@ -208,16 +214,15 @@ void TextStream::read_stored(Selection positions, const SymbolTable* symbols, Ge
     char* next = reinterpret_cast<char*>(block);
     const char* const limit = next + room;
     const std::size_t body = ends_.end();
-    const bool is_whole = is_every_row(positions, stored_count_);
-    if (is_whole && uses_symbols())
-        return expand_all(*symbols, bytes_.view(body, stored_bytes), {ends.data(), stored_count_}, next,
-                          limit, out);
-    if (is_whole) bytes_.copy(body, {block, stored_bytes});
-
+    const auto start = static_cast<std::size_t>(begins[0]);
+    if (is_stretch && uses_symbols())
+        return expand_all(*symbols, bytes_.view(body + start, stored_bytes), start,
+                          {ends.data(), positions.size()}, next, limit, out);
+    if (is_stretch) bytes_.copy(body + start, {block, stored_bytes});
     for (std::size_t i = 0; i < positions.size(); ++i) {
         const auto size = static_cast<std::size_t>(ends[i] - begins[i]);
         char* end = next + size;
-        if (!is_whole) {
+        if (!is_stretch) {
             const std::byte* stored = bytes_.view(body + static_cast<std::size_t>(begins[i]), size);
             if (uses_symbols()) {
                 end = symbols->expand({stored, size}, next, limit, [](std::size_t, char*) {});

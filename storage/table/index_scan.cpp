@@ -98,7 +98,8 @@ void IndexScan::seek(const IndexRange& range) {
     scan.ids.clear();
     scan.begin = scan.end = scan.yielded = 0;
     scan.has_more_leaves = false;
-    scan.batch_rows = kFirstBatchRows;
+    // Who goes on after an earlier stretch wants more than the first rows.
+    scan.batch_rows = range.after ? kBatchRows : kFirstBatchRows;
     scan.backward = range.backward;
     if (!scan.bounds.assign(range, scan.table, scan.index)) return;
     const std::string& start = range.backward ? scan.bounds.high : scan.bounds.low;
@@ -111,6 +112,7 @@ void IndexScan::seek(const IndexRange& range) {
 
 void IndexScan::skip(std::size_t entries) {
     State& scan = *state_;
+    scan.batch_rows = 1;
     while (entries > scan.end - scan.begin) {
         entries -= scan.end - std::exchange(scan.begin, scan.end);
         if (!scan.step_to_next_leaf()) return;

@@ -17,7 +17,8 @@ public:
 
     /// Comes before next(), and may come again at any time. The range is not kept.
     void seek(const IndexRange& range);
-    /// Right after a forward seek(), passes over entries without reading their rows.
+    /// Right after a forward seek(), passes over entries without reading their rows. The next batch is one
+    /// row.
     void skip(std::size_t entries);
     ScannedRows next();
     /// Lets go of the last rows.

@@ -31,6 +31,7 @@ void RowFetcher::clear() {
     window_.clear();
     rows_.clear();
     sealed_bytes_ = 0;
+    has_packed_rows_ = false;
     if (!sealed_) return;
     sealed_->places.clear();
     sealed_->reader.free_texts();
@@ -47,7 +48,7 @@ ScannedRows RowFetcher::fetch(std::span<const RowId> ids) {
 
     ids = ids.first(rows_.size());
     if (!sealed_ || sealed_->places.empty()) return {rows_.span(), ids, run && window_.caches_runs()};
-    if (sealed_->places.size() > 1 || std::ranges::any_of(rows_, std::identity()))
+    if (sealed_->places.size() > 1 || has_packed_rows_)
         return {.ids = ids, .columns = this, .positions = all_rows(ids.size())};
 
     sealed_->reader.open(sealed_->places[0].group);
@@ -116,6 +117,7 @@ bool RowFetcher::add_heap_rows(std::span<const RowId> ids, std::optional<PageNum
         has_room = out[count] != nullptr;
         count += has_room;
     }
+    has_packed_rows_ |= count > rows_.size();
     rows_.resize(count);
     return has_room;
 }
@@ -130,25 +132,25 @@ bool RowFetcher::add_sealed_rows(std::span<const RowId> ids) {
     const std::size_t first = rows_.size();
     if (reader.group().rows == 0 || !reader.group().covers(ids[first]))
         reader.open(groups[groups.require(ids[first])]);
-    std::optional<RowIndex> row = reader.locate(ids[first]);
+    reader.locate(ids[first]);
     const Place place{reader.group(), reader.vector()};
     const VectorEntry entry = reader.entry();
-    std::size_t unmarked = 0;
-    bool has_room = true;
-    while (row) {
-        const std::size_t at = rows_.size();
-        RowPointer revised = nullptr;
-        if (reader.is_marked(*row)) {
-            if (!revisions) revisions = std::make_unique<RevisionReader>(snapshot_, table_, rows_.context());
-            revised = revisions->find(ids[at]);
-            if (has_room = revised != nullptr; !has_room) break;
-        }
-        unmarked += revised == nullptr;
-        rows_.push_back(revised);
-        place_numbers[at] = static_cast<RowIndex>(places.size());
-        positions[at] = *row;
-        row = at + 1 < ids.size() ? reader.find_in_vector(ids[at + 1]) : std::nullopt;
+    const std::size_t end = first + reader.find_in_vector(ids.subspan(first), &positions[first]);
+    std::fill(&place_numbers[first], place_numbers.data() + end, static_cast<RowIndex>(places.size()));
+    rows_.resize(end);
+    std::fill(&rows_[first], rows_.end(), nullptr);
+
+    std::size_t revised = 0;
+    for (std::size_t at = first; reader.may_have_marks() && at < rows_.size(); ++at) {
+        if (!reader.is_marked(positions[at])) continue;
+        if (!revisions) revisions = std::make_unique<RevisionReader>(snapshot_, table_, rows_.context());
+        rows_[at] = revisions->find(ids[at]);
+        revised += rows_[at] != nullptr;
+        if (rows_[at] == nullptr) rows_.resize(at);
     }
+    const bool has_room = rows_.size() == end;
+    const std::size_t unmarked = rows_.size() - first - revised;
+    has_packed_rows_ |= revised > 0;
     if (unmarked > 0) places.push_back(place);
     sealed_bytes_ += std::min<std::size_t>(unmarked * entry.longest_row, entry.row_bytes);
     return has_room && unmarked < kRowsWorthABatch && sealed_bytes_ < kBytesPerBatch / 2;

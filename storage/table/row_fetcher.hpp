@@ -54,6 +54,7 @@ private:
     HeapWindow window_;
     /// Null for a row that is not packed.
     Array<RowPointer> rows_;
+    bool has_packed_rows_ = false;
     std::optional<SealedSide> sealed_;
     /// At most what reading the sealed rows takes.
     std::size_t sealed_bytes_ = 0;
