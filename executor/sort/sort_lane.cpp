@@ -34,6 +34,14 @@ SortLane::SortLane(const SortTask& task, const RowPacker& packer, const RowOrder
 
 void SortLane::add(Batch& batch, Selection rows) {
     if (threshold_) rows = threshold_->contenders(batch, rows);
+    if (!threshold_ || rows.empty() || rows.size() > batch.size() / 2) return keep(batch, rows);
+    // The losers' other columns need never be fetched.
+    if (!contenders_) contenders_.emplace(task_.input, workspace_.context);
+    contenders_->select(batch, rows);
+    keep(*contenders_, all_rows(rows.size()));
+}
+
+void SortLane::keep(Batch& batch, Selection rows) {
     while (!rows.empty()) {
         const std::size_t held = rows_ ? rows_->rows().size() : 0;
         const std::size_t most =

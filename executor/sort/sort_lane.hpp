@@ -32,6 +32,7 @@ public:
     void report(MemoryReport& report) const;
 
 private:
+    void keep(Batch& batch, Selection rows);
     void sort_and_bound();
     void spill();
     void write_keys(SpillWriter& writer);
@@ -48,6 +49,7 @@ private:
     std::optional<RowBuffer> rows_;
     std::optional<KeyBuffer> keys_;
     std::optional<Threshold> threshold_;
+    std::optional<Batch> contenders_;
     std::size_t rows_after_bounding_ = 0;
     SpillArea area_;
     std::vector<Run> runs_;
