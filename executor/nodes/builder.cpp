@@ -2,6 +2,7 @@
 
 #include "executor/pipeline/measured.hpp"
 #include "planner/physical/memory_shares.hpp"
+#include "planner/physical/node_traits.hpp"
 
 namespace sortie::engine {
 namespace {
@@ -124,9 +125,11 @@ struct Builder::NodeBuilder {
         const RowLimit rows = evaluate_limit(limit, site.environment);
         // The sinks below would run before the limit was asked for its first row.
         if (rows.count == 0) return make_stream(std::make_unique<NoRows>());
-        return make_limit(
-            site, rows,
-            input(0, rows.count ? SortBound{rows.offset + *rows.count, !limit.ties.empty()} : SortBound()));
+        SortBound wanted{.with_ties = !limit.ties.empty()};
+        if (rows.count) wanted.rows = rows.offset + *rows.count;
+        if (!is_applied_limit(site.plan)) return make_limit(site, rows, input(0, wanted));
+        wanted.offset = rows.offset;
+        return input(0, wanted);
     }
 
     StagePtr operator()(const Append&) const {

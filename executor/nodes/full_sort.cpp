@@ -29,7 +29,7 @@ public:
         const bool is_first = input_ != nullptr;
         if (is_first) sort_input();
         if (is_one_stream_) return is_first ? std::optional(Wave()) : std::nullopt;
-        if (unread_.size() == 0 && (unread_ = sorter_->next_rows()).size() == 0) return {};
+        if (unread_.size() == 0 && (unread_ = next_rows()).size() == 0) return {};
 
         std::size_t whole = unread_.size();
         if (sorter_->is_merging() && site_.pipeline.cut_keys > 0) whole = start_of_last_group();
@@ -95,7 +95,7 @@ private:
         Batch* next() override {
             SortedRows& rest = sort_.unread_;
             if (in_group_.size() == 0) {
-                if (rest.size() == 0) rest = sort_.sorter_->next_rows();
+                if (rest.size() == 0) rest = sort_.next_rows();
                 const std::size_t end = first_row_.empty() ? rest.size() : end_of_group(rest.rows);
                 in_group_ = rest.part(0, end);
                 rest = rest.part(end, rest.size());
@@ -142,6 +142,21 @@ private:
         sorter_->add(batch, all_rows(batch.size()), worker, morsel);
     }
 
+    /// The sorter's next rows, without those that lie outside a Limit which is the sort's to apply.
+    SortedRows next_rows() {
+        if (!bound_.offset) return sorter_->next_rows();
+        const std::size_t last = bound_.rows.value_or(SIZE_MAX);
+        while (position_ < last) {
+            site_.workspace.interrupt.check();
+            const SortedRows rows = sorter_->next_rows();
+            const std::size_t first = std::exchange(position_, position_ + rows.size());
+            if (rows.size() == 0) break;
+            if (position_ > *bound_.offset)
+                return rows.part(std::max(*bound_.offset, first) - first, std::min(last, position_) - first);
+        }
+        return {};
+    }
+
     std::size_t start_of_last_group() const {
         const std::span<const RowPointer> rows = unread_.rows;
         const auto is_earlier = [&](RowPointer row) { return groups_->compare_rows(row, rows.back()) != 0; };
@@ -170,6 +185,8 @@ private:
     /// This wave's rows, and those after them that the sorter has given.
     SortedRows dealt_;
     SortedRows unread_;
+    /// How many rows the sorter has given.
+    std::size_t position_ = 0;
     std::size_t rows_per_morsel_ = 1;
     MorselCounter morsels_;
     std::atomic<std::size_t> rows_read_ = 0;

@@ -12,6 +12,8 @@ struct SortBound {
     std::optional<std::size_t> rows;
     /// And the peers of the last.
     bool with_ties = false;
+    /// If it is given, the sort is to deliver the rows from this position on, and none past `rows`.
+    std::optional<std::size_t> offset = {};
 };
 
 /// What a sort is asked to do.

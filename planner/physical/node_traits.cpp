@@ -62,6 +62,11 @@ void visit_physical_expressions(AnyPlan& plan, const Visit& visit) {
 
 NodeTraits traits_of(const PhysicalPlan& plan) { return std::visit(TraitsOf(), plan.node); }
 
+bool is_applied_limit(const PhysicalPlan& plan) {
+    const auto* sort = plan.as<Limit>() ? plan.inputs[0].as<physical::FullSort>() : nullptr;
+    return sort != nullptr && !sort->expected_bound && plan.as<Limit>()->ties.empty();
+}
+
 void for_each_expression(PhysicalPlan& plan, const std::function<void(Expression&)>& visit) {
     visit_physical_expressions(plan, visit);
 }

@@ -23,6 +23,9 @@ struct NodeTraits {
 };
 
 NodeTraits traits_of(const PhysicalPlan& plan);
+/// Whether it is a Limit that the sort right below it can apply. A sort that keeps all its rows knows their
+/// positions, so nobody need count them, and they need not be one stream.
+bool is_applied_limit(const PhysicalPlan& plan);
 
 /// The node's own expressions, not its inputs'.
 void for_each_expression(PhysicalPlan& plan, const std::function<void(Expression&)>& visit);

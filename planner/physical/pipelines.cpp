@@ -91,7 +91,9 @@ bool only_picks_columns(const PhysicalPlan& step) {
 }
 
 bool follows_order_of_rows(const AggregateCall& call) {
-    return call.order.empty() && (properties_of(call.kind).takes_first || call.result.form() == Form::kFloat);
+    const AggregateProperties properties = properties_of(call.kind);
+    const bool rounds = call.result.form() == Form::kFloat && !properties.ignores_repeats;
+    return call.order.empty() && (properties.takes_first || rounds);
 }
 
 bool has_serial_aggregate(const PhysicalPlan& node) {
@@ -185,6 +187,7 @@ private:
     Flow cut_step(PhysicalPlan& step) {
         if (step.as<Join>()) cut_sink(step, 1);
         Flow flow = cut(step.inputs[0]);
+        if (is_applied_limit(step)) return flow;
         if (step.as<physical::LookupJoin>()) {
             cut_nested(step.inputs[1], true);
             flow.weight = std::max(flow.weight, kNestedRunWeight);
