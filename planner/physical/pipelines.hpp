@@ -1,8 +1,8 @@
 // Cuts a plan into pipelines, and decides how many workers each may have.
 //
 // Most steps can take morsels in any order, on any thread. One that works on groups can too, if the source
-// is sorted and agrees to cut its morsels only between groups. Any other, such as a Limit or a call of the
-// host's function, must see one stream of rows on one thread, and gets a Gather below it.
+// is sorted and agrees to cut its morsels only between groups. Any other, such as most Limits or a call of
+// the host's function, must see one stream of rows on one thread, and gets a Gather below it.
 #pragma once
 
 #include "planner/physical/physical_plan.hpp"

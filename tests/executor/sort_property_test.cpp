@@ -259,6 +259,28 @@ TEST_CASE("a sort's short cuts hold when one row breaks the pattern") {
     }
 }
 
+TEST_CASE("a sort that keeps all its rows gives just those of its OFFSET and LIMIT", "[concurrent]") {
+    constexpr long kRows = 1'100'000;  // more than a top-N sort keeps
+    sortie::Connection connection = sortie::Database().connect();
+    connection.execute(
+        fmt::format("CREATE TABLE t AS SELECT i * 7919 % {0} AS k, i FROM generate_series(1::bigint, {0}) i; "
+                    "SET threads = 2",
+                    kRows));
+    for (const auto& [work_mem, columns] : {std::pair("0", "k"), {"9MB", "k, i"}}) {
+        connection.execute(fmt::format("SET work_mem = '{}'", work_mem));
+        for (const auto& [offset, count] : {std::pair(3L, kRows - 10), {kRows - 5, 100L}}) {
+            CAPTURE(work_mem, offset);
+            const long last = std::min(offset + count, kRows) - 1;
+            CHECK(connection
+                      .query(fmt::format("SELECT concat_ws(' ', min(k), max(k), count(*), count({})) FROM "
+                                         "(SELECT {} FROM t ORDER BY k OFFSET {} LIMIT {}) q",
+                                         std::string_view(columns).back(), columns, offset, count))
+                      .value<std::string>() ==
+                  fmt::format("{0} {1} {2} {2}", offset, last, last + 1 - offset));
+        }
+    }
+}
+
 TEST_CASE("a large sort keeps the numerics that it shortens") {
     sortie::Connection connection = sortie::Database().connect();
     connection.execute(R"(

@@ -32,3 +32,9 @@ SELECT md5(string_agg(concat_ws(':', a, b, c), ',' ORDER BY i)) FROM (
 SELECT sum(x) OVER (ORDER BY x RANGE 'nan'::float8 PRECEDING) FROM (VALUES (1::float8), (2)) AS v(x);
 SELECT sum(x) OVER (ORDER BY x RANGE 'nan'::numeric PRECEDING) FROM (VALUES (1.0), (2)) AS v(x);
 SELECT i, any_value(nullif(9 - i, 7)) OVER (ORDER BY i ROWS 2 PRECEDING) FROM generate_series(1, 7) AS g(i) ORDER BY i;
+-- Groups above a sort that applies its own OFFSET.
+CREATE TABLE paged AS SELECT i % 7 AS k, nullif(i * 37 % 101, 5) AS v FROM generate_series(1, 100) i;
+SELECT k, count(*), min(v), max(n) FROM (SELECT k, v, row_number() OVER (PARTITION BY k ORDER BY v) AS n FROM (SELECT * FROM paged ORDER BY k, v OFFSET 17) a) b GROUP BY k ORDER BY k;
+SELECT array_agg(v) FROM (SELECT v FROM paged ORDER BY v OFFSET 95) q;
+SELECT array_agg(v) FROM (SELECT v FROM paged ORDER BY v DESC OFFSET 1) q WHERE v > 95 OR v IS NULL;
+SELECT count(*) FROM (SELECT * FROM paged ORDER BY v OFFSET 100) q;
