@@ -2,6 +2,7 @@
 """Measures each of the engine's ideas by switching it off."""
 
 import argparse
+import itertools
 import json
 import re
 import subprocess
@@ -14,6 +15,7 @@ from typing import Any
 import report
 from dataset import DEFAULT_WORKLOAD, Dataset
 from programs import build, install, output_of
+from race import Race
 from shells import Sortie
 
 ROUNDS = 9
@@ -30,8 +32,8 @@ class Figures:
     peak_kb: float
     spilled: bool
 
-    def time(self) -> str:
-        return report.milliseconds(self.seconds) + (" (spills)" if self.spilled else "")
+    def memory(self) -> str:
+        return f"{self.peak_kb:,.0f} kB" + (" and a spill" if self.spilled else "")
 
 
 def sorting_nodes(shell: Sortie, query: str) -> list[dict[str, Any]]:
@@ -64,30 +66,30 @@ def small_queries(data: Dataset) -> dict[str, str]:
     return {name: query for name, query in data.queries().items() if name.startswith("small_")}
 
 
-def allocators(data: Dataset) -> str:
-    rows = []
+def allocators(data: Dataset) -> list[Race]:
+    roomy, tight = Race("generation-context"), Race("generation-context-tight")
     with Sortie(data.database("sortie"), "--read-only") as tenk, Sortie(None) as scratch:
 
-        def add(shell: Sortie, name: str, query: str, work_mem: str) -> None:
+        def add(race: Race, shell: Sortie, name: str, query: str, work_mem: str) -> None:
             settings = f"SET work_mem = '{work_mem}'; SET sort_allocator = "
             ours, theirs = compare([(shell, settings + "generation;"), (shell, settings + "freelist;")], query)
-            times = [ours.time(), theirs.time(), f"{theirs.seconds / ours.seconds:.2f}x"]
-            rows.append([name, work_mem, *times, f"{ours.peak_kb:,.0f}", f"{theirs.peak_kb:,.0f}"])
+            race.add(name, ours.seconds, {"free list": theirs.seconds}, f"{ours.memory()} against {theirs.memory()}")
 
         for name, query in small_queries(data).items():
-            for work_mem in ("4MB", "4GB") + (() if "agg" in name else ("1400kB",)):
-                add(tenk, name, query, work_mem)
+            add(roomy, tenk, name, query, "4MB")
+            if "agg" not in name:
+                add(tight, tenk, name, query, "1400kB")
         for count in (10_000, 1_000_000):
             for width in (1, 2, 4, 8, 16, 32):
                 columns = ", ".join(f"i * {48271 + column} % 2147483647 AS c{column}" for column in range(width))
                 scratch.run(f"CREATE TABLE t AS SELECT {columns} FROM generate_series(1::bigint, {count}) AS g(i);")
-                add(scratch, f"{count:,} rows of {width} bigint", "SELECT * FROM t ORDER BY c0 OFFSET 9999999;", "4GB")
+                query = "SELECT * FROM t ORDER BY c0 OFFSET 9999999;"
+                add(roomy, scratch, f"{count:,} rows of {width} bigint", query, "4GB")
                 scratch.run("DROP TABLE t;")
-    header = ["query", "work_mem", "generation ms", "free list ms", "gain", "generation kB", "free list kB"]
-    return report.table(header, rows)
+    return [roomy, tight]
 
 
-def block_sizes(data: Dataset) -> str:
+def block_sizes(data: Dataset) -> list[Race]:
     queries = data.queries()
     daily = "SELECT string_agg(url, '' ORDER BY token) AS s FROM events WHERE day < 100 GROUP BY day"
     cases = [
@@ -105,44 +107,41 @@ def block_sizes(data: Dataset) -> str:
         "doubling": ("doubling", 1),
         "fixed 8 MB": ("fixed", 1),
     }
-    rows = []
+    cached, uncached = Race("block-sizes"), Race("block-sizes-uncached")
     file = data.database("sortie")
     with Sortie(file, "--read-only") as warm, Sortie(file, "--read-only", set_up="SET block_cache_limit = 0;") as cold:
         settings = [f"SET block_sizing = {rule}; SET row_estimate_scale = {scale};" for rule, scale in rules.values()]
         for node, name, query in cases:
             results = compare([(shell, text) for shell in (warm, cold) for text in settings], query, node)
-            for index, (rule, cached, fresh) in enumerate(zip(rules, results, results[len(rules) :])):
-                times = [cached.time(), fresh.time(), f"{cached.faults:,.0f}", f"{fresh.faults:,.0f}"]
-                title = "" if index else f"{node}, {name}"
-                rows.append([title, rule, *times, str(cached.blocks), f"{cached.peak_kb:,.0f}"])
-    header = ["node", "blocks sized by", "ms", "ms, no block cache", "faults", "faults, no cache", "blocks", "peak kB"]
-    return report.table(header, rows)
+            for race, (planned, *others) in ((cached, results[: len(rules)]), (uncached, results[len(rules) :])):
+                for rule, other in zip(list(rules)[1:], others):
+                    blocks = " against ".join(f"{each.blocks} in {each.memory()}" for each in (planned, other))
+                    race.add(f"{name}; {rule}", planned.seconds, {"other": other.seconds}, f"blocks: {blocks}")
+    return [cached, uncached]
 
 
-def block_cache(data: Dataset) -> str:
+def block_cache(data: Dataset) -> Race:
     install("libjemalloc2")
     mallocs = {"glibc": [], "jemalloc": ["env", "LD_PRELOAD=libjemalloc.so.2"]}
     queries = {name: data.queries()[name] for name in ("small_tenthous", "small_agg_few")}
     queries["100,000 rows"] = SORT_OF_100_000
-    rows = []
-    for name, query in queries.items():
-        cases = [(malloc, limit) for malloc in mallocs for limit in ("64MB", "0")]
-        shells = [Sortie(data.database("sortie"), "--read-only", prefix=mallocs[malloc]) for malloc, _ in cases]
-        rivals = [(shell, f"SET block_cache_limit = '{limit}';") for shell, (_, limit) in zip(shells, cases)]
-        for (malloc, limit), shell, figures in zip(cases, shells, compare(rivals, query)):
-            with shell:
-                idle = shell.status_mb("VmRSS")
-            cache = "off" if limit == "0" else "on"
-            rows.append([name, malloc, cache, figures.time(), f"{figures.faults:,.0f}", f"{idle:.1f}"])
-    return report.table(["query", "malloc", "block cache", "ms", "page faults", "idle RSS, MB"], rows)
+    race = Race("block-cache")
+    for (name, query), (malloc, prefix) in itertools.product(queries.items(), mallocs.items()):
+        on, off = (Sortie(data.database("sortie"), "--read-only", prefix=prefix) for _ in range(2))
+        with on, off:
+            ours, theirs = compare([(on, ""), (off, "SET block_cache_limit = 0;")], query)
+            idle = " against ".join(f"{shell.status_mb('VmRSS'):.1f} MB" for shell in (on, off))
+        note = f"{ours.faults:.0f} faults against {theirs.faults:.0f}; idle RSS {idle}"
+        race.add(f"{name}, {malloc}", ours.seconds, {"no cache": theirs.seconds}, note)
+    return race
 
 
 def accounting(data: Dataset) -> str:
     """Counts the instructions of every function that charges or checks memory, under callgrind."""
     install("valgrind")
     counts = data.path("callgrind.out")
-    rows = []
-    for name, query in small_queries(data).items():
+    shares = []
+    for query in small_queries(data).values():
         tool = ["valgrind", "-q", "--tool=callgrind", f"--callgrind-out-file={counts}"]
         with Sortie(data.database("sortie"), "--read-only", "--threads", "1", prefix=tool) as shell:
             shell.seconds(query, 50)
@@ -153,9 +152,8 @@ def accounting(data: Dataset) -> str:
         own = sum(
             cost for line, cost in costs.items() if re.search(r"engine::(Budget|Allowance|Admission|Context)::", line)
         )
-        total = max(costs.values())
-        rows.append([name, f"{total / 50:,.0f}", f"{own / 50:,.0f}", f"{own / total:.2%}"])
-    return report.table(["query", "instructions", "in accounting", "share"], rows)
+        shares.append(own / max(costs.values()))
+    return f"They are {min(shares):.2%} to {max(shares):.2%} of the instructions of a query on 10,000 rows.\n"
 
 
 def printed_by(name: str, *arguments: Path) -> str:
@@ -164,7 +162,18 @@ def printed_by(name: str, *arguments: Path) -> str:
     return output_of(name, *arguments)
 
 
-EXPERIMENTS: dict[str, Callable[[Dataset], str]] = {
+def instruction_sets(data: Dataset) -> Race:
+    race = Race("avx-512")
+    if "avx512f" not in Path("/proc/cpuinfo").read_text():
+        print("this processor has no AVX-512", file=sys.stderr)
+        return race
+    printed = printed_by("instruction_sets", data.database("sortie"), data.workload / "queries.sql")
+    for name, narrow, wide in re.findall(r"\| (\w+) \| ([\d.]+) \| ([\d.]+) \|", printed):
+        race.add(name, float(wide) / 1000, {"AVX2": float(narrow) / 1000})
+    return race
+
+
+EXPERIMENTS: dict[str, Callable[[Dataset], str | Race | list[Race]]] = {
     "allocators": allocators,
     "block_sizes": block_sizes,
     "block_cache": block_cache,
@@ -172,9 +181,7 @@ EXPERIMENTS: dict[str, Callable[[Dataset], str]] = {
     "free_orders": lambda _: printed_by("free_orders"),
     "descriptors": lambda _: printed_by("descriptors"),
     "spill_io": lambda _: printed_by("spill_io"),
-    "instruction_sets": lambda data: printed_by(
-        "instruction_sets", data.database("sortie"), data.workload / "queries.sql"
-    ),
+    "instruction_sets": instruction_sets,
 }
 
 

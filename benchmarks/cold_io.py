@@ -10,6 +10,7 @@ from pathlib import Path
 import report
 from dataset import DEFAULT_WORKLOAD, Dataset
 from programs import build
+from race import Race
 from shells import Sortie
 
 METHODS = ("io_uring", "sync")
@@ -55,7 +56,7 @@ def main() -> None:
         prefix = ["sh", "-c", 'echo $$ >"$0/cgroup.procs" && exec "$@"', str(options.cgroup)]
         cases |= {f"{name}, spilled": (events, events.queries()[name]) for name in ("sort_wide", "sort_text")}
 
-    table = []
+    race = Race("io-uring")
     for name, (data, query) in cases.items():
         file = data.database("sortie")
         rounds = [[run_cold(file, query, method, prefix) for method in METHODS] for _ in range(options.rounds)]
@@ -63,10 +64,8 @@ def main() -> None:
             sys.exit(f"the two methods disagree on {name}")
         ring, plain = (statistics.median(run[1] for run in runs) for runs in zip(*rounds))
         idle = statistics.median(runs[0][2] for runs in rounds)
-        table.append([name, *map(report.milliseconds, (ring, plain)), f"{plain / ring:.2f}x", f"{idle:.0%}"])
-        print(*table[-1], sep="\t", file=sys.stderr)
-    header = ["", "io_uring ms", "sync ms", "gain", "idle with io_uring"]
-    report.show("cold", report.table(header, table), options.publish)
+        race.add(name, ring, {"plain calls": plain}, f"threads idle for {idle:.0%}")
+    report.show_race(race, options.publish)
 
 
 if __name__ == "__main__":

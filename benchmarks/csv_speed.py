@@ -10,12 +10,12 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import report
 from dataset import DEFAULT_WORKLOAD, Dataset
 from programs import SORTIE, build, peer
+from race import Race
 
 THREADS = 2
 CHECKSUM = "SELECT count(*), sum(token % 1000), sum(length(url)), max(ts) FROM events"
@@ -24,19 +24,6 @@ ORDERS = {
     "a number": ("3, 1", ["-k3,3n", "-k1,1n"]),
     "text": ("9, 1", ["-k9,9", "-k1,1n"]),
 }
-
-
-@dataclass
-class Comparison:
-    name: str
-    peer: str
-    target: float
-    ours: float
-    theirs: float
-
-    def row(self) -> list[str]:
-        times = [f"{self.ours:.2f}", f"{self.peer} {self.theirs:.2f}"]
-        return [self.name, *times, f"{self.theirs / self.ours:.2f}x", f"{self.target:g}x"]
 
 
 def seconds(command: Sequence[str | Path], output: Path) -> float:
@@ -53,7 +40,7 @@ def medians(ours: Callable[[], float], theirs: Callable[[], float], repeats: int
     return statistics.median(pair[0] for pair in pairs), statistics.median(pair[1] for pair in pairs)
 
 
-def compare_loading(data: Dataset, folder: Path, repeats: int) -> Comparison:
+def time_loading(data: Dataset, folder: Path, repeats: int) -> tuple[float, float]:
     load = f"SET threads = {THREADS}; {data.definitions('TABLE')} "
     load += f"COPY events FROM '{data.csv('events')}' (FORMAT csv, HEADER false)"
     our_file, their_file = folder / "sortie.db", folder / "duckdb.db"
@@ -62,10 +49,10 @@ def compare_loading(data: Dataset, folder: Path, repeats: int) -> Comparison:
     times = medians(lambda: seconds([*ours, load], our_file), lambda: seconds([*theirs, load], their_file), repeats)
     if subprocess.check_output([*ours, CHECKSUM]) != subprocess.check_output([*theirs, CHECKSUM]):
         sys.exit("the loaded tables differ")
-    return Comparison("COPY into a database file", "DuckDB", 1, *times)
+    return times
 
 
-def compare_sorting(source: Path, key: str, folder: Path, repeats: int) -> Comparison:
+def time_sorting(source: Path, key: str, folder: Path, repeats: int) -> tuple[float, float]:
     order, sort_keys = ORDERS[key]
     our_file, their_file = folder / "sortie.csv", folder / "sort.csv"
     query = f"COPY (SELECT * FROM '{source}' ORDER BY {order}) TO '{our_file}' (FORMAT csv)"
@@ -78,26 +65,28 @@ def compare_sorting(source: Path, key: str, folder: Path, repeats: int) -> Compa
     )
     if not filecmp.cmp(our_file, their_file, shallow=False):
         sys.exit(f"the files sorted by {key} differ")
-    return Comparison(f"File to file by {key}, in 64 MB", "GNU sort", 2, *times)
+    return times
 
 
-def main() -> int:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--workload", type=Path, default=DEFAULT_WORKLOAD)
     parser.add_argument("--rows", type=int, default=5_000_000)
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--publish", action="store_true", help="write the table into docs/performance.md")
+    parser.add_argument("--publish", action="store_true", help="write docs/performance.md")
     options = parser.parse_args()
     build("sortie_shell")
     data = Dataset(options.workload, options.rows)
     source = data.csv("events")
+    loading, sorting = (Race(name, note=f"{source.stat().st_size / 1e6:.0f} MB.") for name in ("csv-load", "csv-sort"))
     with tempfile.TemporaryDirectory(dir=source.parent) as folder:
-        results = [compare_loading(data, Path(folder), options.repeats)]
-        results += [compare_sorting(source, key, Path(folder), options.repeats) for key in ORDERS]
-    header = [f"{source.stat().st_size / 1e6:.0f} MB of CSV", "sortie, s", "peer, s", "faster by", "target"]
-    report.show("csv", report.table(header, [result.row() for result in results]), options.publish)
-    return 0 if all(result.theirs / result.ours >= result.target for result in results) else 1
+        ours, theirs = time_loading(data, Path(folder), options.repeats)
+        loading.add("COPY", ours, {"DuckDB": theirs})
+        for key in ORDERS:
+            ours, theirs = time_sorting(source, key, Path(folder), options.repeats)
+            sorting.add(f"by {key}", ours, {"GNU sort": theirs})
+    report.show("csv", [loading, sorting], options.publish)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -1,12 +1,12 @@
 """The workload's tables and queries. The tables are made once, and kept under build/."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from programs import ROOT
-from shells import FIRST_RELEASE, DuckDB, FirstRelease, Shell, Sortie, SQLite
+from shells import FIRST_RELEASE, DuckDB, FirstRelease, Polars, Shell, Sortie, SQLite
 
 DEFAULT_WORKLOAD = ROOT / "benchmarks/workload"
 
@@ -45,6 +45,9 @@ class Dataset:
                 for name in self.tables():
                     shell.run(f"COPY {name} TO '{self.path(name + '.csv')}' (FORMAT csv);")
         return file
+
+    def polars(self, queries: Mapping[str, str], threads: int = 2) -> Polars:
+        return Polars(self.workload / self.script, self.csv(self.tables()[0]).parent, queries, threads)
 
     def load(self, shell: Shell, command: str) -> None:
         """`command` reads {file} into {table}."""

@@ -9,6 +9,7 @@ from pathlib import Path
 import report
 from answers import same_values
 from programs import build
+from race import Race
 from shells import DuckDB, Sortie
 
 ROWS = """
@@ -69,7 +70,7 @@ def main() -> None:
     options = parser.parse_args()
     build("sortie_shell")
     made = ROWS.replace("{rows}", str(options.rows))
-    rows, ratios = [], []
+    race = Race("extraction")
     with (
         tempfile.TemporaryDirectory() as folder,
         Sortie(Path(folder, "ours"), "--threads", "2", "--memory-limit", "8192MB") as ours,
@@ -84,11 +85,8 @@ def main() -> None:
             if not same_values(turns[0][0][0], turns[0][1][0]):
                 sys.exit(f"DuckDB and sortie disagree on {name}")
             new, other = (min(seconds for _, seconds in own) for own in zip(*turns))
-            ratios.append(other / new)
-            rows.append([name, *map(report.milliseconds, (new, other)), f"{other / new:.2f}x"])
-            print(*rows[-1], sep="\t", file=sys.stderr)
-    table = report.table(["", "sortie ms", "DuckDB ms", "against DuckDB"], rows)
-    report.show("extraction", f"{table}\nIn all: {report.summary_of(ratios)}.\n", options.publish)
+            race.add(name, new, {theirs.name: other})
+    report.show_race(race, options.publish)
 
 
 if __name__ == "__main__":

@@ -10,9 +10,10 @@ from functools import partial
 from pathlib import Path
 
 import report
-from csv_speed import THREADS, Comparison, medians
+from csv_speed import THREADS, medians
 from dataset import DEFAULT_WORKLOAD, Dataset
 from programs import SORTIE, build, peer
+from race import Race
 
 FILES = {"events.csv": "csv, HEADER", "events.csv.gz": "csv, HEADER", "events.json": "json"}
 QUERIES = {
@@ -28,18 +29,18 @@ def seconds(command: list[str | Path], answers: set[bytes]) -> float:
     return time.perf_counter() - start
 
 
-def main() -> int:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--workload", type=Path, default=DEFAULT_WORKLOAD)
     parser.add_argument("--rows", type=int, default=2_000_000)
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--publish", action="store_true", help="write the table into docs/performance.md")
+    parser.add_argument("--publish", action="store_true", help="write docs/performance.md")
     options = parser.parse_args()
     build("sortie_shell")
     data = Dataset(options.workload, options.rows)
     ours: list[str | Path] = [SORTIE, "-qAt", "--threads", str(THREADS), "-c"]
     theirs: list[str | Path] = [peer("duckdb"), "-list", "-noheader", "-c", f"SET threads = {THREADS}", "-c"]
-    results = []
+    race = Race("files", note=f"{options.rows:,} rows.")
     with tempfile.TemporaryDirectory(dir=data.csv("events").parent) as folder:
         load = f"{data.definitions('TABLE')} COPY events FROM '{data.csv('events')}' (FORMAT csv, HEADER false);"
         load += "".join(f"COPY events TO '{folder}/{name}' (FORMAT {form});" for name, form in FILES.items())
@@ -49,13 +50,12 @@ def main() -> int:
                 query = template.format(f"{folder}/{name}")
                 answers: set[bytes] = set()
                 runs = [partial(seconds, [*command, query], answers) for command in (ours, theirs)]
-                results.append(Comparison(f"{name}, {label}", "DuckDB", 1, *medians(runs[0], runs[1], options.repeats)))
+                own, other = medians(runs[0], runs[1], options.repeats)
+                race.add(f"{name}, {label}", own, {"DuckDB": other})
                 if len(answers) > 1:
                     sys.exit(f"the answers from {name} differ: {answers}")
-    header = [f"{options.rows:,} rows", "sortie, s", "peer, s", "faster by", "target"]
-    report.show("files", report.table(header, [result.row() for result in results]), options.publish)
-    return 0 if all(result.theirs / result.ours >= result.target for result in results) else 1
+    report.show_race(race, options.publish)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

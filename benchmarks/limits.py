@@ -5,7 +5,6 @@ Exits with 1 if a figure is past its bound.
 """
 
 import argparse
-import math
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -13,12 +12,15 @@ from pathlib import Path
 
 from dataset import DEFAULT_WORKLOAD, Dataset
 from programs import build, output_of
-from report import milliseconds, show, table
+from race import milliseconds
+from report import processor, show, table
 from shells import Sortie
 
 LIMITS_MB = (16, 64)
 SLACK_MB = 16
 LONGEST_DELAY_MS = 100
+GROWTH_LIMIT_MB = 32
+MOST_GROWTH = 13
 INDEX_BUILD = "CREATE INDEX ON events (url, ts)"
 STACKED = {
     "three stacked sorts": "SELECT max(url) FROM (SELECT * FROM (SELECT * FROM (SELECT * FROM events"
@@ -55,33 +57,36 @@ class Limits:
         }
 
     def memory(self) -> str:
-        cases = [(limit, threads) for limit in LIMITS_MB for threads in (2, 64)]
-        rows = []
-        for name, statement in self.statements().items():
-            rows.append([name])
-            for limit, threads in cases:
-                with Sortie(self.copy, "--memory-limit", f"{limit}MB", "--threads", str(threads)) as shell:
-                    shell.run(f"BEGIN; {statement} ROLLBACK;")
-                    rows[-1].append(self.bounded(shell.peak_rss_mb(), limit + SLACK_MB))
-
         heavy = [query for name, query in self.dataset.queries().items() if name.startswith(("sort_", "agg_"))]
-        rows.append(["8 connections at once"])
+        rows = []
         for limit in LIMITS_MB:
-            (peak,) = figures_of("connections", self.copy, f"{limit}MB", *heavy, STACKED["two joins under a window"])
-            rows[-1] += [self.bounded(peak, limit + SLACK_MB), ""]
-        return table(["peak RSS, MB", *(f"{limit} MB, {threads} threads" for limit, threads in cases)], rows)
+            peaks = [self.highest_peak(limit, threads) for threads in (2, 64)]
+            peaks += figures_of("connections", self.copy, f"{limit}MB", *heavy, STACKED["two joins under a window"])
+            rows.append([f"Under {limit} MB", *(self.bounded(peak, limit + SLACK_MB) for peak in peaks)])
+        return table(["Highest peak RSS, MB", "2 threads", "64 threads", "8 connections at once"], rows)
+
+    def highest_peak(self, limit: int, threads: int) -> float:
+        peaks = []
+        for name, statement in self.statements().items():
+            with Sortie(self.copy, "--memory-limit", f"{limit}MB", "--threads", str(threads)) as shell:
+                shell.run(f"BEGIN; {statement} ROLLBACK;")
+                peaks.append(shell.peak_rss_mb())
+            print(f"{name}, {limit} MB, {threads} threads: {peaks[-1]:.0f} MB", flush=True)
+        return max(peaks)
 
     def cancel(self) -> str:
         statements = self.statements()
-        rows = []
-        for name in ("sort_bigint", "sort_wide", "sort_text", "agg_string", "agg_percentile", "load", "index build"):
-            delays = [
-                ms for limit in ("4GB", "64MB") for ms in figures_of("cancel", self.copy, limit, statements[name])
-            ]
-            rows.append([name, *(self.bounded(delay, LONGEST_DELAY_MS) for delay in delays)])
-        return table(["longest delay, ms", "cancel, 4 GB", "timeout, 4 GB", "cancel, 64 MB", "timeout, 64 MB"], rows)
+        names = ("sort_bigint", "sort_wide", "sort_text", "agg_string", "agg_percentile", "load", "index build")
+        delay, name = max(
+            (ms, name)
+            for name in names
+            for limit in ("4GB", "64MB")
+            for ms in figures_of("cancel", self.copy, limit, statements[name])
+        )
+        return f"On {processor()} the longest was {self.bounded(delay, LONGEST_DELAY_MS)} ms, for the {name}.\n"
 
     def growth(self) -> str:
+        """At both sizes, each statement spills."""
         sizes = (self.dataset.rows, 10 * self.dataset.rows)
         queries = {
             "sort": "SELECT max(tag), sum(id) FROM (SELECT * FROM t ORDER BY token OFFSET 1) q;",
@@ -92,7 +97,7 @@ class Limits:
         cpu: dict[str, list[float]] = {name: [] for name in queries}
         files = dict.fromkeys(queries, 0)
         for size in sizes:
-            with Sortie(None, "--memory-limit", "64MB") as shell, ThreadPoolExecutor() as background:
+            with Sortie(None, "--memory-limit", f"{GROWTH_LIMIT_MB}MB") as shell, ThreadPoolExecutor() as background:
                 shell.run(
                     "CREATE TABLE t AS SELECT i AS id, (r * r + i) % 2147483629 AS token, (r % 99991)::text AS tag FROM"
                     f" (SELECT i, i * 1103515245 % 2147483647 AS r FROM generate_series(1::bigint, {size}) g(i)) s;"
@@ -104,23 +109,23 @@ class Limits:
                         files[name] = max(files[name], len(list(Path(f"/proc/{shell.process.pid}/fd").iterdir())))
                     seconds[name].append(min(watched.result(), shell.seconds(query)))
                     cpu[name].append(shell.cpu_seconds() - cpu_before)
-        allowed = 10 * math.log(sizes[1]) / math.log(sizes[0])
         rows = [
             [
                 name,
                 milliseconds(small),
                 milliseconds(large),
-                self.bounded(large / small, allowed, 1),
-                f"{cpu[name][1] / cpu[name][0]:.1f}",
+                self.bounded(cpu[name][1] / cpu[name][0], MOST_GROWTH, 1),
                 str(files[name]),
             ]
             for name, (small, large) in seconds.items()
         ]
-        ratio = f"ratio (n log n is {allowed:.1f})"
-        return table(
-            ["ms under 64 MB", *(f"{size:,} rows" for size in sizes), ratio, "ratio of CPU time", "most open files"],
-            rows,
-        )
+        header = [
+            f"On {processor()}",
+            *(f"{size:,} rows, ms" for size in sizes),
+            "Ratio of CPU time",
+            "Most open files",
+        ]
+        return table(header, rows)
 
     def embedding(self) -> str:
         return output_of("embedding")

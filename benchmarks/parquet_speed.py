@@ -8,14 +8,14 @@ import tempfile
 from pathlib import Path
 
 import report
-from answers import same_values
 from dataset import DEFAULT_WORKLOAD, Dataset
 from programs import build
+from race import Race, take_turns
 from shells import DuckDB, QueryFailed, Shell, Sortie
 
 MEMORY_MB = 8192
 ORDERS = ["product_id, order_id, line", "note, order_id, line"]
-CODECS = ["none", "snappy", "gzip", "zstd", "lz4"]
+CODECS = ["uncompressed", "snappy", "gzip", "zstd", "lz4"]
 
 
 def shells(megabytes: int = MEMORY_MB) -> tuple[Shell, Shell]:
@@ -51,61 +51,50 @@ class Benchmark:
         rounds = [[shell.seconds(sql) for shell, sql in runs] for _ in range(self.rounds)]
         return [min(times) for times in zip(*rounds)]
 
-    def queries(self) -> str:
+    def queries(self) -> Race:
         queries = {name: sql for name, sql in self.data.queries().items() if re.match("scan_|group_", name)}
-        rows, summaries = [[name] for name in queries], []
-        header = ["query"]
+        race = Race("parquet-queries")
         for writer in ("DuckDB", "sortie"):
-            header += [f"{writer}'s file: sortie ms", "DuckDB ms", "faster by"]
             ours, theirs = shells()
-            ratios = []
             with ours, theirs:
-                for row, query in zip(rows, queries.values()):
+                for name, query in queries.items():
                     sql = query.replace("FROM items", f"FROM '{self.items(writer)}'")
-                    if not same_values(ours.run(sql), theirs.run(sql)):
-                        sys.exit(f"DuckDB and sortie disagree on {sql}")
-                    times = self.best_times([(ours, sql), (theirs, sql)])
-                    ratios.append(times[1] / times[0])
-                    row += [*map(report.milliseconds, times), f"{ratios[-1]:.2f}x"]
-            summaries.append(f"On {writer}'s file: {report.summary_of(ratios)}.")
-        return f"{report.table(header, rows)}\n{' '.join(summaries)}\n"
+                    race.add(f"{name}, {writer}'s file", *take_turns([ours, theirs], sql, self.rounds))
+        return race
 
-    def sort_row(self, order: str, megabytes: int) -> list[str]:
+    def time_sort(self, race: Race, order: str, megabytes: int) -> None:
         copies = [
             f"COPY (SELECT * FROM '{self.items('DuckDB')}' ORDER BY {order}) TO '{file}';" for file in self.outputs
         ]
         ours, theirs = shells(megabytes)
+        other: float | None
         with ours, theirs:
             try:
                 own, other = self.best_times(list(zip((ours, theirs), copies)))
-                comparison = [report.milliseconds(other), f"{other / own:.2f}x"]
             except QueryFailed:
-                (own,), comparison = self.best_times([(ours, copies[0])]), ["out of memory", ""]
-            rss = f"{ours.peak_rss_mb():.0f}"
-        return [order, f"{megabytes:,}", rss, report.milliseconds(own), *comparison]
+                (own,), other = self.best_times([(ours, copies[0])]), None
+            race.add(f"{order} in {megabytes} MB", own, {theirs.name: other}, f"our RSS {ours.peak_rss_mb():.0f} MB")
 
-    def sorts(self) -> str:
-        rows = []
+    def sorts(self) -> Race:
+        race = Race("parquet-sorts")
         for order in ORDERS:
             for megabytes in (MEMORY_MB, 64):
-                rows.append(self.sort_row(order, megabytes))
+                self.time_sort(race, order, megabytes)
                 with DuckDB(Path(":memory:")) as judge:
                     if judge.run(digest(self.outputs[0])) != judge.run(digest(self.outputs[1])):
                         sys.exit(f"the files sorted by {order} differ")
-        return report.table(["ORDER BY", "limit, MB", "sortie's RSS, MB", "sortie ms", "DuckDB ms", "faster by"], rows)
+        return race
 
-    def sizes(self) -> str:
-        rows = []
+    def sizes(self) -> Race:
+        race = Race("parquet-copies")
         ours, theirs = shells()
         with ours, theirs:
             for codec in CODECS:
-                copy = f"COPY (SELECT * FROM '{self.items('DuckDB')}') TO '{{}}' (COMPRESSION '{codec.replace('none', 'uncompressed')}');"
-                times = [shell.seconds(copy.format(file)) for shell, file in zip((ours, theirs), self.outputs)]
-                own, other = (file.stat().st_size / 1e6 for file in self.outputs)
-                rows.append(
-                    [codec, f"{own:.0f}", f"{other:.0f}", f"{own / other:.2f}", *map(report.milliseconds, times)]
-                )
-        return report.table(["codec", "sortie MB", "DuckDB MB", "ratio", "sortie ms", "DuckDB ms"], rows)
+                copy = f"COPY (SELECT * FROM '{self.items('DuckDB')}') TO '{{}}' (COMPRESSION '{codec}');"
+                own, other = (shell.seconds(copy.format(file)) for shell, file in zip((ours, theirs), self.outputs))
+                sizes = " against ".join(f"{file.stat().st_size / 1e6:.0f} MB" for file in self.outputs)
+                race.add(codec, own, {theirs.name: other}, sizes)
+        return race
 
 
 def main() -> None:

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import report
-from answers import same_values
 from dataset import DEFAULT_WORKLOAD, Dataset, read_queries
 from programs import ROOT, build
-from shells import FIRST_RELEASE, DuckDB, FirstRelease, QueryFailed, Shell, Sortie
+from race import Race, race_queries
+from shells import FIRST_RELEASE, DuckDB, FirstRelease, Shell, Sortie
 
 sys.path.insert(0, str(ROOT / "tests/sql"))
 from postgres_server import postgres_server
@@ -42,64 +42,43 @@ class Benchmark:
         self.shop = Dataset(options.workload, 6_000_000, "shop.sql", "shop-queries.sql")
         self.indexed = Dataset(options.workload, 1_000_000, "lookups.sql", "lookups-queries.sql")
 
-    def compare(self, ours: Shell, theirs: Shell, queries: dict[str, str]) -> str:
-        """The two take turns. A peer that fails, or runs out of patience, is left out of the mean."""
-        rows, ratios = [], []
-        for name, query in queries.items():
-            if not re.search(self.options.only, name):
-                continue
-            answer, first = ours.timed(query)
-            try:
-                expected, other = theirs.timed(query)
-            except QueryFailed as failure:
-                print(failure, file=sys.stderr)
-                rows.append([name, report.milliseconds(first), "fails", ""])
-                continue
-            if not same_values(answer, expected):
-                sys.exit(f"{theirs.name} and sortie disagree on {name}")
-            best = [first, other]
-            for _, (i, shell) in itertools.product(range(self.options.rounds), enumerate((ours, theirs))):
-                if best[i] < self.options.seconds:
-                    best[i] = min(best[i], shell.seconds(query, min(max(int(0.02 / best[i]), 1), 100)))
-            ratios.append(best[1] / best[0])
-            rows.append([name, *map(report.milliseconds, best), f"{ratios[-1]:.2f}x"])
-            print(*rows[-1], sep="\t", file=sys.stderr)
-        table = report.table(["query", "sortie ms", f"{theirs.name} ms", f"against {theirs.name}"], rows)
-        return f"{table}\nIn all: {report.summary_of(ratios)}.\n"
+    def compare(self, race: str, ours: Shell, theirs: Shell, queries: dict[str, str]) -> Race:
+        chosen = {name: query for name, query in queries.items() if re.search(self.options.only, name)}
+        return race_queries(race, [ours, theirs], chosen, self.options.rounds)
 
-    def beside_duckdb(self, queries: dict[str, str]) -> str:
+    def beside_duckdb(self, race: str, queries: dict[str, str]) -> Race:
         duckdb = DuckDB(self.shop.database("DuckDB"), "SET threads = 2; SET memory_limit = '8192MiB';")
         with Sortie(self.shop.database("sortie"), *FLAGS, set_up=PATIENCE) as ours, duckdb:
-            return self.compare(ours, duckdb, queries)
+            return self.compare(race, ours, duckdb, queries)
 
-    def shop_plans(self) -> str:
-        queries = self.shop.queries().items()
-        return self.beside_duckdb({name: sql for name, sql in queries if "plan_" in name and "ROLLUP" not in sql})
+    def shop_plans(self) -> Race:
+        return self.beside_duckdb("plans", {name: sql for name, sql in self.shop.queries().items() if "plan_" in name})
 
-    def reports(self) -> str:
-        return self.beside_duckdb(read_queries(DEFAULT_WORKLOAD / "reports.sql"))
+    def reports(self) -> Race:
+        return self.beside_duckdb("reports", read_queries(DEFAULT_WORKLOAD / "reports.sql"))
 
-    def lookups(self) -> str:
+    def lookups(self) -> Race:
         settings = {"shared_buffers": "2GB", "work_mem": "1GB", "max_parallel_workers_per_gather": "1"}
         with postgres_server(settings) as server, Shell("PostgreSQL", [*server.psql_command(), "-qAt"]) as postgres:
             self.indexed.load(postgres, "\\copy {table} FROM '{file}' (FORMAT csv)")
             postgres.run(f"VACUUM FREEZE; {PATIENCE}")
             with Sortie(self.indexed.database("sortie"), *FLAGS, set_up=PATIENCE) as ours:
-                return self.compare(ours, postgres, self.indexed.queries())
+                return self.compare("lookups", ours, postgres, self.indexed.queries())
 
-    def planning(self) -> str:
+    def planning(self) -> Race:
         queries = {
             "a lookup by key, with its run": "SELECT email FROM account WHERE id = 5;",
             "a grouping of one table, with LIMIT 0": "SELECT plan, count(*) FROM account WHERE parent > 5 GROUP BY 1 ORDER BY 2 LIMIT 0;",
             **dict(joins_of_many()),
         }
-        rows = []
+        race = Race("planning")
         first = FirstRelease(self.indexed.database(FIRST_RELEASE), *FLAGS)
         with Sortie(self.indexed.database("sortie"), *FLAGS) as ours, first:
             for name, query in queries.items():
                 rounds = [[shell.seconds(query, 50) for shell in (ours, first)] for _ in range(20)]
-                rows.append([name, *(report.milliseconds(min(own)) for own in zip(*rounds))])
-        return report.table(["", "sortie ms", f"{FIRST_RELEASE} ms"], rows)
+                new, old = map(min, zip(*rounds))
+                race.add(name, new, {first.name: old})
+        return race
 
 
 def main() -> None:
@@ -109,7 +88,6 @@ def main() -> None:
     parser.add_argument("--parts", nargs="*", choices=parts, default=parts, help="to run")
     parser.add_argument("--only", default="", help="a pattern for the names of the queries to run")
     parser.add_argument("--rounds", type=int, default=3, help="after the first")
-    parser.add_argument("--seconds", type=float, default=2, help="a query that takes longer is not repeated")
     parser.add_argument("--publish", action="store_true", help="write docs/performance.md")
     options = parser.parse_args()
     build("sortie_shell")

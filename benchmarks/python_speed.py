@@ -6,6 +6,7 @@ It runs in the Python that scripts/build-python names, with the package that it 
 
 import argparse
 import gc
+import itertools
 import logging
 import math
 import re
@@ -28,6 +29,7 @@ import pandas as pd
 import polars as pl
 import report
 from programs import build, output_of
+from race import Race
 
 import sortie
 
@@ -77,7 +79,8 @@ class Benchmark:
             expected = None
         return best
 
-    def sorts(self) -> str:
+    def sorts(self) -> list[Race]:
+        race = Race("")
         frame = events(self.options.rows)
         polars_frame, numbers = pl.from_pandas(frame), frame.drop(columns="tag")
         ours, theirs = connections()
@@ -86,7 +89,7 @@ class Benchmark:
             a, b = (each.to_pandas() if isinstance(each, pl.DataFrame) else each for each in (a, b))
             return all(a[name].equals(b[name].astype(a[name].dtype)) for name in a)
 
-        def row(name: str, data: Any, keys: list[str]) -> list[str]:
+        def add(name: str, data: Any, keys: list[str]) -> None:
             is_pandas = isinstance(data, pd.DataFrame)
 
             def by_sql(db: Any) -> object:
@@ -94,17 +97,18 @@ class Benchmark:
                 return result.df() if is_pandas else result.pl()
 
             library = partial(data.sort_values, keys, ignore_index=True) if is_pandas else partial(data.sort, keys)
-            times = self.best_times([partial(by_sql, ours), partial(by_sql, theirs), library], same)
-            ratios = [f"{other / times[0]:.2f}x" for other in times[1:]]
-            return [f"{name}, by {', '.join(keys)}", *map(report.milliseconds, times), *ratios]
+            own, duck, itself = self.best_times([partial(by_sql, ours), partial(by_sql, theirs), library], same)
+            race.add(f"{name}, by {', '.join(keys)}", own, {"DuckDB": duck, "the library": itself})
 
         frames = {"pandas": frame, "pandas without text": numbers, "Polars": polars_frame}
         orders = [["amount"], ["user_id", "ts"], ["tag", "id"]]
-        rows = [row(name, data, keys) for name, data in frames.items() for keys in orders if keys[0] in data]
-        header = ["sortie ms", "DuckDB ms", "the library's own ms", "against DuckDB", "against the library"]
-        return report.table([f"{len(frame):,} rows", *header], rows)
+        for (name, data), keys in itertools.product(frames.items(), orders):
+            if keys[0] in data:
+                add(name, data, keys)
+        return [race.against(["DuckDB"], "python-sorts"), race.against(["the library"], "python-sorts-libraries")]
 
-    def delivery(self) -> str:
+    def delivery(self) -> list[Race]:
+        race = Race("")
         frame = events(self.options.rows // 5).drop(columns="ts")
         ours, theirs = connections()
         for db in (ours, theirs):
@@ -129,23 +133,21 @@ class Benchmark:
             "an Arrow table": lambda cursor: cursor.to_arrow_table(),
         }
 
-        def row(query: str, sql: str, name: str, read: Callable[[Any], object]) -> list[str]:
+        def add(query: str, sql: str, name: str, read: Callable[[Any], object]) -> None:
             def timed(db: Any) -> object:
                 with closing(db.cursor()) as cursor:
                     return read(cursor.execute(sql))
 
             engines = [ours, theirs] if name in arrow_reads else [ours, theirs, lite]
             times = self.best_times([partial(timed, db) for db in engines], lambda a, b: bool(a == b))
-            missing = [""] * (3 - len(times))
-            ratios = [f"{other / times[0]:.2f}x" for other in times[1:]]
-            return [f"{query}: {name}", *map(report.milliseconds, times), *missing, *ratios, *missing]
+            race.add(f"{query}: {name}", times[0], dict(zip(["DuckDB", "sqlite3"], times[1:])))
 
         queries = {"scan": "SELECT * FROM t", "sort": "SELECT * FROM t ORDER BY amount"}
-        rows = [row(*query, *read) for query in queries.items() for read in (reads | arrow_reads).items()]
-        header = ["sortie ms", "DuckDB ms", "sqlite3 ms", "against DuckDB", "against sqlite3"]
-        return report.table([f"{len(frame):,} rows", *header], rows)
+        for query, read in itertools.product(queries.items(), (reads | arrow_reads).items()):
+            add(*query, *read)
+        return [race.against(["DuckDB"], "python-rows"), race.against(["sqlite3"], "python-rows-sqlite")]
 
-    def inserts(self) -> str:
+    def inserts(self) -> list[Race]:
         """The rows and tables of embedding.cpp, which times the appender."""
         letters = "abcdefghijklmnopqrstuvwxyz"
         rows = [(n, n % 20, n / 4, letters[n % 10 :][:16]) for n in range(1_000_000)]
@@ -161,15 +163,16 @@ class Benchmark:
                     "SELECT count(*), sum(id), sum(kind), sum(amount), max(tag) FROM t"
                 ).fetchall()
 
-        def row(name: str, keys: tuple[str, str], sql: str, appender_row: str) -> list[str]:
+        race = Race("")
+
+        def add(name: str, keys: tuple[str, str], sql: str, appender_row: str) -> None:
             engines: list[tuple[Any, str]] = [(sortie.connect, keys[0]), (sqlite3.connect, keys[1])]
             rounds = [[load(*engine, sql) for engine in engines] for _ in range(self.options.rounds)]
             if any(ours[1] != theirs[1] for ours, theirs in rounds):
                 sys.exit(f"the answers differ: {name}")
-            ours, theirs = (min(seconds for seconds, _ in own) * 1e9 / len(rows) for own in zip(*rounds))
-            appender = float(re.findall(rf"{appender_row}, ns a row \| ([\d.e+]+)", figures)[0])
-            ratios = [f"{other / ours:.2f}x" for other in (appender, theirs)]
-            return [name, *(f"{each:,.0f}" for each in (ours, appender, theirs)), *ratios]
+            ours, theirs = (min(seconds for seconds, _ in own) for own in zip(*rounds))
+            appender = float(re.findall(rf"{appender_row}, ns a row \| ([\d.e+]+)", figures)[0]) * len(rows) / 1e9
+            race.add(name, ours, {"appender": appender, "sqlite3": theirs})
 
         if self.options.embedding:
             figures = subprocess.check_output(self.options.embedding, text=True)
@@ -178,21 +181,17 @@ class Benchmark:
             figures = output_of("embedding")
         insert = "INSERT INTO t VALUES ($1, $2, $3, $4)"
         keyed = ("bigint PRIMARY KEY", "integer PRIMARY KEY")
-        header = ["executemany", "C++ appender", "sqlite3", "against the appender", "against sqlite3"]
-        return report.table(
-            ["ns a row", *header],
-            [
-                row("INSERT", ("bigint", "bigint"), insert, "prepared inserts"),
-                row("with a primary key", keyed, insert, "a primary key"),
-                row("and ON CONFLICT, so prepared", keyed, f"{insert} ON CONFLICT DO NOTHING", "a primary key"),
-            ],
-        )
+        add("INSERT", ("bigint", "bigint"), insert, "prepared inserts")
+        add("with a primary key", keyed, insert, "a primary key")
+        add("with ON CONFLICT", keyed, f"{insert} ON CONFLICT DO NOTHING", "a primary key")
+        return [race.against(["appender"], "python-inserts"), race.against(["sqlite3"], "python-inserts-sqlite")]
 
-    def dask(self) -> str:
+    def dask(self) -> list[Race]:
+        race = Race("dask")
         partitions = 8
         size = self.options.rows * 2 // partitions
 
-        def row(groups: int) -> list[str]:
+        def add(groups: int) -> None:
             def part(seed: int) -> pd.DataFrame:
                 random = np.random.default_rng(seed)
                 return pd.DataFrame({"k": random.integers(0, groups, size), "x": random.random(size)})
@@ -217,11 +216,9 @@ class Benchmark:
                     lambda: frame.shuffle("k", ignore_index=True).map_partitions(quantiles).compute(),
                 ],
             ]
-            cells = [f"{groups:,}"]
-            for works in cases:
+            for name, works in zip(["median", "three percentiles"], cases):
                 ours, theirs = self.best_times(works, lambda a, b: bool(np.allclose(a.sort_index(), b.sort_index())))
-                cells += [report.milliseconds(ours), report.milliseconds(theirs), f"{theirs / ours:.2f}x"]
-            return cells
+                race.add(f"{name} of {groups:,} groups", ours, {"Dask": theirs})
 
         local = {
             "host": "127.0.0.1",
@@ -232,9 +229,9 @@ class Benchmark:
             distributed.LocalCluster(n_workers=THREADS, threads_per_worker=1, **local) as cluster,
             cluster.get_client(),
         ):
-            rows = [row(groups) for groups in (1_000, 1_000_000)]
-        header = ["median: sortie ms", "Dask ms", "faster by", "three percentiles: sortie ms", "Dask ms", "faster by"]
-        return report.table([f"groups in {size * partitions:,} rows", *header], rows)
+            add(1_000)
+            add(1_000_000)
+        return [race]
 
 
 def main() -> None:

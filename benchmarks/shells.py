@@ -6,7 +6,7 @@ import re
 import subprocess
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO, Self, cast
 
@@ -63,8 +63,15 @@ class Shell:
         """The mean time of a query. Repeating a short one hides the cost of the pipe."""
         return self.timed("\n".join([query] * repeats))[1] / repeats
 
+    def knows(self, query: str) -> bool:
+        return True
+
     def prepare(self, query: str) -> str:
         """Returns the query as this engine should be given it."""
+        return query
+
+    def meaning_of(self, query: str) -> str:
+        """The query whose answer this engine then gives."""
         return query
 
     def status_mb(self, field: str) -> float:
@@ -111,19 +118,28 @@ class SQLite(Shell):
     def __init__(self, file: Path, set_up: str = "") -> None:
         super().__init__("SQLite", [peer("sqlite3"), file], set_up)
 
-    def prepare(self, query: str) -> str:
+    def meaning_of(self, query: str) -> str:
         # With a LIMIT, which its OFFSET needs, SQLite would leave its sorter for a slower B-tree.
-        query = query.replace(" OFFSET 1)", ")")
+        return query.replace(" OFFSET 1)", ")")
+
+    def prepare(self, query: str) -> str:
+        query = self.meaning_of(query)
         if " LIMIT " not in query:
             query = query.replace(" OFFSET ", " LIMIT -1 OFFSET ")
         return re.sub(r"\(([\d.]+)\) WITHIN GROUP \(ORDER BY (\w+)\)", r"(\2, \1)", query)
 
 
 class Polars(Shell):
-    """Takes the name of a query in place of its text."""
+    """Runs, in place of a query, the one of the same name that is written in its expressions."""
 
-    queries = ("series_asof", "series_moving_median", "series_running")
+    def __init__(self, script: Path, folder: Path, queries: Mapping[str, str], threads: int) -> None:
+        program = Path(__file__).with_name("polars_shell.py")
+        super().__init__("Polars", ["env", f"POLARS_MAX_THREADS={threads}", peer("python"), program, script, folder])
+        self.names = {queries[name]: name for name in self.run("\\list") if name in queries}
 
-    def __init__(self, folder: Path, threads: int) -> None:
-        script = Path(__file__).with_name("polars_shell.py")
-        super().__init__("Polars", ["env", f"POLARS_MAX_THREADS={threads}", peer("python"), script, folder])
+    def knows(self, query: str) -> bool:
+        return query in self.names
+
+    def prepare(self, query: str) -> str:
+        self.run(self.names[query])  # which loads its tables
+        return self.names[query]

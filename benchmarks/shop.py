@@ -1,26 +1,30 @@
 #!/usr/bin/env python3
-"""Runs the shop's scans, groups and joins: beside DuckDB and the first release, on more threads, and under limits."""
+"""Runs the shop's scans, groups and joins: beside DuckDB, Polars and the first release, and under limits."""
 
 import argparse
 import contextlib
+import itertools
 import re
 import shutil
+import statistics
 import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Mapping
 from pathlib import Path
 
 import report
 from answers import same_values
 from dataset import DEFAULT_WORKLOAD, Dataset, read_queries
 from programs import build
-from shells import FIRST_RELEASE, DuckDB, FirstRelease, QueryFailed, Shell, Sortie
+from race import Race, race_queries
+from shells import FIRST_RELEASE, DuckDB, FirstRelease, Shell, Sortie
 
 MEMORY = "8192MB"
 LONG_SECONDS = 0.03
 MANY_THREADS = 16
+MOST_SERIAL_SHARE = 0.05
 LIMITS_MB = (64, 16)
 UPDATE_A_TENTH = """
 UPDATE items SET quantity = quantity + 1, price = price + 0.01, note = note || '!' WHERE (order_id + line) % 10 = 0;
@@ -56,9 +60,8 @@ def serial_share(shell: Shell, query: str, seconds: float) -> float:
     return alone / (shell.cpu_seconds() - cpu_before)
 
 
-def sizes(files: Iterable[Path]) -> str:
-    *others, last = (f"{file.stat().st_size / 2**20:.0f}" for file in files)
-    return f"{', '.join(others)} and {last}"
+def sizes(files: Mapping[str, Path]) -> str:
+    return "Files: " + ", ".join(f"{engine} {file.stat().st_size / 2**20:.0f} MB" for engine, file in files.items())
 
 
 class Benchmark:
@@ -75,95 +78,74 @@ class Benchmark:
         settings = f"SET threads = 2; SET memory_limit = '{memory.replace('MB', 'MiB')}';"
         return DuckDB(file or self.data.database("DuckDB"), settings)
 
-    def best_times(self, shells: list[Shell], query: str) -> list[float]:
-        """The shells take turns, so that a noisy moment hurts them alike."""
-        answers, best = zip(*(shell.timed(query) for shell in shells))
-        for shell, answer in zip(shells, answers):
-            if not same_values(answers[0], answer):
-                sys.exit(f"{shell.name} and sortie disagree on {query}")
-        for _ in range(self.options.rounds):
-            best = tuple(min(seconds, shell.seconds(query)) for shell, seconds in zip(shells, best))
-        return list(best)
-
-    def speed(self) -> str:
+    def speed(self) -> list[Race]:
         first = FirstRelease(self.data.database(FIRST_RELEASE), "--threads", "2", "--memory-limit", MEMORY)
-        rows, against_duckdb, against_one = [], [], []
-        with self.sortie(2) as two, self.sortie(1) as one, self.duckdb() as duckdb, first:
-            for name, query in self.queries.items():
-                ours, alone, theirs, old = times = self.best_times([two, one, duckdb, first], query)
-                ratios = [f"{other / ours:.2f}x" for other in (alone, theirs, old)]
-                rows.append([name, *map(report.milliseconds, times), *ratios])
-                print(*rows[-1], sep="\t", file=sys.stderr)
-                against_one += [alone / ours] * (alone > LONG_SECONDS)
-                against_duckdb.append(theirs / ours)
-        others = ["one thread", "DuckDB", FIRST_RELEASE]
-        header = ["query", "sortie ms", *(f"{other} ms" for other in others), *(f"against {other}" for other in others)]
-        return (
-            f"{report.table(header, rows)}\nTwo threads against one: {report.summary_of(against_one)}. "
-            f"Against DuckDB: {report.summary_of(against_duckdb)}.\n"
-            f"The files take {sizes(self.data.database(engine) for engine in ('sortie', 'DuckDB', FIRST_RELEASE))} MB.\n"
-        )
+        polars = self.data.polars(self.queries)
+        with self.sortie(2) as two, self.sortie(1) as one, self.duckdb() as duckdb, polars, first:
+            one.name = "one thread"
+            race = race_queries("", [two, one, duckdb, polars, first], self.queries, self.options.rounds)
+        threads = race.against([one.name], "shop-threads")
+        threads.laps = [lap for lap in threads.laps if lap.finishers()[one.name] > LONG_SECONDS]
+        on_polars = race.against([polars.name], "shop-polars")
+        race.note = sizes({engine: self.data.database(engine) for engine in ("sortie", "DuckDB", FIRST_RELEASE)})
+        return [
+            race.against([duckdb.name], "shop"),
+            threads,
+            on_polars,
+            race.against([first.name], "shop-first-release"),
+        ]
 
-    def beside_duckdb(self, ours: Shell, theirs: Shell, queries: dict[str, str]) -> str:
-        rows, ratios = [], []
-        for name, query in queries.items():
-            try:
-                new, other = self.best_times([ours, theirs], query)
-            except QueryFailed as failure:
-                print(failure, file=sys.stderr)
-                rows.append([name, report.milliseconds(ours.seconds(query)), "fails", ""])
-                continue
-            ratios.append(other / new)
-            rows.append([name, *map(report.milliseconds, (new, other)), f"{other / new:.2f}x"])
-            print(*rows[-1], sep="\t", file=sys.stderr)
-        table = report.table(["query", "sortie ms", "DuckDB ms", "against DuckDB"], rows)
-        return f"{table}\nIn all: {report.summary_of(ratios)}."
-
-    def limited(self) -> str:
+    def limited(self) -> Race:
         with self.sortie(2, "64MB") as ours, self.duckdb("64MB") as theirs:
-            table = self.beside_duckdb(ours, theirs, self.queries)
-            return f"{table} Peak RSS was {ours.peak_rss_mb():.0f} MB, and DuckDB's {theirs.peak_rss_mb():.0f} MB.\n"
+            race = race_queries("shop-limited", [ours, theirs], self.queries, self.options.rounds)
+            race.note = f"Peak RSS was {ours.peak_rss_mb():.0f} MB, and DuckDB's {theirs.peak_rss_mb():.0f} MB."
+        return race
 
-    def beside_duckdb_after(self, script: str, data: Dataset, queries: dict[str, str]) -> str:
+    def beside_duckdb_after(self, name: str, script: str, data: Dataset, queries: dict[str, str]) -> Race:
         with tempfile.TemporaryDirectory(dir=data.path("")) as scratch:
-            files = [Path(shutil.copy(data.database(engine), scratch)) for engine in ("sortie", "DuckDB")]
-            with Sortie(files[0]) as ours, DuckDB(files[1]) as theirs:
+            files = {engine: Path(shutil.copy(data.database(engine), scratch)) for engine in ("sortie", "DuckDB")}
+            with Sortie(files["sortie"]) as ours, DuckDB(files["DuckDB"]) as theirs:
                 ours.run(script)
                 theirs.run(script)
-            with self.sortie(2, file=files[0]) as ours, self.duckdb(file=files[1]) as theirs:
-                return f"{self.beside_duckdb(ours, theirs, queries)} The files take {sizes(files)} MB.\n"
+            with self.sortie(2, file=files["sortie"]) as ours, self.duckdb(file=files["DuckDB"]) as theirs:
+                race = race_queries(name, [ours, theirs], queries, self.options.rounds)
+            race.note = sizes(files)
+        return race
 
-    def updated(self) -> str:
-        return self.beside_duckdb_after(UPDATE_A_TENTH, self.data, self.queries)
+    def updated(self) -> Race:
+        return self.beside_duckdb_after("shop-updated", UPDATE_A_TENTH, self.data, self.queries)
 
-    def ragged(self) -> str:
+    def ragged(self) -> Race:
         data = Dataset(DEFAULT_WORKLOAD, self.options.rows // 2, "ragged.sql", "ragged-queries.sql")
-        return self.beside_duckdb_after("", data, data.queries())
+        return self.beside_duckdb_after("ragged", "", data, data.queries())
 
     def serial(self) -> str:
         with self.sortie(MANY_THREADS) as shell:
             for query in self.queries.values():
                 shell.run(query)
             shares = {name: serial_share(shell, query, self.options.seconds) for name, query in self.queries.items()}
-        rows = [[name, f"{share:.1%}"] for name, share in shares.items()]
-        return report.table(["query", "CPU time with one thread able to run"], rows)
+        over = [f"`{name}` {share:.0%}" for name, share in shares.items() if share > MOST_SERIAL_SHARE]
+        return (
+            f"On {report.processor()} the median is {statistics.median(shares.values()):.1%}. "
+            f"Over the goal: {', '.join(over) or 'none'}.\n"
+        )
 
     def limits(self) -> str:
         queries = self.queries | read_queries(DEFAULT_WORKLOAD / "skew.sql")
         with self.duckdb() as duckdb:
             expected = {name: duckdb.run(query) for name, query in queries.items()}
-        setups = [(megabytes, threads) for megabytes in LIMITS_MB for threads in (2, MANY_THREADS)]
-        rows = []
-        for name, query in queries.items():
-            rows.append([name])
-            for megabytes, threads in setups:
+        peaks = []
+        for megabytes in LIMITS_MB:
+            peak = 0.0
+            for threads, (name, query) in itertools.product((2, MANY_THREADS), queries.items()):
                 with self.sortie(threads, f"{megabytes}MB") as shell:
                     answer, seconds = shell.timed(query)
-                    rows[-1].append(f"{shell.peak_rss_mb():.0f} MB, {seconds:.1f} s")
+                    print(f"{name}, {megabytes} MB, {threads} threads: {shell.peak_rss_mb():.0f} MB, {seconds:.1f} s")
+                    peak = max(peak, shell.peak_rss_mb())
                 if not same_values(answer, expected[name]):
                     sys.exit(f"DuckDB and sortie under {megabytes} MB disagree on {query}")
-            print(*rows[-1], sep="\t", file=sys.stderr)
-        return report.table(["peak RSS, time", *(f"{mb} MB, {threads} threads" for mb, threads in setups)], rows)
+            peaks.append(f"{peak:.0f} MB under {megabytes} MB")
+        return f"The shop's queries reach {' and '.join(peaks)}.\n"
 
 
 def main() -> None:

@@ -4,23 +4,23 @@
 import argparse
 import contextlib
 import re
-import statistics
 import sys
 from concurrent.futures import Future, ProcessPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import report
-from answers import export_rows, ordered_rows_hash, same_values
-from chart import speed_chart
+from answers import export_rows, ordered_rows_hash
 from dataset import DEFAULT_WORKLOAD, Dataset, read_queries
 from programs import ROOT, build
-from shells import FIRST_RELEASE, DuckDB, FirstRelease, QueryFailed, Shell, Sortie, SQLite
+from race import Race, take_turns
+from shells import FIRST_RELEASE, DuckDB, FirstRelease, Shell, Sortie, SQLite
 
 sys.path.insert(0, str(ROOT / "tests/sql"))
 from postgres_server import postgres_server
 
-PEERS = ["DuckDB", "PostgreSQL", "SQLite"]
+SQL_PEERS = ["DuckDB", "PostgreSQL", "SQLite"]
+PEERS = [*SQL_PEERS, "Polars", FIRST_RELEASE]
 SETS = ["small", "memory", "limited", "shapes"]
 LIMIT_MB = 64
 # Reads every column, since a slow query is timed only once.
@@ -30,10 +30,8 @@ WARM_UP = "SELECT max(id + day + user_id + kind + amount), max(token), max(ts), 
 @dataclass
 class QuerySet:
     name: str
-    title: str
     queries: dict[str, str]
     is_limited: bool = False
-    ratios: dict[str, float] = field(default_factory=dict)
 
 
 def query_sets(data: Dataset) -> list[QuerySet]:
@@ -41,10 +39,10 @@ def query_sets(data: Dataset) -> list[QuerySet]:
         return {name: query for name, query in data.queries().items() if re.match(pattern, name)}
 
     return [
-        QuerySet("small", "10,000 rows", matching("small_")),
-        QuerySet("memory", f"{data.rows:,} rows in memory", matching("(?!small_)")),
-        QuerySet("limited", f"Under a {LIMIT_MB} MB limit", matching("sort_|incremental|agg_"), is_limited=True),
-        QuerySet("shapes", "Other shapes", read_queries(DEFAULT_WORKLOAD / "shapes.sql")),
+        QuerySet("small", matching("small_")),
+        QuerySet("memory", matching("(?!small_)")),
+        QuerySet("limited", matching("sort_|incremental|agg_"), is_limited=True),
+        QuerySet("shapes", read_queries(DEFAULT_WORKLOAD / "shapes.sql")),
     ]
 
 
@@ -60,8 +58,10 @@ class Benchmark:
                 data.load(shell, "\\copy {table} FROM '{file}' (FORMAT csv)")
                 shell.run("VACUUM FREEZE;")
 
-    def open(self, engine: str, is_limited: bool) -> Shell:
-        megabytes, threads = LIMIT_MB if is_limited else self.options.memory_mb, self.options.threads
+    def open(self, engine: str, queries: QuerySet) -> Shell:
+        megabytes, threads = LIMIT_MB if queries.is_limited else self.options.memory_mb, self.options.threads
+        if engine == "Polars":
+            return self.data.polars(queries.queries, threads)
         if engine == "PostgreSQL":
             return Shell(engine, self.psql, f"SET work_mem = '{megabytes}MB';")
         file = self.data.database(engine)
@@ -71,30 +71,6 @@ class Benchmark:
             return SQLite(file, f"PRAGMA threads = {threads}; PRAGMA cache_size = -{megabytes * 1024};")
         flags = ["--threads", str(threads), "--memory-limit", f"{megabytes}MB"]
         return FirstRelease(file, *flags) if engine == FIRST_RELEASE else Sortie(file, *flags)
-
-    def best_times(self, shells: list[Shell], query: str) -> dict[str, float]:
-        """The engines take turns, so that a noisy moment hurts them alike. One that fails has no time."""
-        texts, best, spent = {}, {}, {}
-        for shell in shells:
-            texts[shell] = shell.prepare(query)
-            try:
-                answer, spent[shell] = shell.timed(texts[shell])
-            except QueryFailed as failure:
-                if isinstance(shell, Sortie):
-                    raise
-                print(failure, file=sys.stderr)
-                continue
-            best[shell.name] = spent[shell]
-            keeps_offset = " OFFSET 1)" in texts[shell]
-            if not same_values(shells[0].run(query if keeps_offset else query.replace(" OFFSET 1)", ")")), answer):
-                sys.exit(f"{shell.name} and sortie disagree on {query}")
-        for _ in range(self.options.rounds):
-            for shell in (shell for shell in spent if spent[shell] < self.options.seconds):
-                repeats = min(max(int(0.05 / best[shell.name]), 1), 100)
-                seconds = shell.seconds(texts[shell], repeats)
-                spent[shell] += seconds * repeats
-                best[shell.name] = min(best[shell.name], seconds)
-        return best
 
     def check_order(self, shells: list[Shell], query: str) -> None:
         with ProcessPoolExecutor(2) as pool:
@@ -109,37 +85,25 @@ class Benchmark:
         if ours.result() != self.right_hashes[query].result():
             sys.exit(f"PostgreSQL and sortie order the rows differently in {query}")
 
-    def run(self, queries: QuerySet) -> str:
-        engines = ["sortie", *self.options.peers]
-        rows, notes = [], []
+    def run(self, queries: QuerySet) -> list[Race]:
+        race = Race(queries.name)
+        # Polars has no memory limit to set.
+        engines = ["sortie", *(peer for peer in self.options.peers if peer != "Polars" or not queries.is_limited)]
         with contextlib.ExitStack() as stack:
-            shells = [stack.enter_context(self.open(engine, queries.is_limited)) for engine in engines]
-            for shell in shells:
+            shells = [stack.enter_context(self.open(engine, queries)) for engine in engines]
+            for shell in (shell for shell in shells if shell.knows(WARM_UP)):
                 shell.run(WARM_UP)
             for name, query in queries.queries.items():
                 if not re.search(self.options.only, name):
                     continue
-                times = self.best_times(shells, query)
+                race.add(name, *take_turns(shells, query, self.options.rounds, self.options.seconds))
                 if "PostgreSQL" in engines and not self.options.skip_order_check:
                     self.check_order(shells, query)
-                cells = [report.milliseconds(times[engine]) if engine in times else "fails" for engine in engines]
-                ours = times.pop("sortie")
-                fastest = min(times, key=times.__getitem__, default="")
-                if fastest:
-                    queries.ratios[name] = times[fastest] / ours
-                if failed := [peer for peer in self.options.peers if peer not in times]:
-                    outcome = f"it counts against {fastest}" if fastest else "it does not count"
-                    notes.append(f"{' and '.join(failed)} cannot finish {name}, so {outcome}.")
-                rows.append([name, *cells, f"{queries.ratios[name]:.2f}x" if fastest else "", fastest])
-                print(*rows[-1], sep="\t", file=sys.stderr)
-            peak = shells[0].peak_rss_mb()
-        summary = []
-        if ratios := list(queries.ratios.values()):
-            summary.append(f"Geometric mean {statistics.geometric_mean(ratios):.2f}x, worst {min(ratios):.2f}x.")
-        if queries.is_limited:
-            summary.append(f"sortie's peak RSS was {peak:.0f} MB.")
-        header = ["query", *(f"{engine} ms" for engine in engines), "against the fastest", "which is"]
-        return f"{report.table(header, rows)}\n{' '.join(summary + notes)}\n"
+            if queries.is_limited:
+                race.note = f"sortie's peak RSS was {shells[0].peak_rss_mb():.0f} MB."
+        name = f"ordering-{queries.name}"
+        rivals = {"": SQL_PEERS, "-polars": ["Polars"], "-first-release": [FIRST_RELEASE]}
+        return [race.against(peers, name + ending) for ending, peers in rivals.items()]
 
 
 def main() -> None:
@@ -148,13 +112,13 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=5_000_000, help="in the large table")
     parser.add_argument("--threads", type=int, default=2, help="for every engine")
     parser.add_argument("--memory-mb", type=int, default=8192, help="for every engine, where there is no limit")
-    parser.add_argument("--peers", nargs="*", choices=[*PEERS, FIRST_RELEASE], default=PEERS, help="to compare with")
+    parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS, help="to compare with")
     parser.add_argument("--sets", nargs="*", choices=SETS, default=SETS, help="to run")
     parser.add_argument("--only", default="", help="a pattern for the names of the queries to run")
     parser.add_argument("--rounds", type=int, default=9, help="at most, after the first")
     parser.add_argument("--seconds", type=float, default=3, help="an engine stops repeating a query after this long")
     parser.add_argument("--skip-order-check", action="store_true", help="which takes longer than the timing")
-    parser.add_argument("--publish", nargs="?", const="", metavar="SUFFIX", help="write docs/performance.md")
+    parser.add_argument("--publish", action="store_true", help="write docs/performance.md")
     options = parser.parse_args()
 
     build("sortie_shell")
@@ -163,10 +127,7 @@ def main() -> None:
     with contextlib.ExitStack() as stack:
         benchmark = Benchmark(options, data, stack)
         for queries in chosen:
-            report.show(queries.name + (options.publish or ""), benchmark.run(queries), options.publish is not None)
-    if options.publish == "":
-        report.show("hardware", f"Measured on {report.hardware()}.\n", publish=True)
-        (ROOT / "docs/speed.svg").write_text(speed_chart({queries.title: queries.ratios for queries in chosen}))
+            report.show(queries.name, benchmark.run(queries), options.publish)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from pathlib import Path
 import report
 from dataset import DEFAULT_WORKLOAD, Dataset
 from programs import build
+from race import Race
 from shells import FIRST_RELEASE, FirstRelease, Shell, Sortie, SQLite
 
 FLAGS = ["--threads", "2", "--memory-limit", "8192MB"]
@@ -47,8 +48,8 @@ class Benchmark:
             answer, seconds = shell.timed(script)
             return seconds, answer + shell.run(check)
 
-    def compare(self, cases: dict[str, tuple[Dataset, str, str]]) -> str:
-        rows, ratios = [], []
+    def compare(self, title: str, cases: dict[str, tuple[Dataset, str, str]]) -> Race:
+        race = Race(title)
         for name, case in cases.items():
             if not re.search(self.options.only, name):
                 continue
@@ -56,11 +57,8 @@ class Benchmark:
             if any(ours[1] != theirs[1] for ours, theirs in rounds):
                 sys.exit(f"the two disagree on {name}")
             new, old = (min(seconds for seconds, _ in own) for own in zip(*rounds))
-            ratios.append(old / new)
-            rows.append([name, report.milliseconds(new), report.milliseconds(old), f"{old / new:.2f}x"])
-            print(*rows[-1], sep="\t", file=sys.stderr)
-        header = ["", "sortie ms", f"{FIRST_RELEASE} ms", f"against the {FIRST_RELEASE}"]
-        return f"{report.table(header, rows)}\nIn all: {report.summary_of(ratios)}.\n"
+            race.add(name, new, {FIRST_RELEASE: old})
+        return race
 
     def on_events(self, script: str) -> tuple[Dataset, str, str]:
         sums = "count(*), sum(id + day + user_id + kind), max(token), max(amount), max(ts), max(tag), max(url)"
@@ -71,9 +69,10 @@ class Benchmark:
         calls = "SELECT count(*), sum(id + account + device + lo + hi + ms), max(path) FROM call;"
         return self.lookups, script, accounts + calls
 
-    def loads(self) -> str:
+    def loads(self) -> Race:
         like_events = "CREATE TABLE t AS SELECT * FROM events WHERE false;"
         return self.compare(
+            "loads",
             {
                 "COPY": self.on_events(f"{like_events} COPY t FROM '{self.events.csv('events')}' (FORMAT csv);"),
                 "COPY with a primary key": self.on_lookups(
@@ -84,12 +83,13 @@ class Benchmark:
                 f"{KEYS:,} INSERTs": self.on_lookups(
                     in_transaction(by_key("INSERT INTO account VALUES (-{key}, 1, 2, 'x');", self.lookups.rows))
                 ),
-            }
+            },
         )
 
-    def reads(self) -> str:
+    def reads(self) -> Race:
         rows = self.lookups.rows
         return self.compare(
+            "reads",
             {
                 f"{KEYS:,} lookups of one column": self.on_lookups(
                     by_key("SELECT email FROM account WHERE id = {key};", rows)
@@ -101,14 +101,15 @@ class Benchmark:
                 f"{KEYS:,} lookups of ten scattered rows": self.on_lookups(
                     by_key("SELECT sum(lo) FROM call WHERE ms = {key};", rows // 11)
                 ),
-            }
+            },
         )
 
-    def changes(self) -> str:
+    def changes(self) -> Race:
         def keyed(statement: str) -> tuple[Dataset, str, str]:
             return self.on_lookups(in_transaction(by_key(statement, self.lookups.rows)))
 
         return self.compare(
+            "changes",
             {
                 f"{KEYS:,} UPDATEs by key": keyed("UPDATE account SET plan = plan + 1 WHERE id = {key};"),
                 "the same with five indexes": keyed("UPDATE call SET lo = lo + 1 WHERE id = {key};"),
@@ -121,7 +122,7 @@ class Benchmark:
                 "DELETE a tenth": self.on_events("DELETE FROM events WHERE id % 10 = 0;"),
                 "DELETE the older half": self.on_events("DELETE FROM events WHERE id < (SELECT avg(id) FROM events);"),
                 "DELETE two thirds": self.on_events("DELETE FROM events WHERE id % 3 > 0;"),
-            }
+            },
         )
 
     def time_commits(self, shell: Shell, key: str) -> float:
@@ -133,8 +134,8 @@ class Benchmark:
                 sys.exit(f"{shell.name} has lost rows")
         return seconds
 
-    def commits(self) -> str:
-        rows = []
+    def commits(self) -> Race:
+        race = Race("commits", note=f"{COMMITS:,} commits.")
         for ours, theirs in (("on", "FULL"), ("off", "NORMAL")):
             for key in ("integer", "integer PRIMARY KEY"):
                 rounds = []
@@ -144,8 +145,8 @@ class Benchmark:
                     sqlite = SQLite(folder / "theirs", f"PRAGMA journal_mode = WAL; PRAGMA synchronous = {theirs};")
                     rounds.append([self.time_commits(shell, key) for shell in (sortie, sqlite)])
                 new, old = map(min, zip(*rounds))
-                rows.append([f"{ours}, {theirs}; {key}", *map(report.milliseconds, (new, old)), f"{old / new:.2f}x"])
-        return report.table([f"{COMMITS:,} commits", "sortie ms", "SQLite ms", "against SQLite"], rows)
+                race.add(f"{ours}, {theirs}; {key}", new, {"SQLite": old})
+        return race
 
 
 def main() -> None:
