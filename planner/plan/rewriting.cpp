@@ -100,10 +100,9 @@ void follow_both_inputs(Plan& join) {
 }
 
 void join_with(Plan& plan, Plan right, Join join) {
-    const bool has_right_columns = !keeps_left_rows_only(join.kind);
     put_above(plan, std::move(join));
-    if (has_right_columns) plan.output.insert(plan.output.end(), right.output.begin(), right.output.end());
     plan.inputs.push_back(std::move(right));
+    follow_both_inputs(plan);
 }
 
 void remove_top(Plan& plan) {

@@ -104,7 +104,7 @@ void GroupReader::read_ids(Selection rows, RowId* out) {
 
 /// Null if no row of the group is marked.
 const std::byte* GroupReader::marks() {
-    if (group_.marks_page == kNoPage) return nullptr;
+    if (!may_have_marks()) return nullptr;
     if (!marks_) marks_ = bytes_.pages().fetch(group_.marks_page);
     return marks_.body() + vector_ * kMarkBytesPerVector;
 }
