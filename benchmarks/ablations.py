@@ -76,7 +76,8 @@ def allocators(data: Dataset) -> list[Race]:
             race.add(name, ours.seconds, {"free list": theirs.seconds}, f"{ours.memory()} against {theirs.memory()}")
 
         for name, query in small_queries(data).items():
-            add(roomy, tenk, name, query, "4MB")
+            for work_mem in ("4MB", "4GB"):
+                add(roomy, tenk, f"{name} in {work_mem}", query, work_mem)
             if "agg" not in name:
                 add(tight, tenk, name, query, "1400kB")
         for count in (10_000, 1_000_000):

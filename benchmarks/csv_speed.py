@@ -86,6 +86,8 @@ def main() -> None:
             ours, theirs = time_sorting(source, key, Path(folder), options.repeats)
             sorting.add(f"by {key}", ours, {"GNU sort": theirs})
     report.show("csv", [loading, sorting], options.publish)
+    loading.require(1)
+    sorting.require(2)
 
 
 if __name__ == "__main__":

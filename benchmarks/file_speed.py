@@ -55,6 +55,7 @@ def main() -> None:
                 if len(answers) > 1:
                     sys.exit(f"the answers from {name} differ: {answers}")
     report.show_race(race, options.publish)
+    race.require(1)
 
 
 if __name__ == "__main__":

@@ -62,6 +62,12 @@ class Race:
     def worst(self) -> tuple[str, float]:
         return min(self.ratios().items(), key=lambda entry: entry[1])
 
+    def require(self, goal: float) -> None:
+        """Exits if any case is under the goal."""
+        case, ratio = self.worst()
+        if ratio < goal:
+            sys.exit(f"{self.name}: {case} is {ratio:.2f}x, under the goal of {goal:g}x")
+
     def against(self, peers: Sequence[str], name: str) -> "Race":
         """The same times, as a race with only those of the peers."""
         laps = [

@@ -16,8 +16,9 @@ LIMIT = "64MB"
 
 class SeriesBenchmark(Benchmark):
     def peers(self) -> list[Race]:
-        with self.sortie(2) as ours, self.duckdb() as duckdb, self.data.polars(self.queries) as polars:
-            race = race_queries("", [ours, duckdb, polars], self.queries, self.options.rounds)
+        series = {name: query for name, query in self.queries.items() if name.startswith("series_")}
+        with self.sortie(2) as ours, self.duckdb() as duckdb, self.data.polars(series) as polars:
+            race = race_queries("", [ours, duckdb, polars], series, self.options.rounds)
         return [race.against([duckdb.name], "series"), race.against([polars.name], "series-polars")]
 
     def growth(self) -> str:
@@ -46,7 +47,7 @@ def main() -> None:
     parser.add_argument("--workload", type=Path, default=DEFAULT_WORKLOAD, help="has shop.sql and shop-queries.sql")
     parser.add_argument("--rows", type=int, default=6_000_000, help="of trades and quotes together")
     parser.add_argument("--parts", nargs="*", choices=parts, default=parts, help="to run")
-    parser.add_argument("--only", default="series_", help="a pattern for the names of the queries to run")
+    parser.add_argument("--only", default="series_|plan_rollup", help="a pattern for the names of the queries to run")
     parser.add_argument("--rounds", type=int, default=4, help="after the first")
     parser.add_argument("--publish", action="store_true", help="write docs/performance.md")
     options = parser.parse_args()
