@@ -46,8 +46,9 @@ public:
     /// For a number of values that is not known while compiling.
     Result run(std::span<const Argument> values);
     std::size_t parameter_count() const;
-    /// Those of its result, for values of the types that it last had or that their places suggest. Empty if
-    /// it returns no rows. Throws if they cannot be known without values.
+    /// The columns that its result would have, without running it. Parameters count as the types of the last
+    /// run's values, or else as their places suggest. Empty if it returns no rows. Throws if the columns
+    /// cannot be known without values.
     std::vector<Column> columns();
 
 private:
@@ -120,6 +121,7 @@ public:
     }
     Statement prepare(std::string_view sql);
 
+    /// Throws 25001 if one is open already.
     [[nodiscard]] Transaction transaction();
     /// BEGIN IMMEDIATE: waits for the write lock now, so that reading before writing cannot fail with 40001.
     [[nodiscard]] Transaction immediate_transaction();
@@ -131,6 +133,9 @@ public:
     /// Safe from any thread, and in a signal handler.
     void cancel() noexcept;
 
+    // A handler replaces the one before it, and an empty one removes it. Handlers are called only on the
+    // thread that runs the statement.
+
     /// Called now and then during a statement with the part that is done, from 0 to 1.
     void on_progress(std::function<void(double)> handler);
     /// `severity` is "NOTICE" or "WARNING".
@@ -139,6 +144,10 @@ public:
     void on_copy_input(std::function<std::size_t(std::span<char> buffer)> read);
     /// Where COPY TO STDOUT writes.
     void on_copy_output(std::function<void(std::string_view bytes)> write);
+
+    // Functions, aggregates and sources belong to this connection, and their names are folded to lower case.
+    // A function or an aggregate replaces one of its kind with the same name and parameters. What is replaced
+    // or dropped may live on in statements and results, so what it refers to should outlive those.
 
     /// Makes a lambda callable from this connection's SQL. Its parameters are types that Row::get
     /// gives. Where one that is not a std::optional would be NULL, the result is NULL.
@@ -157,7 +166,9 @@ public:
     void create_aggregate(std::string_view name, AggregateFunction function);
     /// Makes the rows readable under `name` in this connection's SQL, replacing any source of that name.
     void create_source(std::string_view name, TableSource source);
+    /// The same for Arrow record batches.
     void create_arrow_source(std::string_view name, ArrowSource source);
+    /// Does nothing if there is no such source.
     void drop_source(std::string_view name);
     /// For running a query on each part of a source that was split so that rows with equal `keys` lie
     /// together. Throws 42P10, naming the cause, unless the parts' answers would add up to the whole's. Runs

@@ -1,7 +1,8 @@
 #pragma once
 
 // The application's own code and data, as SQL sees them. What such code throws fails the statement
-// with a sortie::Error. It must not use the connection that is calling it.
+// with a sortie::Error. It must not use the connection that is calling it, except to cancel(). The Row and
+// the RowWriter that it is given last for that call only.
 
 #include <array>
 #include <functional>
@@ -40,7 +41,7 @@ enum class Purity : std::uint8_t {
 struct ScalarFunction {
     std::vector<SqlType> parameters;
     SqlType result = SqlType::kText;
-    /// Appends one value; none means NULL. Calls may come from any thread.
+    /// Appends one value; none means NULL. It runs on the statement's thread unless `purity` allows more.
     std::function<void(const Row& arguments, RowWriter& result)> body;
     Purity purity = Purity::kUnknown;
 };
@@ -48,13 +49,14 @@ struct ScalarFunction {
 /// An aggregate, which is also a window function. Connection::create_aggregate can make one from a class.
 ///
 /// Each group has a state. Unless states can be combined, the groups are sorted and taken one after another,
-/// and calls never overlap.
+/// on the statement's thread.
 struct AggregateFunction {
     static constexpr std::size_t kMostStateBytes = 64 * 1024;
     static constexpr std::size_t kStateAlignment = 8;
 
     std::vector<SqlType> parameters;
     SqlType result = SqlType::kText;
+    /// At most kMostStateBytes. sortie provides them, aligned to kStateAlignment.
     std::size_t state_bytes = 0;
     /// Makes zeroed bytes the state of no rows. May be empty.
     std::function<void(void* state)> start = {};
@@ -70,7 +72,8 @@ struct AggregateFunction {
     std::function<void(void* state, const void* other)> combine = {};
 };
 
-/// Rows that queries read as a table, without their being stored.
+/// Rows that queries read as a table, without their being stored. It is opened and read on the statement's
+/// thread.
 struct TableSource {
     struct Order {
         std::string column;
@@ -80,6 +83,7 @@ struct TableSource {
     /// Appends the next row and returns true, or returns false at the end.
     using Reader = std::function<bool(RowWriter&)>;
 
+    /// Only their names and types count.
     std::vector<Column> columns;
     /// Starts a pass over the rows. A query that names the source twice makes two.
     std::function<Reader()> open;

@@ -38,7 +38,7 @@ T outliving_its_row(T value) {
 }  // namespace detail
 
 /// One row of a result, or the arguments of a function. It and the views that it gives are valid
-/// until the next row is read.
+/// until the next row is read or the result is destroyed; in a function, until it returns.
 class SORTIE_API Row {
 public:
     std::size_t size() const;
@@ -51,10 +51,10 @@ public:
     ///   an integer type                   the integers and whole numerics, if the value fits
     ///   double, float                     any number
     ///   std::string_view, std::string     any value, in its text form
-    ///   Bytes, std::vector<std::byte>     bytea or text
+    ///   Bytes, std::vector<std::byte>     bytea, text or uuid
     ///   Date                              date
     ///   Timestamp                         timestamp, timestamptz or date
-    ///   std::chrono::microseconds         interval, with a month as 30 days
+    ///   std::chrono::microseconds         interval, with a month as 30 days; time, since midnight
     ///
     /// Throws 42804 for another type, 22004 for an unexpected NULL, 22003 if the value does not fit.
     template <class T>
@@ -116,8 +116,8 @@ enum class ArrowTypes : std::uint8_t {
 };
 
 /// What a statement gave. Rows are computed as they are read, from a snapshot taken when the
-/// statement began; a statement that returns none has already run. A result may be abandoned
-/// at any point. It counts as part of its Connection for thread safety.
+/// statement began; a statement that returns none, or a write with RETURNING, has already run. A result
+/// may be abandoned at any point. It counts as part of its Connection for thread safety.
 class SORTIE_API Result {
 public:
     class Iterator {
@@ -143,14 +143,15 @@ public:
     Result& operator=(Result&&) noexcept;
     ~Result();
 
-    /// True for SELECT, VALUES, SHOW and EXPLAIN, even when there are no rows.
+    /// True for a query, SHOW, EXPLAIN, CHECK DATABASE and a write with RETURNING, even when there are no
+    /// rows.
     bool returns_rows() const;
     const std::vector<Column>& columns() const;
 
     /// The next row, or null at the end.
     const Row* next();
     /// How many rows next() can give before it must compute more, having computed some if need be; 0 at the
-    /// end. The last row is no longer valid.
+    /// end. It ends the life of the row that next() last gave.
     std::size_t ready();
     /// For one pass with range-for.
     Iterator begin() {
@@ -176,11 +177,12 @@ public:
 
     /// The schema of the record batches. The caller releases it.
     void arrow_schema(ArrowSchema& schema, ArrowTypes types = ArrowTypes::kNumbers) const;
-    /// The next rows as a record batch, or false at the end. The caller releases it, and it lies outside
-    /// memory_limit.
+    /// The next rows, from 1 to `most_rows`, as a record batch, or false at the end. `types` must be the
+    /// schema's. The caller releases the batch, which may outlive the result and lies outside memory_limit.
     bool next_arrow(ArrowArray& batch, ArrowTypes types = ArrowTypes::kNumbers,
                     std::size_t most_rows = SIZE_MAX);
-    /// The same two as a stream, which takes the result over.
+    /// The same two as a stream, which takes the result over. The caller releases the stream, and it counts
+    /// as part of the Connection for thread safety.
     void export_arrow(ArrowArrayStream& stream, ArrowTypes types = ArrowTypes::kNumbers) &&;
 
     /// Runs to the end, passing over the remaining rows, and returns row_count().

@@ -40,6 +40,7 @@ typedef enum sortie_kind {
     SORTIE_INTERVAL = 8   /* in `integer`: microseconds */
 } sortie_kind;
 
+/* Going in, `data` is borrowed only until the call that takes the value returns. */
 typedef struct sortie_value {
     sortie_kind kind;
     int64_t integer;
@@ -71,7 +72,7 @@ typedef enum sortie_type {
     SORTIE_TYPE_JSONB = 19
 } sortie_type;
 
-/* A source need set only the first two. */
+/* Of a source's column, only the first two count. */
 typedef struct sortie_column {
     const char* name;
     sortie_type type;
@@ -130,7 +131,7 @@ size_t sortie_column_count(const sortie_result* result);
 const char* sortie_column_name(const sortie_result* result, size_t column);
 const char* sortie_column_type(const sortie_result* result, size_t column);
 bool sortie_returns_rows(const sortie_result* result);
-/* Moves to the next row, the first at first. */
+/* Moves to the next row. A new result stands before its first. */
 sortie_error* sortie_next(sortie_result* result, bool* has_row);
 /* Reads a column of the row as `kind`. A NULL comes back as SORTIE_NULL. `data` lasts until the next row. */
 sortie_error* sortie_get(sortie_result* result, size_t column, sortie_kind kind, sortie_value* value);
@@ -153,7 +154,7 @@ typedef struct sortie_index {
     const char* const* keys;
     size_t key_count;
     bool unique, primary;
-    const char* condition;
+    const char* condition; /* the WHERE of a partial index; empty for any other */
 } sortie_index;
 
 typedef struct sortie_table {
@@ -176,8 +177,10 @@ sortie_error* sortie_list_tables(sortie_connection* connection, sortie_tables** 
 void sortie_tables_free(sortie_tables* tables);
 
 /* Callbacks. Each is given the `data` that it was registered with, and returns NULL or an error, which fails
- * the statement and which sortie frees. None may use the connection that is calling it. `release` may be
- * NULL; it is called once, when `data` is no longer needed, even if registering fails. */
+ * the statement and which sortie frees. None may use the connection that is calling it, except to cancel.
+ * They run on the statement's thread, but a SORTIE_PURE_AND_THREAD_SAFE function and an aggregate with
+ * `combine` may run on several threads at once. `release` may be NULL; it is called once, when `data` is no
+ * longer needed, even if registering fails. */
 typedef void (*sortie_release)(void* data);
 
 /* As sortie_get. `data` lasts until the callback returns. */
@@ -204,7 +207,7 @@ typedef struct sortie_aggregate {
     const sortie_type* parameters;
     size_t parameter_count;
     sortie_type result;
-    size_t state_bytes; /* they start as zeros */
+    size_t state_bytes; /* at most 64 kB; they start as zeros, aligned to 8 */
     sortie_error* (*add)(void* data, void* state, const sortie_row* arguments);
     sortie_error* (*finish)(void* data, const void* state, sortie_writer* result);
     /* At most one of these two. */
@@ -243,7 +246,7 @@ sortie_error* sortie_drop_source(sortie_connection* connection, const char* name
 sortie_error* sortie_require_partitionable(sortie_connection* connection, const char* sql, const char* source,
                                            const char* const* keys, size_t key_count);
 
-/* A NULL handler removes the last one. */
+/* A handler replaces the one before it, and NULL removes it. */
 sortie_error* sortie_on_progress(sortie_connection* connection,
                                  sortie_error* (*handler)(void* data, double done), void* data,
                                  sortie_release release);

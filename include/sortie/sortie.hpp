@@ -18,7 +18,7 @@ struct Options {
     std::size_t memory_limit = 0;
     /// 0 means the cores available; 1 starts no worker.
     std::size_t threads = 0;
-    /// Empty means $TMPDIR, or else /var/tmp.
+    /// Empty means $TMPDIR, or else /var/tmp, or /tmp if that cannot be written to.
     std::filesystem::path temp_directory = {};
     /// Several processes may have a file open if all of them only read it.
     bool read_only = false;
@@ -46,7 +46,8 @@ public:
     /// A temporary database, which needs a file only when it outgrows memory.
     Database();
     explicit Database(const Options& options);
-    /// Creates the file if it is missing. An empty path or ":memory:" means a temporary database.
+    /// Creates the file if it is missing, unless read_only. An empty path means a temporary database, and so
+    /// does ":memory:" unless there is a file of that name.
     explicit Database(const std::filesystem::path& path, const Options& options = {});
 
     Connection connect();
@@ -65,9 +66,9 @@ SORTIE_API std::string_view version() noexcept;
 /// The length of the first statement with its semicolon, or nothing if no semicolon ends one yet.
 SORTIE_API std::optional<std::size_t> first_statement_length(std::string_view sql);
 
-/// The words of the SQL dialect, in lower case, for completion.
+/// The words of the SQL dialect, in lower case, for completion. The texts last for ever.
 SORTIE_API std::vector<std::string_view> keywords();
-/// The names of the built-in functions, for completion.
+/// The names of the built-in functions, for completion. The texts last for ever.
 SORTIE_API std::vector<std::string_view> function_names();
 
 }  // namespace sortie

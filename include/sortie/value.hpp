@@ -38,8 +38,8 @@ enum class SqlType : std::uint8_t {
     kTimestamp,
     kTimestamptz,
     kInterval,
-    kArray,  ///< read and written in its text form
-    kUuid,   ///< the same; it can also be read as its 16 Bytes
+    kArray,  ///< read and written in its text form; declared by a function or a source, it is text[]
+    kUuid,   ///< as text, or as its 16 Bytes
     kTime,   ///< as text, or as a duration since midnight
     kChar,   ///< char(n), as text with its padding
     kJson,   ///< these two as text
@@ -55,14 +55,14 @@ using Bytes = std::span<const std::byte>;
 struct Column {
     std::string name;
     SqlType type = SqlType::kText;
-    /// As PostgreSQL spells it: "numeric(7,1)", "integer[]". A table source may leave it empty.
+    /// As PostgreSQL spells it: "numeric(7,1)", "integer[]". A table source's is ignored.
     std::string type_name = {};
     bool not_null = false;
     /// A table column's DEFAULT as SQL; empty if it has none.
     std::string default_value = {};
 };
 
-/// A value in its text form, which counts as 'text'::type would, or as 'text'::type[].
+/// A value in its text form, which counts as 'text'::type would, or as 'text'::type[]. Borrows the text.
 struct TypedText {
     std::string_view text;
     SqlType type;
@@ -70,7 +70,8 @@ struct TypedText {
 };
 
 /// A value on its way into the database, where it counts as the same literal would. So text takes the
-/// type that its place needs, which is how to pass an exact numeric. Borrows text and bytes.
+/// type that its place needs, which is how to pass an exact numeric. Borrows text and bytes, which
+/// need last only until the call that takes them returns.
 class Argument {
 public:
     using Held = std::variant<std::monostate, bool, std::int64_t, double, std::string_view, Bytes, Date,
