@@ -21,13 +21,16 @@ READ = "SELECT * FROM v; SELECT * FROM t WHERE kind = 7 ORDER BY price DESC LIMI
 class FirstRelease(unittest.TestCase):
     def setUp(self) -> None:
         self.file = Path(self.enterContext(tempfile.TemporaryDirectory()), "db")
-        self.run_with(OLD, MAKE)
+        self.change_with(OLD, MAKE)
         self.rows = self.run_with(OLD, READ)
         self.assertTrue(self.rows.endswith("ok\n"))
 
     def run_with(self, shell: str, sql: str) -> str:
         done = subprocess.run([shell, "-qAt", self.file, "-c", sql], capture_output=True, text=True, check=False)
         return done.stdout + done.stderr
+
+    def change_with(self, shell: str, sql: str) -> None:
+        self.assertEqual(self.run_with(shell, sql), "")
 
     def assert_moved_on(self) -> None:
         self.assertEqual(self.run_with(NEW, READ), self.rows)
@@ -39,26 +42,26 @@ class FirstRelease(unittest.TestCase):
         self.assertTrue(self.file.read_bytes() == before)
 
     def test_views_keep_their_meaning(self) -> None:
-        self.run_with(
+        self.change_with(
             OLD,
             """CREATE TABLE a AS SELECT 2 AS x; CREATE TABLE b AS SELECT generate_series(1, 2) AS y;
             CREATE VIEW pairs AS SELECT count(*) FROM a ASOF JOIN b ON x >= y""",
         )
         self.assertEqual(self.run_with(OLD, "TABLE pairs"), "2\n")
         self.assertEqual(self.run_with(NEW, "VACUUM; TABLE pairs"), "2\n")
-        self.run_with(NEW, "CREATE VIEW nearest AS SELECT count(*) FROM a ASOF JOIN b ON x >= y")
+        self.change_with(NEW, "CREATE VIEW nearest AS SELECT count(*) FROM a ASOF JOIN b ON x >= y")
         self.assertEqual(self.run_with(NEW, "TABLE nearest"), "1\n")
 
     def test_a_write_that_is_rolled_back_leaves_format_1(self) -> None:
-        self.run_with(NEW, "BEGIN; INSERT INTO t SELECT -id FROM t; DELETE FROM t WHERE id % 2 = 0; ROLLBACK")
+        self.change_with(NEW, "BEGIN; INSERT INTO t SELECT -id FROM t; DELETE FROM t WHERE id % 2 = 0; ROLLBACK")
         self.assertEqual(self.run_with(OLD, READ), self.rows)
 
     def test_the_first_commit_moves_it_on(self) -> None:
-        self.run_with(NEW, "SET synchronous_commit = off; INSERT INTO t VALUES (0)")
+        self.change_with(NEW, "SET synchronous_commit = off; INSERT INTO t VALUES (0)")
         self.assert_moved_on()
 
     def test_small_writes_seal_the_old_rows_in_time(self) -> None:
-        self.run_with(
+        self.change_with(
             NEW, "".join(f"INSERT INTO t SELECT -i FROM generate_series({n}000, {n}999) g(i);" for n in range(9))
         )
         self.assertRegex(self.run_with(NEW, "SHOW STORAGE t"), r"t\|column\|id\|2\d{5}\|")
@@ -66,7 +69,7 @@ class FirstRelease(unittest.TestCase):
 
     def test_vacuum_seals_them_all(self) -> None:
         size = self.file.stat().st_size
-        self.run_with(NEW, "VACUUM")
+        self.change_with(NEW, "VACUUM")
         self.assertLess(self.file.stat().st_size, size * 0.7)
         self.assert_moved_on()
 

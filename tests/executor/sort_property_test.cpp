@@ -237,7 +237,7 @@ TEST_CASE("a sort's short cuts hold when one row breaks the pattern") {
     sortie::Connection connection = sortie::Database().connect();
     const auto is_sorted = [&](const std::string& rows, const std::string& keys) {
         connection.execute("CREATE TABLE t AS SELECT " + rows + " FROM generate_series(1, 70000) i");
-        connection.execute("CREATE TABLE s AS SELECT * FROM t ORDER BY " + keys);
+        REQUIRE(connection.execute("CREATE TABLE s AS SELECT * FROM t ORDER BY " + keys) == 70000);
         const auto misplaced = connection
                                    .query(fmt::format("SELECT count(*) FROM (SELECT a, b, c, lag(a) OVER () "
                                                       "x, lag(b) OVER () y, lag(c) OVER () z FROM s) "

@@ -49,6 +49,7 @@ std::pair<double, double> work_of(const std::string& query) {
         runs = std::max(runs, std::stod((*found)[2]));
         rows = std::max(rows, std::stod((*found)[1]) * std::stod((*found)[2]));
     }
+    REQUIRE(runs > 0);  // or any bound would hold
     return {rows, runs};
 }
 
