@@ -71,8 +71,10 @@ def test_progress(db: sortie.Connection, monkeypatch: pytest.MonkeyPatch, place:
     monkeypatch.setattr(sys, "stdout" if place == "notebook" else "stderr", screen)
     if place == "notebook":
         monkeypatch.setitem(sys.modules, "IPython", SimpleNamespace(get_ipython=lambda: SimpleNamespace(kernel=1)))
-    db.progress = place != "switched off"
+    db.progress = False
     db.execute("CREATE TABLE t AS SELECT * FROM generate_series(1, 400000) AS g(i)")
+    db.progress = place != "switched off"
+    db.execute("SELECT count(*) FROM generate_series(1, 10)")
     assert screen.getvalue() == ""
 
     db.create_function("pause", time.sleep, [float], int)
