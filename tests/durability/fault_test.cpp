@@ -171,24 +171,24 @@ struct FaultedStatement : FaultCase {
             REQUIRE(connection.check_integrity().empty());
             return;
         }
-        if (error.sqlstate() != "none") {
-            REQUIRE((trial.state() == before));
-            trial.connection.execute(sql);
-        }
-        REQUIRE((trial.state() == after));
-        REQUIRE(trial.connection.check_integrity().empty());
+        require_completion(trial, error);
     }
 
     /// A connection keeps a little for its temporary tables until it closes.
     void require_recovery_of_temporary(FaultTrial& trial, const Error& error) const {
+        require_completion(trial, error);
+        trial.connection = trial.database.connect();
+        trial.require_nothing_held();
+    }
+
+    /// Runs the statement again if it failed.
+    void require_completion(FaultTrial& trial, const Error& error) const {
         if (error.sqlstate() != "none") {
             REQUIRE((trial.state() == before));
             trial.connection.execute(sql);
         }
         REQUIRE((trial.state() == after));
         REQUIRE(trial.connection.check_integrity().empty());
-        trial.connection = trial.database.connect();
-        trial.require_nothing_held();
     }
 
     bool is_backup() const { return sql.starts_with("VACUUM INTO"); }

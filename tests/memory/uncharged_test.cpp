@@ -5,6 +5,7 @@
 
 #include "tests/memory/heap_meter.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/listed.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace sortie::testing {
@@ -12,14 +13,6 @@ namespace {
 
 constexpr int kGrowth = 6;
 constexpr std::ptrdiff_t kSlack = 96 << 10;
-
-/// `item` for each n from 1 to `count`, which {0} stands for.
-std::string listed(int count, std::string_view item, std::string_view separator = ", ") {
-    std::string text;
-    for (int n = 1; n <= count; ++n)
-        text.append(n > 1 ? separator : "").append(fmt::format(fmt::runtime(item), n));
-    return text;
-}
 
 /// Given a size, does what is not to be measured, and returns what is.
 using Workload = std::function<std::function<void()>(Connection&, int size)>;

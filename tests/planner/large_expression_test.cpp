@@ -1,21 +1,12 @@
 // Long lists and large values finish inside a small memory limit, and long work notices a timeout.
 
-#include <fmt/format.h>
-
 #include "tests/support/catch.hpp"
 #include "tests/support/failure.hpp"
+#include "tests/support/listed.hpp"
 #include "tests/support/rows.hpp"
 
 namespace sortie::testing {
 namespace {
-
-/// Each {0} in `item` is its number.
-std::string listed(int count, std::string_view item, std::string_view separator = ", ") {
-    std::string list;
-    for (int i = 0; i < count; ++i)
-        list.append(i == 0 ? "" : separator).append(fmt::format(fmt::runtime(item), i));
-    return list;
-}
 
 struct SmallLimit {
     SmallLimit() {
