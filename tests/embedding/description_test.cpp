@@ -37,45 +37,20 @@ TEST_CASE("a statement knows its columns before it runs") {
     CHECK(state_of(connection, "SELECT 1") == "none");
 }
 
-TEST_CASE("a typed text counts as a literal with a cast") {
+TEST_CASE("tables are listed with their columns, indexes and rows") {
     Connection connection = Database().connect();
-    const TypedText half{"0.50", SqlType::kNumeric};
-    CHECK(connection.query("SELECT 3 * $1", half).value<std::string>() == "1.50");
-    CHECK(connection.query("SELECT $1[2] + 1", TypedText{"{1,2}", SqlType::kInteger, true}).value<int>() ==
-          3);
-    CHECK(STATE_OF(connection.query("SELECT $1", TypedText{"x", SqlType::kUuid})) == "22P02");
-
-    connection.execute("CREATE TABLE t (i int, n numeric(2, 1))");
-    Appender rows = connection.appender("t");
-    rows.append(half, half);
-    rows.finish();
-    CHECK(rows_of(connection, "SELECT * FROM t") == std::vector<std::string>{"1|0.5"});
-}
-
-TEST_CASE("only a Timestamp is in UTC, through a statement and through an appender") {
-    Connection connection = Database().connect();
-    connection.execute("SET timezone = 2; CREATE TABLE t (at timestamptz)");
-    const std::array<Argument, 4> values{Timestamp(), TypedText{"1970-01-01", SqlType::kTimestamp},
-                                         Timestamp(), Date()};
-    Statement insert = connection.prepare("INSERT INTO t VALUES ($1)");
-    for (const Argument& value : values) insert.execute(value);
-    Appender rows = connection.appender("t");
-    for (const Argument& value : values) rows.append(value);
-    rows.finish();
-    CHECK(
-        connection.query("SELECT string_agg(extract(hour FROM at)::text, '') FROM t").value<std::string>() ==
-        "20202020");
-}
-
-TEST_CASE("a result says how many rows are ready, and loses none by it") {
-    Connection connection = Database().connect();
-    Result result = connection.query("SELECT i FROM generate_series(1, 3000) g(i)");
-    int expected = 0;
-    while (std::size_t ready = result.ready()) {
-        for (; ready > 0; --ready) REQUIRE(result.value<int>() == ++expected);
-    }
-    CHECK(expected == 3000);
-    CHECK(STATE_OF(connection.query("SELECT 1 / i FROM generate_series(0, 1) g(i)").ready()) == "22012");
+    connection.execute(
+        "CREATE TABLE t (id int PRIMARY KEY, price numeric(7,2) DEFAULT 1.5); INSERT INTO t VALUES (1), (2);"
+        "CREATE INDEX ON t (price DESC NULLS LAST); CREATE VIEW a AS SELECT id FROM t");
+    const std::vector<TableInfo> tables = connection.tables();
+    REQUIRE(tables.size() == 2);
+    CHECK(tables[0].view_query == "SELECT id FROM t");
+    CHECK(tables[1].rows == 2);
+    CHECK(tables[1].columns[0].not_null);
+    CHECK(tables[1].columns[1].type_name == "numeric(7,2)");
+    CHECK(tables[1].columns[1].default_value == "1.5");
+    CHECK((tables[1].indexes[0].primary && tables[1].indexes[0].name == "t_pkey"));
+    CHECK(tables[1].indexes[1].keys == std::vector<std::string>{"price DESC NULLS LAST"});
 }
 
 }  // namespace sortie::testing

@@ -34,6 +34,12 @@ TEST_CASE("a lambda becomes a function") {
     CHECK(earlier.value<double>() == 0);
 }
 
+TEST_CASE("a host's function keeps its name against a built-in aggregate") {
+    Connection connection = Database().connect();
+    connection.create_function("corr", [](int a, int b) { return a + b; });
+    CHECK(rows_of(connection, "SELECT corr(1, 2)").at(0) == "3");
+}
+
 TEST_CASE("what the host's code throws fails the statement, and changes nothing") {
     Connection connection = Database().connect();
     connection.execute("CREATE TABLE t (i int)");

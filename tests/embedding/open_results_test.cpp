@@ -22,4 +22,15 @@ TEST_CASE("a connection does not wait for memory that its own unread results hol
     CHECK(connection.query("SELECT 2").value<int>() == 2);
 }
 
+TEST_CASE("a result says how many rows are ready, and loses none by it") {
+    Connection connection = Database().connect();
+    Result result = connection.query("SELECT i FROM generate_series(1, 3000) g(i)");
+    int expected = 0;
+    while (std::size_t ready = result.ready()) {
+        for (; ready > 0; --ready) REQUIRE(result.value<int>() == ++expected);
+    }
+    CHECK(expected == 3000);
+    CHECK(STATE_OF(connection.query("SELECT 1 / i FROM generate_series(0, 1) g(i)").ready()) == "22012");
+}
+
 }  // namespace sortie::testing

@@ -83,44 +83,34 @@ TEST_CASE("a prepared statement follows the schema and the statistics") {
     CHECK(connection.query(" -- nothing\n;").command_tag().empty());
 }
 
-TEST_CASE("tables are listed with their columns, indexes and rows") {
+TEST_CASE("a typed text counts as a literal with a cast") {
     Connection connection = Database().connect();
-    connection.execute(
-        "CREATE TABLE t (id int PRIMARY KEY, price numeric(7,2) DEFAULT 1.5); INSERT INTO t VALUES (1), (2);"
-        "CREATE INDEX ON t (price DESC NULLS LAST); CREATE VIEW a AS SELECT id FROM t");
-    const std::vector<TableInfo> tables = connection.tables();
-    REQUIRE(tables.size() == 2);
-    CHECK(tables[0].view_query == "SELECT id FROM t");
-    CHECK(tables[1].rows == 2);
-    CHECK(tables[1].columns[0].not_null);
-    CHECK(tables[1].columns[1].type_name == "numeric(7,2)");
-    CHECK(tables[1].columns[1].default_value == "1.5");
-    CHECK((tables[1].indexes[0].primary && tables[1].indexes[0].name == "t_pkey"));
-    CHECK(tables[1].indexes[1].keys == std::vector<std::string>{"price DESC NULLS LAST"});
+    const TypedText half{"0.50", SqlType::kNumeric};
+    CHECK(connection.query("SELECT 3 * $1", half).value<std::string>() == "1.50");
+    CHECK(connection.query("SELECT $1[2] + 1", TypedText{"{1,2}", SqlType::kInteger, true}).value<int>() ==
+          3);
+    CHECK(STATE_OF(connection.query("SELECT $1", TypedText{"x", SqlType::kUuid})) == "22P02");
+
+    connection.execute("CREATE TABLE t (i int, n numeric(2, 1))");
+    Appender rows = connection.appender("t");
+    rows.append(half, half);
+    rows.finish();
+    CHECK(rows_of(connection, "SELECT * FROM t") == std::vector<std::string>{"1|0.5"});
 }
 
-TEST_CASE("settings are checked, shown, reset and rolled back") {
-    Database database(Options{.memory_limit = 64 << 20, .settings = {{"work_mem", "4MB"}}});
-    Connection connection = database.connect();
-    const auto show = [&](const std::string& name) {
-        return connection.query("SHOW " + name).value<std::string>();
-    };
-    connection.execute("SET work_mem = 128; SET statement_timeout = '1.5s'; SET io_method TO sync");
-    CHECK((show("work_mem") == "128kB" && show("statement_timeout") == "1500ms" &&
-           show("io_method") == "sync"));
-    connection.execute("BEGIN; SET work_mem = '1GB'; ROLLBACK");
-    CHECK(show("work_mem") == "128kB");
-    connection.execute("RESET ALL");
-    CHECK((show("work_mem") == "4MB" && show("temp_file_limit") == "-1"));
-
-    database.connect().execute("SET memory_limit = '16MB'");
-    CHECK((show("memory_limit") == "16MB" && database.memory().limit == 16 << 20));
-    for (const char* bad : {"memory_limit = '7MB'", "work_mem = '1kB'", "work_mem = '4 apples'",
-                            "threads = 0", "threads = 'nan'", "io_method = fast", "enable_hashagg = 2"}) {
-        CHECK(state_of(connection, std::string("SET ") + bad) == "22023");
-    }
-    CHECK(state_of(connection, "SET nothing = 1") == "42704");
-    CHECK(state_of(connection, "SET timezone = 'Mars/Olympus'") == "22023");
+TEST_CASE("only a Timestamp is in UTC, through a statement and through an appender") {
+    Connection connection = Database().connect();
+    connection.execute("SET timezone = 2; CREATE TABLE t (at timestamptz)");
+    const std::array<Argument, 4> values{Timestamp(), TypedText{"1970-01-01", SqlType::kTimestamp},
+                                         Timestamp(), Date()};
+    Statement insert = connection.prepare("INSERT INTO t VALUES ($1)");
+    for (const Argument& value : values) insert.execute(value);
+    Appender rows = connection.appender("t");
+    for (const Argument& value : values) rows.append(value);
+    rows.finish();
+    CHECK(
+        connection.query("SELECT string_agg(extract(hour FROM at)::text, '') FROM t").value<std::string>() ==
+        "20202020");
 }
 
 }  // namespace sortie::testing

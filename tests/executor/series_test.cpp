@@ -7,7 +7,6 @@
 #include "tests/support/explained.hpp"
 #include "tests/support/failure.hpp"
 #include "tests/support/rows.hpp"
-#include "tests/support/scratch.hpp"
 
 namespace sortie::testing {
 namespace {
@@ -159,21 +158,6 @@ TEST_CASE("a question about order that would never end can be stopped", "[concur
         "SELECT count(*) FROM tick, generate_series(1, 1e12::bigint) g(i) WHERE i BETWEEN t AND t + 1",
         "SELECT count(*) FROM generate_series(1, 1e12::bigint) g(i) GROUP BY ROLLUP (i % 2)");
     CHECK(state_of(connection, query) == "57014");
-}
-
-TEST_CASE("collations are kept in the file, and the host's functions keep their names") {
-    const Scratch scratch;
-    Database(scratch / "db").connect().execute(R"(
-        CREATE COLLATION by_number (provider = icu, locale = 'en-u-kn');
-        CREATE TABLE file (name text COLLATE by_number PRIMARY KEY);
-        INSERT INTO file VALUES ('f10'), ('f9');
-        VACUUM)");
-    Connection connection = Database(scratch / "db").connect();
-    CHECK(rows_of(connection, "SELECT max(name), 'a10' < 'a9' COLLATE by_number FROM file").at(0) == "f10|f");
-    CHECK(connection.check_integrity().empty());
-
-    connection.create_function("corr", [](int a, int b) { return a + b; });
-    CHECK(rows_of(connection, "SELECT corr(1, 2)").at(0) == "3");
 }
 
 }  // namespace sortie::testing

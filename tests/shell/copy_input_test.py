@@ -1,4 +1,4 @@
-"""What COPY FROM makes of line ends and backslashes, and which texts in a CSV file are not taken for dates."""
+"""What COPY FROM makes of line ends and backslashes."""
 
 import unittest
 
@@ -33,11 +33,6 @@ class CopyInputTest(ShellCase):
     def test_a_last_backslash_is_dropped(self) -> None:
         self.write("in.txt", "a\\")
         self.assertEqual(self.rows(LOAD.format("text")), ["{a}"])
-
-    def test_codes_that_would_cast_to_dates_stay_text(self) -> None:
-        self.write("in.csv", "a,b,c\nJ123,2024-03-17 0915,2024-03-17 09:15 GMT+2\n")
-        types = self.rows("SELECT pg_typeof(a), pg_typeof(b), pg_typeof(c) FROM 'in.csv'")
-        self.assertEqual(types, ["text|text|text"])
 
 
 if __name__ == "__main__":

@@ -45,6 +45,11 @@ class CsvRulesTest(ShellCase):
         self.write("f.csv", "a,b\n1,2\n\nstray\n3,4\n")
         self.assert_fails("SELECT * FROM 'f.csv'", "line 4 has 1 field")
 
+    def test_codes_that_would_cast_to_dates_stay_text(self) -> None:
+        self.write("in.csv", "a,b,c\nJ123,2024-03-17 0915,2024-03-17 09:15 GMT+2\n")
+        types = self.rows("SELECT pg_typeof(a), pg_typeof(b), pg_typeof(c) FROM 'in.csv'")
+        self.assertEqual(types, ["text|text|text"])
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -95,4 +95,16 @@ TEST_CASE("more statements may be prepared than their plans would fit") {
     CHECK((open.value<int>() == 105 && open.value<int>() == 205 && statements[1].parameter_count() == 1));
 }
 
+TEST_CASE("collations are kept in the file") {
+    const Scratch scratch;
+    Database(scratch / "db").connect().execute(R"(
+        CREATE COLLATION by_number (provider = icu, locale = 'en-u-kn');
+        CREATE TABLE file (name text COLLATE by_number PRIMARY KEY);
+        INSERT INTO file VALUES ('f10'), ('f9');
+        VACUUM)");
+    Connection connection = Database(scratch / "db").connect();
+    CHECK(rows_of(connection, "SELECT max(name), 'a10' < 'a9' COLLATE by_number FROM file").at(0) == "f10|f");
+    CHECK(connection.check_integrity().empty());
+}
+
 }  // namespace sortie::testing
