@@ -36,3 +36,12 @@ CREATE INDEX ON even (k, i);
 ANALYZE;
 SELECT a, min(e.i), count(e.i) FROM l LEFT JOIN even e ON e.k = l.k AND e.i > 2000 GROUP BY a ORDER BY a;
 SELECT k, i FROM even WHERE (k, i) > (1498, 3000) ORDER BY k, i LIMIT 4;
+
+-- In an inner join, a USING column takes the value of the side that needs no cast.
+CREATE TABLE coin (worth int);
+INSERT INTO coin VALUES (1), (2), (5);
+CREATE TABLE fare (worth numeric, zone text);
+INSERT INTO fare VALUES (2.00, 'inner'), (3.50, 'middle'), (5.00, 'outer');
+SELECT worth, zone FROM coin JOIN fare USING (worth) ORDER BY 1;
+SELECT worth, zone FROM fare JOIN coin USING (worth) ORDER BY 1;
+SELECT worth, zone FROM coin LEFT JOIN fare USING (worth) ORDER BY 1;

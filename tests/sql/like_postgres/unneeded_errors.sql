@@ -47,3 +47,21 @@ SELECT 9 IN (SELECT v::int FROM raw r WHERE r.k = w.k) FROM (VALUES (1), (2)) AS
 SELECT k FROM (VALUES (1), (2)) AS w(k) WHERE 9 IN (SELECT v::int FROM raw r WHERE r.k = w.k);
 SELECT k FROM (VALUES (1), (2)) AS w(k) WHERE NOT EXISTS (SELECT FROM raw r WHERE r.k = w.k AND v::int > 999);
 SELECT 1 / (i - 3) FROM generate_series(1, 5) i GROUP BY 1 ORDER BY 1 LIMIT 0;
+
+-- A correlated subquery does not fail on rows that no outer row selects.
+CREATE TABLE metric (name text PRIMARY KEY);
+CREATE TABLE setting (name text, value text);
+INSERT INTO metric VALUES ('depth'), ('length'), ('mass');
+INSERT INTO setting VALUES ('mass', '70'), ('mass', '72'), ('length', '180'), ('colour', 'teal');
+SELECT name, (SELECT max(value::int) FROM setting s WHERE s.name = m.name) FROM metric m ORDER BY 1;
+SELECT name, (SELECT count(*) FROM setting s WHERE s.name = m.name AND value::int > 71) FROM metric m ORDER BY 1;
+SELECT name FROM metric m WHERE 70 IN (SELECT value::int FROM setting s WHERE s.name = m.name) ORDER BY 1;
+
+-- A view's computed column is not evaluated for rows that a join drops.
+CREATE TABLE answer (question int, reply text);
+INSERT INTO answer VALUES (1, '34'), (2, 'blue'), (3, '180'), (2, 'green'), (1, '51');
+CREATE TABLE counted (question int PRIMARY KEY);
+INSERT INTO counted VALUES (1), (3);
+CREATE VIEW amounts AS SELECT question, reply::int AS amount FROM answer;
+SELECT question, amount FROM amounts JOIN counted USING (question) ORDER BY 1, 2;
+SELECT sum(amount) FROM amounts WHERE question IN (SELECT question FROM counted);

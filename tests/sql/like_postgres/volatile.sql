@@ -15,3 +15,25 @@ SELECT count(DISTINCT (SELECT v FROM (VALUES (random())) AS r(v) WHERE id > 0 OF
 SELECT sum(random()) OVER () = sum(random()) OVER () FROM t LIMIT 1;
 SELECT count(*) FROM (SELECT DISTINCT sum(random()) FROM t ORDER BY sum(random())) AS q;
 SELECT min(n), max(n) FROM (SELECT count(*) OVER (ORDER BY random() RANGE BETWEEN 0 PRECEDING AND 0 FOLLOWING) AS n FROM t) AS q;
+
+-- Two aggregates that each call random() draw separately.
+SELECT sum(random()) = sum(random()), min(random()) = min(random()) FROM generate_series(1, 80);
+SELECT array_agg(i ORDER BY random()) = array_agg(i ORDER BY random()) FROM generate_series(1, 80) i;
+
+-- A WITH query with random() is computed once, also when only a correlated subquery reads it.
+CREATE TABLE seat AS SELECT i AS id FROM generate_series(1, 500) i;
+WITH drawn AS (SELECT id FROM seat ORDER BY random() LIMIT 120)
+SELECT count(*) FROM seat WHERE EXISTS (SELECT 1 FROM drawn WHERE drawn.id = seat.id);
+WITH shift AS (SELECT random(1, 1000000) AS n)
+SELECT count(DISTINCT (SELECT n + seat.id FROM shift) - id) FROM seat;
+
+-- An uncorrelated IN subquery that draws a random sample is drawn once.
+CREATE TABLE ticket AS SELECT i AS id FROM generate_series(1, 600) i;
+SELECT count(*) FROM ticket WHERE id IN (SELECT id FROM ticket ORDER BY random() LIMIT 100);
+SELECT count(*) FROM ticket WHERE id NOT IN (SELECT id FROM ticket ORDER BY random() LIMIT 200);
+SELECT count(*) FROM ticket WHERE id = ANY (SELECT id FROM ticket ORDER BY random() LIMIT 300);
+
+-- random() between two bounds.
+SELECT min(r), max(r), count(DISTINCT r), pg_typeof(min(r)) FROM (SELECT random(-1, 3) AS r FROM generate_series(1, 1000)) s;
+SELECT random(5000000000, 5000000000), random(NULL::int, 2) IS NULL;
+SELECT random(2, 1);

@@ -38,3 +38,6 @@ SELECT k, count(*), min(v), max(n) FROM (SELECT k, v, row_number() OVER (PARTITI
 SELECT array_agg(v) FROM (SELECT v FROM paged ORDER BY v OFFSET 95) q;
 SELECT array_agg(v) FROM (SELECT v FROM paged ORDER BY v DESC OFFSET 1) q WHERE v > 95 OR v IS NULL;
 SELECT count(*) FROM (SELECT * FROM paged ORDER BY v OFFSET 100) q;
+
+-- ntile reads its count from the first row where it is not NULL, and keeps it for the partition.
+SELECT i, ntile(n) OVER (ORDER BY i) FROM (VALUES (1, NULL), (2, 2), (3, 2), (4, 2), (5, 2), (6, 2)) AS v(i, n) ORDER BY i;

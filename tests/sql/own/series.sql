@@ -15,7 +15,7 @@ SELECT p.currency, p.t, r.t FROM payment p ASOF LEFT JOIN rate r ON r.t > p.t AN
 SELECT count(*), count(r.t) FROM payment p ASOF LEFT JOIN (SELECT * FROM rate WHERE false) r ON p.t >= r.t;
 SELECT currency, sum(value) FROM rate GROUP BY ALL QUALIFY rank() OVER (ORDER BY sum(value) DESC) = 1;
 SELECT t / 20 > 0 AS late, count(*), currency FROM rate WHERE t <> 15 GROUP BY ALL ORDER BY 1, 3;
--- The new words stay names.
+-- ASOF and QUALIFY may still be names.
 SELECT count(*) FROM payment asof JOIN rate ON asof.t >= rate.t;
 SELECT qualify.t AS asof, t qualify FROM payment qualify WHERE t = 9;
 SELECT * FROM payment p ASOF JOIN rate r ON p.t = r.t;
