@@ -150,6 +150,21 @@ static void add_source(sortie_connection* connection, int* three) {
     EXPECT(released == 2);
 }
 
+static sortie_error* export_numbers(void* connection, struct ArrowArrayStream* stream) {
+    sortie_result* result = NULL;
+    sortie_error* error = sortie_query(connection, "SELECT generate_series(1, 3) AS n", NULL, 0, &result);
+    return error != NULL ? error : sortie_export_arrow(result, stream);
+}
+
+static void add_arrow_source(sortie_database* database, sortie_connection* connection) {
+    sortie_connection* producer = NULL;
+    SUCCEEDS(sortie_connect(database, &producer));
+    SUCCEEDS(sortie_create_arrow_source(connection, "numbers", export_numbers, 3, producer, NULL));
+    EXPECT(integer_of(connection, "SELECT sum(a.n * b.n) FROM numbers a, numbers b") == 36);
+    SUCCEEDS(sortie_drop_source(connection, "numbers"));
+    sortie_connection_free(producer);
+}
+
 typedef struct heard {
     char text[64];
     const char* input;
@@ -205,6 +220,7 @@ int main(void) {
     describe(connection);
     add_functions(connection, &three);
     add_source(connection, &three);
+    add_arrow_source(database, connection);
     set_handlers(connection);
     SUCCEEDS(sortie_get_memory(database, &memory));
     EXPECT(memory.limit == (size_t)16 << 20 && memory.used > 0 && memory.peak <= memory.limit);

@@ -1,4 +1,4 @@
-/* The calls that the first release had. This is also built against that release's header. */
+/* Only calls that the first release had, because this is also built against that release's header. */
 #include "c_expect.h"
 
 static void insert_rows(sortie_connection* connection) {
@@ -56,6 +56,15 @@ static void return_a_row(sortie_connection* connection) {
     sortie_result_free(result);
 }
 
+static void cancel_a_result(sortie_connection* connection) {
+    sortie_result* result = NULL;
+    bool has_row = false;
+    SUCCEEDS(sortie_query(connection, "SELECT * FROM t", NULL, 0, &result));
+    sortie_cancel(connection);
+    EXPECT(has_state(sortie_next(result, &has_row), "57014"));
+    sortie_result_free(result);
+}
+
 int main(void) {
     sortie_database* database = NULL;
     sortie_connection* connection = NULL;
@@ -67,9 +76,13 @@ int main(void) {
     sortie_database_free(database);
     insert_rows(connection);
     return_a_row(connection);
+    cancel_a_result(connection);
+    EXPECT(strncmp(sortie_version(), "1.", 2) == 0);
 
     sortie_error* error = sortie_query(connection, "SELECT nothing FROM t", NULL, 0, &result);
     EXPECT(error != NULL && sortie_error_position(error) == 7 && result == NULL && has_state(error, "42703"));
+    error = sortie_query(connection, "SELECT 1; SELECT 2", NULL, 0, &result);
+    EXPECT(error != NULL && strstr(sortie_error_hint(error), "script") != NULL && has_state(error, "42601"));
     EXPECT(has_state(sortie_execute(connection, "COPY t TO 'out.csv'"), "42501"));
     EXPECT(has_state(sortie_execute(NULL, "SELECT 1"), "22004"));
 
