@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "formats/bytes/compression.hpp"
 #include "formats/csv/csv_format.hpp"
 #include "formats/json/json_format.hpp"
 #include "formats/parquet/parquet_format.hpp"

@@ -5,6 +5,7 @@
 
 #include "formats/text/plain_digits.hpp"
 #include "memory/generation_context.hpp"
+#include "types/failure.hpp"
 #include "types/time_reader.hpp"
 #include "types/time_zone.hpp"
 #include "types/vector.hpp"
