@@ -89,7 +89,11 @@ private:
             }
             *next++ = row;
         }
-        return {kept_.data(), next};
+        // Later rows of the batch may have beaten some of those.
+        const auto is_beaten = [&](RowIndex row) {
+            return groups[row] != nullptr && merits[row] < load<Word>(groups[row]);
+        };
+        return {kept_.data(), std::remove_if(kept_.data(), next, is_beaten)};
     }
 
     void find_groups(Batch& batch, Selection rows, GroupTable::Group* groups) {

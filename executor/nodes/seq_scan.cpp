@@ -1,7 +1,11 @@
 // Reads a table in the order of its rows. A morsel is a few heap pages or a few vectors of a group.
+//
+// If a sort above wants only its first rows and those lie at the table's end, as the latest events do, it
+// starts there. Otherwise each row would be better than all before it, and none could be dropped.
 #include "executor/nodes/bound_values.hpp"
 #include "executor/nodes/stages.hpp"
 #include "executor/nodes/table_rows.hpp"
+#include "executor/sort/row_order.hpp"
 #include "storage/catalog/catalog.hpp"
 #include "storage/table/table_scan.hpp"
 
@@ -19,9 +23,11 @@ class SeqScanStage final : public SingleWaveStage {
 public:
     SeqScanStage(const Site& site, const Snapshot& snapshot, const ScanHints& hints, Progress& progress)
         : site_(site), scan_(*site.plan.as<physical::HeapScan>()), snapshot_(snapshot), progress_(progress) {
-        std::ranges::copy_if(hints, std::back_inserter(hints_), [&](const ScanHint& hint) {
-            return hint.column.source == &site.plan && hint.bounds;
-        });
+        for (const ScanHint& hint : hints) {
+            if (hint.column.source != &site.plan) continue;
+            if (hint.bounds) hints_.push_back(hint);
+            if (hint.best_first) best_first_ = {scan_.fields[hint.column.position], *hint.best_first};
+        }
     }
 
     Lane open(const Worker&) override { return lane_of<Reader>(*this); }
@@ -117,6 +123,9 @@ private:
                            is_forced || site_.pipeline.is_streamed
                                ? 1
                                : std::clamp<std::size_t>(vectors, 1, kMostVectorsPerMorsel));
+        if (best_first_ && runs_against(snapshot_, *scan_.table, best_first_->column, best_first_->direction,
+                                        site_.workspace.context))
+            stretches_->go_backwards();
         return workers;
     }
 
@@ -144,6 +153,7 @@ private:
     const Snapshot& snapshot_;
     Progress& progress_;
     ScanHints hints_;
+    std::optional<KeyColumn> best_first_;
     std::vector<ColumnBounds> tests_;
     bool cuts_pages_ = false;
     double rows_ = 0;

@@ -19,6 +19,8 @@ struct ScanHint {
     /// Either may be null. The bounds are for a table's groups, and the keys for each row.
     std::shared_ptr<LearnedBounds> bounds;
     std::shared_ptr<KeyFilter> keys = {};
+    /// The rows may come in any order, and the sooner those first in this one do, the more can be dropped.
+    std::optional<Direction> best_first = {};
 };
 using ScanHints = std::vector<ScanHint>;
 

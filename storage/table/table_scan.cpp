@@ -6,20 +6,37 @@ TableMorsels::TableMorsels(const Snapshot& snapshot, const Table& table, std::si
                            std::size_t vectors)
     : heap_(snapshot.reader(table.heap)), most_pages_(pages), most_vectors_(vectors) {
     if (table.sealed) groups_.emplace(snapshot.reader(table.sealed->groups));
-    load_next_group();
+    begin_leg(0);
 }
 
-void TableMorsels::load_next_group() {
+void TableMorsels::go_backwards() {
+    goes_backwards_ = true;
+    begin_leg(groups_ ? groups_->size() : 0);
+}
+
+void TableMorsels::begin_leg(std::size_t leg) {
+    leg_ = leg;
+    next_page_ = leg == 0 ? 0 : std::min(page_of((*groups_)[leg - 1].last_id), heap_.segment().pages);
     group_.reset();
     next_vector_ = 0;
-    if (groups_ && groups_loaded_ < groups_->size()) group_ = (*groups_)[groups_loaded_++];
+    if (groups_ && leg < groups_->size()) group_ = (*groups_)[leg];
+}
+
+void TableMorsels::end_leg() {
+    if (goes_backwards_ ? leg_ == 0 : !group_) return leg_.reset();
+    begin_leg(goes_backwards_ ? *leg_ - 1 : *leg_ + 1);
 }
 
 std::optional<TableMorsel> TableMorsels::take() {
+    if (!leg_) return {};
     const Segment& heap = heap_.segment();
     next_page_ = heap_.next_used(next_page_);
     const PageNumber end = group_ ? std::min(page_of(group_->first_id), heap.pages) : heap.pages;
-    if (next_page_ >= end) return group_ ? std::optional(take_of_group()) : std::nullopt;
+    if (next_page_ >= end && group_) return take_of_group();
+    if (next_page_ >= end) {
+        end_leg();
+        return take();
+    }
 
     const std::size_t first = next_page_;
     next_page_ = static_cast<PageNumber>(std::min<std::size_t>(first + most_pages_, end));
@@ -35,8 +52,20 @@ TableMorsel TableMorsels::take_of_group() {
         first < group.vectors ? TableMorsel::Kind::kVectors : TableMorsel::Kind::kRevisions, first,
         next_vector_, group};
     rows_taken_ += static_cast<double>((morsel.end - first) * (group.rows - group.deleted)) / group.vectors;
-    if ((group.revised > 0 ? first : morsel.end) == group.vectors) load_next_group();
+    if ((group.revised > 0 ? first : morsel.end) == group.vectors) end_leg();
     return morsel;
+}
+
+bool runs_against(const Snapshot& snapshot, const Table& table, std::size_t column, Direction order,
+                  Context& context) {
+    GroupList groups(snapshot.reader(table.sealed->groups));
+    if (groups.size() < 2) return false;
+    GroupReader reader(snapshot, table, context);
+    reader.open(groups[0]);
+    const ColumnSummary first = reader.summary(column);
+    reader.open(groups[groups.size() - 1]);
+    const ColumnSummary last = reader.summary(column);
+    return order.descending ? last.least > first.greatest : last.greatest < first.least;
 }
 
 TableScan::TableScan(const Snapshot& snapshot, const Table& table, Context& context, bool with_ids,

@@ -24,25 +24,36 @@ public:
     /// A morsel has at most so many pages or vectors.
     TableMorsels(const Snapshot& snapshot, const Table& table, std::size_t pages, std::size_t vectors);
 
+    /// Before the first take(): the groups will come last first, each after the heap pages before it.
+    void go_backwards();
+
     std::optional<TableMorsel> take();
     /// About how many rows those so far have had.
     double rows_taken() const { return rows_taken_; }
 
 private:
     TableMorsel take_of_group();
-    void load_next_group();
+    /// A *leg* is the heap pages before a group, and that group. The last has no group.
+    void begin_leg(std::size_t leg);
+    void end_leg();
 
     SegmentReader heap_;
     std::optional<GroupList> groups_;
     std::size_t most_pages_;
     std::size_t most_vectors_;
 
+    bool goes_backwards_ = false;
+    /// Nothing at the end.
+    std::optional<std::size_t> leg_;
     PageNumber next_page_ = 0;
     std::optional<GroupRecord> group_;
-    std::size_t groups_loaded_ = 0;
     std::size_t next_vector_ = 0;
     double rows_taken_ = 0;
 };
+
+/// Whether the table's last group lies wholly before its first in this order of a column's values.
+bool runs_against(const Snapshot& snapshot, const Table& table, std::size_t column, Direction order,
+                  Context& context);
 
 /// One worker's. With a loader it reads ahead, in those columns that were read of the last vectors.
 class TableScan {

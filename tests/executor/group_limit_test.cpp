@@ -31,4 +31,28 @@ TEST_CASE("groups whose keys share their low bits keep their own first rows") {
     }
 }
 
+TEST_CASE("the latest rows are found from the table's end", "[concurrent]") {
+    Connection connection = Database(Options{.threads = 2}).connect();
+    // Groups, a heap page between them, updated rows, and a tail of heap pages.
+    connection.execute(R"(
+        CREATE TABLE t AS SELECT i AS at, -i AS ago, i % 50 AS g, '' AS pad FROM generate_series(1, 100000) i;
+        INSERT INTO t VALUES (100001, -100001, 50, repeat('x', 70000));
+        INSERT INTO t SELECT i, -i, i % 50, '' FROM generate_series(100002, 300000) i;
+        INSERT INTO t SELECT i, -i, i % 50, '' FROM generate_series(300001, 300020) i;
+        UPDATE t SET g = 51 WHERE at = 7)");
+    for (const char* latest : {"at DESC", "ago"}) {
+        CAPTURE(latest);
+        const std::string each = fmt::format("SELECT DISTINCT ON (g) at FROM t ORDER BY g, {}", latest);
+        CHECK(rows_of(connection, "SELECT count(*), sum(at) FROM (" + each + ") q") ==
+              std::vector<std::string>{fmt::format("52|{}", (299971 + 300020) * 25 + 100001 + 7)});
+        CHECK(Explained(connection, each).figure("Sort", "Actual Rows") < 30000);
+
+        const std::string all = fmt::format("SELECT at FROM t ORDER BY {} LIMIT ", latest);
+        CHECK(rows_of(connection, all + "2") == std::vector<std::string>{"300020", "300019"});
+        CHECK(Explained(connection, all + "2").figure("Seq Scan", "Actual Rows") < 100000);
+        CHECK(rows_of(connection, "SELECT count(*), count(DISTINCT at) FROM (" + all + "400000) q") ==
+              std::vector<std::string>{"300020|300020"});
+    }
+}
+
 }  // namespace sortie::testing
