@@ -14,6 +14,7 @@
 #include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <limits>
+#include <span>
 
 #include "memory/block_sizes.hpp"
 #include "memory/context.hpp"
@@ -34,6 +35,15 @@ public:
             return allocate_in_new_block(bytes, largest_block);
         }
         return bump(bytes);
+    }
+
+    /// Many chunks with one test, if the current block has room for their `total`. Otherwise false.
+    bool allocate_each(std::span<const std::uint32_t> sizes, std::size_t total, std::byte** chunks) {
+        if (total >= static_cast<std::size_t>(hot_.end - hot_.next)) return false;
+        std::byte* next = bump(total);
+        hot_.live_chunks += sizes.size() - 1;
+        for (const std::uint32_t size : sizes) *chunks++ = std::exchange(next, next + size);
+        return true;
     }
 
     /// Frees every chunk, and every block but the keeper.

@@ -61,7 +61,7 @@ int compare_structures(Type type, std::string_view a, std::string_view b);
 
 /// Like compare(), but knows that some bytes have a structure.
 template <class T>
-int compare_as([[maybe_unused]] Type type, T a, T b) {
+inline int compare_as([[maybe_unused]] Type type, T a, T b) {
     if constexpr (std::is_same_v<T, std::string_view>) {
         if (has_structure(type)) [[unlikely]]
             return compare_structures(type, a, b);

@@ -137,20 +137,27 @@ void GroupCalls::drain(std::size_t sort, std::size_t rows, Batch& output, std::s
         sorter.finish();
     } else {
         std::ranges::sort(ranks_);
-        sorter.finish_for({ranks_.begin(), std::ranges::unique(ranks_).begin()});
+        ranks_.erase(std::ranges::unique(ranks_).begin(), ranks_.end());
+        sorter.finish_for(ranks_);
     }
 
     const std::size_t last_needed = needs_every_row  ? rows
                                     : ranks_.empty() ? 0
                                                      : std::ranges::max(ranks_) + 1;
     for (std::size_t read = 0; read < last_needed;) {
+        if (!needs_every_row) {
+            const std::size_t rank = *std::ranges::lower_bound(ranks_, read);
+            sorter.skip(rank - read);
+            read = rank;
+        }
         Batch& batch = *sorter.next();
-        read += batch.size();
+        const RowRange positions{read, read + batch.size()};
+        read = positions.end;
         for (const std::size_t index : readers) {
             RunningCall& call = calls_[index];
             call.sorted->start(batch);
             if (call.percentile) {
-                call.percentile->observe(*call.sorted->args()[0], batch.size());
+                call.percentile->observe(*call.sorted->args()[0], positions);
             } else {
                 parts_.front().calls[index]->state.add(call.sorted->args(), call.sorted->rows());
             }

@@ -9,7 +9,6 @@ void Percentile::start(const Value& fractions, std::size_t count) {
     places_.clear();
     ranks_.clear();
     values_.clear();
-    observed_ = 0;
     is_null_ = is_null(fractions) || count == 0;
     if (const auto* array = std::get_if<std::string>(&fractions)) {
         for (ArrayReader elements(TypeId::kDouble, *array); !is_null_ && elements.next();) {
@@ -42,11 +41,9 @@ void Percentile::want(double fraction, std::size_t count) {
     ranks_.push_back(static_cast<std::size_t>(std::ceil(place)));
 }
 
-void Percentile::observe(const Vector& values, std::size_t count) {
-    while (values_.size() < ranks_.size() && ranks_[values_.size()] < observed_ + count) {
-        values_.push_back(values.get(ranks_[values_.size()] - observed_));
-    }
-    observed_ += count;
+void Percentile::observe(const Vector& values, RowRange positions) {
+    while (values_.size() < ranks_.size() && ranks_[values_.size()] < positions.end)
+        values_.push_back(values.get(ranks_[values_.size()] - positions.begin));
 }
 
 Value Percentile::value_at(double place) const {

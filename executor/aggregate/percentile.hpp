@@ -4,6 +4,7 @@
 
 #include "memory/generation_context.hpp"
 #include "planner/plan/plan.hpp"
+#include "types/row_range.hpp"
 
 namespace sortie::engine {
 
@@ -17,8 +18,8 @@ public:
     void start(const Value& fractions, std::size_t count);
     /// Ascending positions among the sorted values.
     const std::vector<std::size_t>& ranks() const { return ranks_; }
-    /// Takes the next sorted values.
-    void observe(const Vector& values, std::size_t count);
+    /// Takes some sorted values, which have these positions. It has seen all of ranks() before them.
+    void observe(const Vector& values, RowRange positions);
     /// In place of that: takes the value at the next of ranks().
     void observe(Value value) { values_.push_back(std::move(value)); }
     /// For another group of the same size.
@@ -41,7 +42,6 @@ private:
     std::vector<std::optional<double>> places_;
     std::vector<std::size_t> ranks_;
     std::vector<Value> values_;  // by position in ranks_
-    std::size_t observed_ = 0;
 };
 
 }  // namespace sortie::engine

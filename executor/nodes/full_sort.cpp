@@ -148,7 +148,7 @@ private:
         const std::size_t last = bound_.rows.value_or(SIZE_MAX);
         while (position_ < last) {
             site_.workspace.interrupt.check();
-            const SortedRows rows = sorter_->next_rows();
+            const SortedRows rows = sorter_->next_rows(*bound_.offset - std::min(*bound_.offset, position_));
             const std::size_t first = std::exchange(position_, position_ + rows.size());
             if (rows.size() == 0) break;
             if (position_ > *bound_.offset)

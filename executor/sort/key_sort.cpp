@@ -172,15 +172,18 @@ private:
     Crew crew_;
 };
 
-/// Whether a few pairs of rows have the order of the keys from `first` on.
-bool seem_to_follow(const TiedRows& tied, const RowOrder& order, std::size_t first) {
+/// Whether a few pairs of rows have the order of the keys from `first` on, or the opposite one.
+bool seem_to_follow(const TiedRows& tied, const RowOrder& order, std::size_t first,
+                    bool is_opposite = false) {
     constexpr std::size_t kPairsTried = 32;  // which rows in no order almost never pass
+    const auto compare_at = [&](std::size_t a, std::size_t b) {
+        return order.compare_rows(tied.rows[is_opposite ? b : a], tied.rows[is_opposite ? a : b], first);
+    };
     const std::size_t step = tied.count / kPairsTried;
     for (std::size_t i = 1; i < tied.count; i += step) {
-        if (order.compare_rows(tied.rows[i - 1], tied.rows[i], first) > 0) return false;
-        if (i > step && order.compare_rows(tied.rows[i - step], tied.rows[i], first) > 0) return false;
+        if (compare_at(i - 1, i) > 0 || (i > step && compare_at(i - step, i) > 0)) return false;
     }
-    return order.compare_rows(tied.rows[0], tied.rows[tied.count - 1], first) < 0;
+    return compare_at(0, tied.count - 1) < 0;
 }
 
 /// Whether all do. It is one pass over the rows, where sorting by those keys would take one for each.
@@ -197,25 +200,26 @@ bool follow_keys(const TiedRows& tied, const RowOrder& order, std::size_t first,
 }
 
 /// The same for the last key alone, whose words are quicker to compare than its rows.
-bool follow_last_key(const TiedRows& tied, const RowOrder& order, const Crew& crew) {
+bool follow_last_key(const TiedRows& tied, const RowOrder& order, const Crew& crew,
+                     bool is_opposite = false) {
     const std::size_t last = order.keys().size() - 1;
     const auto& [field, direction] = order.keys()[last];
     KeyCursor at{last};
     if (read_key_words(tied, field, at, crew).has_null || at.key == last) return false;
     std::atomic<bool> follows = true;
-    crew.for_slices(
-        tied.count - 1, [&, descending = direction.descending](std::size_t begin, std::size_t end) {
-            const std::span<const Word> words(tied.words + begin, end + 1 - begin);
-            if (!(descending ? std::ranges::is_sorted(words, std::greater()) : std::ranges::is_sorted(words)))
-                follows = false;
-        });
+    crew.for_slices(tied.count - 1, [&, descending = direction.descending != is_opposite](std::size_t begin,
+                                                                                          std::size_t end) {
+        const std::span<const Word> words(tied.words + begin, end + 1 - begin);
+        if (!(descending ? std::ranges::is_sorted(words, std::greater()) : std::ranges::is_sorted(words)))
+            follows = false;
+    });
     return follows;
 }
 
 /// The sort is stable, so the last keys need no sorting if the rows arrive in their order.
 std::size_t keys_to_sort_by(const TiedRows& all, const RowOrder& order, const Crew& crew) {
     const std::size_t keys = order.keys().size();
-    for (std::size_t first = 1; first < keys && all.count >= kRowsWorthNoticing; ++first) {
+    for (std::size_t first = 0; first < keys; ++first) {
         if (!seem_to_follow(all, order, first)) continue;
         if (first + 1 == keys ? follow_last_key(all, order, crew) : follow_keys(all, order, first, crew))
             return first;
@@ -223,14 +227,34 @@ std::size_t keys_to_sort_by(const TiedRows& all, const RowOrder& order, const Cr
     return keys;
 }
 
+/// Reverses rows whose words are their keys, but keeps those that tie in their order.
+void turn_round(const TiedRows& all, const Crew& crew) {
+    const std::span<const Word> words(all.words, all.count);
+    crew.for_slices(all.count - 1, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t i = begin; i < end; ++i) {
+            if (words[i] != words[i + 1] || (i > 0 && words[i] == words[i - 1])) continue;
+            const std::size_t first = i;
+            while (i + 1 < words.size() && words[i + 1] == words[first]) ++i;
+            std::reverse(all.rows + first, all.rows + i + 1);
+        }
+    });
+    crew.for_slices(all.count / 2, [&](std::size_t begin, std::size_t end) {
+        std::swap_ranges(all.rows + begin, all.rows + end,
+                         std::reverse_iterator(all.rows + all.count - begin));
+    });
+}
+
 }  // namespace
 
 void sort_rows(std::span<RowPointer> rows, const RowOrder& order, std::span<Word> scratch, const Crew& crew) {
     const TiedRows all{rows.data(), scratch.data(), scratch.data() + rows.size(), rows.size(), {}};
-    const std::size_t keys = keys_to_sort_by(all, order, crew.for_rows(rows.size()));
-    if (keys == order.keys().size()) return KeySort(order, crew).sort(all);
+    if (rows.size() < kRowsWorthNoticing) return KeySort(order, crew).sort(all);
+    const Crew own = crew.for_rows(rows.size());
     RowOrder shorter = order;
-    shorter.keep_first_keys(keys);
+    shorter.keep_first_keys(keys_to_sort_by(all, order, own));
+    if (shorter.keys().size() == 1 && seem_to_follow(all, shorter, 0, true) &&
+        follow_last_key(all, shorter, own, true))
+        return turn_round(all, own);
     KeySort(shorter, crew).sort(all);
 }
 

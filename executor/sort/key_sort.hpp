@@ -15,7 +15,8 @@
 // keys. A word that all rows share takes no bits at all, and a text's common prefix is skipped whole.
 //
 // The row number breaks the last tie, so the sort is stable. Rows that arrive in the order of their last
-// key, as events do in that of their time, are therefore sorted by the other keys alone.
+// key, as events do in that of their time, are therefore sorted by the other keys alone. Those that arrive
+// in the opposite order of their only key are just turned round.
 
 #include "executor/sort/row_order.hpp"
 #include "executor/sort/word_sort.hpp"

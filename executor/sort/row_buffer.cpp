@@ -55,7 +55,10 @@ std::size_t RowBuffer::add_to(Chunks& chunks, Batch& batch, Selection rows) {
     std::size_t largest_block = (bytes - row_bytes_) + left / (width + kArrayBytesPerSortedRow) * width;
 
     auto** targets = const_cast<std::byte**>(rows_.end());
-    for (std::size_t i = 0; i < count; ++i) {
+    bool is_allocated = false;
+    if constexpr (std::is_same_v<Chunks, GenerationContext>)
+        is_allocated = chunks.allocate_each({sizes.data(), count}, bytes - row_bytes_, targets);
+    for (std::size_t i = 0; !is_allocated && i < count; ++i) {
         targets[i] = chunks.allocate_bytes(sizes[i], largest_block);
         largest_block -= taken_by(chunks, sizes[i]);
     }

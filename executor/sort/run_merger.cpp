@@ -79,7 +79,7 @@ RunMerger::RunMerger(std::span<const Run> runs, const RowLayout& layout, const R
     }
 }
 
-std::span<const RowPointer> RunMerger::next_round() {
+std::span<const RowPointer> RunMerger::next_round(std::size_t unwanted) {
     crew_.interrupt.check();
     crew_.for_each(queues_.size(), [&](std::size_t queue) {
         for (std::size_t run = queue; run < readers_.size(); run += queues_.size())
@@ -103,8 +103,14 @@ std::span<const RowPointer> RunMerger::next_round() {
     }
     if (shown_[longest].size() == rows) return shown_[longest];
 
-    // Evenly spaced rows of the run that gives the most cut the round into slices, which sort alone.
     round_.resize(rows);
+    if (rows <= unwanted) {
+        for (RowPointer* next = round_.data(); const std::span<const RowPointer> own : shown_)
+            next = std::ranges::copy(own, next).out;
+        return round_.span();
+    }
+
+    // Evenly spaced rows of the run that gives the most cut the round into slices, which sort alone.
     const std::size_t slices = std::min((rows - 1) / kSliceRows + 1, shown_[longest].size());
     const auto cut_at = [&](std::size_t slice) {
         return Place{longest, slice * shown_[longest].size() / slices};

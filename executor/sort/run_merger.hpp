@@ -41,8 +41,9 @@ public:
     RunMerger(std::span<const Run> runs, const RowLayout& layout, const RowOrder& order, SpillSpace& spill,
               Context& context, std::size_t memory, const Crew& crew);
 
-    /// The next rows in order, valid until the next call; none at the end.
-    std::span<const RowPointer> next_round();
+    /// The next rows in order, valid until the next call; none at the end. If they are all among the
+    /// next `unwanted`, which will only be counted, they are not sorted.
+    std::span<const RowPointer> next_round(std::size_t unwanted = 0);
 
 private:
     /// A row among those shown.

@@ -114,7 +114,7 @@ void SortLane::write_keys(SpillWriter& writer) {
     while (const std::size_t count = keys.next(values)) {
         crew_.interrupt.check();
         packer_.layout().encode(std::array<const Vector*, 1>{&values}, all_rows(count), rows.data());
-        for (std::size_t i = 0; i < count; ++i) writer.add(rows[i], width);
+        writer.add_adjacent(packed.data(), count, width);
     }
 }
 

@@ -177,8 +177,16 @@ Batch* Sorter::next() {
     return unread_.take(packer_, output_) ? &output_ : nullptr;
 }
 
-SortedRows Sorter::next_rows() {
-    return merger_ ? SortedRows{merger_->next_round()} : std::exchange(unread_, {});
+SortedRows Sorter::next_rows(std::size_t unwanted) {
+    return merger_ ? SortedRows{merger_->next_round(unwanted)} : std::exchange(unread_, {});
+}
+
+void Sorter::skip(std::size_t rows) {
+    while (rows > unread_.size()) {
+        rows -= unread_.size();
+        unread_ = {merger_->next_round(rows)};
+    }
+    unread_ = unread_.part(rows, unread_.size());
 }
 
 void Sorter::reset(std::optional<std::size_t> bound) {

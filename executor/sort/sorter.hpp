@@ -37,7 +37,10 @@ public:
     /// past its bound, with rows that are in order but need not be the next.
     Batch* next();
     /// In place of next(): all the rows, or the next round of a merge. Valid until the next call.
-    SortedRows next_rows();
+    /// The first `unwanted` may be in no order.
+    SortedRows next_rows(std::size_t unwanted = 0);
+    /// Drops so many of the rows that next() would give. It has them.
+    void skip(std::size_t rows);
 
     bool is_merging() const { return merger_.has_value(); }
     std::size_t size() const { return rows_total_; }

@@ -110,6 +110,14 @@ void SpillReader::parse() {
     const std::size_t fixed_bytes = layout_.fixed_bytes();
     std::span<const std::byte> rest = unparsed_;
     std::size_t count = window_size_;
+    if (layout_.is_fixed()) {
+        const std::span<RowPointer> rows =
+            window_.subspan(count, std::min(window_.size() - count, rest.size() / fixed_bytes));
+        for (RowPointer next = rest.data(); RowPointer & row : rows)
+            row = std::exchange(next, next + fixed_bytes);
+        count += rows.size();
+        rest = rest.subspan(rows.size() * fixed_bytes);
+    }
     while (count < window_.size() && rest.size() >= fixed_bytes) {
         const std::size_t size = layout_.size_of(rest.data());
         if (size > rest.size()) break;

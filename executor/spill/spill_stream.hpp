@@ -96,6 +96,12 @@ public:
         used_ += size;
     }
     void add(std::span<const RowPointer> rows, const RowLayout& layout);
+    /// Rows of one size that lie back to back.
+    void add_adjacent(RowPointer first, std::size_t count, std::size_t size) {
+        written_.rows += count;
+        written_.largest_row = std::max(written_.largest_row, size);
+        add_across_buffers({first, count * size});
+    }
 
     /// Waits until everything is written.
     SpilledRows finish();

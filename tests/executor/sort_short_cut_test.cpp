@@ -35,6 +35,28 @@ TEST_CASE("a sort's short cuts hold when one row breaks the pattern") {
     }
 }
 
+TEST_CASE("rows that arrive in order, or in the opposite one, keep their ties in order", "[concurrent]") {
+    Connection connection = Database(Options{.threads = 2}).connect();
+    // The longest run of ties crosses the threads' slices.
+    const char* key =
+        GENERATE("i", "i / 3", "i / 40000", "(i / 7) * 0.5::float8", "lpad((i / 2)::text, 6, '0')");
+    const int odd = GENERATE(0, 32769, 69999);
+    connection.execute(fmt::format(
+        "CREATE TABLE t AS SELECT {} AS k, n FROM (SELECT CASE n WHEN {} THEN 5 ELSE n END AS i, n "
+        "FROM generate_series(1, 70001) n) q",
+        key, odd));
+    for (const auto& [direction, wrong] : {std::pair("ASC", '>'), {"DESC", '<'}}) {
+        CAPTURE(key, odd, direction);
+        connection.execute(fmt::format("CREATE TABLE s AS SELECT * FROM t ORDER BY k {}", direction));
+        CHECK(rows_of(connection,
+                      fmt::format(
+                          "SELECT count(DISTINCT n), count(*) FILTER (WHERE x {} k OR x = k AND m > n) FROM "
+                          "(SELECT k, n, lag(k) OVER () x, lag(n) OVER () m FROM s) pairs",
+                          wrong)) == std::vector<std::string>{"70001|0"});
+        connection.execute("DROP TABLE s");
+    }
+}
+
 TEST_CASE("a sort that keeps all its rows gives just those of its OFFSET and LIMIT", "[concurrent]") {
     constexpr long kRows = 1'100'000;  // more than a top-N sort keeps
     Connection connection = Database().connect();
@@ -54,6 +76,28 @@ TEST_CASE("a sort that keeps all its rows gives just those of its OFFSET and LIM
                       .value<std::string>() ==
                   fmt::format("{0} {1} {2} {2}", offset, last, last + 1 - offset));
         }
+    }
+}
+
+TEST_CASE("a merge passes over the rows between percentiles, and before an OFFSET", "[concurrent]") {
+    Connection connection = Database().connect();
+    connection.execute(
+        "CREATE TABLE t AS SELECT i * 7919 % 200001 AS k FROM generate_series(1::bigint, 200001) i;"
+        "SET work_mem = '600kB'");
+    for (const int threads : {1, 2}) {
+        connection.execute(fmt::format("SET threads = {}", threads));
+        for (const char* key : {"k", "k::numeric"}) {
+            CHECK(rows_of(connection, fmt::format("SELECT percentile_disc(ARRAY[0.9, 0, 0.5, 0.500005, 1]) "
+                                                  "WITHIN GROUP (ORDER BY {0}), "
+                                                  "percentile_disc(0.25) WITHIN GROUP (ORDER BY {0}) FROM t",
+                                                  key)) ==
+                  std::vector<std::string>{"{180000,0,100000,100001,200000}|50000"});
+        }
+        CHECK(rows_of(connection,
+                      "SELECT count(*), count(*) FILTER (WHERE k = n + 149999) FROM (SELECT k, row_number() "
+                      "OVER () n "
+                      "FROM (SELECT k FROM t ORDER BY k OFFSET 150000) s) q") ==
+              std::vector<std::string>{"50001|50001"});
     }
 }
 
