@@ -40,21 +40,23 @@ void RowStore::add(Batch& batch, Selection rows, std::size_t worker, std::size_t
         const std::size_t first = writer.starts.size();
         const std::size_t most = workspace_.settings.force_spill && first < 3 ? 3 : page_rows_;
         writer.starts.resize(std::min(first + rows.size() - done, most));
+        const std::span<std::uint32_t> starts = writer.starts.span().subspan(first);
         std::size_t count = 0;
         std::size_t bytes = writer.page.size();
-        for (; first + count < writer.starts.size() &&
-               (bytes == 0 || bytes + sizes[done + count] <= page_bytes_);
-             ++count) {
-            writer.starts[first + count] = static_cast<std::uint32_t>(bytes);
+        std::size_t largest = writer.largest_row;
+        for (; count < starts.size() && (bytes == 0 || bytes + sizes[done + count] <= page_bytes_); ++count) {
+            starts[count] = static_cast<std::uint32_t>(bytes);
             bytes += sizes[done + count];
-            writer.largest_row = std::max<std::size_t>(writer.largest_row, sizes[done + count]);
+            largest = std::max<std::size_t>(largest, sizes[done + count]);
         }
+        writer.largest_row = largest;
         writer.starts.resize(first + count);
         if (bytes > page_bytes_) writer.page.reserve(bytes + sizeof(std::uint32_t));
         writer.page.resize(bytes);
 
         std::array<std::byte*, kBatchRows> targets;
-        for (std::size_t i = 0; i < count; ++i) targets[i] = &writer.page[writer.starts[first + i]];
+        std::byte* const page = writer.page.data();
+        for (std::size_t i = 0; i < count; ++i) targets[i] = page + starts[i];
         packer_.pack(batch, rows.subspan(done, count), &sizes[done], targets.data());
         done += count;
         if (done < rows.size()) close_page(worker);
@@ -169,7 +171,13 @@ const std::byte* RowStore::Cursor::read(std::size_t page) {
 
 void RowStore::Cursor::show() {
     pointers_.resize(rows_.size());
-    for (std::size_t i = 0; i < rows_.size(); ++i) pointers_[i] = row_in_page(i);
+    if (width_ > 0) {
+        std::ranges::generate(pointers_, [next = data_, width = width_]() mutable {
+            return std::exchange(next, next + width);
+        });
+    } else {
+        for (std::size_t i = 0; i < rows_.size(); ++i) pointers_[i] = row_in_page(i);
+    }
     if (!page_) page_.emplace(store_.packer_.types(), store_.context_);
     store_.packer_.present(pointers_.span(), *page_);
     is_shown_ = true;

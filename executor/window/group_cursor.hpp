@@ -27,6 +27,33 @@ public:
         }
     }
 
+    /// Moves through the positions, and calls visit(position, rows(), number()) at each.
+    template <class Visit>
+    void walk(RowRange positions, Visit visit) {
+        for (std::size_t position = positions.begin; position < positions.end;) {
+            move_to(position);
+            // Copies, which can stay in registers while the runs start in this page.
+            auto [begin, end] = rows_;
+            std::size_t number = number_;
+            Selection starts = starts_;
+            for (const std::size_t page = cursor_.rows().begin; position < positions.end; ++position) {
+                if (position == end) {
+                    if (starts.empty()) break;
+                    begin = std::exchange(end, page + starts.front());
+                    starts = starts.subspan(1);
+                    ++number;
+                }
+                visit(position, RowRange{begin, end}, number);
+            }
+            rows_ = {begin, end};
+            number_ = number;
+            starts_ = starts;
+        }
+    }
+
+    /// Spares the next move most of the way to a distant position, if it can. number() then counts too few.
+    void leap_towards(std::size_t position);
+
     void move_to_number(std::size_t number) {
         while (number_ < number && rows_.begin < store_.size()) {
             if (!starts_.empty() && number_ + starts_.size() < number) skip_page();
@@ -55,6 +82,8 @@ private:
         rows_.end = cursor_.rows().begin + std::exchange(starts_, {}).back();
     }
 
+    /// Turns to the position's page. Returns the runs that start there, before or at it and then after it.
+    std::pair<Selection, Selection> starts_around(std::size_t position);
     /// To a page in which a run starts. False if there is none.
     bool read_on();
 

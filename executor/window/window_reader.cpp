@@ -14,12 +14,17 @@ bool needs_peers(const WindowCall& call) {
            frame.exclusion != Frame::Exclusion::kNoOthers || (frame.unit != Frame::Unit::kRows && !is_whole);
 }
 
+bool counts_peer_groups(const WindowCall& call) {
+    return call.kind == WindowKind::kDenseRank || call.frame.unit == Frame::Unit::kGroups;
+}
+
 }  // namespace
 
 WindowReader::WindowReader(const PhysicalPlan& plan, const RowStore& store, std::size_t share,
                            Environment& environment, const Workspace& workspace)
     : rows_{*plan.as<Window>(), store, plan.inputs[0].output, environment, workspace},
       needs_peers_(std::ranges::any_of(rows_.window.calls, needs_peers)),
+      counts_peer_groups_(std::ranges::any_of(rows_.window.calls, counts_peer_groups)),
       current_(store, environment.context),
       partitions_(store, positions_of(rows_.columns, rows_.window.partition), environment.interrupt),
       peers_(store, rows_.peer_keys(), environment.interrupt),
@@ -31,6 +36,12 @@ WindowReader::WindowReader(const PhysicalPlan& plan, const RowStore& store, std:
         functions_.emplace_back(rows_, call, share / std::max<std::size_t>(sorting, 1));
         makes_texts_ |= call.call.result.form() == Form::kBytes;
     }
+}
+
+void WindowReader::open(RowRange rows) {
+    current_.open(rows);
+    partitions_.leap_towards(rows.begin);
+    if (needs_peers_ && !counts_peer_groups_) peers_.leap_towards(rows.begin);
 }
 
 Batch* WindowReader::next() {
@@ -58,15 +69,21 @@ Batch* WindowReader::next() {
 
 void WindowReader::find_places(std::size_t first, std::size_t count) {
     places_.resize(count);
-    for (std::size_t position = first; RowPlace & place : places_) {
-        if (position >= partitions_.rows().end) {
-            partitions_.move_to(position);
+    for (RowRange own{first, first}; own.end < first + count;) {
+        if (own.end >= partitions_.rows().end) {
+            partitions_.move_to(own.end);
             if (needs_peers_) peers_.move_to(partitions_.rows().begin);
             first_peer_group_ = peers_.number();
         }
-        if (needs_peers_) peers_.move_to(position);
-        place = {position++, partitions_.rows(), peers_.rows(), peers_.number(),
-                 peers_.number() - first_peer_group_ + 1};
+        const RowRange partition = partitions_.rows();
+        own = {own.end, std::min(partition.end, first + count)};
+        const auto place = [=, places = places_.data(), first_group = first_peer_group_](
+                               std::size_t position, RowRange peers, std::size_t group) {
+            places[position - first] = {position, partition, peers, group, group - first_group + 1};
+        };
+        if (needs_peers_) peers_.walk(own, place);
+        for (std::size_t position = own.begin; !needs_peers_ && position < own.end; ++position)
+            place(position, {}, 0);
     }
 }
 

@@ -18,7 +18,7 @@ public:
                  const Workspace& workspace);
 
     /// The rows come after all that were read before.
-    void open(RowRange rows) { current_.open(rows); }
+    void open(RowRange rows);
     /// Null at their end.
     Batch* next();
     /// After the store has changed.
@@ -31,6 +31,7 @@ private:
 
     WindowRows rows_;
     bool needs_peers_;
+    bool counts_peer_groups_;
     bool makes_texts_ = false;
     StoreReader current_;
     GroupCursor partitions_;
