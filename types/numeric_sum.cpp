@@ -16,11 +16,7 @@ void NumericSum::add(Numeric value) {
         has_minus_infinity_ |= value.sign() <= 0;
         return;
     }
-    if (value.scale > scale_ && limbs_[0] == 0 && is_narrow()) {
-        scale_ = value.scale;
-        if (value.is_narrow() && value.coefficient >= 0)
-            return add(NarrowNumeric{static_cast<std::int64_t>(value.coefficient), value.scale});
-    }
+    if (value.scale > scale_ && limbs_[0] == 0 && is_narrow()) scale_ = value.scale;
     if (value.scale != scale_) [[unlikely]] {
         const Numeric scaled = round(value, scale_);
         if (value.scale > scale_ || scaled.scale != scale_) return add(engine::widen(value));

@@ -19,6 +19,18 @@ Selection take_before(Selection& rows, RowIndex end) {
     return std::exchange(rows, rows.subspan(count)).first(count);
 }
 
+void add_coefficients(states::DecimalSum& state, const Vector& narrow, Selection rows) {
+    Int128 total = 0;
+    std::uint64_t count = 0;
+    const bool* nulls = narrow.nulls();
+    for (const std::int64_t* coefficients = narrow.coefficients(); const RowIndex row : rows) {
+        const bool counts = nulls == nullptr || !nulls[row];
+        total += coefficients[row] & -std::int64_t{counts};
+        count += counts;
+    }
+    if (count > 0) state.add_total(count, Numeric{total, narrow.scale()});
+}
+
 /// Gives a state of aggregate_states.hpp its loops.
 template <class State>
 class AccumulatorOf final : public Accumulator {
@@ -43,6 +55,9 @@ public:
         if constexpr (std::is_same_v<State, states::Count>) {
             if (args.empty() || !args[0]->may_have_nulls())
                 return at(state).combine({std::ssize(rows)}, call_);
+        }
+        if constexpr (std::is_same_v<State, states::DecimalSum>) {
+            if (args[0]->is_narrow()) return add_coefficients(at(state), *args[0], rows);
         }
         if constexpr (std::is_trivially_copyable_v<State>) {
             State local = at(state);  // so that it can live in registers
@@ -79,12 +94,18 @@ public:
             State local = at(state);
             const auto* values = args[0]->data<typename State::Input>();
             const bool* nulls = args[0]->nulls();
+            const states::Signature call = call_;
+            auto* results = out.data<typename decltype(local.result(call))::value_type>();
             const RowIndex* next = rows.data();
             for (const RowIndex end : ends) {
                 for (; next != rows.data() + rows.size() && *next < end; ++next) {
-                    if (nulls == nullptr || !nulls[*next]) local.add(values[*next], call_);
+                    if (nulls == nullptr || !nulls[*next]) local.add(values[*next], call);
                 }
-                set_result(local, out, row++);
+                if (const auto result = local.result(call)) {
+                    results[row++] = *result;
+                } else {
+                    out.set_null(row++);
+                }
             }
             at(state) = local;
         } else {
@@ -156,7 +177,7 @@ private:
                 if (args[0]->is_narrow()) {
                     return add_present([values = args[0]->coefficients(), scale = args[0]->scale()](
                                            State& state, RowIndex row) {
-                        state.add_short(1, {values[row], scale});
+                        state.add_total(1, NarrowNumeric{values[row], scale});
                     });
                 }
             }

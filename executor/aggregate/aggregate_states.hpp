@@ -118,48 +118,26 @@ struct IntervalSum {
     }
 };
 
-struct DecimalSum {
+struct DecimalVariance {
     using Input = Numeric;
     std::int64_t count = 0;
     NumericSum sum;
-
-    void add(Input value, Signature) {
-        sum.add(value);
-        ++count;
-    }
-    void combine(const DecimalSum& later, Signature) {
-        sum.combine(later.sum);
-        count += later.count;
-    }
-    bool is_short() const { return sum.is_narrow(); }
-    NarrowNumeric short_form() const { return sum.as_narrow(); }
-    void add_short(std::int64_t rows, NarrowNumeric total) {
-        sum.add(total);
-        count += rows;
-    }
-    std::optional<Numeric> result(Signature call) const {
-        if (count == 0) return {};
-        return call.kind == AggregateKind::kSum ? sum.sum() : sum.average(count);
-    }
-};
-
-struct DecimalVariance {
-    using Input = Numeric;
-    DecimalSum values;
     NumericSum squares;
 
-    void add(Input value, Signature call) {
-        values.add(value, call);
+    void add(Input value, Signature) {
+        ++count;
+        sum.add(value);
         squares.add_square(value);
     }
-    void combine(const DecimalVariance& later, Signature call) {
-        values.combine(later.values, call);
+    void combine(const DecimalVariance& later, Signature) {
+        count += later.count;
+        sum.combine(later.sum);
         squares.combine(later.squares);
     }
     std::optional<Numeric> result(Signature call) const {
-        if (values.count <= call.is_sample()) return {};
-        return call.is_deviation() ? values.sum.standard_deviation(squares, values.count, call.is_sample())
-                                   : values.sum.variance(squares, values.count, call.is_sample());
+        if (count <= call.is_sample()) return {};
+        return call.is_deviation() ? sum.standard_deviation(squares, count, call.is_sample())
+                                   : sum.variance(squares, count, call.is_sample());
     }
 };
 

@@ -8,6 +8,10 @@ namespace {
 constexpr std::size_t kSlicePartOfShare = 8;
 constexpr std::size_t kTableBytesPerGroup = 40;  // its hash, its slots and its place in the list
 
+BlockSizes blocks_for_states(std::size_t share) {
+    return {2 * kKiB, 4 * kKiB, std::clamp(share / 16, 4 * kKiB, kMiB)};
+}
+
 }  // namespace
 
 HashedGroups::HashedGroups(const HashedCalls& calls, Input input, std::size_t share, Context& parent,
@@ -15,13 +19,14 @@ HashedGroups::HashedGroups(const HashedCalls& calls, Input input, std::size_t sh
     : calls_(calls),
       input_(input),
       allowance_(parent.budget(), share),
-      grown_(&parent, {2 * kKiB, 4 * kKiB, std::clamp(allowance_.cap() / 16, 4 * kKiB, kMiB)}),
+      grown_(&parent, blocks_for_states(allowance_.cap())),
       table_(input == Input::kRows ? calls.input_types : calls.saved_types,
              input == Input::kRows ? calls.key_columns : first_positions(calls.key_columns.size()),
              calls.state_bytes, parent, allowance_.cap()),
       input_packer_(input == Input::kRows ? calls.input_types : calls.saved_types),
       row_sizes_(batches),
       passing_states_(batches),
+      passing_grown_(&parent, blocks_for_states(allowance_.cap())),
       saved_states_(batches),
       saved_(calls.saved_types, batches),
       output_(calls.output_types, batches),
@@ -59,7 +64,7 @@ bool HashedGroups::has_room(std::size_t begin, std::size_t end) {
 void HashedGroups::add(std::size_t begin, std::size_t end) {
     const Selection rows = all_rows(end).subspan(begin);
     std::array<std::byte*, kBatchRows> states;
-    start_states(table_.find_or_add(*batch_, rows, states.data()));
+    start_states(table_.find_or_add(*batch_, rows, states.data()), grown_);
     if (input_ == Input::kRows) return feed(states.data(), begin, end);
     if (calls_.calls.empty()) return;
 
@@ -70,9 +75,9 @@ void HashedGroups::add(std::size_t begin, std::size_t end) {
         call.accumulator->merge_each(states.data(), call.offset, saved.data(), rows);
 }
 
-void HashedGroups::start_states(std::span<std::byte* const> groups) {
+void HashedGroups::start_states(std::span<std::byte* const> groups, FreeListContext& memory) {
     for (const HashedCalls::Call& call : calls_.calls)
-        call.accumulator->start_each(groups, call.offset, grown_);
+        call.accumulator->start_each(groups, call.offset, memory);
 }
 
 void HashedGroups::feed(std::byte* const* states, std::size_t begin, std::size_t end) {
@@ -82,22 +87,41 @@ void HashedGroups::feed(std::byte* const* states, std::size_t begin, std::size_t
     }
 }
 
-void HashedGroups::pass_to(PartitionedRows& saved, std::size_t writer, std::size_t begin, std::size_t end) {
-    assert(size() == 0);
-    const Selection rows = all_rows(end).subspan(begin);
+bool HashedGroups::can_stay_full(std::size_t end) const {
+    constexpr std::size_t kPartLeftForGrowth = 64;
+    return grown_.bytes() + row_sizes_[end - 1] <= allowance_.cap() / kPartLeftForGrowth;
+}
+
+std::size_t HashedGroups::pass_to(PartitionedRows& saved, std::size_t writer, std::size_t begin,
+                                  std::size_t end) {
+    Selection rows = all_rows(end).subspan(begin);
+    std::array<std::byte*, kBatchRows> states;
+    std::array<RowIndex, kBatchRows> strangers;
+    if (size() > 0) {
+        table_.find(*batch_, rows, states.data());
+        RowIndex* next = strangers.data();
+        for (const RowIndex row : rows) {
+            *next = row;
+            next += states[row] == nullptr;
+        }
+        rows = {strangers.data(), next};
+    }
     passing_states_.clear();
     passing_states_.resize(rows.size() * calls_.state_bytes);
-    std::array<std::byte*, kBatchRows> states;
-    for (const RowIndex row : rows) states[row] = passing_states_.data() + (row - begin) * calls_.state_bytes;
-    start_states({&states[begin], rows.size()});
+    std::array<std::byte*, kBatchRows> own;
+    for (std::size_t i = 0; i < rows.size(); ++i)
+        states[rows[i]] = own[i] = passing_states_.data() + i * calls_.state_bytes;
+    start_states({own.data(), rows.size()}, passing_grown_);
     feed(states.data(), begin, end);
+    if (rows.empty()) return end - begin;
 
     HashedKeys keys;
     keys.assign(*batch_, calls_.key_columns, rows, depth_);
     saved_.set_size(batch_->size());
     for (std::size_t i = 0; i < keys.columns().size(); ++i) saved_.lend(i, *keys.columns()[i]);
     save(states.data(), rows, keys.hashes(), saved, writer);
-    grown_.reset();
+    passing_grown_.reset();
+    return end - begin - rows.size();
 }
 
 void HashedGroups::move_to(PartitionedRows& saved, std::size_t writer) {

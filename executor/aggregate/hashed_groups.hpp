@@ -21,8 +21,11 @@ public:
     /// Whether the table may take a slice. If not, move its groups out. One group always has room to grow.
     bool has_room(std::size_t begin, std::size_t end);
     void add(std::size_t begin, std::size_t end);
-    /// In place of add(), when few rows share a group: saves each as a group of its own. The table is empty.
-    void pass_to(PartitionedRows& saved, std::size_t writer, std::size_t begin, std::size_t end);
+    /// Whether a table that has no room may yet take that slice through pass_to(): its states hardly grow.
+    bool can_stay_full(std::size_t end) const;
+    /// In place of add(): adds the rows whose groups it has, and returns how many. Each other row is saved as
+    /// a group of its own.
+    std::size_t pass_to(PartitionedRows& saved, std::size_t writer, std::size_t begin, std::size_t end);
 
     /// Saves every group, and forgets them.
     void move_to(PartitionedRows& saved, std::size_t writer);
@@ -30,11 +33,12 @@ public:
     void clear(std::size_t depth);
 
     std::size_t size() const { return table_.groups().size(); }
+    std::size_t granted_bytes() const { return allowance_.granted(); }
     /// The results, in the order that the groups were found. Null at the end.
     Batch* next_results();
 
 private:
-    void start_states(std::span<std::byte* const> groups);
+    void start_states(std::span<std::byte* const> groups, FreeListContext& memory);
     void feed(std::byte* const* states, std::size_t begin, std::size_t end);
     /// The keys of `rows` are in saved_ already.
     void save(std::byte* const* states, Selection rows, const std::uint64_t* hashes, PartitionedRows& saved,
@@ -56,6 +60,7 @@ private:
     std::vector<RowFeed> feeds_;
 
     Array<std::byte> passing_states_;
+    FreeListContext passing_grown_;
     Array<std::byte> saved_states_;
     Batch saved_;
 

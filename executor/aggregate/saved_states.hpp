@@ -4,6 +4,7 @@
 // Where few rows share a group every row is saved so, and the usual states have a short form for that reason.
 
 #include "executor/aggregate/aggregate_states.hpp"
+#include "executor/aggregate/decimal_sum.hpp"
 #include "executor/aggregate/pair_states.hpp"
 
 namespace sortie::engine::states {
@@ -38,6 +39,9 @@ struct Saved {
     static void merge(State&, const std::byte*&, Signature) {}
 };
 
+/// In place of a small count: the whole state follows.
+inline constexpr std::uint8_t kLongForm = 255;
+
 /// A state that can be told as a small count and one word.
 template <class State>
 concept HasShortForm = requires(const State& state) { state.is_short(); };
@@ -45,8 +49,6 @@ concept HasShortForm = requires(const State& state) { state.is_short(); };
 template <class State>
     requires(std::is_trivially_copyable_v<State> && requires { &State::combine; })
 struct Saved<State> {
-    static constexpr std::uint8_t kLongForm = 255;
-
     static std::size_t size([[maybe_unused]] const State& state) {
         if constexpr (HasShortForm<State>)
             return 1 + (is_short(state) ? sizeof(state.short_form()) * !kIsCount : sizeof(State));
@@ -90,6 +92,32 @@ struct Saved<State> {
     static void merge(State& state, const std::byte*& source, Signature call) {
         if (const std::optional<std::string_view> text = get_text(source)) state.add(*text, call);
     }
+};
+
+template <>
+struct Saved<DecimalSum> {
+    static std::size_t size(const DecimalSum& state) {
+        return 1 + (is_short(state) ? sizeof(NarrowNumeric) : sizeof(std::uint64_t) + sizeof(NumericSum));
+    }
+
+    static void write(const DecimalSum& state, std::byte*& target) {
+        put(target, is_short(state) ? static_cast<std::uint8_t>(state.count()) : kLongForm);
+        if (is_short(state)) return put(target, state.word());
+        put(target, state.count());
+        put(target, state.total());
+    }
+
+    static void merge(DecimalSum& state, const std::byte*& source, Signature) {
+        if (const auto count = get<std::uint8_t>(source); count != kLongForm) {
+            if (const auto word = get<NarrowNumeric>(source); count > 0) state.add_total(count, word);
+            return;
+        }
+        const auto count = get<std::uint64_t>(source);
+        state.add_total(count, get<NumericSum>(source));
+    }
+
+private:
+    static bool is_short(const DecimalSum& state) { return state.count() < kLongForm && state.is_narrow(); }
 };
 
 template <>

@@ -33,6 +33,17 @@ struct Builder::NodeBuilder {
         return trace_to_sources(site.plan.inputs[0], column, may_pass_groups);
     }
 
+    /// For a sort that wants only the first rows, of all or of each group.
+    ScanHints best_rows_first(const physical::AnySort& sort) const {
+        if (!sort.group_limit && !(sort.expected_bound && bound.rows)) return {};
+        const SortKey key = sort.keys[sort.group_limit ? sort.group_limit->keys : 0];
+        ScanHints more;
+        for (const ScannedColumn& source : sources_of(key.column, false)) {
+            if (source.has_groups) more.push_back({.column = source, .best_first = key.direction});
+        }
+        return more;
+    }
+
     StagePtr operator()(const physical::HeapScan& scan) const {
         return make_seq_scan(site, builder.snapshot_of(scan), hints, builder.progress_);
     }
@@ -96,7 +107,7 @@ struct Builder::NodeBuilder {
 
     StagePtr operator()(const physical::FullSort& sort) const {
         const auto [column, direction] = sort.keys.front();
-        ScanHints more;
+        ScanHints more = best_rows_first(sort);
         std::shared_ptr<LearnedBounds> threshold;
         for (const ScannedColumn& source :
              bound.rows ? sources_of(column, false) : std::vector<ScannedColumn>()) {
@@ -110,8 +121,9 @@ struct Builder::NodeBuilder {
                               std::move(threshold), builder.progress_);
     }
 
-    StagePtr operator()(const physical::GroupedSort&) const {
-        return make_grouped_sort(site, make_group_limit(site, input()), builder.progress_);
+    StagePtr operator()(const physical::GroupedSort& sort) const {
+        return make_grouped_sort(site, make_group_limit(site, hinted_input(best_rows_first(sort))),
+                                 builder.progress_);
     }
 
     StagePtr operator()(const physical::Gather& gather) const {
@@ -176,13 +188,20 @@ Site Builder::site_of(const PhysicalPlan& plan, Environment& environment) const 
     const Pipeline& pipeline = query_.pipelines[plan.pipeline];
     std::size_t share = plan.share;
     std::size_t workers = pipeline.affordable_workers;
-    if (const std::size_t room = room_ / environment.copies; room < query_.workspace) {
+    const std::size_t room = room_ / environment.copies;
+    if (room < query_.workspace) {
         share = share_of(room, plan.crowd, workspace_.settings);
         workers = static_cast<std::size_t>(static_cast<double>(workers) * static_cast<double>(room) /
                                            static_cast<double>(query_.workspace));
     }
-    return {plan,     environment, workspace_,
-            pipeline, share,       std::clamp<std::size_t>(workers, 1, workspace_.settings.most_workers())};
+    return {
+        plan,
+        environment,
+        workspace_,
+        pipeline,
+        share,
+        std::clamp<std::size_t>(workers, 1, workspace_.settings.most_workers()),
+        plan.filling_crowd < plan.crowd ? share_of(room, plan.filling_crowd, workspace_.settings) : share};
 }
 
 OperatorPtr Builder::open(const PhysicalPlan& gather, Environment& environment) {

@@ -5,8 +5,11 @@
 //   rows -> a worker's own table -+-> partition 8 -> merge -> results
 //
 // A table that is full, or that finds few rows sharing a group, moves its groups to the partitions; in the
-// second case the next rows go straight there. The partitions spill if they must. Each holds all there is of
-// its groups, so they are the morsels of the next pipeline. A lone table that never filled needs no merge.
+// second case the next rows go straight there. But a full table stays for as long as more rows find their
+// group in it than did while it filled, and only the others go past.
+//
+// The partitions spill if they must. Each holds all there is of its groups, so they are the morsels of the
+// next pipeline. A lone table that never filled needs no merge.
 #include "executor/aggregate/group_merger.hpp"
 #include "executor/nodes/stages.hpp"
 #include "executor/pipeline/drain.hpp"
@@ -21,6 +24,8 @@ constexpr std::size_t kRowsPerRareHit = 64;
 // For each group of a table that did not pay, this many rows go past before the next trial.
 constexpr std::size_t kRowsPassedPerGroup = 32;
 constexpr double kRowsPerExpectedGroup = 8;
+// Searching a full table for fewer hits costs more than they save.
+constexpr double kLeastHitRate = 0.25;
 
 /// The results of a table that needs no merge.
 class LoneTableReader final : public OneMorselSource {
@@ -68,13 +73,16 @@ private:
         /// Since the table was last empty.
         std::size_t rows_added = 0;
         std::size_t rows_to_pass = 0;
+        /// How many hits a full table may still fall short by.
+        double credit = kBatchRows;
     };
 
     std::size_t saved_share() const { return site_.share / 8 * 3; }
 
     std::size_t start() override {
         drain(std::move(input_), *this, site_.environment, site_.workspace.workers);
-        if (!work_.saved) return 1;
+        if (!work_.saved && parts_[0].groups.granted_bytes() <= site_.share) return 1;
+        if (!work_.saved) start_partitions();
 
         std::size_t groups = 0;
         for (const Part& part : parts_) groups += part.groups.size();
@@ -98,7 +106,7 @@ private:
         const std::size_t trial =
             std::max(kFirstTrialGroups, expects_repeats ? static_cast<std::size_t>(2 * estimate.rows) : 0);
         while (parts_.size() < workers)
-            parts_.emplace_back(calls_, (site_.share - saved_share()) / workers, context_,
+            parts_.emplace_back(calls_, (site_.filling_share - saved_share()) / workers, context_,
                                 site_.workspace.context, trial);
         if (workers > 1) start_partitions();
     }
@@ -114,7 +122,12 @@ private:
         part.groups.start(batch);
         for (std::size_t begin = 0, end = 0; begin < batch.size(); begin = end) {
             end = part.groups.end_of_slice(begin);
-            if (part.rows_to_pass == 0) judge(part, worker, !part.groups.has_room(begin, end));
+            const bool is_full = part.rows_to_pass == 0 && !part.groups.has_room(begin, end);
+            if (is_full && part.credit >= 0 && part.groups.can_stay_full(end)) {
+                add_to_full_table(part, worker, begin, end);
+                continue;
+            }
+            if (part.rows_to_pass == 0) judge(part, worker, is_full);
             if (part.rows_to_pass > 0) {
                 part.groups.pass_to(*work_.saved, worker, begin, end);
                 part.rows_to_pass -= std::min(part.rows_to_pass, end - begin);
@@ -125,6 +138,15 @@ private:
         }
         if (!work_.saved && site_.workspace.settings.must_spill(part.groups.size()))
             empty_table(part, worker);
+    }
+
+    void add_to_full_table(Part& part, std::size_t worker, std::size_t begin, std::size_t end) {
+        if (!work_.saved) start_partitions();
+        const auto hits = static_cast<double>(part.groups.pass_to(*work_.saved, worker, begin, end));
+        const double while_filling =
+            1 - static_cast<double>(part.groups.size()) / static_cast<double>(part.rows_added);
+        const double wanted = std::max(while_filling, kLeastHitRate) * static_cast<double>(end - begin);
+        part.credit = std::min<double>(part.credit + hits - wanted, kBatchRows);
     }
 
     /// Empties the table if it has no room for more rows, or is not worth them.
@@ -143,6 +165,7 @@ private:
         if (!work_.saved) start_partitions();
         part.groups.move_to(*work_.saved, worker);
         part.rows_added = 0;
+        part.credit = kBatchRows;
     }
 
     Site site_;

@@ -16,6 +16,8 @@ struct Site {
     /// Less than planned while other queries are running.
     std::size_t share;
     std::size_t most_workers;
+    /// What it may hold until it delivers its first row: at least `share`.
+    std::size_t filling_share = share;
 
     std::vector<Type> output_types() const { return environment.types_of(plan.output); }
     std::size_t workers_for(double bytes) const { return pipeline.workers_for(bytes, most_workers); }

@@ -66,7 +66,7 @@ public:
     /// Says that an outer join leaves these columns NULL in this share of its rows.
     void pad(std::span<const ColumnId> columns, double share);
     /// From now on, tries expressions out on the values in the statistics. That takes longer than planning a
-    /// small query, but a wrong guess under a join costs far more.
+    /// small query, but a wrong guess under a join or a GROUP BY costs far more.
     void look_closer() { looks_closer_ = true; }
 
     ColumnFacts facts_of(ColumnId id) const { return id < facts_.size() ? facts_[id] : ColumnFacts(); }

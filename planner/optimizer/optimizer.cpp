@@ -181,6 +181,11 @@ private:
             prune_columns(plan, query_);
             avoid_repeated_rows(plan);
         }
+        // Groups by a computed key, such as a date's month, are mostly far fewer than its argument's values.
+        if (any_node(plan, [](const Plan& node) {
+                return node.as<Aggregate>() && !node.as<Aggregate>()->groups.empty();
+            }))
+            estimator_.look_closer();
         PhysicalPlan chosen = choose_algorithms(plan, physical_.workspace, query_, settings_, estimator_);
         share_common_parts(chosen, query_);
         choose_subplans(chosen);

@@ -46,6 +46,7 @@ private:
 
         Crowds crowds{waiting + flowing + own, waiting + flowing + own};
         std::size_t crowd = crowds.ever;
+        std::optional<std::size_t> filling_crowd;
         if (plan.as<Join>()) {
             const Crowds build = count(plan.inputs[1], waiting, own);
             crowds = count(plan.inputs[0], waiting + own, flowing);
@@ -60,6 +61,7 @@ private:
         } else if (traits.role == Role::kBreaker) {
             const Crowds input = count(plan.inputs[0], waiting, own);
             crowd = std::max(crowd, input.delivering);
+            filling_crowd = input.delivering;
             crowds.ever = std::max(crowds.ever, input.ever);
         } else if (traits.role == Role::kAppend) {
             for (PhysicalPlan& input : plan.inputs)
@@ -71,6 +73,7 @@ private:
         }
 
         if (own > 0) set_crowd(plan, crowd);
+        if (own > 0 && filling_crowd) plan.filling_crowd = *filling_crowd;
         if (in_subplans > 0)
             for_each_subplan(plan, [&](PhysicalPlan& subplan) { join_crowd(subplan, crowds.ever); });
         return crowds;
@@ -92,7 +95,7 @@ private:
     }
 
     void set_crowd(PhysicalPlan& plan, std::size_t crowd) const {
-        plan.crowd = crowd;
+        plan.crowd = plan.filling_crowd = crowd;
         plan.share = share_of(query_.workspace, crowd, settings_);
     }
 

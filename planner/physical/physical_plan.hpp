@@ -208,6 +208,8 @@ struct PhysicalPlan {
     /// this leaves it. Otherwise 0.
     std::size_t crowd = 0;
     std::size_t share = 0;
+    /// The most while it reads its input, which may be before those above it hold any rows.
+    std::size_t filling_crowd = 0;
 
     /// `Node` may be a base: as<Aggregate>() finds every kind of aggregate.
     template <class Node>

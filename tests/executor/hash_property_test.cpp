@@ -140,6 +140,36 @@ TEST_CASE("rows that share no group go past the table, and are merged later", "[
           std::vector<std::string>{"150000|2|2|44999850000"});
 }
 
+TEST_CASE("a full table keeps the groups that most rows have", "[concurrent]") {
+    sortie::Connection connection = sortie::Database(sortie::Options{.threads = 2}).connect();
+    connection.execute(
+        "CREATE TABLE t AS SELECT i, i * i % 1000003 % 12000 * 1000003 AS k FROM generate_series(1::bigint, "
+        "400000) i");
+    const std::string groups = "SELECT count(*) AS n, sum(i * 0.5) AS s FROM t GROUP BY k";
+    const std::string query = "SELECT count(*), sum(n), sum(s) FROM (" + groups + ") q";
+    const std::vector<std::string> expected{"12000|400000|40000100000.0"};
+    check_every_way(connection, query, expected);
+
+    connection.execute("RESET ALL; SET threads = 1; SET work_mem = '1200kB'");
+    CHECK(rows_of(connection, query) == expected);
+    const double spilled = Explained(connection, groups).figure("Aggregate", "Spilled Bytes");
+    CHECK((spilled > 0 && spilled < 400000 * 12));
+}
+
+TEST_CASE("a table may fill the memory that a sort above has no use for yet", "[concurrent]") {
+    const std::size_t threads = GENERATE(1U, 2U);
+    sortie::Connection connection =
+        sortie::Database(sortie::Options{.memory_limit = 32 << 20, .threads = threads}).connect();
+    connection.execute(fmt::format(
+        "CREATE TABLE t AS SELECT i % {} AS k, i FROM generate_series(1, 1200000) i", 120000 / threads));
+    const std::string query = "SELECT k, sum(i) FROM t GROUP BY k ORDER BY 2 DESC LIMIT 1";
+    CHECK(rows_of(connection, query) == std::vector<std::string>{threads == 1 ? "0|6600000" : "0|12600000"});
+    const Explained explained(connection, query);
+    CHECK(explained.figure("Aggregate", "Spilled Bytes") == 0);
+    CHECK(explained.figure("Aggregate", "Peak Memory Bytes") >
+          explained.figure("Aggregate", "Memory Share Bytes"));
+}
+
 TEST_CASE("states that grow once the table is full stay inside the limit", "[concurrent]") {
     sortie::Connection connection = sortie::Database(sortie::Options{.memory_limit = 8 << 20}).connect();
     CHECK(rows_of(connection,

@@ -35,6 +35,12 @@ TEST_CASE("a scan's rows and width are estimated within a fifth") {
     }
 }
 
+TEST_CASE("groups by a computed key are counted from its results") {
+    sortie::Connection connection = connect_to_analyzed_table();
+    const Explained plan(connection, "SELECT shuffled / 1000, count(*) FROM t GROUP BY 1");
+    CHECK(plan.figure("Aggregate", "Plan Rows") == Approx(11).margin(2));
+}
+
 TEST_CASE("block sizes follow the estimates") {
     sortie::Connection connection = connect_to_analyzed_table();
     connection.execute("CREATE TABLE ten AS SELECT * FROM t LIMIT 10; CREATE INDEX ON t (kind); ANALYZE");
