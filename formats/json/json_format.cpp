@@ -68,6 +68,11 @@ private:
         if (key.size() > kLongestKey)
             fail(sqlstate::kProgramLimitExceeded, "a key is longer than {} bytes", kLongestKey);
         require_utf8(key);
+        if (const auto [twin, is_new] = spellings_.try_emplace(to_lower(key), key); !is_new) {
+            notices_.try_emplace(
+                "keys", fmt::format(R"(the keys "{}" and "{}" differ only in case, and are two columns)",
+                                    twin->second, key));
+        }
         fields.push_back({.name = key.empty() ? fmt::format("column{}", fields.size() + 1) : std::string(key),
                           .decimal_mark = '.'});
         keys_.emplace_back(key);
@@ -96,6 +101,8 @@ private:
 
     std::vector<std::string> keys_;
     std::map<std::string, std::size_t, std::less<>> places_;
+    /// The first key with each spelling in lower case.
+    std::map<std::string, std::string> spellings_;
 };
 
 class JsonDecoder final : public RowDecoder {

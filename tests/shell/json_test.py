@@ -34,6 +34,12 @@ class JsonTest(ShellCase):
         self.write("f.json", '{"a": 1, "b": "007", "c": 9007199254740993}\n{"a": "x", "b": "8", "c": 1e3}\n')
         self.assertEqual(self.rows("SELECT * FROM 'f.json'"), ["1|007|9007199254740993", "x|8|1e3"])
 
+    def test_keys_that_differ_in_case_are_told_of(self) -> None:
+        self.write("f.json", '{"City": 1}\n{"city": 2}\n')
+        done = self.shell("-qAt", "-c", "SELECT city FROM 'f.json'")
+        self.assertEqual(done.stdout, "\n2\n")
+        self.assertIn('the keys "City" and "city" differ only in case', done.stderr)
+
     def test_late_keys_and_values_are_found(self) -> None:
         self.write("f.json", LONG + '{"n": 0.5, "late": [1]}\n')
         self.assertEqual(self.rows("SELECT sum(n) FROM 'f.json'; SELECT count(late) FROM 'f.json'"), ["2200.5", "1"])
