@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(sortie VERSION 1.0.0 LANGUAGES C CXX)
+project(sortie VERSION 1.1.0 LANGUAGES C CXX)
 
 option(SORTIE_DEVELOPER "Build the shell, tests and benchmarks, with warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 
@@ -26,25 +26,16 @@ target_compile_features(sortie_options INTERFACE cxx_std_20)
 target_include_directories(sortie_options INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(sortie_options INTERFACE Boost::headers fmt::fmt PkgConfig::SORTIE_SYSTEM Threads::Threads)
 
-# What describes, configures or changes a schema never runs for each row, and is compiled as one more layer.
-file(GLOB describing_sources CONFIGURE_DEPENDS
-    storage/catalog/catalog_store.cpp storage/catalog/description.cpp storage/catalog/footprint.cpp
-    storage/table/backup.cpp storage/table/space_usage.cpp
-    session/explain/*.cpp session/instance.cpp session/machine.cpp session/partition_check.cpp session/settings.cpp
-    session/commands/creation.cpp session/commands/definitions.cpp session/commands/drop.cpp
-    session/commands/explanation.cpp session/commands/schema_change.cpp session/commands/storage_listing.cpp
-    session/commands/vacuum.cpp
-    api/arrow/arrow_type.cpp api/arrow/stream_source.cpp api/c/arrow.cpp api/c/database.cpp api/c/listings.cpp
-    api/table_listing.cpp)
+include(cmake/cold_sources.cmake)
 
-set(sortie_layers memory types storage formats planner executor session api describing)
+set(sortie_layers memory types storage formats planner executor session api cold)
 set(sortie_objects)
 foreach(layer ${sortie_layers})
-    if(layer STREQUAL describing)
-        set(sources ${describing_sources})
+    if(layer STREQUAL cold)
+        set(sources ${cold_sources})
     else()
         file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
-        list(REMOVE_ITEM sources ${describing_sources})
+        list(REMOVE_ITEM sources ${cold_sources})
     endif()
     add_library(sortie_${layer} OBJECT ${sources})
     target_link_libraries(sortie_${layer} PRIVATE sortie_options)
@@ -66,10 +57,10 @@ list(TRANSFORM sortie_layers PREPEND sortie_)
 sortie_precompile(${sortie_layers})
 
 # These take microseconds, and are over a third of the code.
-foreach(small sortie_planner sortie_describing)
+foreach(small sortie_planner sortie_cold)
     target_compile_options(${small} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Os>)
     # But g++ would then call even the constructor of a string_view.
-    target_compile_options(${small} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=max-inline-insns-size=12>)
+    target_compile_options(${small} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=max-inline-insns-size=5>)
     # g++ 12 takes a small vector's own room for all that it may ever have.
     target_compile_options(${small} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread>)
 endforeach()

@@ -40,6 +40,8 @@ std::vector<std::string_view> keywords() { return engine::all_keywords(); }
 std::vector<std::string_view> function_names() {
     std::vector<std::string_view> names = engine::all_function_names();
     std::erase_if(names, [](std::string_view name) { return name.empty() || !engine::is_letter(name[0]); });
+    std::ranges::sort(names);
+    names.erase(std::ranges::unique(names).begin(), names.end());
     return names;
 }
 

@@ -39,16 +39,20 @@ struct MemoryStatistics {
     std::size_t block_cache = 0;
 };
 
+// Names the release that last changed the layout of a C++ type. A program that was compiled before then fails
+// to find a constructor, and so never hands the library a value that it would misread.
+#define SORTIE_LAYOUTS __attribute__((abi_tag("v1_1")))
+
 /// An open database. Thread-safe; copies share it. It closes when they, and all that came from them,
 /// are gone. A child of fork() can only destroy what it inherits, but may open a Database of its own.
 class SORTIE_API Database {
 public:
     /// A temporary database, which needs a file only when it outgrows memory.
-    Database();
-    explicit Database(const Options& options);
+    SORTIE_LAYOUTS Database();
+    SORTIE_LAYOUTS explicit Database(const Options& options);
     /// Creates the file if it is missing, unless read_only. An empty path means a temporary database, and so
     /// does ":memory:" unless there is a file of that name.
-    explicit Database(const std::filesystem::path& path, const Options& options = {});
+    SORTIE_LAYOUTS explicit Database(const std::filesystem::path& path, const Options& options = {});
 
     Connection connect();
     MemoryStatistics memory() const;
@@ -60,7 +64,7 @@ private:
     std::shared_ptr<engine::Instance> instance_;
 };
 
-/// Such as "1.0.0".
+/// Such as "1.1.0".
 SORTIE_API std::string_view version() noexcept;
 
 /// The length of the first statement with its semicolon, or nothing if no semicolon ends one yet.
@@ -72,3 +76,5 @@ SORTIE_API std::vector<std::string_view> keywords();
 SORTIE_API std::vector<std::string_view> function_names();
 
 }  // namespace sortie
+
+#undef SORTIE_LAYOUTS

@@ -233,7 +233,7 @@ void append_inexact(TextBuffer& out, double value, std::size_t precision, Number
         return;
     }
     value *= std::pow(10.0, pattern.shift);
-    const std::size_t whole = fmt::formatted_size("{:.0f}", std::abs(value));
+    const std::size_t whole = fmt::format("{:.0f}", std::abs(value)).size();
     const std::size_t asked =
         std::exchange(pattern.fraction, std::min(pattern.fraction, precision - std::min(whole, precision)));
     append_by_pattern(
