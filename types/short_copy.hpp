@@ -7,8 +7,9 @@ namespace sortie::engine {
 /// memcpy, without the call for the sizes that most texts and rows have. Four overlapping copies of a fixed
 /// size cover every size up to four times theirs, so texts of mixed lengths seldom mispredict a branch.
 inline void copy_short(void* to, const void* from, std::size_t bytes) {
-    const auto copy_quarters = [=](std::size_t part) {
-        const auto copy_at = [=](std::size_t at) {
+    // Out of line, the parts would not be of a fixed size.
+    const auto copy_quarters = [=](std::size_t part) __attribute__((always_inline)) {
+        const auto copy_at = [=](std::size_t at) __attribute__((always_inline)) {
             std::memcpy(static_cast<char*>(to) + at, static_cast<const char*>(from) + at, part);
         };
         const std::size_t inner = bytes / (2 * part) * part;

@@ -56,6 +56,8 @@ public:
             if (args.empty() || !args[0]->may_have_nulls())
                 return at(state).combine({std::ssize(rows)}, call_);
         }
+        if constexpr (std::is_same_v<State, states::Concatenation>)
+            return at(state).add_rows(args, rows, call_);
         if constexpr (std::is_same_v<State, states::DecimalSum>) {
             if (args[0]->is_narrow()) return add_coefficients(at(state), *args[0], rows);
         }
@@ -81,6 +83,12 @@ public:
 
     void finish(const std::byte* state, Vector& out, std::size_t row,
                 GenerationContext& arena) const override {
+        if constexpr (std::is_same_v<State, states::Concatenation>) {
+            const State& whole = *reinterpret_cast<const State*>(state);
+            if (!whole.found) return out.set_null(row);
+            out.data<std::string_view>()[row] = copy_to(arena, whole.bytes);
+            return;
+        }
         set_result(*reinterpret_cast<const State*>(state), out, row);
         if (out.type().form() == Form::kBytes && !out.is_null(row))
             out.data<std::string_view>()[row] = copy_to(arena, out.data<std::string_view>()[row]);
@@ -160,7 +168,7 @@ private:
             const bool counts_all = args.empty() || !args[0]->may_have_nulls();
             for (const RowIndex row : rows) state_for(row).count += counts_all || !args[0]->is_null(row);
         } else if constexpr (std::is_same_v<State, states::Concatenation>) {
-            for (const RowIndex row : rows) state_for(row).add_row(args, row, call);
+            for (const RowIndex row : rows) state_for(row).add_rows(args, {&row, 1}, call);
         } else if constexpr (requires { &State::add_pair; }) {
             for (const RowIndex row : rows) {
                 if (!args[0]->is_null(row) && !args[1]->is_null(row))

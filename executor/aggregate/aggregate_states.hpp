@@ -13,6 +13,7 @@
 #include "types/number_checks.hpp"
 #include "types/numeric_sum.hpp"
 #include "types/row_layout.hpp"
+#include "types/short_copy.hpp"
 
 namespace sortie::engine::states {
 
@@ -272,26 +273,47 @@ struct Concatenation {
     bool found = false;
 
     explicit Concatenation(std::pmr::memory_resource* memory) : bytes(memory) {}
-    void append(std::string_view text) {
-        if (text.size() == 1) return bytes.push_back(text[0]);  // spares the usual separator a call
-        bytes += text;
-    }
-    void add_row(std::span<const Vector* const> args, std::size_t row, Signature call) {
-        if (call.kind == AggregateKind::kArrayAgg) {
+    void add_rows(std::span<const Vector* const> args, Selection rows, Signature call) {
+        if (call.kind == AggregateKind::kStringAgg) return add_texts(args, rows, call);
+        for (const RowIndex row : rows) {
             append_element(bytes, *args[0], row);
-        } else if (args[0]->is_null(row)) {
-            return;
-        } else {
-            if (found && args.size() == 1) append(call.separator);
-            if (found && args.size() > 1 && !args[1]->is_null(row))
-                append(args[1]->data<std::string_view>()[row]);
-            append(args[0]->data<std::string_view>()[row]);
+            found = true;
+            require_room(bytes.size(), call);
         }
-        found = true;
-        if (bytes.size() > kMaxRowBytes) {
-            fail(sqlstate::kProgramLimitExceeded, "the result of {} is larger than the limit of 1 GB",
-                 aggregate_name(call.kind));
+    }
+    /// Measures them first, so that the result grows once and each is a short copy.
+    void add_texts(std::span<const Vector* const> args, Selection rows, Signature call) {
+        const auto for_each_part = [&](auto take) {
+            const auto* texts = args[0]->data<std::string_view>();
+            const bool* nulls = args[0]->nulls();
+            const Vector* delimiters = args.size() > 1 ? args[1] : nullptr;
+            bool has_any = found;
+            for (const RowIndex row : rows) {
+                if (nulls != nullptr && nulls[row]) continue;
+                if (std::exchange(has_any, true) && (delimiters == nullptr || !delimiters->is_null(row)))
+                    take(delimiters == nullptr ? call.separator : delimiters->data<std::string_view>()[row]);
+                take(texts[row]);
+            }
+            return has_any;
+        };
+        if (rows.size() == 1) {
+            found = for_each_part([&](std::string_view part) { bytes += part; });
+            return require_room(bytes.size(), call);
         }
+        const std::size_t before = bytes.size();
+        std::size_t after = before;
+        for_each_part([&](std::string_view part) { after += part.size(); });
+        require_room(after, call);
+        bytes.resize(after);
+        found = for_each_part([next = bytes.data() + before](std::string_view part) mutable {
+            copy_short(next, part.data(), part.size());
+            next += part.size();
+        });
+    }
+    static void require_room(std::size_t size, Signature call) {
+        if (size <= kMaxRowBytes) return;
+        fail(sqlstate::kProgramLimitExceeded, "the result of {} is larger than the limit of 1 GB",
+             aggregate_name(call.kind));
     }
     std::optional<std::string_view> result(Signature) const {
         return found ? std::optional<std::string_view>(bytes) : std::nullopt;
