@@ -81,7 +81,8 @@ WordRange read_all(const TiedRows& tied, const auto& ahead, const Crew& crew, Wo
 [[gnu::always_inline]] inline std::size_t agreement(std::string_view text, std::string_view model,
                                                     std::size_t offset, std::size_t most) {
     const std::size_t end = std::clamp(text.size(), offset, most);
-    if (end == offset) return offset;
+    // Each NULL stands for the model itself, however long that is.
+    if (end == offset || text.data() == model.data()) return end;
     return offset + matching_bytes(text.data() + offset, model.data() + offset, end - offset);
 }
 

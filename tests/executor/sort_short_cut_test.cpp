@@ -57,6 +57,16 @@ TEST_CASE("rows that arrive in order, or in the opposite one, keep their ties in
     }
 }
 
+TEST_CASE("a NULL costs a sort nothing of the text beside it") {
+    Connection connection = Database().connect();
+    // Reading that text for each would be four terabytes.
+    CHECK(
+        rows_of(connection,
+                "SELECT count(*), count(t) FROM (SELECT CASE i WHEN 9900 THEN repeat('x', 10000000) END AS t "
+                "FROM generate_series(1, 400000) i ORDER BY 1 OFFSET 1) q") ==
+        std::vector<std::string>{"399999|0"});
+}
+
 TEST_CASE("a sort that keeps all its rows gives just those of its OFFSET and LIMIT", "[concurrent]") {
     constexpr long kRows = 1'100'000;  // more than a top-N sort keeps
     Connection connection = Database().connect();
