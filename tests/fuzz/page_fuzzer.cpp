@@ -12,59 +12,64 @@ namespace {
 
 using namespace engine;
 
-constexpr const char* kSeedScript = R"(
-    CREATE TABLE kinds (b bool, i2 int2, f4 real, f8 float8, n numeric, fixed numeric(7,2), v varchar(5), x bytea,
-                        d date, ts timestamp, iv interval, a numeric[], texts text[]);
-    INSERT INTO kinds SELECT i > 1, i, i, i, i / 3.0, i, 'é' || i, '\x01', date '2024-01-01' + i,
-        timestamp '2024-01-01' + i * interval '1 hour', i * interval '1 day', ARRAY[1.5, i], ARRAY['a', NULL]
-    FROM generate_series(1, 3) g(i);
-    CREATE INDEX ON kinds (n DESC, d, a);
-    CREATE TABLE t (id int PRIMARY KEY, key text DEFAULT 'k', note text);
-    INSERT INTO t SELECT i, repeat('k', 1500) || i, repeat('x', CASE WHEN i < 3 THEN 9000 ELSE 1 END) FROM generate_series(1, 9) g(i);
-    CREATE INDEX ON t (key);
-    DELETE FROM t WHERE id IN (1, 5);
-    CREATE VIEW v AS SELECT id FROM t;
-    SET force_seal = on;
-    CREATE TABLE sealed AS SELECT generate_series(1, 20) AS id, * FROM kinds;
-    CREATE INDEX ON sealed (id);
-    UPDATE sealed SET v = NULL, f8 = NULL WHERE id % 9 = 0;
-    DELETE FROM sealed WHERE id = 4;
-    CREATE TABLE coded AS SELECT i / 90 * 999 AS runs, i % 3 * (i % 3) * 99999 + i % 3 % 2 AS few, 'k' || i % 4 AS word,
-        repeat('the symbols ', 20) || i AS line FROM generate_series(1, 400) g(i);
-    VACUUM INTO 'seed copy')";
+/// A small database, and statements that go through all its pages. Each has one kind of table, so that a run
+/// spends little time on pages that are sound.
+struct Subject {
+    std::string script;
+    std::vector<const char*> exercises;
+};
 
-constexpr const char* kExercises[] = {
-    "COPY kinds TO STDOUT",
-    "COPY (SELECT n + fixed, round(n), n::float8, d + 1, ts + iv, upper(v), a[1] FROM kinds ORDER BY n, iv, "
-    "a) TO STDOUT",
-    "COPY (SELECT max(n), avg(fixed), min(ts), count(DISTINCT v) FROM kinds WHERE n > 0.5 AND d < "
-    "'2025-01-01') TO STDOUT",
-    "COPY (SELECT * FROM t JOIN v USING (id) WHERE key > 'k' ORDER BY key DESC) TO STDOUT",
-    "SELECT note FROM t WHERE id = 2",
-    "COPY sealed TO STDOUT",
-    "COPY (SELECT n + fixed, d + 1, ts + iv, i2 * i2, f4 * 2 FROM sealed WHERE id = 9 OR fixed < 3 ORDER BY "
-    "1) TO STDOUT",
-    "COPY (SELECT * FROM sealed WHERE id > 17 ORDER BY id DESC) TO STDOUT",
-    "COPY (SELECT word, max(line), sum(few) FROM coded WHERE runs > 0 AND line LIKE '%s 1%' GROUP BY 1) TO "
-    "STDOUT",
-    "SELECT line, word FROM coded WHERE few > 0 ORDER BY runs DESC LIMIT 1",
-    "SHOW STORAGE",
-    "CHECK DATABASE",
-    "UPDATE sealed SET n = n + 1, v = 'w' WHERE id > 8",
-    "UPDATE coded SET line = line || '!'",
-    "DELETE FROM sealed WHERE id % 3 > 0",
-    "INSERT INTO t SELECT i, repeat('k', 1500), repeat('y', 9000) FROM generate_series(10, 13) g(i)",
-    "UPDATE t SET id = id + 20, note = note || 'z' WHERE id < 8",
-    "DELETE FROM t WHERE id > 8",
-    "INSERT INTO kinds SELECT * FROM kinds",
-    "VACUUM ANALYZE",
-    "DROP TABLE t, kinds, sealed, coded CASCADE",
+const std::string kKindsScript = R"(
+    CREATE TABLE t (b bool, i2 int2, f4 real, f8 float8, n numeric, fixed numeric(7,2), v varchar(5), x bytea,
+                    d date, ts timestamp, iv interval, a numeric[], texts text[]);
+    INSERT INTO t SELECT i > 1, i, i, i, i / 3.0, i, 'é' || i, '\x01', date '2024-01-01' + i,
+        timestamp '2024-01-01' + i * interval '1 hour', i * interval '1 day', ARRAY[1.5, i], ARRAY['a', NULL]
+    FROM generate_series(1, 3) g(i);)";
+
+const Subject kSubjects[] = {
+    {kKindsScript + "CREATE INDEX ON t (n DESC, d, a)",
+     {"COPY (SELECT n + fixed, round(n), n::float8, d + 1, ts + iv, upper(v), a[1] FROM t ORDER BY n, iv, a) "
+      "TO STDOUT",
+      "COPY (SELECT max(n), avg(fixed), min(ts), count(DISTINCT v) FROM t WHERE n > 0.5 AND d < "
+      "'2025-01-01') TO STDOUT",
+      "INSERT INTO t SELECT * FROM t"}},
+    {R"(CREATE TABLE t (id int PRIMARY KEY, key text DEFAULT 'k', note text);
+        INSERT INTO t SELECT i, repeat('k', 1500) || i, repeat('x', CASE WHEN i < 3 THEN 9000 ELSE 1 END)
+        FROM generate_series(1, 9) g(i);
+        CREATE INDEX ON t (key);
+        DELETE FROM t WHERE id IN (1, 5);
+        CREATE VIEW v AS SELECT id FROM t)",
+     {"COPY (SELECT * FROM t JOIN v USING (id) WHERE key > 'k' ORDER BY key DESC) TO STDOUT",
+      "SELECT note FROM t WHERE id = 2",
+      "INSERT INTO t SELECT i, repeat('k', 1500), repeat('y', 9000) FROM generate_series(10, 13) g(i)",
+      "UPDATE t SET id = id + 20, note = note || 'z' WHERE id < 8", "DELETE FROM t WHERE id > 8"}},
+    {kKindsScript + R"(
+        ALTER TABLE t RENAME TO kinds;
+        SET force_seal = on;
+        CREATE TABLE t AS SELECT generate_series(1, 20) AS id, * FROM kinds;
+        DROP TABLE kinds;
+        CREATE INDEX ON t (id);
+        UPDATE t SET v = NULL, f8 = NULL WHERE id % 9 = 0;
+        DELETE FROM t WHERE id = 4)",
+     {"COPY (SELECT n + fixed, d + 1, ts + iv, i2 * i2, f4 * 2 FROM t WHERE id = 9 OR fixed < 3 ORDER BY 1) "
+      "TO STDOUT",
+      "COPY (SELECT * FROM t WHERE id > 17 ORDER BY id DESC) TO STDOUT",
+      "UPDATE t SET n = n + 1, v = 'w' WHERE id > 8", "DELETE FROM t WHERE id % 3 > 0"}},
+    {R"(SET force_seal = on;
+        CREATE TABLE t AS SELECT i / 90 * 999 AS runs, i % 3 * (i % 3) * 99999 + i % 3 % 2 AS few, 'k' || i % 4 AS word,
+            repeat('the symbols ', 20) || i AS line FROM generate_series(1, 400) g(i))",
+     {"COPY (SELECT word, max(line), sum(few) FROM t WHERE runs > 0 AND line LIKE '%s 1%' GROUP BY 1) TO "
+      "STDOUT",
+      "SELECT line, word FROM t WHERE few > 0 ORDER BY runs DESC LIMIT 1",
+      "UPDATE t SET line = line || '!'"}},
 };
 
 struct Seed {
-    Seed() {
+    explicit Seed(const Subject& subject) : exercises{"COPY t TO STDOUT", "SHOW STORAGE", "CHECK DATABASE"} {
+        exercises.insert(exercises.end(), subject.exercises.begin(), subject.exercises.end());
+        exercises.insert(exercises.end(), {"VACUUM ANALYZE", "DROP TABLE t CASCADE"});
         SimulatedDisk disk;
-        disk.open_database().connect().execute(kSeedScript);
+        disk.open_database().connect().execute(subject.script + "; VACUUM INTO 'seed copy'");
         file = disk.files["seed copy"];
         // Most of a page is zeros or filler, where a change would be wasted.
         constexpr std::size_t kReach = 8;
@@ -75,6 +80,7 @@ struct Seed {
         }
     }
 
+    std::vector<const char*> exercises;
     std::string file;
     std::vector<std::size_t> targets;
 };
@@ -87,13 +93,13 @@ void mend_checksum(std::string& file, std::size_t place) {
     store(page, header);
 }
 
-void exercise(std::string file) {
+void exercise(std::string file, std::span<const char* const> statements) {
     SimulatedDisk disk(std::move(file));
     disk.capacity = 16 * kMiB;
     Connection connection = disk.open_database().connect();
     connection.on_copy_output([](std::string_view) {});
     connection.tables();
-    for (const char* statement : kExercises) {
+    for (const char* statement : statements) {
         try {
             connection.execute(statement);
         } catch (const Error&) {
@@ -107,16 +113,18 @@ void exercise(std::string file) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     using namespace sortie::testing;
-    static const Seed seed;
+    static const std::vector<Seed> seeds(std::begin(kSubjects), std::end(kSubjects));
+    FuzzedDataProvider input(data, size);
+    const Seed& seed = seeds[input.ConsumeIntegralInRange<std::size_t>(0, seeds.size() - 1)];
     std::string file = seed.file;
-    for (FuzzedDataProvider input(data, size); input.remaining_bytes() > 0;) {
+    while (input.remaining_bytes() > 0) {
         const std::size_t at = seed.targets[input.ConsumeIntegral<std::uint16_t>() % seed.targets.size()];
         const std::string bytes = input.ConsumeBytesAsString(input.ConsumeIntegralInRange<std::size_t>(1, 4));
         file.replace(at, bytes.size(), bytes);
         mend_checksum(file, at / kPageBytes);
     }
     try {
-        exercise(std::move(file));
+        exercise(std::move(file), seed.exercises);
     } catch (const sortie::Error&) {
         return 0;  // it was refused on opening
     }
