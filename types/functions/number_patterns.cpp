@@ -199,7 +199,10 @@ void append_by_pattern(TextBuffer& out, const std::string& digits, bool is_negat
             append_roman(out,
                          is_negative ? 0 : parse_whole<Int>(digits.substr(0, digits.find('.'))).value_or(0),
                          pattern, written[0] == 'r');
-        } else if (part == kOrdinal && !is_negative && !pattern.has(kPoint) && is_digit(cells[last])) {
+        } else if (part == kOrdinal && !is_negative && !pattern.has(kPoint) && !pattern.has(kRoman) &&
+                   !cells.starts_with('#')) {
+            if (last == Text::npos || !is_digit(cells[last]))
+                fail(sqlstate::kInvalidTextRepresentation, "an ordinal suffix needs a digit before it");
             const Text suffix = ordinal_suffix(
                 parse_whole<Int>(Text(digits).substr(std::max<std::size_t>(digits.size(), 3) - 3,
                                                      digits.size() > 2 ? 2 : 1))
