@@ -4,6 +4,7 @@
 #include "planner/plan/lateral.hpp"
 #include "planner/plan/rewriting.hpp"
 #include "types/failure.hpp"
+#include "types/positions.hpp"
 
 namespace sortie::engine {
 

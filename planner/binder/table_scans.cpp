@@ -2,6 +2,7 @@
 
 #include "planner/binder/collating.hpp"
 #include "planner/binder/nearest_name.hpp"
+#include "planner/binder/projection.hpp"
 #include "planner/binder/stored_text.hpp"
 #include "storage/catalog/catalog.hpp"
 #include "types/failure.hpp"
