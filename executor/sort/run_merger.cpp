@@ -30,6 +30,20 @@ std::size_t read_bytes(std::span<const Run> runs, std::size_t memory, std::size_
     return BlockCache::round_down(buffers * wanted) / buffers;
 }
 
+/// Half the mean of the runs' rows. A shorter run counts as this long, so that its reads are not tiny.
+std::size_t least_weight(std::span<const Run> runs) {
+    std::size_t rows = 0;
+    for (const Run& run : runs) rows += run.rows.rows;
+    return rows / (2 * runs.size()) + 1;
+}
+
+template <class T>
+std::span<T> take_share(std::span<T>& rest, double share) {
+    const std::span<T> taken = rest.first(static_cast<std::size_t>(share * static_cast<double>(rest.size())));
+    rest = rest.subspan(taken.size());
+    return taken;
+}
+
 }  // namespace
 
 std::size_t largest_row(std::span<const Run> runs) {
@@ -65,17 +79,23 @@ RunMerger::RunMerger(std::span<const Run> runs, const RowLayout& layout, const R
     const std::size_t window_rows = std::min(read * 7 / 8 / kWindowBytesPerRow, round_rows / runs.size());
     crew_.threads = crew.for_rows(2 * window_rows * runs.size()).threads;
 
-    const std::size_t bytes_each = SpillReader::kBuffers * read;
-    buffers_.resize(bytes_each * runs.size());
+    buffers_.resize(SpillReader::kBuffers * read * runs.size());
     pointers_.resize(window_rows * runs.size());
     round_.reserve(pointers_.size());
     while (queues_.size() < std::min(crew_.threads, runs.size())) queues_.emplace_back(spill);
-    for (std::size_t run = 0; run < runs.size(); ++run) {
-        readers_
-            .emplace_back(layout, queues_[run % queues_.size()],
-                          buffers_.span().subspan(run * bytes_each, bytes_each),
-                          pointers_.span().subspan(run * window_rows, window_rows), context)
-            .start(runs[run].rows);
+
+    const std::size_t floor = least_weight(runs);
+    std::size_t weight_left = 0;
+    for (const Run& run : runs) weight_left += std::max(run.rows.rows, floor);
+    std::span<std::byte> buffers = buffers_.span();
+    std::span<RowPointer> pointers = pointers_.span();
+    for (const Run& run : runs) {
+        const std::size_t weight = std::max(run.rows.rows, floor);
+        const double share = static_cast<double>(weight) / static_cast<double>(weight_left);
+        weight_left -= weight;
+        IoQueue& queue = queues_[readers_.size() % queues_.size()];
+        readers_.emplace_back(layout, queue, take_share(buffers, share), take_share(pointers, share), context)
+            .start(run.rows);
     }
 }
 

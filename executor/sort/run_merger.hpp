@@ -14,6 +14,10 @@
 //
 // Rows equal to the bound are taken only from its own run and earlier ones, so the merge is stable.
 //
+// A run's window and buffers are in proportion to its length. A long run, such as an earlier merge leaves,
+// has its keys close together: with a window like the others' it would set every bound, and rounds would be
+// tiny.
+//
 // With more threads the windows are wider. Each thread refills some of them, and then sorts some slices of
 // the round, which are cut in the same way at rows before the bound.
 
