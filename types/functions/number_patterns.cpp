@@ -28,6 +28,7 @@ enum class NumberPart : std::uint8_t {
     kExponent,
     kShift,
     kBare,
+    kBlank,
     kIgnored
 };
 
@@ -45,7 +46,7 @@ struct NumberPattern {
             {"9", kDigit},       {"0", kZero},     {".", kPoint},     {"d", kPoint},    {",", kComma},
             {"g", kComma},       {"l", kCurrency}, {"sg", kAnySign},  {"sp", kIgnored}, {"s", kSign},
             {"mi", kMinus},      {"pl", kPlus},    {"pr", kBrackets}, {"rn", kRoman},   {"th", kOrdinal},
-            {"eeee", kExponent}, {"v", kShift},    {"fm", kBare},     {"b", kIgnored},  {"c", kIgnored}};
+            {"eeee", kExponent}, {"v", kShift},    {"fm", kBare},     {"b", kBlank},    {"c", kIgnored}};
         *this = NumberPattern(pieces.get_allocator().resource());
         for (bool is_quoted = false; !pattern.empty();) {
             if (take_prefix(pattern, "\"")) {
@@ -63,6 +64,11 @@ struct NumberPattern {
                  pattern.substr(0, is_code ? code->first.size() : character_bytes(pattern[0]))});
             pattern.remove_prefix(pieces.back().written.size());
         }
+        const auto clashes = [&](NumberPart part) { return has(part); };
+        constexpr std::array kNotRoman{kZero,    kPoint,    kSign,  kMinus, kPlus,
+                                       kAnySign, kBrackets, kShift, kBlank};
+        if (has(kRoman) && std::ranges::any_of(kNotRoman, clashes))
+            fail(sqlstate::kSyntaxError, "\"RN\" is incompatible with other formats");
     }
 
     bool has(NumberPart part) const { return (parts >> static_cast<int>(part) & 1) != 0; }
@@ -75,6 +81,7 @@ struct NumberPattern {
         const bool is_digit_place = piece.part == kDigit || piece.part == kZero;
         const auto is_a_sign = [](NumberPart part) { return part >= kSign && part <= kBrackets; };
         refuse_if(has(kExponent) && piece.part != kText, "\"EEEE\" must be the last pattern used");
+        refuse_if(piece.part == kRoman && has(kRoman), "cannot use \"RN\" twice");
         refuse_if(is_digit_place && has(kBrackets), "digits must be ahead of \"PR\"");
         refuse_if(piece.part == kPoint && has(kPoint), "multiple decimal points");
         refuse_if((piece.part == kPoint && has(kShift)) || (piece.part == kShift && has(kPoint)),
@@ -190,7 +197,7 @@ void append_by_pattern(TextBuffer& out, const std::string& digits, bool is_negat
     bool has_begun = false;
     for (std::size_t next = 0; const auto& [part, written] : pattern.pieces) {
         if (part == kDigit || part == kZero || part == kPoint) {
-            if (next == places) continue;
+            if (next == places || pattern.has(kRoman)) continue;
             const char cell = cells[next];
             if (cell != ' ' && !std::exchange(has_begun, true)) out += before;
             if (cell != '\0') out += cell == ' ' ? blank : Text(&cell, 1);
