@@ -16,6 +16,7 @@
 #include <cstring>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "types/vector.hpp"
@@ -23,6 +24,12 @@
 namespace sortie::engine {
 
 using RowPointer = const std::byte*;
+
+/// For rows of one size that lie back to back.
+template <class Byte>
+void point_at_adjacent(std::span<Byte*> rows, std::type_identity_t<Byte*> first, std::size_t size) {
+    for (Byte*& row : rows) row = std::exchange(first, first + size);
+}
 
 /// Offsets within a row are 32 bits; this leaves them room to spare.
 inline constexpr std::size_t kMaxRowBytes = 1024 * kMiB;

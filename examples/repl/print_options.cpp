@@ -1,6 +1,7 @@
 #include "examples/repl/print_options.hpp"
 
 #include <fmt/format.h>
+#include <strings.h>
 
 #include <algorithm>
 #include <array>
@@ -11,7 +12,9 @@ namespace repl {
 
 bool parse_switch(std::string_view name, std::string_view value) {
     // As in psql, any start of a word will do if it is not that of another.
-    const auto is_value = [&](const char* word) { return boost::istarts_with(word, value); };
+    const auto is_value = [&](const char* word) {
+        return strncasecmp(word, value.data(), value.size()) == 0;
+    };
     const bool is_on = std::ranges::any_of(std::array{"on", "true", "yes", "1"}, is_value);
     const bool is_off = std::ranges::any_of(std::array{"off", "false", "no", "0"}, is_value);
     if (is_on != is_off) return is_on;

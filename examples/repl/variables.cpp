@@ -23,7 +23,7 @@ void assign(Variables& variables, const std::string& name, const std::string& va
 
 bool is_on(const Variables& variables, std::string_view name) {
     const auto found = variables.find(name);
-    return found != variables.end() && (found->second == "on" || parse_switch(name, found->second));
+    return found != variables.end() && parse_switch(name, found->second);
 }
 
 std::optional<std::string> take_variable(std::string_view& text, const Variables& variables) {

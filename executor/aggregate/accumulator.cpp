@@ -83,12 +83,6 @@ public:
 
     void finish(const std::byte* state, Vector& out, std::size_t row,
                 GenerationContext& arena) const override {
-        if constexpr (std::is_same_v<State, states::Concatenation>) {
-            const State& whole = *reinterpret_cast<const State*>(state);
-            if (!whole.found) return out.set_null(row);
-            out.data<std::string_view>()[row] = copy_to(arena, whole.bytes);
-            return;
-        }
         set_result(*reinterpret_cast<const State*>(state), out, row);
         if (out.type().form() == Form::kBytes && !out.is_null(row))
             out.data<std::string_view>()[row] = copy_to(arena, out.data<std::string_view>()[row]);

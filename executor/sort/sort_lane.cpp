@@ -110,7 +110,7 @@ void SortLane::write_keys(SpillWriter& writer) {
     const std::size_t width = packer_.layout().fixed_bytes();
     const Array<std::byte> packed(context_, kBatchRows * width);
     std::array<std::byte*, kBatchRows> rows;
-    for (std::size_t i = 0; i < kBatchRows; ++i) rows[i] = &packed[i * width];
+    point_at_adjacent<std::byte>(rows, packed.data(), width);
     while (const std::size_t count = keys.next(values)) {
         crew_.interrupt.check();
         packer_.layout().encode(std::array<const Vector*, 1>{&values}, all_rows(count), rows.data());

@@ -184,7 +184,7 @@ SortedRows Sorter::next_rows(std::size_t unwanted) {
 void Sorter::skip(std::size_t rows) {
     while (rows > unread_.size()) {
         rows -= unread_.size();
-        unread_ = {merger_->next_round(rows)};
+        unread_ = next_rows(rows);
     }
     unread_ = unread_.part(rows, unread_.size());
 }

@@ -172,9 +172,7 @@ const std::byte* RowStore::Cursor::read(std::size_t page) {
 void RowStore::Cursor::show() {
     pointers_.resize(rows_.size());
     if (width_ > 0) {
-        std::ranges::generate(pointers_, [next = data_, width = width_]() mutable {
-            return std::exchange(next, next + width);
-        });
+        point_at_adjacent(pointers_.span(), data_, width_);
     } else {
         for (std::size_t i = 0; i < rows_.size(); ++i) pointers_[i] = row_in_page(i);
     }

@@ -113,8 +113,7 @@ void SpillReader::parse() {
     if (layout_.is_fixed()) {
         const std::span<RowPointer> rows =
             window_.subspan(count, std::min(window_.size() - count, rest.size() / fixed_bytes));
-        for (RowPointer next = rest.data(); RowPointer & row : rows)
-            row = std::exchange(next, next + fixed_bytes);
+        point_at_adjacent(rows, rest.data(), fixed_bytes);
         count += rows.size();
         rest = rest.subspan(rows.size() * fixed_bytes);
     }
