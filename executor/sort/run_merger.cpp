@@ -20,9 +20,16 @@ std::size_t largest_read(std::size_t runs, std::size_t threads) {
     return threads == 1 ? kLargestRead : std::max(kLargestRead, for_threads / 2);
 }
 
+/// A reader may have to hold its run's largest row beside its buffers.
+std::size_t room_for_largest_rows(std::span<const Run> runs) {
+    std::size_t bytes = 0;
+    for (const Run& run : runs) bytes += run.rows.largest_row;
+    return bytes;
+}
+
 std::size_t read_bytes(std::span<const Run> runs, std::size_t memory, std::size_t threads) {
-    const std::size_t per_run = memory / runs.size();
-    const std::size_t part = (per_run - std::min(largest_row(runs), per_run)) / kPartsPerRun;
+    const std::size_t part =
+        (memory - std::min(room_for_largest_rows(runs), memory)) / runs.size() / kPartsPerRun;
     const std::size_t longest =
         std::ranges::max(runs, {}, [](const Run& run) { return run.rows.bytes; }).rows.bytes;
     const std::size_t wanted = std::clamp(std::min(part, longest), kKiB, largest_read(runs.size(), threads));
@@ -46,22 +53,21 @@ std::span<T> take_share(std::span<T>& rest, double share) {
 
 }  // namespace
 
-std::size_t largest_row(std::span<const Run> runs) {
-    std::size_t largest = 0;
-    for (const Run& run : runs) largest = std::max(largest, run.rows.largest_row);
-    return largest;
-}
-
-std::size_t RunMerger::fan_in(std::size_t memory, std::size_t largest_row) {
+std::size_t RunMerger::fan_in(std::span<const Run> runs, std::size_t memory) {
     // Reads grow with the memory, within bounds, so that about this many runs merge at once.
     constexpr std::size_t kUsualFanIn = 176;
     const std::size_t smallest_read =
         std::clamp(memory / (kPartsPerRun * kUsualFanIn), 3 * kKiB / 2, 24 * kKiB);
-    return std::clamp<std::size_t>(memory / (kPartsPerRun * smallest_read + largest_row), 2, kMostRunsAtOnce);
+    std::size_t count = 0;
+    for (std::size_t needed = 0; count < std::min(runs.size(), kMostRunsAtOnce); ++count) {
+        needed += kPartsPerRun * smallest_read + runs[runs.size() - 1 - count].rows.largest_row;
+        if (needed > memory && count >= 2) break;
+    }
+    return count;
 }
 
-std::size_t RunMerger::useful_memory(std::size_t runs, std::size_t largest_row, std::size_t threads) {
-    return runs * (kPartsPerRun * largest_read(runs, threads) + largest_row);
+std::size_t RunMerger::useful_memory(std::span<const Run> runs, std::size_t threads) {
+    return runs.size() * kPartsPerRun * largest_read(runs.size(), threads) + room_for_largest_rows(runs);
 }
 
 RunMerger::RunMerger(std::span<const Run> runs, const RowLayout& layout, const RowOrder& order,

@@ -36,10 +36,10 @@ struct Run {
 
 class RunMerger {
 public:
-    /// How many runs `memory` can merge at once; at least 2.
-    static std::size_t fan_in(std::size_t memory, std::size_t largest_row);
-    /// The most memory that merging this many runs has a use for.
-    static std::size_t useful_memory(std::size_t runs, std::size_t largest_row, std::size_t threads);
+    /// How many of the last runs `memory` can merge at once; at least 2, if there are two.
+    static std::size_t fan_in(std::span<const Run> runs, std::size_t memory);
+    /// The most memory that merging them all has a use for.
+    static std::size_t useful_memory(std::span<const Run> runs, std::size_t threads);
 
     /// The runs must outlive the merger.
     RunMerger(std::span<const Run> runs, const RowLayout& layout, const RowOrder& order, SpillSpace& spill,
@@ -72,7 +72,5 @@ private:
     std::vector<std::span<const RowPointer>> shown_;
     Array<RowPointer> round_;
 };
-
-std::size_t largest_row(std::span<const Run> runs);
 
 }  // namespace sortie::engine

@@ -132,7 +132,7 @@ void SortLane::spill_and_release() {
 // Merging only runs of one generation keeps the total work at n log n.
 void SortLane::merge_newest_runs() {
     while (runs_.size() > kMostRunsKept) {
-        const std::size_t count = RunMerger::fan_in(space_.physical_room(), largest_row(runs_));
+        const std::size_t count = RunMerger::fan_in(runs_, space_.physical_room());
         const std::size_t first = runs_.size() - count;
         if (runs_[first].merges != runs_.back().merges) return;
         release_buffer();

@@ -153,14 +153,17 @@ void Sorter::start_merge() {
     crew_.for_each(lanes_.size(), [&](std::size_t lane) { lanes_[lane].spill_and_release(); });
     for (SortLane& lane : lanes_) std::ranges::move(lane.runs(), std::back_inserter(runs_));
 
-    const std::size_t largest = largest_row(runs_);
-    const std::size_t memory =
-        merge_allowance_.grow_to(RunMerger::useful_memory(runs_.size(), largest, crew_.threads));
-    const std::size_t fan_in = RunMerger::fan_in(memory - memory / 16, largest);
+    const std::size_t memory = merge_allowance_.grow_to(RunMerger::useful_memory(runs_, crew_.threads));
+    const std::size_t for_readers = memory - memory / 16;
+    std::size_t largest_row = 0;
+    for (const Run& run : runs_) largest_row = std::max(largest_row, run.rows.largest_row);
+    const std::size_t beside_largest_row = for_readers - std::min(largest_row, for_readers);
     // Each pass merges no more than it must, and starts with the last runs, which are the smallest.
-    for (std::size_t end = runs_.size(); runs_.size() > fan_in;) {
+    for (std::size_t end = runs_.size(); RunMerger::fan_in(runs_, for_readers) < runs_.size();) {
         if (end < 2) end = runs_.size();
-        const std::size_t count = std::min({fan_in, runs_.size() - fan_in + 1, end});
+        const std::size_t at_last = RunMerger::fan_in(runs_, beside_largest_row);
+        const std::size_t count =
+            std::min(RunMerger::fan_in(std::span(runs_).first(end), for_readers), runs_.size() - at_last + 1);
         end -= count;
         lanes_[0].merge(runs_, end, count, memory, crew_);
     }

@@ -1,8 +1,11 @@
 #include "executor/sort/run_merger.hpp"
 
+#include <fmt/format.h>
+
 #include <random>
 
 #include "tests/support/catch.hpp"
+#include "tests/support/explained.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace sortie::engine {
@@ -49,6 +52,19 @@ TEST_CASE("a merge's rounds stay large when one run is far longer than the other
     CHECK((merged == expected));
     // Windows of one size give about 550 rows a round here.
     CHECK(merged.size() / rounds > 5000);
+}
+
+TEST_CASE("one wide row takes room from its own run, not from all") {
+    sortie::Connection connection =
+        sortie::Database(sortie::Options{.memory_limit = 8 * kMiB, .threads = 1}).connect();
+    connection.execute("SET work_mem = '1MB'");
+    const int wide = GENERATE(1, 70000, 150000);
+    const testing::Explained plan(
+        connection, fmt::format("SELECT CASE i WHEN {} THEN repeat('x', 400000) ELSE md5(i::text) END "
+                                "FROM generate_series(1, 150000) i ORDER BY i * 4827 % 100003",
+                                wide));
+    CHECK(plan.figure("Sort", "Runs") >= 10);
+    CHECK(plan.figure("Sort", "Merge Passes") == 1);
 }
 
 }  // namespace sortie::engine
