@@ -28,11 +28,17 @@ GroupCalls::GroupCalls(const PhysicalPlan& plan, std::size_t share, std::size_t 
 
 void GroupCalls::add_sorter(const GroupSort& sort, std::size_t share, std::size_t workers,
                             const Workspace& workspace) {
+    // A result that holds every row cannot spill, and takes up to three times its size while it grows.
+    std::size_t parts = 1;
+    for (const std::size_t index : sort.calls) {
+        const AggregateKind kind = aggregate_.calls[index].kind;
+        if (kind == AggregateKind::kStringAgg || kind == AggregateKind::kArrayAgg) parts += 3;
+    }
     SortTask task{.input = environment_.types_of(input_),
                   .columns = positions_of(input_, sort.columns),
                   .keys = key_columns(sort.order, sort.columns),
                   .memory = sort.memory,
-                  .share = std::max(share, Allowance::kMinimum),
+                  .share = std::max(share / parts, Allowance::kMinimum),
                   .lanes = workers};
     sorters_.emplace_back(std::move(task), sorts_context_, workspace);
 

@@ -187,6 +187,16 @@ TEST_CASE("more threads do not fail a query whose values fit the limit only once
     CHECK(bytes == 10 * 2900001 + 45990 * 201);
 }
 
+TEST_CASE("an aggregate's sort leaves room for a result that holds every row") {
+    // The sort alone would fit each of these limits.
+    const std::size_t megabytes = GENERATE(16U, 17U, 18U, 20U);
+    sortie::Connection connection =
+        sortie::Database(sortie::Options{.memory_limit = megabytes << 20, .threads = 1}).connect();
+    const std::string rows = " ORDER BY i DESC)) FROM generate_series(1, 135000) i";
+    CHECK(connection.query("SELECT length(string_agg(md5(i::text), ''" + rows).value<int>() == 135000 * 32);
+    CHECK(connection.query("SELECT cardinality(array_agg(md5(i::text)" + rows).value<int>() == 135000);
+}
+
 TEST_CASE("a LIMIT that is nearly met begins no morsel that it does not need", "[concurrent]") {
     sortie::Connection connection = connect_to_piped();
     const std::string query = "SELECT id FROM t WHERE few < 9 LIMIT 1500";
