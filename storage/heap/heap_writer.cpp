@@ -18,7 +18,7 @@ HeapWriter::HeapWriter(WriteTransaction& transaction, const Table& table, Segmen
       widened_row_(context) {}
 
 HeapPage HeapWriter::open(OpenPage& open_page, PageNumber number) {
-    if (open_page.number != number)
+    if (!open_page.pin || open_page.number != number)
         open_page = {number, heap_.modify(number),
                      layouts_.current() == 0 ? PageRef() : heap_.reader().locate(number)};
     return layouts_.checked_page(open_page.pin, heap_.id(), open_page.ref);

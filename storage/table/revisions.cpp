@@ -56,7 +56,7 @@ void RevisionReader::seek(RowId first, RowId last) {
 
 void RevisionReader::clear() {
     window_.clear();
-    last_page_ = kNoPage;
+    last_page_.reset();
 }
 
 RowPointer RevisionReader::row_at(RowId place) {

@@ -30,7 +30,7 @@ private:
 
     TreeCursor cursor_;
     HeapWindow window_;
-    PageNumber last_page_ = kNoPage;
+    std::optional<PageNumber> last_page_;
     std::size_t position_ = 0;
     bool has_more_ = false;
     RowId last_id_ = 0;

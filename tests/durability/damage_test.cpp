@@ -109,6 +109,22 @@ TEST_CASE("a forged numeric of more than 38 digits is refused, wherever it lies"
     CHECK(forgeries == 5);  // in two rows, in their arrays, and in the statistics
 }
 
+TEST_CASE("an updated row whose place is forged to be no page is refused") {
+    SimulatedDisk disk;
+    disk.open_database().connect().execute(R"(
+        SET force_seal = on; CREATE TABLE t AS SELECT i, 0 AS n FROM generate_series(0, 99) g(i);
+        SET force_seal = off; UPDATE t SET n = 1 WHERE i = 79; UPDATE t SET n = 1 WHERE i = 69;
+        CREATE INDEX ON t (i))");
+    std::string file = disk.files[SimulatedDisk::kDatabase];
+    const std::string entry("\0\0\0\0\0\x45\0\0\0\0\0\1", 12);  // row 69 is in slot 1 of page 0
+    for (std::size_t at = 0; (at = file.find(entry, at + 1)) != std::string::npos;) {
+        for (std::size_t byte = 6; byte < 10; ++byte) forge(file, at + byte, '\xFF');
+    }
+    SimulatedDisk forged(file);
+    const char* statement = GENERATE("SELECT sum(n) FROM t", "DELETE FROM t WHERE i = 69");
+    CHECK(STATE_OF(forged.open_database().connect().execute(statement)) == "XX001");
+}
+
 TEST_CASE("the check finds a row that its index does not match, though every checksum is right") {
     std::string file = packed_database();
     const std::size_t note = file.find(std::string("\x27\0\0\0", 4) + std::string(30, 'x'));
