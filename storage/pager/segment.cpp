@@ -6,12 +6,17 @@ namespace {
 constexpr unsigned kMaxMapDepth = 4;
 static_assert(pages_per_ref(kMaxMapDepth) >= kMaxPages);
 
+/// A walk from 0 misses nothing that a reader would follow, even if a damaged file gives it epoch 0.
+bool is_written_since(PageRef page, Epoch since) {
+    return page.place != 0 && (since == 0 || page.epoch > since);
+}
+
 void visit_subtree(BufferPool& pool, PageRef top, unsigned depth, const std::function<void(PageRef)>& visit,
                    Epoch since) {
     if (depth > 0) {
         const Pin map = pool.fetch(top);
         for (const PageRef child : std::span(refs_in(map), kRefsPerMapPage)) {
-            if (child.epoch > since && child.place != 0) visit_subtree(pool, child, depth - 1, visit, since);
+            if (is_written_since(child, since)) visit_subtree(pool, child, depth - 1, visit, since);
         }
     }
     visit(top);
@@ -66,8 +71,7 @@ PageRef SegmentReader::require(PageNumber page) {
 
 void for_each_page(BufferPool& pool, const Segment& segment, const std::function<void(PageRef)>& visit,
                    Epoch since) {
-    if (segment.root.epoch > since && segment.root.place != 0)
-        visit_subtree(pool, segment.root, segment.depth, visit, since);
+    if (is_written_since(segment.root, since)) visit_subtree(pool, segment.root, segment.depth, visit, since);
 }
 
 }  // namespace sortie::engine

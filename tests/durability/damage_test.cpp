@@ -125,6 +125,27 @@ TEST_CASE("an updated row whose place is forged to be no page is refused") {
     CHECK(STATE_OF(forged.open_database().connect().execute(statement)) == "XX001");
 }
 
+TEST_CASE("a page that is forged to be older than every commit is not taken for free space") {
+    std::string file = packed_database();
+    const std::size_t page = file.find(std::string("\x27\0\0\0", 4) + std::string(30, 'x')) / kPageBytes;
+    const auto* bytes = reinterpret_cast<const std::byte*>(file.data());
+    const engine::Epoch epoch = engine::load<engine::PageStamp>(bytes + page * kPageBytes).epoch;
+    int references = 0;
+    for (std::size_t at = 0; at < file.size(); at += sizeof(engine::PageRef)) {
+        const auto ref = engine::load<engine::PageRef>(bytes + at);
+        if (ref.place != page || ref.epoch != epoch) continue;
+        forge(file, at + offsetof(engine::PageRef, epoch), 0);
+        ++references;
+    }
+    REQUIRE(references == 1);
+    forge(file, page * kPageBytes + offsetof(engine::PageStamp, epoch), 0);
+
+    SimulatedDisk forged(file);
+    Connection connection = forged.open_database().connect();
+    connection.execute("CREATE TABLE copy AS SELECT * FROM t");
+    CHECK(rows_of(connection, "SELECT count(*), sum(id) FROM t") == std::vector<std::string>{"900|405450"});
+}
+
 TEST_CASE("the check finds a row that its index does not match, though every checksum is right") {
     std::string file = packed_database();
     const std::size_t note = file.find(std::string("\x27\0\0\0", 4) + std::string(30, 'x'));
