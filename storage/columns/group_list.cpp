@@ -59,7 +59,11 @@ void GroupListWriter::put(std::size_t position, const GroupRecord& group) {
 
 void GroupListWriter::count(const GroupRecord& group, int sign) {
     const std::uint64_t rows = group.rows - group.deleted;
-    pages_.segment().rows += static_cast<std::uint64_t>(sign) * rows;
+    if (sign > 0) {
+        pages_.segment().rows += rows;
+    } else {
+        pages_.count_off(rows);
+    }
     pages_.segment().bytes += static_cast<std::uint64_t>(sign) * (group.row_bytes * rows / group.rows);
 }
 

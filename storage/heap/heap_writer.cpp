@@ -140,7 +140,7 @@ void HeapWriter::take_page(PageNumber number, const std::function<void(RowId, Ro
         if (page.is_deleted(slot)) continue;
         visit(row_id(number, slot), row_in(page, slot, all));
         forget(page, slot);
-        --heap_.segment().rows;
+        heap_.count_off(1);
     }
     pin = {};
     heap_.release(number);
@@ -179,7 +179,7 @@ void HeapWriter::erase(RowId id) {
     HeapPage page = open_row(id);
     forget(page, slot_of(id));
     page.erase(slot_of(id), layouts_[page.layout_number()]);
-    --heap_.segment().rows;
+    heap_.count_off(1);
     ++heap_.segment().changes;
 }
 

@@ -106,6 +106,11 @@ void SegmentWriter::set_note(PageNumber page, std::uint32_t note) {
     if (reader().locate(page).note != note) slot_of(page).ref->note = note;
 }
 
+void SegmentWriter::count_off(std::uint64_t rows) {
+    if (rows > segment().rows) fail_damaged("a table has more rows than its count");
+    segment().rows -= rows;
+}
+
 void SegmentWriter::clear() {
     for_each_page(pool_, segment(), [&](PageRef page) { transaction_.free_space().retire(page); });
     segment() = {.kind = segment().kind};

@@ -31,6 +31,8 @@ public:
     void skip_to(PageNumber page);
     void release(PageNumber page);
     void set_note(PageNumber page, std::uint32_t note);
+    /// Lowers the count of rows, which must not wrap round in a damaged file.
+    void count_off(std::uint64_t rows);
     /// Releases every page, and zeroes the counts.
     void clear();
 

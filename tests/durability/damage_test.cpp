@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "storage/buffer/page_file.hpp"
+#include "storage/pager/segment.hpp"
 #include "tests/durability/simulated_disk.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/failure.hpp"
@@ -144,6 +145,24 @@ TEST_CASE("a page that is forged to be older than every commit is not taken for 
     Connection connection = forged.open_database().connect();
     connection.execute("CREATE TABLE copy AS SELECT * FROM t");
     CHECK(rows_of(connection, "SELECT count(*), sum(id) FROM t") == std::vector<std::string>{"900|405450"});
+}
+
+TEST_CASE("deleting more rows than a forged count is refused, and the file still opens") {
+    SimulatedDisk disk;
+    disk.open_database().connect().execute(fmt::format(
+        "SET force_seal = {}; CREATE TABLE t AS SELECT -i AS i FROM generate_series(1, 777) g(i); "
+        "VACUUM INTO 'forged copy'",
+        GENERATE("off", "on")));
+    std::string file = disk.files["forged copy"];
+    const auto* bytes = reinterpret_cast<const std::byte*>(file.data());
+    for (std::size_t at = 0; at + sizeof(engine::Segment) <= file.size(); at += alignof(engine::Segment)) {
+        const auto segment = engine::load<engine::Segment>(bytes + at);
+        if (segment.rows == 777 && segment.root.place != 0 && engine::is_well_formed(segment))
+            forge(file, at + offsetof(engine::Segment, rows) + 1, 0);
+    }
+    SimulatedDisk forged(file);
+    CHECK(STATE_OF(forged.open_database().connect().execute("DELETE FROM t WHERE i < -5")) == "XX001");
+    CHECK(forged.open_database().connect().query("SELECT min(i) FROM t").value<int>() == -777);
 }
 
 TEST_CASE("the check finds a row that its index does not match, though every checksum is right") {
